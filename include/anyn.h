@@ -1,0 +1,301 @@
+/* anyn: min, max and exact sums of any number of elements, on the CPU or a CUDA GPU.
+ *
+ *     float best;
+ *     if (anyn_max(x, n, &best) != ANYN_OK)      x may be host or device memory
+ *         puts(anyn_message());
+ *
+ * The same input gives the same bits on every device, whatever the thread count, chunking,
+ * alignment or floating-point mode. Every function is thread-safe, and none prints or exits.
+ * A call that fails leaves its outputs as they were, unless its comment says otherwise.
+ *
+ * Link with -lanyn. Neither nvcc nor the CUDA runtime is needed. */
+#ifndef ANYN_H
+#define ANYN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ANYN_VERSION "0.1.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Status -------------------------------------------------------------------------------- */
+
+/* These values never change. */
+typedef enum anyn_status {
+    ANYN_OK = 0,
+    ANYN_INVALID = 1,   /* a bad argument */
+    ANYN_EMPTY = 2,     /* too few values for the figure, such as the max of nothing */
+    ANYN_OVERFLOW = 3,  /* the answer does not fit the output's type */
+    ANYN_NO_MEMORY = 4, /* on the host or the GPU */
+    ANYN_NO_GPU = 5,    /* a GPU was asked for and none can be used */
+    ANYN_GPU_FAILED = 6 /* any other error from the driver */
+} anyn_status;
+
+/* The cause of this thread's latest failure, valid until its next one. Never NULL. */
+const char *anyn_message(void);
+
+/* The version of the library in use, in the form of ANYN_VERSION. */
+const char *anyn_version(void);
+
+/* ---- Element types ------------------------------------------------------------------------- */
+
+typedef enum anyn_dtype {
+    ANYN_BOOL = 1, /* one byte; any value but 0 counts as 1 */
+    ANYN_U8,
+    ANYN_U16,
+    ANYN_U32,
+    ANYN_U64,
+    ANYN_I8,
+    ANYN_I16,
+    ANYN_I32,
+    ANYN_I64,
+    ANYN_F16,
+    ANYN_BF16,
+    ANYN_F32,
+    ANYN_F64,
+    ANYN_F8_E4M3, /* the kind with no infinity */
+    ANYN_F8_E5M2
+} anyn_dtype;
+
+/* Bytes in an element, and a name such as "f32". They give 0 and NULL for what is no type. */
+size_t anyn_dtype_size(anyn_dtype dtype);
+const char *anyn_dtype_name(anyn_dtype dtype);
+
+/* ---- Devices and options ------------------------------------------------------------------- */
+
+#define ANYN_AUTO 0 /* where the data is: device memory on its GPU, host memory on the CPU */
+#define ANYN_CPU (-1)
+#define ANYN_GPU(ordinal) (1 + (ordinal))
+
+/* All zeros, or a NULL pointer, means the defaults. Start from `anyn_options options = {0}`. */
+typedef struct anyn_options {
+    int32_t device;   /* ANYN_AUTO, ANYN_CPU or ANYN_GPU(n); data is moved there as needed */
+    uint32_t threads; /* the most CPU threads to use; 0 for all */
+    void *stream; /* a cudaStream_t or CUstream to work in order with; NULL for the legacy one */
+    uint32_t skip_nan;    /* leave NaNs out; by default one NaN makes every value NaN */
+    uint32_t ddof;        /* the variance divides by the number of values less this */
+    uint64_t reserved[8]; /* later options; must be zero */
+} anyn_options;
+
+/* ---- Reductions ---------------------------------------------------------------------------- */
+
+/* The figures to compute, joined with |. They come from one pass, which does only their work. */
+enum {
+    ANYN_MIN = 1 << 0,
+    ANYN_MAX = 1 << 1,
+    ANYN_ARGMIN = 1 << 2,
+    ANYN_ARGMAX = 1 << 3,
+    ANYN_SUM = 1 << 4,
+    ANYN_MEAN = 1 << 5,
+    ANYN_VARIANCE = 1 << 6,  /* and std */
+    ANYN_NONFINITE = 1 << 7, /* nan_count, inf_count and first_nan */
+    ANYN_STATS = (1 << 8) - 1
+};
+
+#define ANYN_NO_INDEX UINT64_MAX
+
+/* An element, widened exactly: f for floats, i for signed integers, u for the rest. */
+typedef union anyn_value {
+    double f;
+    int64_t i;
+    uint64_t u;
+} anyn_value;
+
+/* high * 2^64 + low */
+typedef struct anyn_int128 {
+    uint64_t low;
+    int64_t high;
+} anyn_int128;
+
+/* Figures that were not asked for, or are missing, are zero. */
+typedef struct anyn_result {
+    uint32_t missing; /* the figures asked for that have too few values to exist */
+    int32_t device;   /* where the work ran: ANYN_CPU or ANYN_GPU(n); 0 from a partial */
+    uint64_t count;   /* elements, NaNs included */
+
+    /* -0 is below +0. The index is that of the first element that compares equal, so the two zeros
+     * tie; when a NaN propagates, it is the first NaN's. */
+    anyn_value min, max;
+    uint64_t argmin, argmax;
+
+    /* Each is the true value, rounded once to nearest. Nothing overflows on the way. */
+    double sum, mean, variance, std;
+    anyn_int128 sum_integer; /* for integer types */
+    float sum_f32;
+    uint32_t padding;
+
+    uint64_t nan_count, inf_count;
+    uint64_t first_nan; /* ANYN_NO_INDEX if there is none */
+} anyn_result;
+
+/* Reduces `count` elements at any address in host, pinned, managed or device memory, and returns
+ * when `result` (host memory) holds the answer. ANYN_EMPTY means that result->missing is not zero;
+ * the other figures are then filled in as usual. */
+anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
+                        anyn_result *result, const anyn_options *options);
+
+/* ---- One figure into a plain variable ------------------------------------------------------ */
+
+/* These take the element type from the pointer `x`, and use the default options.
+ *   min, max          `out` has the type of the elements
+ *   argmin, argmax    a 32- or 64-bit integer
+ *   sum               double or float; for integer elements, also a 32- or 64-bit integer
+ *   mean, variance    double
+ * An answer that does not fit an integer `out` is ANYN_OVERFLOW. */
+#define anyn_min(x, n, out) ANYN_INTO(x, n, ANYN_MIN, out)
+#define anyn_max(x, n, out) ANYN_INTO(x, n, ANYN_MAX, out)
+#define anyn_argmin(x, n, out) ANYN_INTO(x, n, ANYN_ARGMIN, out)
+#define anyn_argmax(x, n, out) ANYN_INTO(x, n, ANYN_ARGMAX, out)
+#define anyn_sum(x, n, out) ANYN_INTO(x, n, ANYN_SUM, out)
+#define anyn_mean(x, n, out) ANYN_INTO(x, n, ANYN_MEAN, out)
+#define anyn_variance(x, n, out) ANYN_INTO(x, n, ANYN_VARIANCE, out)
+#define anyn_minmax(x, n, min, max)                                                                \
+    anyn_minmax_into(x, n, ANYN_DTYPE_OF(x), min, ANYN_DTYPE_OF(min), max, ANYN_DTYPE_OF(max))
+#define anyn_stats(x, n, result) anyn_reduce(x, n, ANYN_DTYPE_OF(x), ANYN_STATS, result, NULL)
+
+#define ANYN_INTO(x, n, figure, out)                                                               \
+    anyn_reduce_into(x, n, ANYN_DTYPE_OF(x), figure, out, ANYN_DTYPE_OF(out))
+anyn_status anyn_reduce_into(const void *data, uint64_t count, anyn_dtype dtype, unsigned figure,
+                             void *out, anyn_dtype out_dtype);
+anyn_status anyn_minmax_into(const void *data, uint64_t count, anyn_dtype dtype, void *min,
+                             anyn_dtype min_dtype, void *max, anyn_dtype max_dtype);
+
+/* ---- Asynchronous reductions --------------------------------------------------------------- */
+
+/* A little GPU memory for calls that run one after another. Work that may overlap, on other
+ * streams or in other graphs, needs a workspace each. It must outlive the work queued with it. */
+typedef struct anyn_workspace anyn_workspace;
+anyn_status anyn_workspace_create(anyn_workspace **workspace, int device);
+anyn_status anyn_workspace_destroy(anyn_workspace *workspace);
+
+/* Queues one kernel on options->stream and returns. `data` and `result` must be memory that the
+ * workspace's GPU can reach: its own, managed or pinned. The call allocates nothing and never
+ * synchronises, so a CUDA graph can capture it. Read result->missing in place of ANYN_EMPTY. */
+anyn_status anyn_reduce_async(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
+                              anyn_result *result, anyn_workspace *workspace,
+                              const anyn_options *options);
+
+/* ---- Reductions in chunks ------------------------------------------------------------------ */
+
+/* The exact state of a reduction. It is plain data: copy it, or send it to another process that
+ * runs the same version. Chunks may be added, and partials merged, in any order and grouping. One
+ * partial must not be changed by two threads at once. */
+typedef struct anyn_partial {
+    uint64_t opaque[256];
+} anyn_partial;
+
+/* Fixes the type, the figures, and the options skip_nan and ddof. */
+anyn_status anyn_partial_start(anyn_partial *partial, anyn_dtype dtype, unsigned figures,
+                               const anyn_options *options);
+
+/* Adds the elements that have indices `first` to `first + count - 1` in the whole array, working
+ * where the options device, threads and stream say. */
+anyn_status anyn_partial_add(anyn_partial *partial, const void *data, uint64_t count,
+                             uint64_t first, const anyn_options *options);
+
+/* The same for a chunk, in host memory, of an array stored in Fortran order: `first` counts in
+ * storage order, and the result's indices count in the C order of `shape`. */
+anyn_status anyn_partial_add_fortran(anyn_partial *partial, const void *data, uint64_t count,
+                                     uint64_t first, const uint64_t *shape, int axes,
+                                     const anyn_options *options);
+
+/* Adds `other`, which was started in the same way, to `partial`. */
+anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other);
+
+/* Gives what anyn_reduce would for everything added so far. More may be added afterwards. */
+anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result);
+
+/* ---- Memory -------------------------------------------------------------------------------- */
+
+/* Allocates on ANYN_CPU or ANYN_GPU(n). Zero bytes give a NULL pointer. */
+anyn_status anyn_alloc(void **pointer, size_t bytes, int device);
+
+/* Allocates host memory that every GPU reads at the full speed of the bus, through the context of
+ * `device`, which is ANYN_GPU(n). */
+anyn_status anyn_alloc_pinned(void **pointer, size_t bytes, int device);
+
+/* Frees what either gave. NULL is allowed. */
+anyn_status anyn_free(void *pointer);
+
+/* Copies between any two kinds of memory, after the legacy stream's earlier work, and returns when
+ * the copy is complete. */
+anyn_status anyn_copy(void *to, const void *from, size_t bytes);
+
+/* Waits for the work on a stream of ANYN_GPU(n); NULL is the legacy stream. */
+anyn_status anyn_synchronize(int device, void *stream);
+
+/* ---- The machine --------------------------------------------------------------------------- */
+
+typedef struct anyn_cpu_info {
+    const char *instruction_set; /* "baseline", "avx2" or "avx512"; ANYN_ISA can lower it */
+    int32_t threads;             /* from the affinity mask, or ANYN_THREADS */
+} anyn_cpu_info;
+
+typedef struct anyn_gpu_info {
+    char name[128];
+    uint64_t memory_bytes;
+    int32_t major, minor;   /* the compute capability */
+    int32_t driver_version; /* the newest CUDA that the driver runs: 13000 is 13.0 */
+    int32_t multiprocessors, warp_size, l2_bytes;
+    int32_t max_threads_per_block, max_block[3], max_grid[3];
+    int32_t shared_bytes_per_block;
+    int32_t threads_per_multiprocessor, blocks_per_multiprocessor;
+    int32_t shared_bytes_per_multiprocessor, registers_per_multiprocessor;
+    int32_t reserved[16];
+} anyn_gpu_info;
+
+anyn_status anyn_cpu_describe(anyn_cpu_info *info);
+
+/* With no usable GPU, sets the count to 0 and returns ANYN_NO_GPU; the message says why. */
+anyn_status anyn_gpu_count(int *count);
+anyn_status anyn_gpu_describe(int device, anyn_gpu_info *info);
+
+/* Pays now what the first call on a device would: starting threads, or making the CUDA context and
+ * loading the kernels. */
+anyn_status anyn_warm_up(int device);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+/* ---- The element type of a pointer, as a constant ------------------------------------------ */
+
+/* Other types, such as the 16- and 8-bit floats, do not compile: name them to anyn_reduce. */
+#define ANYN_LONG_ (sizeof(long) == 8 ? ANYN_I64 : ANYN_I32)
+#define ANYN_ULONG_ (sizeof(long) == 8 ? ANYN_U64 : ANYN_U32)
+#ifdef __cplusplus
+extern "C++" {
+/* Never defined: only the size of the return type is used. */
+char (&anyn_dtype_tag_(const bool *))[ANYN_BOOL];
+char (&anyn_dtype_tag_(const unsigned char *))[ANYN_U8];
+char (&anyn_dtype_tag_(const unsigned short *))[ANYN_U16];
+char (&anyn_dtype_tag_(const unsigned *))[ANYN_U32];
+char (&anyn_dtype_tag_(const unsigned long *))[ANYN_ULONG_];
+char (&anyn_dtype_tag_(const unsigned long long *))[ANYN_U64];
+char (&anyn_dtype_tag_(const signed char *))[ANYN_I8];
+char (&anyn_dtype_tag_(const short *))[ANYN_I16];
+char (&anyn_dtype_tag_(const int *))[ANYN_I32];
+char (&anyn_dtype_tag_(const long *))[ANYN_LONG_];
+char (&anyn_dtype_tag_(const long long *))[ANYN_I64];
+char (&anyn_dtype_tag_(const float *))[ANYN_F32];
+char (&anyn_dtype_tag_(const double *))[ANYN_F64];
+}
+#define ANYN_DTYPE_OF(pointer) static_cast<anyn_dtype>(sizeof(anyn_dtype_tag_(pointer)))
+#else
+/* clang-format off */
+#define ANYN_DTYPE_OF(pointer)                                                                     \
+    (__extension__ _Generic(*(pointer),                                                            \
+        _Bool: ANYN_BOOL, float: ANYN_F32, double: ANYN_F64,                                       \
+        unsigned char: ANYN_U8, unsigned short: ANYN_U16, unsigned: ANYN_U32,                      \
+        unsigned long: ANYN_ULONG_, unsigned long long: ANYN_U64,                                  \
+        signed char: ANYN_I8, short: ANYN_I16, int: ANYN_I32,                                      \
+        long: ANYN_LONG_, long long: ANYN_I64))
+/* clang-format on */
+#endif
+
+#endif

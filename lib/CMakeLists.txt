@@ -1,0 +1,32 @@
+add_library(anyn_objects OBJECT
+  core/dtype.c core/memory.c core/placement.c core/status.c
+  cuda/absent.c
+  reduce/fortran.c reduce/into.c reduce/reduce.c)
+target_link_libraries(anyn_objects PRIVATE anyn_settings)
+set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
+
+include(cpu/CMakeLists.txt)
+
+get_property(objects GLOBAL PROPERTY ANYN_OBJECTS)
+
+# For the project's own programs, which also call what the library does not export.
+add_library(anyn_internal STATIC ${objects})
+target_link_libraries(anyn_internal PUBLIC anyn_settings)
+
+# The pool's threads outlive a dlclose, so the code must too.
+add_library(anyn SHARED ${objects})
+target_link_libraries(anyn PRIVATE anyn_settings)
+target_include_directories(anyn INTERFACE ../include)
+target_link_options(anyn PRIVATE LINKER:-z,nodelete)
+set_target_properties(anyn PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Linked into one object first, so that internal names can be made local and clash with nobody's.
+add_custom_command(OUTPUT whole.o
+  COMMAND ${CMAKE_LINKER} -r -o whole.o --whole-archive $<TARGET_FILE:anyn_internal>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden whole.o
+  DEPENDS anyn_internal VERBATIM)
+add_library(anyn_static STATIC whole.o)
+target_link_libraries(anyn_static INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
+target_include_directories(anyn_static INTERFACE ../include)
+set_target_properties(anyn_static PROPERTIES
+  OUTPUT_NAME anyn LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,68 @@
+/* What lets one function serve both the C compiler and nvcc. */
+#ifndef ANYN_CORE_SHARED_H
+#define ANYN_CORE_SHARED_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* SHARED functions are always inlined, so that a constant element type folds away inside a hot
+ * loop. SHARED_COLD is for the ones that run once a call. */
+#ifdef __CUDACC__
+#define SHARED static __device__ __forceinline__
+#define SHARED_COLD static __device__ __noinline__ __attribute__((unused))
+#else
+#define SHARED static inline __attribute__((always_inline))
+#define SHARED_COLD static inline
+#endif
+
+__extension__ typedef unsigned __int128 uint128;
+__extension__ typedef __int128 int128;
+
+SHARED uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+SHARED uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+SHARED uint64_t divide_up(uint64_t total, uint64_t part)
+{
+    return total / part + (total % part != 0);
+}
+
+/* `value` must not be zero. */
+SHARED int leading_zeros(uint64_t value)
+{
+#ifdef __CUDACC__
+    return __clzll((long long)value);
+#else
+    return __builtin_clzll(value);
+#endif
+}
+
+SHARED uint64_t f64_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+SHARED double f64_from_bits(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+SHARED float f32_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif

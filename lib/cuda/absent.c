@@ -1,0 +1,86 @@
+/* The GPU side of a build without nvcc: all memory is host memory, and asking for a GPU fails. */
+#include "core/status.h"
+#include "cuda/gpu.h"
+#include "reduce/backends.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+
+static anyn_status absent(void)
+{
+    return FAIL(ANYN_NO_GPU, "no usable GPU: this anyn was built without CUDA; "
+                             "put nvcc on the PATH and build it again");
+}
+
+anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
+{
+    *memory = (struct memory){.kind = MEMORY_HOST};
+    return ANYN_OK;
+}
+
+anyn_status gpu_check(int device)
+{
+    return absent();
+}
+
+anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)
+{
+    return absent();
+}
+
+anyn_status gpu_free(void *pointer, struct memory memory)
+{
+    return absent();
+}
+
+anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
+{
+    return absent();
+}
+
+anyn_status gpu_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status anyn_gpu_count(int *count)
+{
+    REQUIRE(count);
+    *count = 0;
+    return absent();
+}
+
+anyn_status anyn_gpu_describe(int device, anyn_gpu_info *info)
+{
+    return absent();
+}
+
+anyn_status anyn_synchronize(int device, void *stream)
+{
+    return absent();
+}
+
+anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
+{
+    return absent();
+}
+
+anyn_status anyn_workspace_destroy(anyn_workspace *workspace)
+{
+    return workspace ? absent() : ANYN_OK;
+}
+
+anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
+                            uint64_t first, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
+                           anyn_result *result, anyn_workspace *workspace,
+                           const anyn_options *options)
+{
+    return absent();
+}
+
+/* NOLINTEND(misc-unused-parameters) */

@@ -1,0 +1,36 @@
+/* What the rest of the library may ask of the GPU without CUDA's headers. A build with no nvcc
+ * answers from absent.c. `device` is always ANYN_GPU(n). */
+#ifndef ANYN_CUDA_GPU_H
+#define ANYN_CUDA_GPU_H
+
+#include "anyn.h"
+
+#include <stdbool.h>
+
+enum memory_kind { MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_DEVICE };
+
+struct memory {
+    enum memory_kind kind;
+    int device;       /* that allocated it; not for MEMORY_HOST */
+    uint64_t address; /* as a kernel sees it; likewise */
+};
+
+static inline int gpu_ordinal(int device)
+{
+    return device - ANYN_GPU(0);
+}
+
+/* Tells the kinds apart without starting CUDA, and refuses an array that runs past the end of its
+ * device allocation: a kernel that read there would end the caller's context. */
+anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes);
+
+/* Starts the driver, and fails with the reason unless that GPU exists. */
+anyn_status gpu_check(int device);
+
+/* `kind` is MEMORY_PINNED or MEMORY_DEVICE. */
+anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device);
+anyn_status gpu_free(void *pointer, struct memory memory);
+anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device);
+anyn_status gpu_warm_up(int device);
+
+#endif

@@ -1,0 +1,27 @@
+/* What the entry points need from each device. `first` is the index of data[0] in the whole array.
+ * Each adds `count` elements, one or more and at any address, to a started partial. */
+#ifndef ANYN_REDUCE_BACKENDS_H
+#define ANYN_REDUCE_BACKENDS_H
+
+#include "core/placement.h"
+#include "reduce/rule.h"
+
+/* `threads` is the most to use, or 0 for all. */
+void reduce_on_cpu(struct partial *partial, const void *data, uint64_t count, uint64_t first,
+                   unsigned threads);
+
+/* For all work that involves a GPU: as the worker, or only as the holder of the data. */
+anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
+                            uint64_t first, const struct placement *placement);
+
+/* `count` may be 0 here. */
+anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
+                           anyn_result *result, anyn_workspace *workspace,
+                           const anyn_options *options);
+
+/* Turns the indices of `chunk`, the partial of `data` alone, from Fortran storage order into the
+ * lowest logical ones that tie. It passes over those that cannot improve on `whole`. */
+void reorder_fortran(struct partial *chunk, const struct partial *whole, const void *data,
+                     uint64_t first, const uint64_t *shape, int axes);
+
+#endif

@@ -1,0 +1,101 @@
+/* Indices for arrays stored in Fortran order.
+ *
+ * A chunk is reduced in storage order at full speed, which finds each figure's value and the first
+ * place where it is stored. Among the elements that tie, the lowest logical index has the lowest
+ * coordinate on axis 0; among those, the lowest on axis 1; and so on. Each step looks at a strided
+ * subset of the step before, so the whole search reads the chunk less than twice. */
+#include "reduce/backends.h"
+
+/* The elements that tie are those with low <= (bits & mask) <= high. */
+struct ties {
+    uint64_t mask, low, high;
+};
+
+/* Elements still in the running: `count` of them, `stride` apart. `position` is the first one's
+ * storage position in the array that the remaining axes form. */
+struct candidates {
+    const char *data;
+    uint64_t count, stride, position;
+};
+
+static struct ties ties_with(anyn_dtype dtype, uint64_t bits)
+{
+    uint64_t magnitude_mask = sign_bit(dtype) - 1;
+    if (is_nan(dtype, bits))
+        return (struct ties){magnitude_mask, lowest_nan(dtype), magnitude_mask};
+    if (is_float(dtype) && magnitude_of(dtype, bits) == 0)
+        return (struct ties){magnitude_mask, 0, 0};
+    if (dtype == ANYN_BOOL && bits != 0)
+        return (struct ties){UINT8_MAX, 1, UINT8_MAX};
+    return (struct ties){all_bits(dtype), bits, bits};
+}
+
+/* The first candidate that ties at the lowest coordinate of an axis. Candidate 0 ties. */
+SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t extent,
+                           struct ties ties)
+{
+    uint64_t best = 0;
+    uint64_t best_coordinate = left.position % extent;
+    for (uint64_t line = extent - best_coordinate; best_coordinate != 0 && line < left.count;
+         line += extent) {
+        uint64_t end = min_u64(line + best_coordinate, left.count);
+        for (uint64_t i = line; i < end; i++) {
+            uint64_t bits = element_at(dtype, left.data, i * left.stride) & ties.mask;
+            if (bits - ties.low <= ties.high - ties.low) {
+                best = i;
+                best_coordinate = i - line;
+                break;
+            }
+        }
+    }
+    return best;
+}
+
+/* Gives each size a loop with a load of its own. */
+static uint64_t lowest_tie_by_size(int size, struct candidates left, uint64_t extent,
+                                   struct ties ties)
+{
+    switch (size) {
+    case 1: return lowest_tie(ANYN_U8, left, extent, ties);
+    case 2: return lowest_tie(ANYN_U16, left, extent, ties);
+    case 4: return lowest_tie(ANYN_U32, left, extent, ties);
+    default: return lowest_tie(ANYN_U64, left, extent, ties);
+    }
+}
+
+/* `stored` is the storage position of the chunk's first element that ties. */
+static uint64_t logical_index(const struct partial *chunk, const char *data, uint64_t first,
+                              uint64_t stored, const uint64_t *shape, int axes)
+{
+    anyn_dtype dtype = chunk->question.dtype;
+    int size = size_of(dtype);
+    uint64_t passed = stored - first;
+    struct candidates left = {data + passed * size, chunk->count - passed, 1, stored};
+    struct ties ties = ties_with(dtype, element_at(dtype, left.data, 0));
+    uint64_t index = 0;
+    for (int axis = 0; axis < axes; axis++) {
+        uint64_t extent = shape[axis];
+        uint64_t best = lowest_tie_by_size(size, left, extent, ties);
+        index = index * extent + (left.position + best) % extent;
+        left = (struct candidates){left.data + best * left.stride * size,
+                                   divide_up(left.count - best, extent), left.stride * extent,
+                                   (left.position + best) / extent};
+    }
+    return index;
+}
+
+void reorder_fortran(struct partial *chunk, const struct partial *whole, const void *data,
+                     uint64_t first, const uint64_t *shape, int axes)
+{
+    struct question question = chunk->question;
+    if (chunk->first_nan != ANYN_NO_INDEX && (question.figures & (NEEDS_INDEX | ANYN_NONFINITE)))
+        chunk->first_nan = logical_index(chunk, data, first, chunk->first_nan, shape, axes);
+    for (int side = LOW; side < SIDES; side++) {
+        struct extreme *best = &chunk->extremes[side];
+        if ((question.figures & (side == LOW ? ANYN_ARGMIN : ANYN_ARGMAX)) &&
+            best->index != ANYN_NO_INDEX &&
+            tie_key(question.dtype, best->key) >=
+                tie_key(question.dtype, whole->extremes[side].key))
+            best->index = logical_index(chunk, data, first, best->index, shape, axes);
+    }
+}

@@ -1,0 +1,198 @@
+/* The entry points: they check their arguments and hand the work to a device. */
+#include "core/status.h"
+#include "reduce/backends.h"
+#include "reduce/finish.h"
+
+#include <inttypes.h>
+
+/* Marks a started partial. It changes with the layout, so a stale one is refused, not misread. */
+static const uint64_t partial_tag = 0x316c7472706e7961;
+
+/* What an anyn_partial holds. */
+struct __attribute__((may_alias)) stored_partial {
+    uint64_t tag;
+    struct partial partial;
+};
+_Static_assert(sizeof(struct stored_partial) <= sizeof(anyn_partial), "anyn_partial is too small");
+
+static anyn_status ask(struct question *question, anyn_dtype dtype, unsigned figures,
+                       const anyn_options *options)
+{
+    if (figures == 0 || (figures & ~ANYN_STATS))
+        return FAIL(ANYN_INVALID, "%#x is no set of figures: join ones such as ANYN_MAX with |",
+                    figures);
+    *question = (struct question){dtype, figures, options->skip_nan != 0, options->ddof};
+    return ANYN_OK;
+}
+
+/* On a failure, `partial` may hold some of the elements. */
+static anyn_status add(struct partial *partial, const void *data, uint64_t count, uint64_t first,
+                       const struct placement *placement)
+{
+    if (count == 0)
+        return ANYN_OK;
+    if (involves_gpu(placement))
+        return reduce_with_gpu(partial, data, count, first, placement);
+    reduce_on_cpu(partial, data, count, first, placement->threads);
+    return ANYN_OK;
+}
+
+static anyn_status conclude(struct partial *partial, anyn_result *result)
+{
+    finish(partial->question.dtype, ANYN_STATS, partial, result);
+    if (result->missing == 0)
+        return ANYN_OK;
+    if (result->count == 0)
+        return FAIL(ANYN_EMPTY, "there are no elements");
+    if (result->missing == ANYN_VARIANCE && value_count(partial) != 0)
+        return FAIL(ANYN_EMPTY, "a variance with ddof %u needs more values than %" PRIu64,
+                    partial->question.ddof, value_count(partial));
+    return FAIL(ANYN_EMPTY, "every element is NaN");
+}
+
+anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
+                        anyn_result *result, const anyn_options *options)
+{
+    struct question question;
+    struct placement placement;
+    struct partial partial;
+    REQUIRE(result);
+    TRY(check_options(&options));
+    TRY(check_array(data, count, dtype));
+    TRY(ask(&question, dtype, figures, options));
+    TRY(place(&placement, data, count * size_of(dtype), options));
+    partial_start(&partial, question);
+    TRY(add(&partial, data, count, 0, &placement));
+    anyn_status status = conclude(&partial, result);
+    result->device = placement.device;
+    return status;
+}
+
+anyn_status anyn_reduce_async(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
+                              anyn_result *result, anyn_workspace *workspace,
+                              const anyn_options *options)
+{
+    struct question question;
+    REQUIRE(result);
+    REQUIRE(workspace);
+    TRY(check_options(&options));
+    TRY(check_array(data, count, dtype));
+    TRY(ask(&question, dtype, figures, options));
+    return reduce_enqueue(question, data, count, result, workspace, options);
+}
+
+static struct partial *inside(anyn_partial *partial)
+{
+    return &((struct stored_partial *)partial)->partial;
+}
+
+static const struct partial *inside_const(const anyn_partial *partial)
+{
+    return &((const struct stored_partial *)partial)->partial;
+}
+
+static anyn_status check_started(const anyn_partial *partial)
+{
+    REQUIRE(partial);
+    if (partial->opaque[0] != partial_tag)
+        return FAIL(ANYN_INVALID,
+                    "the partial does not come from this version's anyn_partial_start");
+    return ANYN_OK;
+}
+
+/* Counts and indices stay below 2^63, which is what the accumulators have room for. */
+static anyn_status check_total(uint64_t a, uint64_t b)
+{
+    int64_t total;
+    if (__builtin_add_overflow(a, b, &total))
+        return FAIL(ANYN_OVERFLOW, "a partial holds fewer than 2^63 elements");
+    return ANYN_OK;
+}
+
+anyn_status anyn_partial_start(anyn_partial *partial, anyn_dtype dtype, unsigned figures,
+                               const anyn_options *options)
+{
+    struct question question;
+    REQUIRE(partial);
+    TRY(check_options(&options));
+    TRY(check_array(NULL, 0, dtype));
+    TRY(ask(&question, dtype, figures, options));
+    *partial = (anyn_partial){{partial_tag}};
+    partial_start(inside(partial), question);
+    return ANYN_OK;
+}
+
+/* A chunk gets a partial of its own, so that a failure leaves the caller's as it was. */
+static anyn_status reduce_chunk(struct partial *chunk, const anyn_partial *whole, const void *data,
+                                uint64_t count, uint64_t first, const anyn_options *options,
+                                bool host_only)
+{
+    struct placement placement;
+    TRY(check_started(whole));
+    struct question question = inside_const(whole)->question;
+    TRY(check_options(&options));
+    TRY(check_array(data, count, question.dtype));
+    TRY(check_total(first, count));
+    TRY(check_total(inside_const(whole)->count, count));
+    TRY(place(&placement, data, count * size_of(question.dtype), options));
+    if (host_only && placement.memory.kind == MEMORY_DEVICE)
+        return FAIL(ANYN_INVALID, "a chunk in Fortran order must be in host memory");
+    partial_start(chunk, question);
+    return add(chunk, data, count, first, &placement);
+}
+
+anyn_status anyn_partial_add(anyn_partial *partial, const void *data, uint64_t count,
+                             uint64_t first, const anyn_options *options)
+{
+    struct partial chunk;
+    TRY(reduce_chunk(&chunk, partial, data, count, first, options, false));
+    partial_merge(inside(partial), &chunk);
+    return ANYN_OK;
+}
+
+static anyn_status check_shape(const uint64_t *shape, int axes, uint64_t first, uint64_t count)
+{
+    if (axes < 0)
+        return FAIL(ANYN_INVALID, "an array cannot have %d axes", axes);
+    if (axes != 0)
+        REQUIRE(shape);
+    int64_t elements = 1;
+    for (int axis = 0; axis < axes; axis++)
+        if (__builtin_mul_overflow(elements, shape[axis], &elements))
+            return FAIL(ANYN_OVERFLOW, "the shape has 2^63 elements or more");
+    if (first > (uint64_t)elements || count > elements - first)
+        return FAIL(ANYN_INVALID, "the chunk ends past the shape's %" PRId64 " elements", elements);
+    return ANYN_OK;
+}
+
+anyn_status anyn_partial_add_fortran(anyn_partial *partial, const void *data, uint64_t count,
+                                     uint64_t first, const uint64_t *shape, int axes,
+                                     const anyn_options *options)
+{
+    struct partial chunk;
+    TRY(check_shape(shape, axes, first, count));
+    TRY(reduce_chunk(&chunk, partial, data, count, first, options, true));
+    reorder_fortran(&chunk, inside(partial), data, first, shape, axes);
+    partial_merge(inside(partial), &chunk);
+    return ANYN_OK;
+}
+
+anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other)
+{
+    TRY(check_started(partial));
+    TRY(check_started(other));
+    const struct partial *theirs = inside_const(other);
+    if (memcmp(&inside(partial)->question, &theirs->question, sizeof theirs->question) != 0)
+        return FAIL(ANYN_INVALID, "the two partials differ in type, figures, skip_nan or ddof");
+    TRY(check_total(inside(partial)->count, theirs->count));
+    partial_merge(inside(partial), theirs);
+    return ANYN_OK;
+}
+
+anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result)
+{
+    TRY(check_started(partial));
+    REQUIRE(result);
+    struct partial copy = *inside_const(partial);
+    return conclude(&copy, result);
+}
