@@ -10,6 +10,9 @@ enum { MAX_THREADS = 256 };
 /* The pool's size, the caller included: ANYN_THREADS, or the affinity mask's. */
 unsigned thread_count(void);
 
+/* How many threads parallel_for would ask for, given at `most` (0 for all). */
+unsigned threads_for(uint64_t tasks, unsigned most);
+
 /* `worker` is below the number of threads asked for, and no two running tasks share one. */
 typedef void task_function(void *context, uint64_t task, unsigned worker);
 
