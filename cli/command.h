@@ -1,0 +1,53 @@
+/* What a command provides. To add one, write its file here and give it a line in commands.def. */
+#ifndef ANYN_CLI_COMMAND_H
+#define ANYN_CLI_COMMAND_H
+
+#include "jobs/json.h"
+#include "jobs/settings.h"
+
+enum exit_status {
+    EXIT_YES = 0,  /* success, the same, or found */
+    EXIT_NO = 1,   /* an answer too: different, or not found */
+    EXIT_ERROR = 2 /* with one message on standard error */
+};
+
+/* What every command is given. */
+struct invocation {
+    int device;
+    bool json, help;
+    char **operands;
+    int operand_count;
+};
+
+/* A table of settings, and the struct that they fill. */
+struct option_group {
+    const struct setting *settings;
+    void *target;
+};
+
+enum { MAX_OPTION_GROUPS = 2, ANY_NUMBER = INT32_MAX };
+
+struct command {
+    const char *name;
+    const char *summary;  /* one line, for the list of commands */
+    const char *operands; /* for the usage line; NULL if it takes none */
+    int fewest_operands, most_operands;
+    const char *details;  /* lines for its own help */
+    const char *examples; /* indented lines; the first is in the general help too */
+    struct option_group options[MAX_OPTION_GROUPS]; /* besides --device, --json and --help */
+
+    /* Prints the report on standard output, which main checks afterwards. */
+    enum exit_status (*run)(const struct invocation *call);
+};
+
+#define COMMAND(name) extern const struct command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
+
+/* Prints anyn_message() on standard error, and returns EXIT_ERROR. */
+enum exit_status complain(void);
+
+/* Prints a report on standard output, and frees it. */
+void print_json(json_object *report);
+
+#endif

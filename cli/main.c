@@ -1,0 +1,56 @@
+#include "cli/help.h"
+#include "cli/options.h"
+#include "core/status.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static const struct command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "cli/commands.def"
+    NULL,
+};
+
+static enum exit_status run_command(const struct command *command, int argc, char **argv)
+{
+    struct invocation call;
+    if (parse_arguments(command, argc, argv, &call) != ANYN_OK)
+        return complain();
+    if (!call.help)
+        return command->run(&call);
+    print_command_help(command);
+    return EXIT_YES;
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        set_message("give a command, as in `anyn stats data.npy`; see `anyn --help`");
+        return complain();
+    }
+    const char *word = argv[1];
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp(word, (*command)->name) == 0)
+            return run_command(*command, argc - 1, argv + 1);
+
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        print_general_help(commands);
+    } else if (strcmp(word, "--version") == 0) {
+        printf("anyn %s\n", anyn_version());
+    } else {
+        set_message("'%s' is not a command, and the command comes first; see `anyn --help`", word);
+        return complain();
+    }
+    return EXIT_YES;
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
+    enum exit_status status = dispatch(argc, argv);
+    if (status != EXIT_ERROR && (ferror(stdout) || fclose(stdout) != 0)) {
+        set_message("cannot write to standard output: %s", strerror(errno));
+        return complain();
+    }
+    return status;
+}

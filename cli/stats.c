@@ -1,0 +1,48 @@
+#include "jobs/stats.h"
+
+#include "cli/command.h"
+#include "cli/progress_bar.h"
+
+static struct reading reading;
+
+static enum exit_status run(const struct invocation *call)
+{
+    struct progress_bar bar;
+    struct stats_request request = {
+        .paths = call->operands,
+        .path_count = call->operand_count,
+        .reading = reading,
+        .device = call->device,
+        .listener = progress_bar_start(&bar),
+    };
+    struct stats_report report;
+    anyn_status status = stats_run(&request, &report);
+    progress_bar_clear(&bar);
+    if (status != ANYN_OK)
+        return complain();
+
+    if (call->json)
+        print_json(stats_json(&report));
+    else
+        stats_write_text(stdout, &report);
+    stats_free(&report);
+    return EXIT_YES;
+}
+
+const struct command stats_command = {
+    .name = "stats",
+    .summary = "the min, max, exact sum, mean and std of arrays in files",
+    .operands = "FILE...",
+    .fewest_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .details = "Prints the min and max of each array and where they are, and its exact sum, mean\n"
+               "and standard deviation. NaNs are counted and skipped. A FILE is an npy file, raw\n"
+               "numbers of the type that --dtype gives, or - for standard input. The work is done\n"
+               "on the CPU unless --device names a GPU; the answers are the same.\n",
+    .examples = "  anyn stats data.npy\n"
+                "  anyn stats before.npy after.npy --device gpu --json\n"
+                "  anyn stats frame.bin --dtype u16 --shape 1080x1920 --endian big --offset 2^10\n"
+                "  zcat weights.bin.gz | anyn stats - --dtype bf16\n",
+    .options = {{reading_settings, &reading}},
+    .run = run,
+};

@@ -1,0 +1,116 @@
+#include "formats/source.h"
+
+#include "core/shared.h"
+#include "core/status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The most that Linux allows without privileges. With the default 64 KiB, the writer and the reader
+ * spend their time waking each other. */
+enum { PIPE_BYTES = 1 << 20 };
+
+static anyn_status system_failure(void)
+{
+    char text[128];
+    return FAIL(ANYN_INVALID, "%s", strerror_r(errno, text, sizeof text));
+}
+
+static anyn_status read_fully(const struct source *source, uint64_t offset, char *buffer,
+                              size_t bytes, size_t *got)
+{
+    for (*got = 0; *got < bytes;) {
+        ssize_t step = source->is_stream ? read(source->descriptor, buffer + *got, bytes - *got)
+                                         : pread(source->descriptor, buffer + *got, bytes - *got,
+                                                 (off_t)(source->origin + offset + *got));
+        if (step == 0)
+            break;
+        if (step > 0)
+            *got += step;
+        else if (errno != EINTR)
+            return system_failure();
+    }
+    return ANYN_OK;
+}
+
+static anyn_status read_file(const struct source *source, uint64_t offset, char *buffer,
+                             size_t bytes, size_t *got)
+{
+    size_t due = offset < source->size ? min_u64(bytes, source->size - offset) : 0;
+    TRY(read_fully(source, offset, buffer, due, got));
+    if (*got < due)
+        return FAIL(ANYN_INVALID, "shrank from %" PRIu64 " bytes while it was being read",
+                    source->size);
+    return ANYN_OK;
+}
+
+static anyn_status consume(struct source *source, char *buffer, size_t bytes, size_t *got)
+{
+    *got = 0;
+    if (source->size != UNKNOWN_SIZE)
+        return ANYN_OK;
+    TRY(read_fully(source, 0, buffer, bytes, got));
+    source->consumed += *got;
+    if (*got < bytes)
+        source->size = source->consumed;
+    return ANYN_OK;
+}
+
+static anyn_status read_stream(struct source *source, uint64_t offset, char *buffer, size_t bytes,
+                               size_t *got)
+{
+    while (source->consumed < offset && source->size == UNKNOWN_SIZE) {
+        char unwanted[16384];
+        TRY(consume(source, unwanted, min_u64(sizeof unwanted, offset - source->consumed), got));
+    }
+    return consume(source, buffer, bytes, got);
+}
+
+anyn_status source_read(struct source *source, uint64_t offset, void *buffer, size_t bytes,
+                        size_t *got)
+{
+    size_t held = 0;
+    if (offset < source->head_bytes) {
+        held = min_u64(bytes, source->head_bytes - offset);
+        memcpy(buffer, source->head + offset, held);
+    }
+    char *rest = (char *)buffer + held;
+    TRY(source->is_stream ? read_stream(source, offset + held, rest, bytes - held, got)
+                          : read_file(source, offset + held, rest, bytes - held, got));
+    *got += held;
+    return ANYN_OK;
+}
+
+anyn_status source_open(struct source *source, const char *path)
+{
+    int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                             : open(path, O_RDONLY | O_CLOEXEC);
+    *source = (struct source){.descriptor = descriptor, .size = UNKNOWN_SIZE};
+    struct stat facts;
+    if (descriptor < 0 || fstat(descriptor, &facts) != 0)
+        return system_failure();
+
+    /* The files in /proc claim to be empty, and must be read to the end to know. */
+    source->is_stream = !S_ISREG(facts.st_mode) || facts.st_size == 0;
+    if (!source->is_stream) {
+        source->origin = min_u64(lseek(descriptor, 0, SEEK_CUR), facts.st_size);
+        source->size = facts.st_size - source->origin;
+    }
+    if (S_ISFIFO(facts.st_mode))
+        fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* a refusal costs only speed */
+
+    size_t got;
+    TRY(source_read(source, 0, source->head, sizeof source->head, &got));
+    source->head_bytes = got;
+    return ANYN_OK;
+}
+
+void source_close(struct source *source)
+{
+    if (source->descriptor >= 0)
+        close(source->descriptor);
+    source->descriptor = -1;
+}

@@ -1,0 +1,132 @@
+#include "jobs/digits.h"
+
+#include "core/rounding.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* digits * 10^exponent */
+struct decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+struct digits integer_digits(int128 value)
+{
+    char backwards[40];
+    int length = 0;
+    uint128 rest = value < 0 ? -(uint128)value : (uint128)value;
+    do {
+        backwards[length++] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest != 0);
+
+    struct digits out = {"-"};
+    for (char *end = out.text + (value < 0); length > 0; end++)
+        *end = backwards[--length];
+    return out;
+}
+
+/* The bits of the nearest value of a float type to a positive double. */
+static uint64_t narrow(double value, anyn_dtype dtype)
+{
+    int exponent;
+    uint64_t significand = (uint64_t)ldexp(frexp(value, &exponent), 64);
+    return head_round((struct head){(uint128)significand << 64, exponent - 128, false}, dtype);
+}
+
+static bool identifies(struct decimal decimal, double value, anyn_dtype dtype)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%" PRIu64 "e%d", decimal.digits, decimal.exponent);
+    /* Rounding twice can go wrong for f32. The narrower types have too few digits for that. */
+    if (dtype == ANYN_F32)
+        return strtof(text, NULL) == value;
+    double parsed = strtod(text, NULL);
+    return dtype == ANYN_F64 ? parsed == value : narrow(parsed, dtype) == narrow(value, dtype);
+}
+
+static struct decimal nearest_decimal(double value, int length)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%.*e", length - 1, value);
+    uint64_t digits = 0;
+    const char *at = text;
+    for (; *at != 'e'; at++)
+        if (isdigit((unsigned char)*at))
+            digits = 10 * digits + (*at - '0');
+    return (struct decimal){digits, (int)strtol(at + 1, NULL, 10) - (length - 1)};
+}
+
+static struct decimal shortest_decimal(double value, anyn_dtype dtype)
+{
+    for (int length = 1;; length++) {
+        struct decimal decimal = nearest_decimal(value, length);
+        if (identifies(decimal, value, dtype))
+            return decimal;
+        /* A power of two has twice the room above it, where a farther decimal may still fit. */
+        decimal.digits++;
+        if (identifies(decimal, value, dtype))
+            return decimal;
+    }
+}
+
+/* The most digits that a value of the type can need. */
+static int longest_decimal(anyn_dtype dtype)
+{
+    return 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
+}
+
+/* Takes an exponent where %g would at the type's full precision. */
+static void write_positive(char *out, double value, anyn_dtype dtype)
+{
+    struct decimal decimal = shortest_decimal(value, dtype);
+    char digits[24];
+    int length = sprintf(digits, "%" PRIu64, decimal.digits);
+    int before_point = length + decimal.exponent;
+    if (before_point < -3 || before_point > longest_decimal(dtype))
+        sprintf(out, "%c%s%se%+03d", digits[0], length > 1 ? "." : "", digits + 1,
+                before_point - 1);
+    else if (decimal.exponent >= 0)
+        sprintf(out, "%.0f", value);
+    else if (before_point > 0)
+        sprintf(out, "%.*s.%s", before_point, digits, digits + before_point);
+    else
+        sprintf(out, "0.%.*s%s", -before_point, "000", digits);
+}
+
+struct digits float_digits(double value, anyn_dtype dtype)
+{
+    if (isnan(value))
+        return (struct digits){"nan"};
+    struct digits out = {"-"};
+    char *magnitude = out.text + (signbit(value) != 0);
+    if (isinf(value) || value == 0)
+        sprintf(magnitude, "%s", value == 0 ? "0" : "inf");
+    else
+        write_positive(magnitude, fabs(value), dtype);
+    return out;
+}
+
+struct digits element_digits(anyn_value value, anyn_dtype dtype)
+{
+    if (is_float(dtype))
+        return float_digits(value.f, dtype);
+    return integer_digits(is_signed_integer(dtype) ? (int128)value.i : (int128)value.u);
+}
+
+struct digits grouped(struct digits plain)
+{
+    struct digits out = {""};
+    char *end = out.text;
+    size_t point = strcspn(plain.text, ".e");
+    for (size_t i = 0; plain.text[i]; i++) {
+        *end++ = plain.text[i];
+        if (isdigit((unsigned char)plain.text[i]) && i + 1 < point && (point - i) % 3 == 1)
+            *end++ = ',';
+    }
+    return out;
+}

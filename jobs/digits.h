@@ -1,0 +1,31 @@
+/* Numbers as text, whatever the locale. */
+#ifndef ANYN_JOBS_DIGITS_H
+#define ANYN_JOBS_DIGITS_H
+
+#include "core/shared.h"
+
+#include "anyn.h"
+
+/* Returned by value, so that `integer_digits(n).text` can be an argument of printf. */
+struct digits {
+    char text[64];
+};
+
+struct digits integer_digits(int128 value);
+
+/* The shortest decimal that rounds to `value` in a float type that holds it exactly; or "nan",
+ * "inf" or "-inf". A whole number without an exponent is exact, since zeros would be no shorter. */
+struct digits float_digits(double value, anyn_dtype dtype);
+
+/* An element of any type, as one of those two. */
+struct digits element_digits(anyn_value value, anyn_dtype dtype);
+
+/* With commas between the thousands. */
+struct digits grouped(struct digits plain);
+
+static inline struct digits count_text(uint64_t count)
+{
+    return grouped(integer_digits(count));
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "jobs/names.h"
+
+#include "core/status.h"
+#include "formats/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NOT_UTF8 = -1 };
+
+struct character {
+    int32_t code; /* or NOT_UTF8, for one byte */
+    int bytes;
+};
+
+static struct character first_character(const char *text)
+{
+    static const int32_t lowest_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const struct character invalid = {NOT_UTF8, 1};
+    const unsigned char *byte = (const unsigned char *)text;
+    if (byte[0] < 0x80)
+        return (struct character){byte[0], 1};
+    if (byte[0] < 0xc0 || byte[0] >= 0xf8)
+        return invalid;
+
+    int bytes = 2 + (byte[0] >= 0xe0) + (byte[0] >= 0xf0);
+    int32_t code = byte[0] & 0x7f >> bytes;
+    for (int i = 1; i < bytes; i++) {
+        if ((byte[i] & 0xc0) != 0x80)
+            return invalid;
+        code = code << 6 | (byte[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    if (code < lowest_code[bytes] || code > 0x10ffff || is_surrogate)
+        return invalid;
+    return (struct character){code, bytes};
+}
+
+static bool is_printable(int32_t code)
+{
+    bool is_control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
+    bool reorders_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code != NOT_UTF8 && !is_control && !reorders_line;
+}
+
+void write_printable(FILE *out, const char *text)
+{
+    while (*text) {
+        struct character next = first_character(text);
+        for (int i = 0; i < next.bytes; i++)
+            fprintf(out, is_printable(next.code) ? "%c" : "\\x%02x", (unsigned char)*text++);
+    }
+}
+
+char *valid_utf8(const char *text)
+{
+    static const char replacement[] = "\xef\xbf\xbd";
+    char *copy = calloc(strlen(text) + 1, strlen(replacement));
+    for (char *end = copy; copy && *text;) {
+        struct character next = first_character(text);
+        end = next.code == NOT_UTF8 ? stpcpy(end, replacement) : mempcpy(end, text, next.bytes);
+        text += next.bytes;
+    }
+    return copy;
+}
+
+const char *input_name(const char *path)
+{
+    return is_standard_input(path) ? "standard input" : path;
+}
+
+anyn_status blame(const char *name, anyn_status status)
+{
+    if (status == ANYN_OK)
+        return ANYN_OK;
+    /* A message's room is limited, and the cause must fit. The end of a path says the most. */
+    enum { LONGEST_NAME = 400 };
+    size_t length = strlen(name);
+    size_t dropped = length > LONGEST_NAME ? length - LONGEST_NAME : 0;
+    return FAIL(status, "%s%s: %s", dropped ? "..." : "", name + dropped, anyn_message());
+}

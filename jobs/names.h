@@ -1,0 +1,21 @@
+/* Names come from users and files, and may hold any bytes. These keep them harmless. */
+#ifndef ANYN_JOBS_NAMES_H
+#define ANYN_JOBS_NAMES_H
+
+#include "anyn.h"
+
+#include <stdio.h>
+
+/* Writes \xNN for each byte that is not UTF-8, or that a terminal would obey instead of show. */
+void write_printable(FILE *out, const char *text);
+
+/* A copy, to be freed, with U+FFFD for each byte that is not UTF-8. NULL if memory ran out. */
+char *valid_utf8(const char *text);
+
+/* What to call the input at a path. */
+const char *input_name(const char *path);
+
+/* Returns `status`; if that is a failure, puts "name: " before its message. */
+anyn_status blame(const char *name, anyn_status status);
+
+#endif

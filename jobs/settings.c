@@ -1,0 +1,104 @@
+#include "jobs/settings.h"
+
+#include "core/dtype.h"
+#include "core/status.h"
+#include "formats/file.h"
+#include "jobs/number.h"
+
+#include <stdlib.h>
+
+#define SPACE_AND_NAME(UPPER, lower) " " #lower
+#define DTYPE_NAMES FOR_EACH_DTYPE(SPACE_AND_NAME)
+
+anyn_status setting_apply(const struct setting *setting, void *target, const char *text)
+{
+    anyn_status status = setting->parse((char *)target + setting->offset, text);
+    return status == ANYN_OK ? ANYN_OK : FAIL(status, "--%s: %s", setting->name, anyn_message());
+}
+
+anyn_status set_flag(void *field, const char *text)
+{
+    (void)text;
+    *(bool *)field = true;
+    return ANYN_OK;
+}
+
+anyn_status set_count(void *field, const char *text)
+{
+    return parse_number(text, INT64_MAX, field);
+}
+
+anyn_status set_dtype(void *field, const char *text)
+{
+    for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++) {
+        if (strcmp(text, anyn_dtype_name(dtype)) == 0) {
+            *(anyn_dtype *)field = dtype;
+            return ANYN_OK;
+        }
+    }
+    return FAIL(ANYN_INVALID, "'%s' is not one of" DTYPE_NAMES, text);
+}
+
+static anyn_status parse_extents(struct shape *shape, char *text)
+{
+    *shape = (struct shape){0};
+    while (text) {
+        uint64_t extent;
+        TRY(set_count(&extent, strsep(&text, "x")));
+        TRY(shape_append(shape, extent));
+    }
+    return ANYN_OK;
+}
+
+anyn_status set_shape(void *field, const char *text)
+{
+    char *copy = strdup(text);
+    if (!copy)
+        return FAIL(ANYN_NO_MEMORY, "out of memory");
+    anyn_status status = parse_extents(field, copy);
+    free(copy);
+    if (status != ANYN_OK)
+        return FAIL(status, "%s (a shape is written 7x11)", anyn_message());
+    return ANYN_OK;
+}
+
+anyn_status set_device(void *field, const char *text)
+{
+    static const char numbered[] = "gpu:";
+    int *device = field;
+    uint64_t ordinal = 0;
+    if (strcmp(text, "auto") == 0)
+        *device = ANYN_AUTO;
+    else if (strcmp(text, "cpu") == 0)
+        *device = ANYN_CPU;
+    else if (strcmp(text, "gpu") == 0 ||
+             (strncmp(text, numbered, strlen(numbered)) == 0 &&
+              parse_number(text + strlen(numbered), INT32_MAX - 1, &ordinal) == ANYN_OK))
+        *device = ANYN_GPU((int)ordinal);
+    else
+        return FAIL(ANYN_INVALID, "'%s' is not one of auto, cpu, gpu and gpu:N", text);
+    return ANYN_OK;
+}
+
+static anyn_status set_byte_order(void *field, const char *text)
+{
+    bool big = strcmp(text, "big") == 0;
+    if (!big && strcmp(text, "little") != 0)
+        return FAIL(ANYN_INVALID, "'%s' is neither little nor big", text);
+    *(enum byte_order *)field = big ? ORDER_BIG : ORDER_LITTLE;
+    return ANYN_OK;
+}
+
+const struct setting reading_settings[] = {
+    {"dtype", "TYPE",
+     "the element type of a raw file, or of an npy file of bf16 or fp8:\n"
+     "bool u8 u16 u32 u64 i8 i16 i32 i64 f16 bf16 f32 f64 f8_e4m3 f8_e5m2",
+     set_dtype, offsetof(struct reading, dtype)},
+    {"shape", "7x11", "the shape of a raw file; one axis by default", set_shape,
+     offsetof(struct reading, shape)},
+    {"endian", "ORDER", "the byte order of a raw file: little (the default) or big", set_byte_order,
+     offsetof(struct reading, endian)},
+    {"offset", "BYTES", "where the data of a raw file starts", set_count,
+     offsetof(struct reading, offset)},
+    {0},
+};

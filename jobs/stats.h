@@ -1,0 +1,38 @@
+/* The min, max, sum, mean and std of every array in some files, with NaNs counted and skipped. */
+#ifndef ANYN_JOBS_STATS_H
+#define ANYN_JOBS_STATS_H
+
+#include "formats/file.h"
+#include "jobs/json.h"
+#include "jobs/progress.h"
+
+#include <stdio.h>
+
+struct stats_request {
+    char *const *paths; /* they must outlive the report */
+    size_t path_count;
+    struct reading reading;
+    int device;
+    struct listener listener;
+};
+
+struct file_stats {
+    const char *path;
+    struct array_file file;
+    anyn_result *results; /* one for each of its arrays */
+};
+
+struct stats_report {
+    int device;
+    struct file_stats *files;
+    size_t file_count;
+};
+
+/* One file's failure is the whole job's, and leaves no report. */
+anyn_status stats_run(const struct stats_request *request, struct stats_report *report);
+void stats_free(struct stats_report *report);
+
+void stats_write_text(FILE *out, const struct stats_report *report);
+json_object *stats_json(const struct stats_report *report);
+
+#endif

@@ -1,0 +1,154 @@
+#include "jobs/stats.h"
+
+#include "core/dtype.h"
+#include "jobs/devices.h"
+#include "jobs/digits.h"
+#include "jobs/names.h"
+
+static int128 integer_sum(const anyn_result *result)
+{
+    return (int128)((uint128)result->sum_integer.high << 64 | result->sum_integer.low);
+}
+
+static bool has_values(const anyn_result *result)
+{
+    return result->count > result->nan_count;
+}
+
+/* ---- Text ---------------------------------------------------------------------------------- */
+
+static void write_place(FILE *out, const struct array *array, uint64_t index)
+{
+    if (array->shape.axes > 1) {
+        struct shape coordinates = shape_locate(&array->shape, index);
+        fprintf(out, "%s, ", shape_text(&coordinates).text);
+    }
+    fprintf(out, "index %s\n", count_text(index).text);
+}
+
+/* A space stands in for a plus sign, so that the first digits line up. */
+static void write_figure(FILE *out, const char *label, struct digits value)
+{
+    fprintf(out, "  %-6s%s%s", label, value.text[0] == '-' ? "" : " ", grouped(value).text);
+}
+
+static void write_line(FILE *out, const char *label, struct digits value)
+{
+    write_figure(out, label, value);
+    fputc('\n', out);
+}
+
+static void write_extremes(FILE *out, const struct array *array, const anyn_result *result)
+{
+    struct digits values[] = {element_digits(result->min, array->dtype),
+                              element_digits(result->max, array->dtype)};
+    int widths[2];
+    for (int i = 0; i < 2; i++)
+        widths[i] = (int)strlen(grouped(values[i]).text) - (values[i].text[0] == '-');
+    for (int i = 0; i < 2; i++) {
+        write_figure(out, i == 0 ? "min" : "max", values[i]);
+        fprintf(out, "%*s   at ", (int)max_u64(widths[0], widths[1]) - widths[i], "");
+        write_place(out, array, i == 0 ? result->argmin : result->argmax);
+    }
+}
+
+static void write_figures(FILE *out, const struct array *array, const anyn_result *result)
+{
+    if (has_values(result))
+        write_extremes(out, array, result);
+    write_line(out, "sum",
+               is_float(array->dtype) ? float_digits(result->sum, ANYN_F64)
+                                      : integer_digits(integer_sum(result)));
+    if (has_values(result)) {
+        write_line(out, "mean", float_digits(result->mean, ANYN_F64));
+        write_line(out, "std", float_digits(result->std, ANYN_F64));
+    }
+    if (result->inf_count != 0)
+        write_line(out, "infs", integer_digits(result->inf_count));
+    if (result->nan_count != 0) {
+        write_figure(out, "NaNs", integer_digits(result->nan_count));
+        fputs(", skipped; the first is at ", out);
+        write_place(out, array, result->first_nan);
+    }
+    if (!has_values(result))
+        fputs("  With no values, there is no min, max, mean or std.\n", out);
+}
+
+static void write_array(FILE *out, const struct file_stats *stats, size_t which, int device)
+{
+    const struct array *array = &stats->file.arrays[which];
+    write_printable(out, input_name(stats->path));
+    if (array->name) {
+        fputs(": ", out);
+        write_printable(out, array->name);
+    }
+    if (array->not_numbers) {
+        fprintf(out, "   skipped: it holds %s\n", array->not_numbers);
+        return;
+    }
+    fprintf(out, "   %s %s   %s element%s   on %s\n", anyn_dtype_name(array->dtype),
+            shape_text(&array->shape).text, count_text(array->count).text,
+            array->count == 1 ? "" : "s", device_name(device).text);
+    if (array->is_complex)
+        fputs("  Complex numbers, read with a last axis of (real, imaginary).\n", out);
+    write_figures(out, array, &stats->results[which]);
+}
+
+void stats_write_text(FILE *out, const struct stats_report *report)
+{
+    for (size_t file = 0; file < report->file_count; file++) {
+        for (size_t i = 0; i < report->files[file].file.array_count; i++) {
+            if (file != 0 || i != 0)
+                fputc('\n', out);
+            write_array(out, &report->files[file], i, report->device);
+        }
+    }
+}
+
+/* ---- JSON ---------------------------------------------------------------------------------- */
+
+static void set_figures(json_object *entry, const struct array *array, const anyn_result *result)
+{
+    anyn_dtype dtype = array->dtype;
+    bool exist = has_values(result);
+    json_set(entry, "dtype", json_text(anyn_dtype_name(dtype)));
+    json_set(entry, "shape", json_shape(&array->shape));
+    json_set(entry, "complex", json_object_new_boolean(array->is_complex));
+    json_set(entry, "count", json_integer(result->count));
+    json_set(entry, "nan_count", json_integer(result->nan_count));
+    json_set(entry, "inf_count", json_integer(result->inf_count));
+    json_set(entry, "first_nan", json_index(result->first_nan));
+    json_set(entry, "min", exist ? json_element(result->min, dtype) : NULL);
+    json_set(entry, "argmin", exist ? json_index(result->argmin) : NULL);
+    json_set(entry, "max", exist ? json_element(result->max, dtype) : NULL);
+    json_set(entry, "argmax", exist ? json_index(result->argmax) : NULL);
+    json_set(entry, "sum",
+             is_float(dtype) ? json_float(result->sum) : json_integer(integer_sum(result)));
+    json_set(entry, "mean", exist ? json_float(result->mean) : NULL);
+    json_set(entry, "std", exist ? json_float(result->std) : NULL);
+}
+
+json_object *stats_json(const struct stats_report *report)
+{
+    json_object *measured = json_object_new_array();
+    json_object *skipped = json_object_new_array();
+    for (size_t file = 0; file < report->file_count; file++) {
+        const struct file_stats *stats = &report->files[file];
+        for (size_t i = 0; i < stats->file.array_count; i++) {
+            const struct array *array = &stats->file.arrays[i];
+            json_object *entry = json_object_new_object();
+            json_set(entry, "file", json_text(stats->path));
+            json_set(entry, "name", json_text(array->name));
+            if (array->not_numbers)
+                json_set(entry, "why", json_text(array->not_numbers));
+            else
+                set_figures(entry, array, &stats->results[i]);
+            json_object_array_add(array->not_numbers ? skipped : measured, entry);
+        }
+    }
+    json_object *root = json_object_new_object();
+    json_set(root, "device", json_text(device_name(report->device).text));
+    json_set(root, "arrays", measured);
+    json_set(root, "skipped", skipped);
+    return root;
+}
