@@ -1,48 +1,95 @@
-/* The CPU's reduction of one element type. */
+/* The CPU's reduction of one element type: cut the array into blocks, and make only the passes over
+ * each that the question needs. docs/cpu.md has the tour. */
+#include "reduce/cpu_extremes.h"
+#include "reduce/cpu_floats.h"
+#include "reduce/cpu_integers.h"
 #include "reduce/cpu_kernel.h"
 
-static void add_finite(struct partial *partial, uint64_t bits)
+SHARED bool wants_extremes(uint32_t figures)
 {
-    bool negative = (is_float(DTYPE) || is_signed_integer(DTYPE)) && (bits & sign_bit(DTYPE));
-    uint64_t magnitude = is_float(DTYPE)      ? significand_of(DTYPE, bits)
-                         : negative           ? -(uint64_t)sign_extend(DTYPE, bits)
-                         : DTYPE == ANYN_BOOL ? bits != 0
-                                              : bits;
-    int position = is_float(DTYPE) ? position_of(DTYPE, bits, sum_origin(DTYPE)) : 0;
-    for (int i = 0; i < 2; i++) {
-        int64_t digit = (uint32_t)(magnitude >> 32 * i);
-        if (digit != 0)
-            exact_add(partial->sum, negative ? -digit : digit, position + 32 * i);
+    return figures & (NEEDS_LOW | NEEDS_HIGH);
+}
+
+SHARED bool wants_sums(uint32_t figures)
+{
+    return figures & NEEDS_SUM & (is_float(DTYPE) ? ANYN_STATS : ~ANYN_NONFINITE);
+}
+
+/* Those that an ordinary block gets. */
+static unsigned pass_count(uint32_t figures)
+{
+    return wants_extremes(figures) + (is_float(DTYPE) && wants_sums(figures)) +
+           ((figures & NEEDS_SUM & ~ANYN_NONFINITE) != 0) + ((figures & NEEDS_SQUARES) != 0);
+}
+
+static void add_sums(struct partial *partial, struct block *block)
+{
+    if (is_float(DTYPE))
+        add_floats(partial, block);
+    else
+        add_integers(partial, block);
+}
+
+static void add_block(struct partial *partial, struct extreme *leaders, struct block *block)
+{
+    if (wants_extremes(partial->question.figures))
+        add_extremes(partial, leaders, block);
+    if (wants_sums(partial->question.figures))
+        add_sums(partial, block);
+}
+
+static void pad(word *copy, size_t length, word filler)
+{
+    for (size_t lane = 0; lane < LANES; lane++)
+        copy[length + lane] = filler;
+}
+
+/* A block that ends within a row is copied, and padded with what cannot change the answer. */
+static void add_ragged_block(struct partial *partial, struct extreme *leaders, struct block *block)
+{
+    _Alignas(CACHE_LINE) word copy[BLOCK_LENGTH + LANES];
+    block->data = memcpy(copy, block->data, block->length * DTYPE_BYTES);
+    if (wants_extremes(partial->question.figures)) {
+        pad(copy, block->length, copy[0]);
+        add_extremes(partial, leaders, block);
     }
-    for (int i = 0; i < 4 && (partial->question.figures & NEEDS_SQUARES); i++) {
-        int64_t digit = (uint32_t)((uint128)magnitude * magnitude >> 32 * i);
-        if (digit != 0)
-            exact_add(partial->squares, digit, 2 * position + 32 * i);
+    if (wants_sums(partial->question.figures)) {
+        pad(copy, block->length, 0);
+        add_sums(partial, block);
     }
+}
+
+/* A long array starts with a short block, so that no later load straddles two cache lines. */
+static size_t first_block_length(const char *data, uint64_t count)
+{
+    size_t to_line = -(uintptr_t)data % CACHE_LINE / DTYPE_BYTES;
+    return to_line != 0 && count > 2 * BLOCK_LENGTH ? to_line : BLOCK_LENGTH;
 }
 
 reduce_kernel VARIANT;
 void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t first)
 {
     uint32_t figures = partial->question.figures;
+    unsigned passes = pass_count(figures);
+    struct extreme leaders[SIDES] = {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}};
     partial->count += count;
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t bits = element_at(DTYPE, data, i);
-        if (is_nan(DTYPE, bits)) {
-            partial->nan_count++;
-            partial->first_nan = min_u64(partial->first_nan, first + i);
-            continue;
-        }
-        for (int side = LOW; side < SIDES; side++)
-            extreme_merge(DTYPE, &partial->extremes[side],
-                          (struct extreme){side_key(DTYPE, side, key_of(DTYPE, bits)), first + i});
-        if (is_float(DTYPE) && magnitude_of(DTYPE, bits) >= lowest_nonfinite(DTYPE))
-            partial->inf_counts[bits & sign_bit(DTYPE) ? LOW : HIGH]++;
-        else if (figures & NEEDS_SUM)
-            add_finite(partial, bits);
-        if ((figures & NEEDS_SUM) && i % (1 << 20) == 0)
-            exact_carry(partial->sum, sum_limbs(DTYPE));
-        if ((figures & NEEDS_SQUARES) && i % (1 << 20) == 0)
-            exact_carry(partial->squares, 2 * sum_limbs(DTYPE));
+    if (passes == 0)
+        return;
+    size_t ahead_per_row = (ROW_BYTES + passes - 1) / passes;
+    size_t distance = PREFETCH_DISTANCE + BLOCK_BYTES - BLOCK_BYTES / passes;
+    size_t length = first_block_length(data, count);
+    for (uint64_t done = 0; done < count; done += length, length = BLOCK_LENGTH) {
+        const char *start = data + done * DTYPE_BYTES;
+        struct block block = {start, min_u64(length, count - done), first + done,
+                              (uintptr_t)start + distance, ahead_per_row};
+        if (block.length % LANES == 0)
+            add_block(partial, leaders, &block);
+        else
+            add_ragged_block(partial, leaders, &block);
     }
+    settle_extremes(partial, leaders, data, count, first);
+    if (figures & NEEDS_SUM)
+        exact_carry(partial->sum, sum_limbs(DTYPE));
+    if (figures & NEEDS_SQUARES)
+        exact_carry(partial->squares, 2 * sum_limbs(DTYPE));
 }

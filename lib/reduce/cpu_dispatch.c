@@ -1,7 +1,7 @@
 /* Picks a kernel, and shares a large array out among threads. */
 #include "cpu/float_mode.h"
 #include "cpu/isa.h"
-#include "cpu/threads.h"
+#include "cpu/shares.h"
 #include "reduce/backends.h"
 #include "reduce/cpu_kernel.h"
 
@@ -16,36 +16,38 @@ FOR_EACH_DTYPE(DECLARE_ROW)
 #define ROW(TYPE, name) [ANYN_##TYPE] = {FOR_EACH_ISA(ENTRY, reduce_##name)},
 static reduce_kernel *const kernels[DTYPE_END][ISA_COUNT] = {FOR_EACH_DTYPE(ROW)};
 
-enum { PIECE_BYTES = 256 << 10 };
-
 struct job {
     struct partial *total;
-    pthread_mutex_t lock; /* of the total */
     struct question question;
     const char *data;
     uint64_t count, first;
+    uint64_t piece; /* in elements, as is `taken` */
     _Atomic uint64_t taken;
+    pthread_mutex_t lock; /* of the total */
 };
 
-static void run_kernel(struct partial *partial, const char *data, uint64_t count, uint64_t first)
+static void add_pieces(struct partial *partial, struct job *job)
 {
+    reduce_kernel *kernel = kernels[job->question.dtype][current_isa()];
+    int size = size_of(job->question.dtype);
     float_mode callers = use_default_float_mode();
-    kernels[partial->question.dtype][current_isa()](partial, data, count, first);
+    for (uint64_t start; job->taken < job->count &&
+                         (start = atomic_fetch_add(&job->taken, job->piece)) < job->count;)
+        kernel(partial, job->data + start * size, min_u64(job->piece, job->count - start),
+               job->first + start);
     restore_float_mode(&callers);
 }
 
-/* One task a thread, so that each keeps its partial on its own stack. */
-static void reduce_pieces(void *context, uint64_t task, unsigned worker)
+/* There is one task a thread, so that each keeps a partial on its own stack and merges it once. */
+static void take_part(void *context, uint64_t task, unsigned worker)
 {
     (void)task, (void)worker;
     struct job *job = context;
-    int size = size_of(job->question.dtype);
-    uint64_t piece = PIECE_BYTES / size;
     struct partial mine;
     partial_start(&mine, job->question);
-    for (uint64_t start; (start = atomic_fetch_add(&job->taken, piece)) < job->count;)
-        run_kernel(&mine, job->data + start * size, min_u64(piece, job->count - start),
-                   job->first + start);
+    add_pieces(&mine, job);
+    if (mine.count == 0)
+        return;
     pthread_mutex_lock(&job->lock);
     partial_merge(job->total, &mine);
     pthread_mutex_unlock(&job->lock);
@@ -54,11 +56,17 @@ static void reduce_pieces(void *context, uint64_t task, unsigned worker)
 void reduce_on_cpu(struct partial *partial, const void *data, uint64_t count, uint64_t first,
                    unsigned threads)
 {
-    threads = threads_for(count * size_of(partial->question.dtype) / PIECE_BYTES, threads);
-    if (threads <= 1) {
-        run_kernel(partial, data, count, first);
-        return;
-    }
-    struct job job = {partial, PTHREAD_MUTEX_INITIALIZER, partial->question, data, count, first, 0};
-    parallel_for(threads, threads, reduce_pieces, &job);
+    unsigned size = size_of(partial->question.dtype);
+    struct shares shares = share_out(count * size, threads);
+    struct job job = {.total = partial,
+                      .question = partial->question,
+                      .data = data,
+                      .count = count,
+                      .first = first,
+                      .piece = shares.piece_bytes / size,
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (shares.threads == 1)
+        add_pieces(partial, &job);
+    else
+        parallel_for(shares.threads, shares.threads, take_part, &job);
 }

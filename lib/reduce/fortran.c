@@ -5,11 +5,7 @@
  * coordinate on axis 0; among those, the lowest on axis 1; and so on. Each step looks at a strided
  * subset of the step before, so the whole search reads the chunk less than twice. */
 #include "reduce/backends.h"
-
-/* The elements that tie are those with low <= (bits & mask) <= high. */
-struct ties {
-    uint64_t mask, low, high;
-};
+#include "reduce/cpu_ties.h"
 
 /* Elements still in the running: `count` of them, `stride` apart. `position` is the first one's
  * storage position in the array that the remaining axes form. */
@@ -17,18 +13,6 @@ struct candidates {
     const char *data;
     uint64_t count, stride, position;
 };
-
-static struct ties ties_with(anyn_dtype dtype, uint64_t bits)
-{
-    uint64_t magnitude_mask = sign_bit(dtype) - 1;
-    if (is_nan(dtype, bits))
-        return (struct ties){magnitude_mask, lowest_nan(dtype), magnitude_mask};
-    if (is_float(dtype) && magnitude_of(dtype, bits) == 0)
-        return (struct ties){magnitude_mask, 0, 0};
-    if (dtype == ANYN_BOOL && bits != 0)
-        return (struct ties){UINT8_MAX, 1, UINT8_MAX};
-    return (struct ties){all_bits(dtype), bits, bits};
-}
 
 /* The first candidate that ties at the lowest coordinate of an axis. Candidate 0 ties. */
 SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t extent,
@@ -41,7 +25,7 @@ SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t ex
         uint64_t end = min_u64(line + best_coordinate, left.count);
         for (uint64_t i = line; i < end; i++) {
             uint64_t bits = element_at(dtype, left.data, i * left.stride) & ties.mask;
-            if (bits - ties.low <= ties.high - ties.low) {
+            if (bits - ties.low <= ties.width) {
                 best = i;
                 best_coordinate = i - line;
                 break;
