@@ -1,0 +1,41 @@
+"""Arrays past 32-bit counts and far larger than the memory allowed."""
+
+import os
+import resource
+import subprocess
+import unittest
+
+from program import DEVICE, SANITIZERS, ProgramTest, main
+
+COUNT = 2**32 + 1
+
+
+def cap_memory():
+    """Thread stacks count towards this limit. A CUDA context alone needs more."""
+    if DEVICE == "cpu":
+        resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+
+
+@unittest.skipIf(SANITIZERS, "a sanitizer's shadow memory does not fit under the cap")
+class Large(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.name = self.sparse_file(COUNT - 1)
+        with (self.folder / self.name).open("ab") as file:
+            file.write(b"\7")
+
+    def assert_figures(self, name, **options):
+        many_cores = os.environ | {"ANYN_THREADS": "256"}
+        (got,) = self.stats(name, "--dtype", "u8", preexec_fn=cap_memory, env=many_cores, **options)
+        self.assert_holds(got, shape=[COUNT], count=COUNT, max=7, argmax=COUNT - 1, sum=7)
+
+    def test_a_file(self):
+        self.assert_figures(self.name)
+
+    def test_a_pipe(self):
+        with subprocess.Popen(["cat", self.folder / self.name], stdout=subprocess.PIPE) as cat:
+            self.assert_figures("-", stdin=cat.stdout)
+
+
+if __name__ == "__main__":
+    main()
