@@ -1,0 +1,33 @@
+# A short front on CMake and Ninja. For example: make test CMAKE_FLAGS=-DANYN_CUDA=OFF
+BUILD = build
+CMAKE_FLAGS =
+
+configure = cmake -S . -B $(BUILD) -G Ninja --log-level=NOTICE $(CMAKE_FLAGS)
+
+.PHONY: all demo test lint clean
+.NOTPARALLEL: # the targets share one build folder, and Ninja uses every core anyway
+
+all:
+	$(configure) -DANYN_TESTS=OFF
+	cmake --build $(BUILD)
+
+demo:
+	@tools/install-packages build
+	@$(MAKE) --no-print-directory all
+	$(BUILD)/examples/sample_array > $(BUILD)/sample.npy
+	$(BUILD)/anyn devices
+	@device=cpu; $(BUILD)/anyn devices --device gpu > /dev/null 2>&1 && device=gpu; \
+	PS4=; set -x; $(BUILD)/anyn stats $(BUILD)/sample.npy --device $$device
+
+test:
+	@tools/install-packages build test
+	$(configure) -DANYN_TESTS=ON
+	cmake --build $(BUILD)
+	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+
+lint:
+	@tools/install-packages build test lint
+	tools/lint $(BUILD)/lint
+
+clean:
+	rm -rf $(BUILD)
