@@ -18,24 +18,30 @@ SHARED bool wants_sums(uint32_t figures)
 /* Those that an ordinary block gets. */
 static unsigned pass_count(uint32_t figures)
 {
-    return wants_extremes(figures) + (is_float(DTYPE) && wants_sums(figures)) +
-           ((figures & NEEDS_SUM & ~ANYN_NONFINITE) != 0) + ((figures & NEEDS_SQUARES) != 0);
+    return wants_extremes(figures) + wants_sums(figures) + ((figures & NEEDS_SQUARES) != 0);
 }
 
-static void add_sums(struct partial *partial, struct block *block)
+/* What one block hands to the next. */
+struct progress {
+    struct partial *partial;
+    struct extreme leaders[SIDES];
+    struct digit_sums floats;
+};
+
+static void add_sums(struct progress *progress, struct block *block)
 {
     if (is_float(DTYPE))
-        add_floats(partial, block);
+        add_floats(progress->partial, block, &progress->floats);
     else
-        add_integers(partial, block);
+        add_integers(progress->partial, block);
 }
 
-static void add_block(struct partial *partial, struct extreme *leaders, struct block *block)
+static void add_block(struct progress *progress, struct block *block)
 {
-    if (wants_extremes(partial->question.figures))
-        add_extremes(partial, leaders, block);
-    if (wants_sums(partial->question.figures))
-        add_sums(partial, block);
+    if (wants_extremes(progress->partial->question.figures))
+        add_extremes(progress->partial, progress->leaders, block);
+    if (wants_sums(progress->partial->question.figures))
+        add_sums(progress, block);
 }
 
 static void pad(word *copy, size_t length, word filler)
@@ -45,17 +51,17 @@ static void pad(word *copy, size_t length, word filler)
 }
 
 /* A block that ends within a row is copied, and padded with what cannot change the answer. */
-static void add_ragged_block(struct partial *partial, struct extreme *leaders, struct block *block)
+static void add_ragged_block(struct progress *progress, struct block *block)
 {
     _Alignas(CACHE_LINE) word copy[BLOCK_LENGTH + LANES];
     block->data = memcpy(copy, block->data, block->length * DTYPE_BYTES);
-    if (wants_extremes(partial->question.figures)) {
+    if (wants_extremes(progress->partial->question.figures)) {
         pad(copy, block->length, copy[0]);
-        add_extremes(partial, leaders, block);
+        add_extremes(progress->partial, progress->leaders, block);
     }
-    if (wants_sums(partial->question.figures)) {
+    if (wants_sums(progress->partial->question.figures)) {
         pad(copy, block->length, 0);
-        add_sums(partial, block);
+        add_sums(progress, block);
     }
 }
 
@@ -71,7 +77,8 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
 {
     uint32_t figures = partial->question.figures;
     unsigned passes = pass_count(figures);
-    struct extreme leaders[SIDES] = {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}};
+    struct progress progress = {
+        partial, {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}}, {.top = first_guess()}};
     partial->count += count;
     if (passes == 0)
         return;
@@ -83,11 +90,11 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
         struct block block = {start, min_u64(length, count - done), first + done,
                               (uintptr_t)start + distance, ahead_per_row};
         if (block.length % LANES == 0)
-            add_block(partial, leaders, &block);
+            add_block(&progress, &block);
         else
-            add_ragged_block(partial, leaders, &block);
+            add_ragged_block(&progress, &block);
     }
-    settle_extremes(partial, leaders, data, count, first);
+    settle_extremes(partial, progress.leaders, data, count, first);
     if (figures & NEEDS_SUM)
         exact_carry(partial->sum, sum_limbs(DTYPE));
     if (figures & NEEDS_SQUARES)

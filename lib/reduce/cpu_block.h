@@ -30,8 +30,7 @@ enum {
     WORD_BITS = 8 * DTYPE_BYTES,
     BLOCK_LENGTH = 1 << LOG2_BLOCK_LENGTH,
     BLOCK_BYTES = BLOCK_LENGTH * DTYPE_BYTES,
-    /* Eight lanes would be too few to hide the latency of an addition. */
-    ROW_BYTES = DTYPE_BYTES == 8 ? 2 * CACHE_LINE : CACHE_LINE,
+    ROW_BYTES = CACHE_LINE,
     LANES = ROW_BYTES / DTYPE_BYTES
 };
 _Static_assert(BLOCK_BYTES / ROW_BYTES <= 128, "a lane's count, or sum of bytes, could overflow");
@@ -60,8 +59,7 @@ SHARED size_t row_count(const struct block *block)
 /* A pass calls this once for each row. */
 SHARED const char *fetch_row(const struct block *block, size_t row)
 {
-    for (size_t line = 0; line < ROW_BYTES; line += CACHE_LINE)
-        prefetch(block->ahead + row * block->ahead_per_row + line);
+    prefetch(block->ahead + row * block->ahead_per_row);
     return block->data + row * ROW_BYTES;
 }
 

@@ -1,36 +1,10 @@
-/* Sums of floats and of their squares. A first pass finds the range of a block's magnitudes, which
- * says whether it holds NaNs or infinities, and how much work an exact sum takes. */
+/* Sums of floats and of their squares: each block takes the quickest way that is exact for it. */
 #ifndef ANYN_REDUCE_CPU_FLOATS_H
 #define ANYN_REDUCE_CPU_FLOATS_H
 
+#include "reduce/cpu_digits.h"
 #include "reduce/cpu_extremes.h"
 #include "reduce/cpu_slices.h"
-
-struct magnitudes {
-    word largest, smallest; /* the smallest other than zero, if there is one */
-};
-
-PASS struct magnitudes scan_magnitudes(const struct block *block)
-{
-    signed_word highs[LANES];
-    signed_word lows[LANES];
-#pragma omp simd
-    for (size_t lane = 0; lane < LANES; lane++) {
-        highs[lane] = 0;
-        lows[lane] = MAGNITUDE_BITS;
-    }
-    for (size_t r = 0; r < row_count(block); r++) {
-        const char *row = fetch_row(block, r);
-#pragma omp simd
-        for (size_t lane = 0; lane < LANES; lane++) {
-            word magnitude = word_at(row, lane) & MAGNITUDE_BITS;
-            highs[lane] = higher(highs[lane], (signed_word)magnitude);
-            /* Every magnitude but zero wraps round to a negative number. */
-            lows[lane] = lower(lows[lane], (signed_word)(magnitude + MAGNITUDE_BITS));
-        }
-    }
-    return (struct magnitudes){highest_lane(highs), (word)lowest_lane(lows) - MAGNITUDE_BITS};
-}
 
 SHARED uint64_t lane_total(const word *counts)
 {
@@ -93,33 +67,54 @@ PASS void square_one_by_one(const struct block *block, int64_t *limbs)
     }
 }
 
-static void add_floats(struct partial *partial, struct block *block)
+/* `sums` come from a first try at the block, and leave with the guess for the next one. */
+static void add_values(int64_t *limbs, struct block *block, struct digit_sums *sums)
+{
+    struct window values = window_between(sums->largest, sums->smallest);
+    if (!one_window_fits_all() && !digits_hold(sums->top, values)) {
+        sums->top = top_for(values);
+        if (!digits_hold(sums->top, values)) {
+            if (fits_slices(VALUE, values))
+                sum_values(block, values, limbs);
+            else
+                sum_one_by_one(block, limbs);
+            return;
+        }
+        sum_digits(block, sums);
+    }
+    add_digits(limbs, sums);
+}
+
+static void add_squares(int64_t *limbs, struct block *block, struct window values)
+{
+    if (fits_slices(SQUARE, values))
+        sum_squares(block, values, limbs);
+    else
+        square_one_by_one(block, limbs);
+}
+
+/* Most data is within a few powers of two of 1. */
+SHARED int first_guess(void)
+{
+    return top_for(one_window_fits_all() ? widest_window() : (struct window){4, DIGIT_BITS});
+}
+
+static void add_floats(struct partial *partial, struct block *block, struct digit_sums *sums)
 {
     _Alignas(CACHE_LINE) word finite[BLOCK_LENGTH];
-    uint32_t figures = partial->question.figures;
-    struct magnitudes range = scan_magnitudes(block);
-    end_pass(block);
     struct block clean = *block;
-    if (range.largest >= lowest_nonfinite(DTYPE)) {
-        remove_nonfinite(block, partial, finite);
-        clean.data = (const char *)finite;
-        range = scan_magnitudes(&clean);
-    }
-    if (range.largest == 0 || (figures & NEEDS_SUM) == ANYN_NONFINITE)
-        return;
-    struct window values = {batch_top(DTYPE, range.largest) - decoding_scale(),
-                            batch_span(DTYPE, range.largest, range.smallest)};
-    if (fits_slices(VALUE, values))
-        sum_values(&clean, values, partial->sum);
-    else
-        sum_one_by_one(&clean, partial->sum);
+    sum_digits(&clean, sums);
     end_pass(&clean);
-    if (!(figures & NEEDS_SQUARES))
+    if (sums->largest >= lowest_nonfinite(DTYPE)) {
+        remove_nonfinite(&clean, partial, finite);
+        clean.data = (const char *)finite;
+        sum_digits(&clean, sums);
+    }
+    if (sums->largest == 0 || (partial->question.figures & NEEDS_SUM) == ANYN_NONFINITE)
         return;
-    if (fits_slices(SQUARE, values))
-        sum_squares(&clean, values, partial->squares);
-    else
-        square_one_by_one(&clean, partial->squares);
+    add_values(partial->sum, &clean, sums);
+    if (partial->question.figures & NEEDS_SQUARES)
+        add_squares(partial->squares, &clean, window_between(sums->largest, sums->smallest));
 }
 
 #endif

@@ -45,7 +45,9 @@ SHARED lane_square column_of_square(word bits, int column)
     if (DTYPE_BYTES == 2)
         return (uint32_t)small_value(bits) * (uint32_t)small_value(bits);
     struct integer_sums one = {{0}, {0}};
-    integer_add_square(DTYPE, &one, bits);
+    /* gcc would not vectorise integer_add_square's own way to drop the sign. */
+    word flip = is_signed_integer(DTYPE) ? (signed_word)bits >> (WORD_BITS - 1) : 0;
+    integer_add_square(DTYPE_BYTES == 8 ? ANYN_U64 : ANYN_U32, &one, (word)((bits ^ flip) - flip));
     return one.squares[column];
 }
 

@@ -1,43 +1,15 @@
-/* Exact sums of a block of finite floats, in as many of core/slices.h's slices as it needs. */
+/* Sums of squares, and of values too far apart for two digits: in as many of core/slices.h's slices
+ * as a block of finite floats needs. */
 #ifndef ANYN_REDUCE_CPU_SLICES_H
 #define ANYN_REDUCE_CPU_SLICES_H
 
-#include "core/slices.h"
-#include "reduce/cpu_block.h"
+#include "reduce/cpu_reals.h"
 
-enum {
-    /* Enough for the squares of any f32. An f64 that needs more is quicker added by itself. */
-    MAX_SLICES = 13,
-    /* Narrow elements are shifted out of 32-bit lanes, which is cheaper than widening them. */
-    SLICE_LANES = 16,
-    PER_LANE = LANES / SLICE_LANES
-};
+/* Enough for the squares of any f32. An f64 that needs more is quicker added by itself. */
+enum { MAX_SLICES = 13 };
 
 /* What is summed. The square of an f64 takes two terms: the rounded product, and its error. */
 enum term { VALUE, SQUARE, SQUARE_ERROR };
-
-/* All terms are below 2^top, and are multiples of 2^(top - span). */
-struct window {
-    int top, span;
-};
-
-/* A narrow float whose fields are moved to an f32's places is its value over 2 to this power. */
-SHARED int decoding_scale(void)
-{
-    return DTYPE == ANYN_F64 ? 0 : exponent_bias(ANYN_F32) - exponent_bias(DTYPE);
-}
-
-SHARED double decode(const char *row, size_t lane, int part)
-{
-    if (DTYPE == ANYN_F64)
-        return f64_from_bits(word_at(row, lane));
-    uint32_t packed;
-    memcpy(&packed, row + lane * sizeof packed, sizeof packed);
-    int gap = WORD_BITS - 9 - fraction_bits(DTYPE); /* this exponent's width less an f32's */
-    int32_t moved = (int32_t)(packed << part * WORD_BITS) >> -gap;
-    uint32_t fields = (uint32_t)MAGNITUDE_BITS << (fraction_bits(ANYN_F32) - fraction_bits(DTYPE));
-    return f32_from_bits(moved & (fields | (uint32_t)sign_bit(ANYN_F32)));
-}
 
 SHARED double square_error(double value)
 {
@@ -86,7 +58,7 @@ SHARED double total_of(const double *lanes, double start)
 {
     double total = 0;
 #pragma omp simd reduction(+ : total)
-    for (size_t lane = 0; lane < SLICE_LANES; lane++)
+    for (size_t lane = 0; lane < REAL_LANES; lane++)
         total += lanes[lane] - start;
     return total;
 }
@@ -94,57 +66,52 @@ SHARED double total_of(const double *lanes, double start)
 SHARED void sum_in_slices(const struct block *block, enum term term, int top, int count,
                           int64_t *limbs)
 {
-    _Alignas(CACHE_LINE) double slices[MAX_SLICES][SLICE_LANES];
-    double rests[SLICE_LANES] = {0};
+    _Alignas(CACHE_LINE) double slices[MAX_SLICES][REAL_LANES];
+    double rests[REAL_LANES] = {0};
     for (int slice = 0; slice < count; slice++) {
 #pragma omp simd
-        for (size_t lane = 0; lane < SLICE_LANES; lane++)
+        for (size_t lane = 0; lane < REAL_LANES; lane++)
             slices[slice][lane] = start_of(slice, top);
     }
     for (size_t r = 0; r < row_count(block); r++) {
         const char *row = fetch_row(block, r);
-        double terms[PER_LANE][SLICE_LANES];
+        double terms[PARTS][REAL_LANES];
 #pragma omp simd
-        for (size_t lane = 0; lane < SLICE_LANES; lane++)
-            for (int part = 0; part < PER_LANE; part++)
+        for (size_t lane = 0; lane < REAL_LANES; lane++)
+            for (int part = 0; part < PARTS; part++)
                 terms[part][lane] = term_of(term, decode(row, lane, part));
         for (int slice = 0; slice < count; slice++) {
 #pragma omp simd
-            for (size_t lane = 0; lane < SLICE_LANES; lane++)
-                for (int part = 0; part < PER_LANE; part++)
+            for (size_t lane = 0; lane < REAL_LANES; lane++)
+                for (int part = 0; part < PARTS; part++)
                     terms[part][lane] = slice_add(&slices[slice][lane], terms[part][lane]);
         }
 #pragma omp simd
-        for (size_t lane = 0; lane < SLICE_LANES; lane++) {
+        for (size_t lane = 0; lane < REAL_LANES; lane++) {
             double rest = terms[0][lane];
-            for (int part = 1; part < PER_LANE; part++)
+            for (int part = 1; part < PARTS; part++)
                 rest += terms[part][lane];
             rests[lane] += rest;
         }
     }
-    int origin = (term == VALUE ? 1 : 2) * (sum_origin(DTYPE) + decoding_scale());
+    int origin = (term == VALUE ? 1 : 2) * real_origin();
     for (int slice = 0; slice < count; slice++)
         exact_add_f64(limbs, total_of(slices[slice], start_of(slice, top)), origin);
     exact_add_f64(limbs, total_of(rests, 0), origin);
 }
 
-/* The usual counts get loops of their own, which keep the slices in registers. The tests of what
- * the type can reach are constant, and drop the loops that it would never run. */
+/* The usual count for squares gets a loop of its own, which keeps the slice in registers. */
 SHARED void sum_terms(const struct block *block, enum term term, struct window values,
                       int64_t *limbs)
 {
-    struct window narrowest = {0, fraction_bits(DTYPE) + 1};
-    struct window widest = {0, batch_span(DTYPE, lowest_nonfinite(DTYPE) - 1, 1)};
-    int fewest = slices_for(window_of(term, narrowest));
-    int most = slices_for(window_of(term, widest));
     struct window window = window_of(term, values);
-    int count = slices_for(window);
-    if (fewest == 0 && (count == 0 || most == 0))
-        sum_in_slices(block, term, window.top, 0, limbs);
-    else if (count == 1 || most == 1)
+    int most = slices_for(window_of(term, widest_window()));
+    if (most <= 1)
+        sum_in_slices(block, term, window.top, most, limbs);
+    else if (slices_for(window) == 1)
         sum_in_slices(block, term, window.top, 1, limbs);
     else
-        sum_in_slices(block, term, window.top, count, limbs);
+        sum_in_slices(block, term, window.top, slices_for(window), limbs);
 }
 
 PASS void sum_values(const struct block *block, struct window values, int64_t *limbs)
@@ -160,18 +127,15 @@ PASS void sum_squares(const struct block *block, struct window values, int64_t *
 }
 
 /* Only an f64 can fail this: by its spread, or by being near an end of the range. The margin
- * leaves room for a slice above the largest term, and keeps the smallest from underflowing. */
+ * leaves room for a slice above the largest term, and keeps squares from underflowing. */
 SHARED bool fits_slices(enum term term, struct window values)
 {
     enum { MARGIN = 1000 };
     struct window window = window_of(term, values);
     if (DTYPE != ANYN_F64)
         return true;
-    if (term == VALUE)
-        return slices_for(window) <= MAX_SLICES && window.top < MARGIN;
-    /* Squares take two passes, so they give way sooner. */
     return slices_for(window) <= MAX_SLICES && window.top < MARGIN &&
-           2 * (values.top - values.span) > -MARGIN;
+           (term == VALUE || 2 * (values.top - values.span) > -MARGIN);
 }
 
 #endif
