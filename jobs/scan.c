@@ -9,9 +9,14 @@
 
 enum {
     CPU_CHUNK_BYTES = 256 << 10, /* stays in any recent core's L2 from the read to the loop */
-    GPU_CHUNK_BYTES = 4 << 20,   /* takes the bus many times longer than a launch takes */
-    GPU_WORKERS = 8,             /* enough to fill the bus; pinning more memory costs time */
-    STREAM_WORKERS = 4           /* only one reads at a time, and the rest need only keep up */
+    GPU_CHUNK_BYTES = 4 << 20    /* takes the bus many times longer than a launch takes */
+};
+
+/* The most workers that are worth their memory. */
+enum {
+    CPU_WORKERS = 32,  /* over 100 GB/s between them; each one's stack counts towards RLIMIT_DATA */
+    GPU_WORKERS = 8,   /* enough to fill the bus; pinning more memory costs time */
+    STREAM_WORKERS = 4 /* only one reads at a time, and the rest need only keep up */
 };
 
 /* What the workers share. */
@@ -48,10 +53,9 @@ unsigned scan_workers(const struct scanner *scanner, const struct array *array,
     if (array->count == 0)
         return 1;
     uint64_t chunks = divide_up(array->count, chunk_count_of(scanner, array));
-    uint64_t workers = min_u64(chunks, thread_count());
-    if (scanner->device != ANYN_CPU)
-        workers = min_u64(workers, GPU_WORKERS);
-    return source->is_stream ? min_u64(workers, STREAM_WORKERS) : workers;
+    if (source->is_stream)
+        return threads_for(chunks, STREAM_WORKERS);
+    return threads_for(chunks, scanner->device == ANYN_CPU ? CPU_WORKERS : GPU_WORKERS);
 }
 
 static inline void copy_alternate(char *to, const char *from, size_t count, size_t size)

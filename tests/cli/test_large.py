@@ -13,7 +13,7 @@ COUNT = 2**32 + 1
 def cap_memory():
     """Thread stacks count towards this limit. A CUDA context alone needs more."""
     if DEVICE == "cpu":
-        resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20))
 
 
 @unittest.skipIf(SANITIZERS, "a sanitizer's shadow memory does not fit under the cap")
