@@ -74,20 +74,20 @@ static struct decimal shortest_decimal(double value, anyn_dtype dtype)
     }
 }
 
-/* The most digits that a value of the type can need. */
-static int longest_decimal(anyn_dtype dtype)
+/* The most digits before the point without an exponent: as many as a value of the type can need,
+ * which is the rule of %g, but no more than Python's 16. */
+static int most_whole_digits(anyn_dtype dtype)
 {
-    return 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
+    return dtype == ANYN_F64 ? 16 : 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
 }
 
-/* Takes an exponent where %g would at the type's full precision. */
 static void write_positive(char *out, double value, anyn_dtype dtype)
 {
     struct decimal decimal = shortest_decimal(value, dtype);
     char digits[24];
     int length = sprintf(digits, "%" PRIu64, decimal.digits);
     int before_point = length + decimal.exponent;
-    if (before_point < -3 || before_point > longest_decimal(dtype))
+    if (before_point < -3 || before_point > most_whole_digits(dtype))
         sprintf(out, "%c%s%se%+03d", digits[0], length > 1 ? "." : "", digits + 1,
                 before_point - 1);
     else if (decimal.exponent >= 0)
