@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
     enum exit_status status = dispatch(argc, argv);
-    if (status != EXIT_ERROR && (ferror(stdout) || fclose(stdout) != 0)) {
+    if (status != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout) || fclose(stdout) != 0)) {
         set_message("cannot write to standard output: %s", strerror(errno));
         return complain();
     }
