@@ -5,9 +5,10 @@ read_kernel VARIANT;
 uint8_t VARIANT(const uint8_t *data, size_t bytes)
 {
     uint8_t lanes[CACHE_LINE] = {0};
+    uintptr_t ahead = (uintptr_t)data + prefetch_distance();
     size_t done = 0;
     for (; bytes - done >= CACHE_LINE; done += CACHE_LINE) {
-        prefetch((uintptr_t)data + done + PREFETCH_DISTANCE);
+        prefetch(ahead + done);
 #pragma omp simd
         for (size_t lane = 0; lane < CACHE_LINE; lane++)
             lanes[lane] ^= data[done + lane];

@@ -2,14 +2,27 @@
 #ifndef ANYN_CPU_PREFETCH_H
 #define ANYN_CPU_PREFETCH_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-enum { CACHE_LINE = 64, PREFETCH_DISTANCE = 2048 };
+enum { CACHE_LINE = 64 };
 
-/* A hint, which may name any address: that is why this takes no pointer. */
+/* How far ahead of a single stream of reads to ask. A page covers the latency of a server's memory,
+ * but AMD's own prefetcher is thrown off by hints that run further ahead than it does. */
+static inline size_t prefetch_distance(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd"))
+        return 1024;
+#endif
+    return 4096;
+}
+
+/* A hint, which may name any address: that is why this takes no pointer. It fills the second-level
+ * cache, which can wait for more lines at once than the first. */
 static inline void prefetch(uintptr_t address)
 {
-    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 #endif

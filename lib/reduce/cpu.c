@@ -83,7 +83,7 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
     if (passes == 0)
         return;
     size_t ahead_per_row = (ROW_BYTES + passes - 1) / passes;
-    size_t distance = PREFETCH_DISTANCE + BLOCK_BYTES - BLOCK_BYTES / passes;
+    size_t distance = prefetch_distance() + (passes > 1 ? BLOCK_BYTES : 0);
     size_t length = first_block_length(data, count);
     for (uint64_t done = 0; done < count; done += length, length = BLOCK_LENGTH) {
         const char *start = data + done * DTYPE_BYTES;

@@ -54,6 +54,7 @@ SHARED int64_t digit_total(const real_word *lanes, real constant, size_t rows)
 {
     real_word constants = bits_of(constant) * (real_word)(rows * PARTS);
     int64_t total = 0;
+#pragma omp simd reduction(+ : total)
     for (size_t lane = 0; lane < REAL_LANES; lane++)
         total += (signed_real_word)(lanes[lane] - constants);
     return total;

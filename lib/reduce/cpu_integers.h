@@ -63,6 +63,7 @@ PASS void sum_integers(const struct block *block, int64_t *limbs)
     }
     for (int column = 0; column < SUM_COLUMNS; column++) {
         lane_square total = 0;
+#pragma omp simd reduction(+ : total)
         for (size_t lane = 0; lane < LANES; lane++)
             total += sums[column][lane];
         exact_add(limbs, total, 32 * column);
@@ -81,6 +82,7 @@ PASS void sum_integer_squares(const struct block *block, int64_t *limbs)
     }
     for (int column = 0; column < SQUARE_COLUMNS; column++) {
         lane_square total = 0;
+#pragma omp simd reduction(+ : total)
         for (size_t lane = 0; lane < LANES; lane++)
             total += sums[column][lane];
         exact_add(limbs, total, 32 * column);
