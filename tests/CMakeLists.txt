@@ -17,6 +17,40 @@ function(anyn_add_test name library)
 endfunction()
 
 anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c)
+foreach(name read_ceiling thread_pool)
+  anyn_add_test(${name} anyn_internal ${name}.c)
+endforeach()
+foreach(name concurrency environment errors float_modes into large_counts partials)
+  anyn_add_test(${name} anyn ${name}.c)
+endforeach()
+anyn_add_test(right_values anyn_static right_values.c)
+
+# A sanitizer brings its own allocator, symbols and library.
+if(NOT ANYN_SANITIZE)
+  anyn_add_test(no_allocation anyn no_allocation.c)
+  add_test(NAME symbols COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh"
+    "${PROJECT_SOURCE_DIR}/include/anyn.h" $<TARGET_FILE:anyn> $<TARGET_FILE:anyn_static>)
+endif()
+
+# The header as users compile it: with none of the project's settings.
+function(add_header_test name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE anyn)
+  target_compile_options(${name} PRIVATE -pedantic-errors -Wall -Wextra -Werror)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests"
+    C_STANDARD 99 C_EXTENSIONS OFF CXX_STANDARD 11 CXX_EXTENSIONS OFF)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_header_test(macros_c99 macros.c)
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  add_header_test(macros_cxx macros.cpp)
+else()
+  message(STATUS "anyn: there is no C++ compiler, so the header is tested only as C")
+endif()
 
 foreach(folder gpu cli)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")

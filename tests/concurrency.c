@@ -1,0 +1,109 @@
+/* Callers on many threads, and in forked children, all get their own right answers. */
+#include "reference.h"
+#include "samples.h"
+#include "testing.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Each call is large enough to want the pool. A call must fit a small stack. */
+enum { CALLERS = 8, CALLS = 30, COUNT = 300000, STACK_BYTES = 128 << 10, PATIENCE_SECONDS = 120 };
+
+static struct caller {
+    pthread_t thread;
+    int number;
+    float data[COUNT];
+    anyn_result want;
+    int wrong;
+} callers[CALLERS];
+
+static atomic_bool keep_calling;
+
+static int make_arrays(void **state)
+{
+    for (int i = 0; i < CALLERS; i++) {
+        struct caller *caller = &callers[i];
+        fill_sample(caller->data, &(struct sample){ANYN_F32, SPREAD, COUNT, 10 * i, i});
+        caller->number = i;
+        caller->want =
+            reference_reduce(caller->data, COUNT, ANYN_F32, ANYN_STATS, &(anyn_options){0});
+        caller->want.device = ANYN_CPU;
+    }
+    return 0;
+}
+
+static bool gets_right_answer(const struct caller *caller)
+{
+    anyn_result got;
+    return anyn_stats(caller->data, COUNT, &got) == ANYN_OK &&
+           !first_difference(&got, &caller->want).field;
+}
+
+/* Each caller also fails in a way of its own, and must keep its own message. */
+static void *call_repeatedly(void *argument)
+{
+    struct caller *caller = argument;
+    char own_type[16];
+    anyn_result unused;
+    snprintf(own_type, sizeof own_type, "%d ", 100 + caller->number);
+    anyn_reduce(NULL, 0, (anyn_dtype)(100 + caller->number), ANYN_MAX, &unused, NULL);
+    for (int i = 0; i < CALLS || keep_calling; i++)
+        caller->wrong += !gets_right_answer(caller);
+    caller->wrong += !strstr(anyn_message(), own_type);
+    return NULL;
+}
+
+static void start(struct caller *caller)
+{
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    assert_int_equal(pthread_attr_setstacksize(&small, STACK_BYTES), 0);
+    assert_int_equal(pthread_create(&caller->thread, &small, call_repeatedly, caller), 0);
+    pthread_attr_destroy(&small);
+}
+
+static void join(struct caller *caller)
+{
+    assert_int_equal(pthread_join(caller->thread, NULL), 0);
+    assert_int_equal(caller->wrong, 0);
+}
+
+static void many_callers_at_once(void **state)
+{
+    for (int i = 0; i < CALLERS; i++)
+        start(&callers[i]);
+    for (int i = 0; i < CALLERS; i++)
+        join(&callers[i]);
+}
+
+static void forking_while_the_pool_is_at_work(void **state)
+{
+    keep_calling = true;
+    start(&callers[0]);
+    for (int i = 0; i < 20; i++) {
+        pid_t child = fork();
+        assert_true(child >= 0);
+        if (child == 0) {
+            alarm(PATIENCE_SECONDS);
+            _exit(!gets_right_answer(&callers[1]));
+        }
+        int status;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(status, 0);
+    }
+    keep_calling = false;
+    join(&callers[0]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(many_callers_at_once),
+                                       cmocka_unit_test(forking_while_the_pool_is_at_work)};
+    setenv("ANYN_THREADS", "4", true);
+    return cmocka_run_group_tests(tests, make_arrays, NULL) != 0;
+}

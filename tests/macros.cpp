@@ -1,0 +1,2 @@
+/* The same checks, through the C++ half of the header. */
+#include "macros.c" /* NOLINT(bugprone-suspicious-include) */

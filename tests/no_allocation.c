@@ -1,0 +1,83 @@
+/* A warm call allocates nothing. This program stands in for the C library's allocator, so it also
+ * sees what the C library allocates on a call's behalf, as it does for a new thread. */
+#include "layout.h"
+#include "samples.h"
+#include "testing.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static atomic_uint allocations;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-*): glibc's names */
+void *__libc_malloc(size_t bytes);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *old, size_t bytes);
+void *__libc_memalign(size_t alignment, size_t bytes);
+
+#pragma GCC visibility push(default)
+void *malloc(size_t bytes)
+{
+    allocations++;
+    return __libc_malloc(bytes);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    allocations++;
+    return __libc_calloc(count, size);
+}
+
+void *realloc(void *old, size_t bytes)
+{
+    allocations++;
+    return __libc_realloc(old, bytes);
+}
+
+void *aligned_alloc(size_t alignment, size_t bytes)
+{
+    allocations++;
+    return __libc_memalign(alignment, bytes);
+}
+
+int posix_memalign(void **memory, size_t alignment, size_t bytes)
+{
+    *memory = aligned_alloc(alignment, bytes);
+    return *memory ? 0 : ENOMEM;
+}
+#pragma GCC visibility pop
+/* NOLINTEND(bugprone-reserved-identifier,readability-*) */
+
+static void warming_up_is_seen_to_allocate(void **state)
+{
+    unsigned before = allocations;
+    assert_ok(anyn_warm_up(ANYN_CPU));
+    assert_int_not_equal(allocations, before);
+}
+
+static void warm_calls_do_not(void **state)
+{
+    static char data[2 << 20];
+    anyn_result result;
+    anyn_partial partial;
+    assert_ok(anyn_reduce(data, 1, ANYN_U8, ANYN_MAX, &result, NULL));
+    unsigned before = allocations;
+    for (anyn_dtype dtype = FIRST_DTYPE; dtype <= LAST_DTYPE; dtype++) {
+        uint64_t count = sizeof data / layout_of(dtype)->bytes;
+        fill_sample(data, &(struct sample){dtype, UNIFORM_BITS, count, 0, 1});
+        assert_ok(anyn_reduce(data, count, dtype, ANYN_STATS, &result, NULL));
+        assert_ok(anyn_partial_start(&partial, dtype, ANYN_STATS, NULL));
+        assert_ok(anyn_partial_add(&partial, data, 100, 0, NULL));
+        assert_ok(anyn_partial_finish(&partial, &result));
+    }
+    assert_int_equal(allocations, before);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(warming_up_is_seen_to_allocate),
+                                       cmocka_unit_test(warm_calls_do_not)};
+    setenv("ANYN_THREADS", "4", true);
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}

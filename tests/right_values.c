@@ -1,0 +1,111 @@
+/* Answers that can be worked out by hand and that ordinary reductions get wrong, on each device. */
+#include "testing.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static int device;
+
+static anyn_result reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures)
+{
+    size_t bytes = count * anyn_dtype_size(dtype);
+    anyn_result result;
+    void *placed;
+    if (device != ANYN_CPU)
+        need_gpu();
+    assert_ok(anyn_alloc(&placed, bytes, device));
+    assert_ok(anyn_copy(placed, data, bytes));
+    assert_ok(anyn_reduce(placed, count, dtype, figures, &result, NULL));
+    assert_ok(anyn_free(placed));
+    assert_int_equal(result.device, device);
+    return result;
+}
+
+static void max_of_minus_infinity_is_itself(void **state)
+{
+    const float x[] = {-INFINITY};
+    anyn_result result = reduce(x, 1, ANYN_F32, ANYN_MAX | ANYN_ARGMAX);
+    assert_true(result.max.f == -INFINITY);
+    assert_int_equal(result.argmax, 0);
+}
+
+static void zeros_are_ordered_but_their_indices_tie(void **state)
+{
+    const double x[] = {0.0, -0.0, 0.0};
+    anyn_result result = reduce(x + 1, 2, ANYN_F64, ANYN_STATS);
+    assert_false(signbit(result.max.f));
+    assert_false(signbit(result.sum));
+    assert_int_equal(result.argmax, 0);
+    result = reduce(x, 2, ANYN_F64, ANYN_STATS);
+    assert_true(signbit(result.min.f));
+    assert_int_equal(result.argmin, 0);
+}
+
+static void a_small_term_survives_cancellation(void **state)
+{
+    const float x[] = {0x1p60F, 1, -0x1p60F};
+    assert_true(reduce(x, 3, ANYN_F32, ANYN_SUM).sum == 1);
+}
+
+/* By way of an f64 it would be rounded to a tie, and then down to 1. */
+static void an_f32_sum_is_rounded_once(void **state)
+{
+    const float x[] = {1, 0x1p-24F, 0x1p-60F};
+    float sum = reduce(x, 3, ANYN_F32, ANYN_SUM).sum_f32;
+    uint32_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    assert_int_equal(bits, 0x3f800001);
+}
+
+static void the_mean_does_not_overflow(void **state)
+{
+    const float x[] = {FLT_MAX, FLT_MAX, FLT_MAX};
+    anyn_result result = reduce(x, 3, ANYN_F32, ANYN_MEAN | ANYN_VARIANCE);
+    assert_true(result.mean == FLT_MAX);
+    assert_true(result.variance == 0);
+}
+
+static void the_std_exists_where_the_variance_overflows(void **state)
+{
+    const double x[] = {1e200, -1e200};
+    anyn_result result = reduce(x, 2, ANYN_F64, ANYN_VARIANCE);
+    assert_true(result.std == 1e200);
+    assert_true(result.variance == INFINITY);
+}
+
+/* An f32 accumulator stops growing at 2^24. */
+static void twenty_million_ones_have_mean_one(void **state)
+{
+    enum { COUNT = 20000000 };
+    static float x[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        x[i] = 1;
+    assert_true(reduce(x, COUNT, ANYN_F32, ANYN_MEAN).mean == 1);
+}
+
+static void an_integer_sum_has_128_bits(void **state)
+{
+    const int64_t x[] = {INT64_MIN, INT64_MIN, INT64_MIN, 1};
+    anyn_int128 sum = reduce(x, 4, ANYN_I64, ANYN_SUM).sum_integer;
+    assert_int_equal(sum.high, -2);
+    assert_int_equal(sum.low, 0x8000000000000001);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(max_of_minus_infinity_is_itself),
+        cmocka_unit_test(zeros_are_ordered_but_their_indices_tie),
+        cmocka_unit_test(a_small_term_survives_cancellation),
+        cmocka_unit_test(an_f32_sum_is_rounded_once),
+        cmocka_unit_test(the_mean_does_not_overflow),
+        cmocka_unit_test(the_std_exists_where_the_variance_overflows),
+        cmocka_unit_test(twenty_million_ones_have_mean_one),
+        cmocka_unit_test(an_integer_sum_has_128_bits),
+    };
+    device = ANYN_CPU;
+    int failed = cmocka_run_group_tests_name("cpu", tests, NULL, NULL);
+    device = ANYN_GPU(0);
+    return failed + cmocka_run_group_tests_name("gpu", tests, NULL, NULL) != 0;
+}
