@@ -2,7 +2,7 @@
 BUILD = build
 CMAKE_FLAGS =
 
-configure = cmake -S . -B $(BUILD) -G Ninja --log-level=NOTICE $(CMAKE_FLAGS)
+configure = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
 .PHONY: all demo test lint clean
 .NOTPARALLEL: # the targets share one build folder, and Ninja uses every core anyway
