@@ -25,13 +25,13 @@ static unsigned pass_count(uint32_t figures)
 struct progress {
     struct partial *partial;
     struct extreme leaders[SIDES];
-    struct digit_sums floats;
+    struct guess guess;
 };
 
 static void add_sums(struct progress *progress, struct block *block)
 {
     if (is_float(DTYPE))
-        add_floats(progress->partial, block, &progress->floats);
+        add_floats(progress->partial, block, &progress->guess);
     else
         add_integers(progress->partial, block);
 }
@@ -77,8 +77,7 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
 {
     uint32_t figures = partial->question.figures;
     unsigned passes = pass_count(figures);
-    struct progress progress = {
-        partial, {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}}, {.top = first_guess()}};
+    struct progress progress = {partial, {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}}, first_guess()};
     partial->count += count;
     if (passes == 0)
         return;

@@ -2,6 +2,7 @@
 #ifndef ANYN_REDUCE_CPU_FLOATS_H
 #define ANYN_REDUCE_CPU_FLOATS_H
 
+#include "reduce/cpu_bins.h"
 #include "reduce/cpu_digits.h"
 #include "reduce/cpu_extremes.h"
 #include "reduce/cpu_slices.h"
@@ -14,8 +15,9 @@ SHARED uint64_t lane_total(const word *counts)
     return total;
 }
 
-/* Counts the NaNs and infinities, and copies the block with zeros in their place. */
-PASS void remove_nonfinite(const struct block *block, struct partial *partial, word *restrict copy)
+/* Counts the NaNs and infinities, and copies the block with zeros in their place. Says whether
+ * there were any. */
+PASS bool remove_nonfinite(const struct block *block, struct partial *partial, word *restrict copy)
 {
     word nonfinite[LANES] = {0};
     word below[LANES] = {0};
@@ -34,7 +36,8 @@ PASS void remove_nonfinite(const struct block *block, struct partial *partial, w
             above[lane] += bits == limit;
         }
     }
-    uint64_t nans = lane_total(nonfinite);
+    uint64_t found = lane_total(nonfinite);
+    uint64_t nans = found;
     for (int side = LOW; side < SIDES && !is_nan(DTYPE, limit); side++) {
         uint64_t infinities = lane_total(side == LOW ? below : above);
         partial->inf_counts[side] += infinities;
@@ -43,32 +46,11 @@ PASS void remove_nonfinite(const struct block *block, struct partial *partial, w
     partial->nan_count += nans;
     if (nans != 0)
         note_first_nan(partial, block);
-}
-
-/* For what slices cannot hold. */
-PASS void sum_one_by_one(const struct block *block, int64_t *limbs)
-{
-    for (size_t i = 0; i < block->length; i++) {
-        word bits = word_at(block->data, i);
-        exact_add(limbs, signed_significand(DTYPE, bits),
-                  position_of(DTYPE, bits, sum_origin(DTYPE)));
-    }
-}
-
-PASS void square_one_by_one(const struct block *block, int64_t *limbs)
-{
-    enum { HALF = 53 };
-    for (size_t i = 0; i < block->length; i++) {
-        word bits = word_at(block->data, i);
-        uint128 square = (uint128)significand_of(DTYPE, bits) * significand_of(DTYPE, bits);
-        int position = 2 * position_of(DTYPE, bits, sum_origin(DTYPE));
-        exact_add(limbs, (int64_t)(square & (((uint64_t)1 << HALF) - 1)), position);
-        exact_add(limbs, (int64_t)(square >> HALF), position + HALF);
-    }
+    return found != 0;
 }
 
 /* `sums` come from a first try at the block, and leave with the guess for the next one. */
-static void add_values(int64_t *limbs, struct block *block, struct digit_sums *sums)
+static void add_values(int64_t *limbs, const struct block *block, struct digit_sums *sums)
 {
     struct window values = window_between(sums->largest, sums->smallest);
     if (!one_window_fits_all() && !digits_hold(sums->top, values)) {
@@ -77,7 +59,7 @@ static void add_values(int64_t *limbs, struct block *block, struct digit_sums *s
             if (fits_slices(VALUE, values))
                 sum_values(block, values, limbs);
             else
-                sum_one_by_one(block, limbs);
+                bin_values(block, limbs);
             return;
         }
         sum_digits(block, sums);
@@ -85,36 +67,50 @@ static void add_values(int64_t *limbs, struct block *block, struct digit_sums *s
     add_digits(limbs, sums);
 }
 
-static void add_squares(int64_t *limbs, struct block *block, struct window values)
+static void add_squares(int64_t *limbs, const struct block *block, const struct digit_sums *sums)
 {
+    struct window values = window_between(sums->largest, sums->smallest);
+    /* Scaled up, a subnormal f64 is a normal one, whose square is rounded that much lower down. */
+    if (DTYPE == ANYN_F64 && sums->smallest >> fraction_bits(DTYPE) == 0)
+        values.span += fraction_bits(DTYPE);
     if (fits_slices(SQUARE, values))
         sum_squares(block, values, limbs);
     else
-        square_one_by_one(block, limbs);
+        bin_squares(block, limbs);
 }
+
+/* What the next block is expected to be like. */
+struct guess {
+    int top;
+    bool nonfinite;
+};
 
 /* Most data is within a few powers of two of 1. */
-SHARED int first_guess(void)
+SHARED struct guess first_guess(void)
 {
-    return top_for(one_window_fits_all() ? widest_window() : (struct window){4, DIGIT_BITS});
+    struct window usual = {4, DIGIT_BITS};
+    return (struct guess){top_for(one_window_fits_all() ? widest_window() : usual), false};
 }
 
-static void add_floats(struct partial *partial, struct block *block, struct digit_sums *sums)
+static void add_floats(struct partial *partial, struct block *block, struct guess *guess)
 {
     _Alignas(CACHE_LINE) word finite[BLOCK_LENGTH];
+    struct digit_sums sums = {.top = guess->top};
+    if (!guess->nonfinite)
+        sum_digits(block, &sums);
     struct block clean = *block;
-    sum_digits(&clean, sums);
-    end_pass(&clean);
-    if (sums->largest >= lowest_nonfinite(DTYPE)) {
-        remove_nonfinite(&clean, partial, finite);
+    if (guess->nonfinite || sums.largest >= lowest_nonfinite(DTYPE)) {
+        guess->nonfinite = remove_nonfinite(block, partial, finite);
         clean.data = (const char *)finite;
-        sum_digits(&clean, sums);
+        sum_digits(&clean, &sums);
     }
-    if (sums->largest == 0 || (partial->question.figures & NEEDS_SUM) == ANYN_NONFINITE)
+    end_pass(&clean);
+    if (sums.largest == 0 || (partial->question.figures & NEEDS_SUM) == ANYN_NONFINITE)
         return;
-    add_values(partial->sum, &clean, sums);
+    add_values(partial->sum, &clean, &sums);
+    guess->top = sums.top;
     if (partial->question.figures & NEEDS_SQUARES)
-        add_squares(partial->squares, &clean, window_between(sums->largest, sums->smallest));
+        add_squares(partial->squares, &clean, &sums);
 }
 
 #endif
