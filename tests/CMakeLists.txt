@@ -5,7 +5,6 @@ pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL cmocka mpfr gmp
 add_library(test_support STATIC support/reference.c support/samples.c support/testing.c)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC anyn_settings PkgConfig::TEST_LIBRARIES)
-target_compile_options(test_support INTERFACE -Wno-unused-parameter) # cmocka's `state`
 
 # anyn_add_test(NAME LIBRARY SOURCES...) builds the program tests/NAME and has ctest run it.
 # LIBRARY is anyn or anyn_static, or anyn_internal for a test that reaches past the public API.

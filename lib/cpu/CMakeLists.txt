@@ -3,10 +3,14 @@ add_library(anyn_cpu OBJECT cpu/ceiling.c cpu/isa.c cpu/threads.c reduce/cpu_dis
 target_link_libraries(anyn_cpu PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 
-# `#pragma omp simd` marks the loops over lanes. It needs no OpenMP library. Where one cannot be
-# vectorised, as under a sanitizer, clang would warn; tools/check-vectorised is the judge of that.
-set_source_files_properties(cpu/ceiling_kernel.c reduce/cpu.c PROPERTIES
-  COMPILE_OPTIONS "-fopenmp-simd;$<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>")
+# `#pragma omp simd` marks the loops over lanes; it needs no OpenMP library. Left to itself, clang
+# unrolls the short ones before its vectoriser sees them, and warns of any that a sanitizer spoils.
+set(lane_options -fopenmp-simd)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
+endif()
+set_source_files_properties(cpu/ceiling_kernel.c reduce/cpu.c
+  PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
 anyn_cpu_variants(reduce reduce/cpu.c)
 

@@ -12,6 +12,9 @@
 
 #include <cmocka.h>
 
+/* Every test is handed a `state`, and few have a use for it. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 /* Each of these fails the running test with the library's message, or the first wrong field. */
