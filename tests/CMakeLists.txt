@@ -6,16 +6,19 @@ add_library(test_support STATIC support/reference.c support/samples.c support/te
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC anyn_settings PkgConfig::TEST_LIBRARIES)
 
-# anyn_add_test(NAME LIBRARY SOURCES...) builds the program tests/NAME and has ctest run it.
+# anyn_add_test(NAME LIBRARY SOURCES... [ARGS ...]) builds the program tests/NAME and has ctest run it.
 # LIBRARY is anyn or anyn_static, or anyn_internal for a test that reaches past the public API.
 function(anyn_add_test name library)
-  add_executable(${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "" ARGS)
+  add_executable(${name} ${test_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE test_support ${library})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} ${test_ARGS})
 endfunction()
 
-anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c)
+# Sanitizers keep the loops scalar, which makes them some fifty times slower.
+anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c
+  ARGS --every $<IF:$<BOOL:${ANYN_SANITIZE}>,11,1>)
 foreach(name read_ceiling thread_pool)
   anyn_add_test(${name} anyn_internal ${name}.c)
 endforeach()

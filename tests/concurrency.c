@@ -16,10 +16,9 @@ enum { CALLERS = 8, CALLS = 30, COUNT = 300000, STACK_BYTES = 128 << 10, PATIENC
 
 static struct caller {
     pthread_t thread;
-    int number;
     float data[COUNT];
     anyn_result want;
-    int wrong;
+    int number, wrong;
 } callers[CALLERS];
 
 static atomic_bool keep_calling;

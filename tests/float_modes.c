@@ -19,8 +19,8 @@ enum { FLUSH_TO_ZERO = 0x8040 };
 enum { FLUSH_TO_ZERO = 1 << 24 };
 #endif
 
-/* Enough for several threads. They inherit the mode of the call that starts them. */
-enum { BYTES = 1 << 20 };
+/* Enough for two threads. They inherit the mode of the call that starts them. */
+enum { BYTES = 512 << 10 };
 
 struct mode {
     int rounding;

@@ -11,15 +11,16 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: harness [--seed N] [--trial N] [--only cpu|gpu] [--quick]\n"
+    "usage: harness [--seed N] [--trial N] [--every N] [--only cpu|gpu] [--quick]\n"
     "  --trial  repeats one trial of a run with the same options\n"
+    "  --every  runs only one trial in N\n"
     "  --quick  a few hundred calls that reach every type, set of figures and kind of data\n";
 
 static struct {
-    uint64_t seed, trial;
+    uint64_t seed, trial, every;
     const char *only;
     bool quick;
-} settings = {.seed = 1};
+} settings = {.seed = 1, .every = 1};
 
 static struct backend backends[MAX_BACKENDS];
 static int backend_count;
@@ -65,7 +66,7 @@ static void add_query(struct trial *trial, unsigned figures, bool skip_nan)
 
 static void run_on(const struct trial *trial, int first_backend, int count)
 {
-    if (settings.trial == 0 || settings.trial == trial->number)
+    if (settings.trial ? trial->number == settings.trial : trial->number % settings.every == 0)
         check_trial(trial, backends + first_backend, count, wrong + first_backend);
 }
 
@@ -218,21 +219,21 @@ static void gpu_takes_part(void **state)
 
 static bool read_settings(int argc, char **argv)
 {
-    static const struct option options[] = {{"seed", required_argument, NULL, 's'},
-                                            {"trial", required_argument, NULL, 't'},
-                                            {"only", required_argument, NULL, 'o'},
-                                            {"quick", no_argument, NULL, 'q'},
-                                            {0}};
+    static const struct option options[] = {
+        {"seed", required_argument, NULL, 's'},  {"trial", required_argument, NULL, 't'},
+        {"every", required_argument, NULL, 'e'}, {"only", required_argument, NULL, 'o'},
+        {"quick", no_argument, NULL, 'q'},       {0}};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
         case 's': settings.seed = strtoull(optarg, NULL, 0); break;
         case 't': settings.trial = strtoull(optarg, NULL, 0); break;
+        case 'e': settings.every = strtoull(optarg, NULL, 0); break;
         case 'o': settings.only = optarg; break;
         case 'q': settings.quick = true; break;
         default: return false;
         }
     }
-    return optind == argc && (wanted("cpu") || wanted("gpu"));
+    return optind == argc && settings.every != 0 && (wanted("cpu") || wanted("gpu"));
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "harness_check.h"
 
+#include "cpu/shares.h"
 #include "reduce/rule.h"
 #include "reference.h"
 #include "testing.h"
@@ -123,6 +124,9 @@ void check_trial(const struct trial *trial, const struct backend *backends, int 
     for (int q = 0; q < trial->query_count; q++)
         wanted[q] = expected_result(&truth, trial->queries[q].figures, &trial->queries[q].options);
     for (int b = 0; b < backend_count; b++) {
+        bool small = sample->length * size_of(sample->dtype) < BYTES_WORTH_A_THREAD;
+        if (small && b > 0 && backends[b].threads > 1)
+            continue; /* it would only repeat the one before */
         const void *delivered = deliver(&backends[b], data, sample, trial->offset);
         for (int q = 0; q < trial->query_count; q++) {
             struct difference difference = check_answer(&backends[b], delivered, sample,

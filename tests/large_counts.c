@@ -10,6 +10,10 @@
 /* Pages that are never written all share one page of zeros, so this takes little memory. */
 static void an_array_past_two_to_the_32(void **state)
 {
+#ifdef __SANITIZE_ADDRESS__
+    print_message("Skipped: under a sanitizer, 4 GiB take minutes\n");
+    skip();
+#endif
     const uint64_t past = 1ULL << 32;
     const uint64_t count = past + 100000;
     uint8_t *x = mmap(NULL, count, PROT_READ | PROT_WRITE,

@@ -51,17 +51,17 @@ static void pad(word *copy, size_t length, word filler)
 }
 
 /* A block that ends within a row is copied, and padded with what cannot change the answer. */
-static void add_ragged_block(struct progress *progress, struct block *block)
+static void add_ragged_block(struct progress *progress, struct block block)
 {
     _Alignas(CACHE_LINE) word copy[BLOCK_LENGTH + LANES];
-    block->data = memcpy(copy, block->data, block->length * DTYPE_BYTES);
+    block.data = memcpy(copy, block.data, block.length * DTYPE_BYTES);
     if (wants_extremes(progress->partial->question.figures)) {
-        pad(copy, block->length, copy[0]);
-        add_extremes(progress->partial, progress->leaders, block);
+        pad(copy, block.length, copy[0]);
+        add_extremes(progress->partial, progress->leaders, &block);
     }
     if (wants_sums(progress->partial->question.figures)) {
-        pad(copy, block->length, 0);
-        add_sums(progress, block);
+        pad(copy, block.length, 0);
+        add_sums(progress, &block);
     }
 }
 
@@ -91,7 +91,7 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
         if (block.length % LANES == 0)
             add_block(&progress, &block);
         else
-            add_ragged_block(&progress, &block);
+            add_ragged_block(&progress, block);
     }
     settle_extremes(partial, progress.leaders, data, count, first);
     if (figures & NEEDS_SUM)

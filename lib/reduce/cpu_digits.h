@@ -53,18 +53,17 @@ SHARED real rounding_constant(int top)
 SHARED int64_t digit_total(const real_word *lanes, real constant, size_t rows)
 {
     real_word constants = bits_of(constant) * (real_word)(rows * PARTS);
-    int64_t total = 0;
+    uint64_t total = 0; /* after a wrong guess, this wraps too */
 #pragma omp simd reduction(+ : total)
     for (size_t lane = 0; lane < REAL_LANES; lane++)
         total += (signed_real_word)(lanes[lane] - constants);
-    return total;
+    return (int64_t)total;
 }
 
 PASS void sum_digits(const struct block *block, struct digit_sums *sums)
 {
     real constants[2] = {rounding_constant(sums->top),
                          DIGITS == 2 ? rounding_constant(sums->top - DIGIT_BITS) : 0};
-    real both = constants[0] + constants[1];
     real_word digits[2][REAL_LANES] = {{0}};
     signed_word highs[LANES] = {0};
     signed_word lows[LANES] = {0};
@@ -77,7 +76,7 @@ PASS void sum_digits(const struct block *block, struct digit_sums *sums)
                 real rounded = value + constants[0];
                 digits[0][lane] += bits_of(rounded);
                 if (DIGITS == 2)
-                    digits[1][lane] += bits_of(value + (both - rounded));
+                    digits[1][lane] += bits_of(value + (constants[0] + constants[1] - rounded));
             }
         }
 #pragma omp simd

@@ -228,8 +228,8 @@ void surround_with_poison(void *data, const struct sample *sample, size_t before
     char *end = (char *)data + sample->length * layout->bytes;
     memset((char *)data - before, 0xff, before);
     memset(end, 0xff, after);
-    for (size_t i = 0; i < before / layout->bytes; i++)
+    for (size_t i = 0; (i + 1) * layout->bytes <= before; i++)
         set_element(layout, data, -1 - (int64_t)i, poisons[(i + sample->seed % 2) % 3]);
-    for (size_t i = 0; i < after / layout->bytes; i++)
+    for (size_t i = 0; (i + 1) * layout->bytes <= after; i++)
         set_element(layout, end, (int64_t)i, poisons[(i + sample->seed % 2) % 3]);
 }
