@@ -1,6 +1,5 @@
 /* The helpers that spare a program CUDA's headers. */
 #include "core/status.h"
-#include "cpu/threads.h"
 #include "cuda/gpu.h"
 
 #include <stdlib.h>
@@ -59,18 +58,5 @@ anyn_status anyn_copy(void *to, const void *from, size_t bytes)
     if (source.kind != MEMORY_HOST || target.kind != MEMORY_HOST)
         return gpu_copy(to, from, bytes, source.kind > target.kind ? source.device : target.device);
     memmove(to, from, bytes);
-    return ANYN_OK;
-}
-
-static void do_nothing(void *context, uint64_t task, unsigned worker)
-{
-    (void)context, (void)task, (void)worker;
-}
-
-anyn_status anyn_warm_up(int device)
-{
-    if (device != ANYN_CPU)
-        return gpu_warm_up(device);
-    parallel_for(thread_count(), 0, do_nothing, NULL);
     return ANYN_OK;
 }

@@ -42,9 +42,6 @@ anyn_status place(struct placement *placement, const void *data, size_t bytes,
                                                                                : ANYN_CPU;
     else if (device != ANYN_CPU)
         TRY(gpu_check(device));
-    if (memory.kind == MEMORY_DEVICE && device != ANYN_CPU && device != memory.device)
-        return FAIL(ANYN_INVALID, "the data is on gpu:%d, but gpu:%d was asked for",
-                    gpu_ordinal(memory.device), gpu_ordinal(device));
     *placement = (struct placement){device, memory, options->stream, options->threads};
     return ANYN_OK;
 }

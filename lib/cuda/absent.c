@@ -38,7 +38,12 @@ anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
     return absent();
 }
 
-anyn_status gpu_warm_up(int device)
+anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace)
+{
+    return absent();
+}
+
+anyn_status reduce_warm_up(int device)
 {
     return absent();
 }

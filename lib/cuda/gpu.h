@@ -13,6 +13,7 @@ struct memory {
     enum memory_kind kind;
     int device;       /* that allocated it; not for MEMORY_HOST */
     uint64_t address; /* as a kernel sees it; likewise */
+    void *context;    /* that owns it; NULL for memory from a pool or a virtual mapping */
 };
 
 static inline int gpu_ordinal(int device)
@@ -31,6 +32,9 @@ anyn_status gpu_check(int device);
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device);
 anyn_status gpu_free(void *pointer, struct memory memory);
 anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device);
-anyn_status gpu_warm_up(int device);
+
+/* Queues, on the legacy stream, a kernel that does nothing but read device memory as fast as it can:
+ * the ceiling that benchmarks measure against. */
+anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace);
 
 #endif

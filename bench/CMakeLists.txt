@@ -1,0 +1,13 @@
+# `make bench` builds these; nothing else does, since the peers take minutes to compile.
+set(ANYN_CCCL_DIR "" CACHE PATH "A CCCL include folder to benchmark in place of the toolkit's")
+add_custom_target(benchmarks)
+
+if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
+  set(flags -I${PROJECT_SOURCE_DIR}/lib)
+  if(ANYN_CCCL_DIR)
+    list(APPEND flags -I${ANYN_CCCL_DIR})
+  endif()
+  anyn_cuda_program(bench-gpu EXCLUDE_FROM_ALL
+    SOURCES gpu.cu ceiling.cu peers.cu samples.cu LIBRARIES anyn CUDA::cublas FLAGS ${flags})
+  add_dependencies(benchmarks bench-gpu)
+endif()

@@ -1,0 +1,14 @@
+#ifndef ANYN_CORE_CLOCK_H
+#define ANYN_CORE_CLOCK_H
+
+#include <time.h>
+
+/* From some fixed time in the past. */
+static inline double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Work inside a GPU's primary context, which the CUDA runtime and PyTorch share. */
+#ifndef ANYN_CUDA_CONTEXT_H
+#define ANYN_CUDA_CONTEXT_H
+
+#include "cuda/driver.h"
+#include "cuda/gpu.h"
+
+enum { MAX_GPUS = 32 };
+
+/* One call's stay in a context. */
+struct visit {
+    int device;
+    CUcontext context;
+    /* Changes when someone resets the device, which ends every allocation and function of the old
+     * context but keeps its handle. So caches are keyed on this. It is never zero. */
+    uint64_t epoch;
+    CUstream stream;
+    CUstreamCaptureMode callers_mode;
+};
+
+/* Makes the context current. `stream` is NULL for the legacy one. */
+anyn_status visit_begin(struct visit *visit, int device, void *stream);
+
+/* The same for a call that will wait, which a capturing stream would never let it. */
+anyn_status visit_begin_blocking(struct visit *visit, int device, void *stream);
+
+/* Puts the thread's context back as it was, and returns `status`. */
+anyn_status visit_end(struct visit *visit, anyn_status status);
+
+/* Waits for the visit's stream, and so reports any kernel that failed on it. */
+anyn_status visit_wait(const struct visit *visit);
+
+/* Refuses memory that this context's kernels cannot reach. `what` names it in the message. */
+anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory, const char *what);
+
+#endif

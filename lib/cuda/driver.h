@@ -1,0 +1,48 @@
+/* The CUDA driver, loaded at run time, so that the library also runs where there is none. */
+#ifndef ANYN_CUDA_DRIVER_H
+#define ANYN_CUDA_DRIVER_H
+
+#include "core/status.h"
+
+#include <cuda.h>
+#include <stdbool.h>
+
+/* cuda.h renames many of these by macro (cuMemAlloc is cuMemAlloc_v2), and the name that is looked
+ * up is taken after that, so each pointer has the ABI of its declaration. */
+/* clang-format off */
+#define FOR_EACH_DRIVER_CALL(X)                                                                    \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                          \
+    X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
+    X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                                                \
+    X(cuCtxGetId) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuThreadExchangeStreamCaptureMode)      \
+    X(cuPointerGetAttributes) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)        \
+    X(cuMemcpyAsync) X(cuMemsetD8Async)                                                            \
+    X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
+    X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)                      \
+    X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+/* clang-format on */
+
+#define DRIVER_POINTER(name) __typeof__(name) *(name);
+extern struct driver {
+    FOR_EACH_DRIVER_CALL(DRIVER_POINTER)
+} driver;
+
+/* Whether this process has initialised CUDA, by any means. If not, it holds no GPU memory. This is
+ * cheap and starts nothing, so a process that only uses the CPU can still fork. */
+bool driver_is_running(void);
+
+/* Loads and initialises the driver, or says why there is no usable GPU. */
+anyn_status driver_start(void);
+
+/* Sets the message, which reads "cannot <action>: <cause>". */
+anyn_status driver_failure(CUresult result, const char *action) __attribute__((cold));
+
+static inline anyn_status driver_status(CUresult result, const char *action)
+{
+    return result == CUDA_SUCCESS ? ANYN_OK : driver_failure(result, action);
+}
+
+#define TRY_DRIVER(call, action) TRY(driver_status(driver.call, action))
+
+#endif

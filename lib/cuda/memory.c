@@ -1,0 +1,89 @@
+/* Telling kinds of memory apart, and allocating and copying the GPU's kinds. */
+#include "cuda/context.h"
+
+#include <stdio.h>
+
+/* Also gives the bytes from `data` to the end of its allocation. */
+static anyn_status query(struct memory *memory, size_t *room, const void *data)
+{
+    CUmemorytype type = 0;
+    int ordinal = 0;
+    unsigned managed = 0;
+    CUdeviceptr address = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    CUcontext context = NULL;
+    CUpointer_attribute attributes[] = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_CONTEXT};
+    void *values[] = {&type, &ordinal, &managed, &address, &start, &size, &context};
+    /* Unlike the singular call, this one succeeds, with zeros, for ordinary host memory. */
+    TRY_DRIVER(cuPointerGetAttributes(sizeof values / sizeof *values, attributes, values, (CUdeviceptr)data),
+               "tell where the data is");
+    enum memory_kind kind = type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
+    kind = managed ? MEMORY_MANAGED : type ? kind : MEMORY_HOST;
+    /* With no current context there is no device pointer, and addresses are the same on both sides. */
+    *memory = (struct memory){kind, ANYN_GPU(ordinal > 0 ? ordinal : 0), address ? address : (uintptr_t)data, context};
+    *room = start + size - (uintptr_t)data;
+    return ANYN_OK;
+}
+
+anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
+{
+    size_t room;
+    *memory = (struct memory){.kind = MEMORY_HOST};
+    if (!data || !driver_is_running())
+        return ANYN_OK;
+    TRY(query(memory, &room, data));
+    if (memory->kind == MEMORY_HOST || bytes <= room)
+        return ANYN_OK;
+    /* Only a part of it was registered. */
+    if (memory->kind == MEMORY_PINNED) {
+        memory->kind = MEMORY_HOST;
+        return ANYN_OK;
+    }
+    /* A pool or a virtual mapping may go on past the range that it reports. */
+    struct memory last = {.kind = MEMORY_HOST};
+    size_t unused;
+    if (!memory->context)
+        TRY(query(&last, &unused, (const char *)data + bytes - 1));
+    if (last.kind != memory->kind || last.context)
+        return FAIL(ANYN_INVALID, "the array is %zu bytes, but its GPU allocation ends after %zu", bytes, room);
+    return ANYN_OK;
+}
+
+anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)
+{
+    struct visit visit;
+    void *pinned = NULL;
+    CUdeviceptr address = 0;
+    TRY(visit_begin(&visit, device, NULL));
+    CUresult result = kind == MEMORY_PINNED
+        ? driver.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+        : driver.cuMemAlloc(&address, bytes);
+    if (result == CUDA_SUCCESS) {
+        *pointer = pinned ? pinned : (void *)address;
+        return visit_end(&visit, ANYN_OK);
+    }
+    char action[80];
+    (void)snprintf(action, sizeof action, "allocate %zu bytes %s gpu:%d", bytes,
+                   kind == MEMORY_PINNED ? "of pinned memory for" : "on", gpu_ordinal(device));
+    return visit_end(&visit, driver_failure(result, action));
+}
+
+anyn_status gpu_free(void *pointer, struct memory memory)
+{
+    struct visit visit;
+    TRY(visit_begin(&visit, memory.device, NULL));
+    CUresult result = memory.kind == MEMORY_PINNED ? driver.cuMemFreeHost(pointer) : driver.cuMemFree((CUdeviceptr)pointer);
+    return visit_end(&visit, driver_status(result, "free GPU memory"));
+}
+
+anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
+{
+    struct visit visit;
+    TRY(visit_begin_blocking(&visit, device, NULL));
+    anyn_status status = driver_status(driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit.stream), "copy");
+    return visit_end(&visit, status == ANYN_OK ? visit_wait(&visit) : status);
+}

@@ -1,0 +1,136 @@
+/* Streams an array through a resident grid, a tile at a time.
+ *
+ *     for (struct walk walk = walk_start(); walk.tile < tiling.tiles; walk_on(&walk)) {
+ *         struct share share = load_share(tiling, walk.tile, threads, padding);
+ *         walk_look_ahead(&walk, tiling, threads, counter);
+ *         ...
+ *     }
+ *
+ * Blocks take tiles from a counter, in address order. With fixed shares they drift apart and finish
+ * at different times; this way the whole grid reads one narrow, moving window. */
+#ifndef ANYN_CUDA_TILES_CUH
+#define ANYN_CUDA_TILES_CUH
+
+#include "cuda/tiles.h"
+
+#define DEVICE static __device__ __forceinline__
+
+enum { WARP_THREADS = 32, CACHE_LINE = 128 };
+#define ALL_LANES 0xffffffffU
+
+/* One thread's part of a tile. Its vectors lie a block's width apart, so that warps read whole lines. */
+struct share {
+    uint4 vectors[THREAD_VECTORS];
+};
+
+/* From the origin, in bytes. */
+DEVICE uint64_t vector_offset(uint32_t tile, unsigned threads, unsigned vector)
+{
+    return (uint64_t)tile * (threads * THREAD_BYTES) + (vector * threads + threadIdx.x) * VECTOR_BYTES;
+}
+
+DEVICE bool is_whole(struct tiling tiling, uint32_t tile)
+{
+    return tile - tiling.first_whole < tiling.whole_tiles;
+}
+
+/* Reads the vector's bytes from `from` up to `to`, and no others. */
+static __device__ __noinline__ uint4 gather_vector(uint64_t address, int from, int to, uint4 padding)
+{
+    uint32_t words[4] = {padding.x, padding.y, padding.z, padding.w};
+    uint32_t bytes[VECTOR_BYTES];
+#pragma unroll
+    for (int i = 0; i < VECTOR_BYTES; i++)
+        bytes[i] = i >= from && i < to ? __ldg((const uint8_t *)address + i) : words[i / 4] >> i % 4 * 8 & 0xff;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        words[i] = bytes[4 * i] | bytes[4 * i + 1] << 8 | bytes[4 * i + 2] << 16 | bytes[4 * i + 3] << 24;
+    return make_uint4(words[0], words[1], words[2], words[3]);
+}
+
+DEVICE struct share load_whole_share(struct tiling tiling, uint32_t tile, unsigned threads)
+{
+    struct share share;
+    const uint4 *first = (const uint4 *)(tiling.origin + vector_offset(tile, threads, 0));
+#pragma unroll
+    for (unsigned i = 0; i < THREAD_VECTORS; i++)
+        share.vectors[i] = __ldg(first + i * threads);
+    return share;
+}
+
+/* For any tile. What lies outside the array reads as the 8 bytes of `padding`, repeated. */
+DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsigned threads, uint64_t padding)
+{
+    const int tile_bytes = (int)threads * THREAD_BYTES;
+    uint64_t first = vector_offset(tile, threads, 0);
+    int from = tile == 0 ? (int)tiling.begin - (int)first : 0;
+    int to = (int)min((long long)(tiling.end - first), (long long)tile_bytes);
+    uint4 pad = make_uint4((uint32_t)padding, padding >> 32, (uint32_t)padding, padding >> 32);
+    struct share share;
+    bool loaded[THREAD_VECTORS];
+    /* All the plain loads start before any slow one waits. */
+#pragma unroll
+    for (int i = 0; i < THREAD_VECTORS; i++) {
+        int at = i * (int)threads * VECTOR_BYTES;
+        loaded[i] = tiling.aligned && at >= from && at + VECTOR_BYTES <= to;
+        if (loaded[i])
+            share.vectors[i] = __ldg((const uint4 *)(tiling.origin + first + at));
+    }
+#pragma unroll
+    for (int i = 0; i < THREAD_VECTORS; i++) {
+        int at = i * (int)threads * VECTOR_BYTES;
+        if (!loaded[i])
+            share.vectors[i] = at + VECTOR_BYTES <= from || at >= to
+                ? pad : gather_vector(tiling.origin + first + at, from - at, to - at, pad);
+    }
+    return share;
+}
+
+/* A block's place in the array. Its first two tiles are fixed, so short arrays need no counter. */
+struct walk {
+    uint32_t tile, next;
+    uint32_t claimed; /* the one after; known to thread 0 alone until walk_on */
+    uint32_t steps;
+    bool claims;
+};
+
+DEVICE struct walk walk_start(struct tiling tiling)
+{
+    struct walk walk = {blockIdx.x, blockIdx.x + gridDim.x, 0, 0, tiling.tiles > 2 * gridDim.x};
+    return walk;
+}
+
+/* Starts the next tile on its way to L2, and claims the one after, while this one is worked on.
+ * `*counter` starts at zero, and one claim for each tile brings it round to zero again. */
+DEVICE void walk_look_ahead(struct walk *walk, struct tiling tiling, unsigned threads, uint32_t *counter, int prefetch)
+{
+    if (walk->claims && threadIdx.x == 0)
+        walk->claimed = atomicInc(counter, tiling.tiles - 1);
+    if (!prefetch || !is_whole(tiling, walk->next))
+        return;
+    uint64_t next = tiling.origin + (uint64_t)walk->next * (threads * THREAD_BYTES);
+#if __CUDA_ARCH__ >= 900
+    if (prefetch == 2) {
+    if (threadIdx.x == 0)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(next), "r"(threads * THREAD_BYTES));
+    return; }
+#endif
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(next + threadIdx.x * THREAD_BYTES));
+}
+
+/* Two mailboxes in turn need only one barrier a tile. */
+DEVICE void walk_on(struct walk *walk)
+{
+    __shared__ uint32_t claimed[2];
+    walk->tile = walk->next;
+    walk->next = UINT32_MAX;
+    if (walk->claims) {
+        if (threadIdx.x == 0)
+            claimed[walk->steps % 2] = walk->claimed;
+        __syncthreads();
+        walk->next = 2 * gridDim.x + claimed[walk->steps % 2];
+    }
+    walk->steps++;
+}
+
+#endif

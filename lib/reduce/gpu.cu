@@ -1,0 +1,225 @@
+/* The reduction kernels for one element type. Each is the same three steps, less what its pass
+ * does not need: stream the tiles, hand on the block's results, and let the last block conclude. */
+#include "reduce/finish.h"
+#include "reduce/gpu_floats.cuh"
+#include "reduce/gpu_integers.cuh"
+#include "reduce/gpu_search.cuh"
+
+/* sum_limbs, as a constant for array sizes. */
+enum { LIMBS = DTYPE == ANYN_F64 ? SUM_LIMBS : 14 };
+/* Half a warp's width lets f64's squares fit the 48 KiB of shared memory that every card has. */
+enum { SQUARE_COLUMNS = DTYPE == ANYN_F64 ? WARP_THREADS / 2 : WARP_THREADS };
+
+/* In a tile, a thread adds to one cell at most a leading digit for each element; bytes always come
+ * summed. Between carries a cell may grow by 2^30, which leaves room for the tile that overlaps. */
+enum {
+    TILE_GROWTH = SUM_THREADS / WARP_THREADS * (DTYPE_BYTES == 1 ? 2 : SHARE_ELEMENTS) << LEADING_DIGIT_BITS,
+    TILES_BETWEEN_CARRIES = (1 << 30) / TILE_GROWTH
+};
+static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
+
+struct block_state {
+    struct search searches[SIDES];
+    struct abacus sums, squares;
+    struct integer_sums integers;
+    struct nonfinite nonfinite;
+};
+
+DEVICE bool has_sums(enum pass pass)
+{
+    return pass_figures(pass) & NEEDS_SUM;
+}
+
+DEVICE bool has_squares(enum pass pass)
+{
+    return pass_figures(pass) & NEEDS_SQUARES;
+}
+
+DEVICE struct block_state start(enum pass pass, struct question question)
+{
+    __shared__ __align__(16) int sum_cells[2 * LIMBS * WARP_THREADS];
+    __shared__ __align__(16) int square_cells[4 * LIMBS * SQUARE_COLUMNS];
+    struct block_state state = {};
+#pragma unroll
+    for (int i = 0; i < pass_searches(pass); i++)
+        state.searches[i] = search_start(search_side(pass, question, i), nan_scores_best(pass, question));
+    if (has_sums(pass))
+        state.sums = abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
+    if (has_squares(pass))
+        state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS, 2 * sum_origin(DTYPE), SUM_THREADS);
+    if (has_sums(pass))
+        __syncthreads();
+    return state;
+}
+
+DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words *words, struct walk walk)
+{
+    if (!is_float(DTYPE)) {
+        add_integers(&state->integers, words, has_squares(pass));
+        return;
+    }
+    add_floats(state->sums, state->squares, &state->nonfinite, words, walk.tile, has_squares(pass));
+    if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0) {
+        abacus_carry(state->sums, SUM_THREADS);
+        if (has_squares(pass))
+            abacus_carry(state->squares, SUM_THREADS);
+    }
+}
+
+#ifndef V_PREFETCH
+#define V_PREFETCH 2
+#endif
+DEVICE void stream_tiles(enum pass pass, struct block_state *state, struct tiling tiling, uint32_t *counter)
+{
+    unsigned threads = pass_threads(pass);
+    for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
+        struct words words = load_words(tiling, walk.tile, threads, pass_searches(pass) != 0 ? PAD_WITH_FIRST : PAD_WITH_ZERO);
+        walk_look_ahead(&walk, tiling, threads, counter, V_PREFETCH);
+#pragma unroll
+        for (int i = 0; i < pass_searches(pass); i++)
+            search_add(&state->searches[i], &words, walk.tile);
+        if (pass == PASS_STATS && !is_whole(tiling, walk.tile))
+            words = load_words(tiling, walk.tile, threads, PAD_WITH_ZERO);
+        if (has_sums(pass))
+            add_to_sums(pass, state, &words, walk);
+    }
+}
+
+DEVICE uint64_t element_count(struct tiling tiling)
+{
+    return (tiling.end - tiling.begin) / DTYPE_BYTES;
+}
+
+DEVICE void hand_on_nonfinite(struct nonfinite found, struct tiling tiling, int64_t *totals)
+{
+    if (!__any_sync(ALL_LANES, found.nans != 0 || found.infs != 0))
+        return;
+    uint64_t first_nan = index_of(tiling, found.nan_tile, SUM_THREADS, found.nan_element / WORD_ELEMENTS, found.nan_element % WORD_ELEMENTS);
+    uint64_t from_end = anyn_warp_max(found.nans != 0 ? element_count(tiling) - first_nan : 0);
+    uint64_t nans = anyn_warp_sum((uint64_t)found.nans);
+    uint64_t low_infs = anyn_warp_sum((uint64_t)found.low_infs);
+    uint64_t high_infs = anyn_warp_sum((uint64_t)(found.infs - found.low_infs));
+    if (threadIdx.x % WARP_THREADS == 0) {
+        atomicMax((unsigned long long *)&totals[TOTAL_FIRST_NAN], from_end);
+        atomicAdd((unsigned long long *)&totals[TOTAL_NANS], nans);
+        atomicAdd((unsigned long long *)&totals[TOTAL_LOW_INFS], low_infs);
+        atomicAdd((unsigned long long *)&totals[TOTAL_HIGH_INFS], high_infs);
+    }
+}
+
+DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct tiling tiling, int64_t *totals)
+{
+    if (is_float(DTYPE))
+        hand_on_nonfinite(state->nonfinite, tiling, totals);
+    else
+        abacus_add_columns(state->sums, state->integers.sum, 2);
+    if (!is_float(DTYPE) && has_squares(pass))
+        abacus_add_columns(state->squares, state->integers.squares, 4);
+    __syncthreads();
+    abacus_drain(state->sums, SUM_THREADS, totals + TOTAL_LIMBS);
+    if (has_squares(pass))
+        abacus_drain(state->squares, SUM_THREADS, totals + TOTAL_LIMBS + sum_limbs(DTYPE));
+}
+
+DEVICE void hand_on_searches(enum pass pass, const struct block_state *state, const struct reduce_launch *launch)
+{
+    bool needs_index = (launch->question.figures & NEEDS_INDEX) && launch->tiling.tiles != 0;
+#pragma unroll
+    for (int i = 0; i < pass_searches(pass); i++) {
+        struct finding finding = search_finish(&state->searches[i], launch->tiling, pass_threads(pass), needs_index);
+        if (threadIdx.x == 0)
+            launch->outbox->blocks[blockIdx.x].searches[i] = finding;
+    }
+}
+
+/* Thread i takes total i, and leaves a zero for the next launch. */
+DEVICE int64_t take_total(struct tally *tally)
+{
+    return (int64_t)atomicExch((unsigned long long *)&tally->totals[threadIdx.x], 0);
+}
+
+/* Out of line, so that the rounding code does not weigh on the loop's registers. */
+static __device__ __noinline__ void finish_searches(struct partial *partial, anyn_result *result)
+{
+    finish(DTYPE, NEEDS_LOW | NEEDS_HIGH, partial, result);
+}
+
+static __device__ __noinline__ void finish_all(struct partial *partial, anyn_result *result)
+{
+    finish(DTYPE, ANYN_STATS, partial, result);
+}
+
+DEVICE void conclude_on_device(enum pass pass, const struct block_state *state, const struct reduce_launch *launch)
+{
+    __shared__ struct partial partial;
+    __shared__ anyn_result result;
+    uint64_t count = element_count(launch->tiling);
+    if (threadIdx.x == 0) {
+        partial_start_scalars(&partial, launch->question);
+        partial.count = count;
+    }
+#pragma unroll
+    for (int i = 0; i < pass_searches(pass); i++) {
+        const struct search *search = &state->searches[i];
+        bool has_one = threadIdx.x < gridDim.x;
+        struct finding best = merge_findings(search, launch->outbox->blocks[has_one ? threadIdx.x : 0].searches[i], has_one);
+        if (threadIdx.x == 0 && count != 0)
+            partial_add_score(DTYPE, &partial, search->side, search->nan_best, finding_score(best), finding_index(best));
+    }
+    __syncthreads();
+    if ((int)threadIdx.x < pass_totals(DTYPE, pass))
+        partial_set_total(DTYPE, &partial, threadIdx.x, take_total(launch->tally), count);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        has_sums(pass) ? finish_all(&partial, &result) : finish_searches(&partial, &result);
+        result.device = launch->device;
+        *launch->result = result;
+    }
+}
+
+DEVICE void reduce(enum pass pass, const struct reduce_launch *launch)
+{
+    __builtin_assume(blockDim.x == pass_threads(pass) && blockDim.y == 1 && blockDim.z == 1);
+    __builtin_assume(threadIdx.y == 0 && threadIdx.z == 0 && threadIdx.x < pass_threads(pass));
+    struct block_state state = start(pass, launch->question);
+    stream_tiles(pass, &state, launch->tiling, &launch->tally->tile_counter);
+    if (has_sums(pass))
+        hand_on_sums(pass, &state, launch->tiling, launch->tally->totals);
+    hand_on_searches(pass, &state, launch);
+
+    /* A waiting host merges the searches itself, sooner than another block could. */
+    bool host_finishes = launch->result == NULL;
+    if ((host_finishes && !has_sums(pass)) || !anyn_last_block(&launch->tally->ticket))
+        return;
+    if (!host_finishes)
+        conclude_on_device(pass, &state, launch);
+    else if ((int)threadIdx.x < pass_totals(DTYPE, pass))
+        launch->outbox->total_mail[threadIdx.x] = mail_wrap(take_total(launch->tally));
+}
+
+#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads, MULTIPROCESSOR_THREADS / (threads))
+
+KERNEL(SEARCH_THREADS) reduce_extreme(const struct reduce_launch launch)
+{
+    reduce(PASS_EXTREME, &launch);
+}
+
+KERNEL(SEARCH_THREADS) reduce_extremes(const struct reduce_launch launch)
+{
+    reduce(PASS_EXTREMES, &launch);
+}
+
+KERNEL(SUM_THREADS) reduce_sum(const struct reduce_launch launch)
+{
+    reduce(PASS_SUM, &launch);
+}
+
+KERNEL(SUM_THREADS) reduce_moments(const struct reduce_launch launch)
+{
+    reduce(PASS_MOMENTS, &launch);
+}
+
+KERNEL(SUM_THREADS) reduce_stats(const struct reduce_launch launch)
+{
+    reduce(PASS_STATS, &launch);
+}

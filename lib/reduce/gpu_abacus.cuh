@@ -1,0 +1,127 @@
+/* A block's exact accumulator, in shared memory, that any thread can add any value to at one fixed
+ * cost. Row r counts units of 2^(16 r), and each lane of a warp has its own column, which is also
+ * its own bank. So a value is a few 16-bit digits, each added by a native 32-bit atomic that meets
+ * no conflict and returns nothing: the speed does not depend on how wide-ranged the data is. */
+#ifndef ANYN_REDUCE_GPU_ABACUS_CUH
+#define ANYN_REDUCE_GPU_ABACUS_CUH
+
+#include "anyn/block.h"
+#include "core/exact.h"
+#include "cuda/tiles.cuh"
+
+enum {
+    DIGIT_BITS = 16,
+    /* A value's leading digit may be this wide, which saves an f64 a fifth one. */
+    LEADING_DIGIT_BITS = 20
+};
+
+struct abacus {
+    int *cells;
+    int *column; /* this thread's */
+    int rows, columns;
+    int origin; /* the position of 2^0 */
+};
+
+/* Clears the cells. A barrier must follow. */
+DEVICE struct abacus abacus_start(int *cells, int limbs, int columns, int origin, unsigned threads)
+{
+    struct abacus abacus = {cells, cells + threadIdx.x % columns, 2 * limbs, columns, origin};
+#pragma unroll 1
+    for (int i = threadIdx.x; i < abacus.rows * abacus.columns / 4; i += threads)
+        ((int4 *)abacus.cells)[i] = make_int4(0, 0, 0, 0);
+    return abacus;
+}
+
+/* Adds a signed value of `digits` digits, in units of `row`. */
+DEVICE void abacus_add_digits(struct abacus abacus, int64_t value, int digits, int row)
+{
+    int *cell = abacus.column + row * abacus.columns;
+#pragma unroll
+    for (int i = 0; i < digits; i++) {
+        int digit = (int)(value >> i * DIGIT_BITS);
+        atomicAdd(cell + i * abacus.columns, i < digits - 1 ? digit & 0xffff : digit);
+    }
+}
+
+/* An f64 of this size holds whole multiples of 2^exponent, of either sign, in its low 51 bits. */
+DEVICE double units_of(int exponent)
+{
+    return f64_from_bits((uint64_t)(exponent + exponent_offset(ANYN_F64)) << 52 | (uint64_t)1 << 51);
+}
+
+DEVICE int64_t units_in(double sum, int exponent)
+{
+    uint32_t high = __double2hiint(sum) - __double2hiint(units_of(exponent));
+    return (int64_t)((uint64_t)high << 32 | (uint32_t)__double2loint(sum));
+}
+
+/* Adds a finite value that has at most `precision` significant bits.
+ *
+ * The top bits of its exponent pick the rows. Scaling by their inverse leaves a number below 2^16,
+ * whose four digits count units of 2^-52, 2^-36, 2^-20 and 2^-4; fewer significant bits leave the
+ * lower ones empty. The floating-point unit does the shifting, the sign and the subnormals. */
+DEVICE void abacus_add(struct abacus abacus, double value, int precision)
+{
+    const int row_step = DIGIT_BITS << 20; /* in an f64's high word */
+    const int skew = (abacus.origin - exponent_offset(ANYN_F64)) & (DIGIT_BITS - 1);
+    const int base_row = (abacus.origin - exponent_offset(ANYN_F64) - skew) / DIGIT_BITS;
+    int steps = (__double2hiint(value) + (skew << 20)) & (0x7ff00000 & -row_step);
+    /* A zero's exponent would be out of range. */
+    if (skew != 0 || base_row < 0)
+        steps = max(steps, max(-base_row, 1) * row_step);
+    double scale = __hiloint2double((int)(((2046U + skew) << 20) - steps), 0);
+    int row = (int)((unsigned)steps / row_step) + base_row;
+
+    if (precision <= 21) {
+        abacus_add_digits(abacus, units_in(fma(value, scale, units_of(-20)), -20), 2, row + 2);
+    } else if (precision <= 33) {
+        abacus_add_digits(abacus, 16 * units_in(fma(value, scale, units_of(-32)), -32), 3, row + 1);
+    } else {
+        double high = __fma_rd(value, scale, units_of(-20));
+        double low = fma(value, scale, units_of(-20) - high) + units_of(-52);
+        abacus_add_digits(abacus, (uint32_t)f64_bits(low), 2, row);
+        abacus_add_digits(abacus, units_in(high, -20), 2, row + 2);
+    }
+}
+
+/* An f64's square needs twice its bits and twice its range, so this works in integers. Shifting
+ * before squaring lands the square on a row's edge. */
+DEVICE void abacus_add_f64_square(struct abacus abacus, uint64_t bits)
+{
+    const int half_row = DIGIT_BITS / 2;
+    unsigned position = position_of(ANYN_F64, bits, abacus.origin / 2);
+    uint64_t root = significand_of(ANYN_F64, bits) << position % half_row;
+    uint128 square = (uint128)root * root;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        abacus_add_digits(abacus, (uint32_t)(square >> 32 * i), 2, (int)(position / half_row) + 2 * i);
+}
+
+/* Moves what each cell holds beyond one digit up a row. Other warps may go on adding meanwhile. */
+DEVICE void abacus_carry(struct abacus abacus, unsigned threads)
+{
+#pragma unroll 1
+    for (int i = threadIdx.x; i < (abacus.rows - 1) * abacus.columns; i += threads) {
+        int carry = atomicAnd(&abacus.cells[i], 0xffff) >> DIGIT_BITS;
+        if (carry != 0)
+            atomicAdd(&abacus.cells[i + abacus.columns], carry);
+    }
+}
+
+/* Adds it all to 32-bit limbs in device memory. Call it after a barrier. */
+DEVICE void abacus_drain(struct abacus abacus, unsigned threads, int64_t *limbs)
+{
+    unsigned lane = threadIdx.x % WARP_THREADS;
+#pragma unroll 1
+    for (int limb = threadIdx.x / WARP_THREADS; limb < abacus.rows / 2; limb += threads / WARP_THREADS) {
+        const int *cell = abacus.cells + 2 * limb * abacus.columns + lane;
+        int64_t part = lane < abacus.columns ? cell[0] + (int64_t)cell[abacus.columns] * (1 << DIGIT_BITS) : 0;
+        if (__any_sync(ALL_LANES, part != 0)) {
+            part = anyn_warp_sum(part);
+            if (lane == 0)
+                atomicAdd((unsigned long long *)&limbs[limb], (unsigned long long)part);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* A thread's share of a tile as words, each of one or more packed elements of DTYPE. */
+#ifndef ANYN_REDUCE_GPU_WORDS_CUH
+#define ANYN_REDUCE_GPU_WORDS_CUH
+
+#include "core/dtype.h"
+#include "cuda/tiles.cuh"
+
+#if DTYPE_BYTES == 8
+typedef uint64_t word;
+#else
+typedef uint32_t word;
+#endif
+
+enum {
+    ELEMENT_BITS = 8 * DTYPE_BYTES,
+    WORD_ELEMENTS = sizeof(word) / DTYPE_BYTES,
+    VECTOR_WORDS = VECTOR_BYTES / sizeof(word),
+    SHARE_WORDS = THREAD_BYTES / sizeof(word),
+    SHARE_ELEMENTS = THREAD_BYTES / DTYPE_BYTES
+};
+
+struct words {
+    word at[SHARE_WORDS];
+};
+
+/* 8 bytes with `bits` in every element; a cast to `word` takes as many as that holds. */
+DEVICE uint64_t repeated(uint64_t bits)
+{
+    return bits * (UINT64_MAX / all_bits(DTYPE));
+}
+
+DEVICE word element_of(word packed, int element)
+{
+    return packed >> (element * ELEMENT_BITS) & (word)all_bits(DTYPE);
+}
+
+/* Unlike __byte_perm, this lets a selector of 8 or more fill its byte with the source's sign. */
+DEVICE uint32_t permute_bytes(uint32_t bytes, uint32_t selectors)
+{
+    uint32_t permuted;
+    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(permuted) : "r"(bytes), "r"(selectors));
+    return permuted;
+}
+
+/* Fills each element with its top bit. */
+DEVICE word spread_signs(word packed)
+{
+    if (WORD_ELEMENTS > 1)
+        return permute_bytes((uint32_t)packed, WORD_ELEMENTS == 4 ? 0xba98 : 0xbb99);
+    uint32_t signs = (uint32_t)((int32_t)(packed >> (8 * sizeof(word) - 32)) >> 31);
+    return (word)((uint64_t)signs << 32 | signs);
+}
+
+/* Sets the top bit of each element whose magnitude is `threshold` or more. The other bits are junk. */
+DEVICE word magnitudes_from(word packed, uint64_t threshold)
+{
+    return (packed & (word)repeated(sign_bit(DTYPE) - 1)) + (word)repeated(sign_bit(DTYPE) - threshold);
+}
+
+DEVICE word signs_of(word packed)
+{
+    return packed & (word)repeated(sign_bit(DTYPE));
+}
+
+DEVICE uint64_t first_element(struct tiling tiling)
+{
+    uint64_t bits = 0;
+#pragma unroll
+    for (int i = 0; i < DTYPE_BYTES; i++)
+        bits |= (uint64_t)__ldg((const uint8_t *)(tiling.origin + tiling.begin) + i) << 8 * i;
+    return bits;
+}
+
+/* What fills a tile beyond the array's ends. Zeros change no sum, and copies of the first element
+ * change neither an extreme nor its first index. */
+enum padding { PAD_WITH_ZERO, PAD_WITH_FIRST };
+
+/* Each bool comes out as 0 or 1. */
+DEVICE struct words load_words(struct tiling tiling, uint32_t tile, unsigned threads, enum padding padding)
+{
+    struct share share = is_whole(tiling, tile) ? load_whole_share(tiling, tile, threads)
+        : load_padded_share(tiling, tile, threads, padding == PAD_WITH_FIRST ? repeated(first_element(tiling)) : 0);
+    struct words words;
+    memcpy(&words, &share, sizeof words);
+#pragma unroll
+    for (int i = 0; DTYPE == ANYN_BOOL && i < SHARE_WORDS; i++)
+        words.at[i] = signs_of(magnitudes_from(words.at[i], 1) | words.at[i]) >> 7;
+    return words;
+}
+
+/* The array index of an element of one of this thread's words. Padding before the array gets 0. */
+DEVICE uint64_t index_of(struct tiling tiling, uint32_t tile, unsigned threads, unsigned word_index, unsigned element)
+{
+    uint64_t offset = vector_offset(tile, threads, word_index / VECTOR_WORDS) +
+                      word_index % VECTOR_WORDS * sizeof(word) + element * DTYPE_BYTES;
+    return (max_u64(offset, tiling.begin) - tiling.begin) / DTYPE_BYTES;
+}
+
+/* The largest of many packed unsigned elements of up to 32 bits, each plus a wrapping addend. Hopper
+ * does a 16-bit pair in one instruction. It has none for bytes, but a pair's high bytes decide its
+ * order. */
+DEVICE uint32_t packed_max(uint32_t best, uint32_t packed, uint32_t addend)
+{
+    if (WORD_ELEMENTS == 1)
+        return __viaddmax_u32(packed, addend, best);
+    if (WORD_ELEMENTS == 2)
+        return __viaddmax_u16x2(packed, addend * 0x00010001, best);
+    best = __viaddmax_u16x2(packed, addend * 0x01000100, best);
+    return __viaddmax_u16x2(packed << 8, addend * 0x01000100, best);
+}
+
+/* The one element that a run of packed_max, started from zero, comes to. */
+DEVICE uint32_t unpack_max(uint32_t best)
+{
+    return WORD_ELEMENTS == 1 ? best : max(best >> 16, best & 0xffff) >> (WORD_ELEMENTS == 4 ? 8 : 0);
+}
+
+#endif

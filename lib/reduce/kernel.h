@@ -1,0 +1,168 @@
+/* What the reduction kernels (gpu.cu) and their launcher (gpu.c) agree on. */
+#ifndef ANYN_REDUCE_KERNEL_H
+#define ANYN_REDUCE_KERNEL_H
+
+#include "cuda/mail.h"
+#include "cuda/tiles.h"
+#include "reduce/rule.h"
+
+/* One kernel each. A question runs the first that covers it. */
+enum pass { PASS_EXTREME, PASS_EXTREMES, PASS_SUM, PASS_MOMENTS, PASS_STATS, PASSES };
+
+#ifndef V_EXTREME_THREADS
+#define V_EXTREME_THREADS 1024
+#endif
+#ifndef V_SUM_THREADS
+#define V_SUM_THREADS 512
+#endif
+enum {
+    /* Each block of a search sends the host a message, so few and large ones answer soonest. */
+    SEARCH_THREADS = V_EXTREME_THREADS,
+    /* Sums have arithmetic to hide: one block works while the other waits at its barrier. */
+    SUM_THREADS = V_SUM_THREADS,
+    /* Enough to fill any card, and few enough for the last block to merge with a thread each. */
+    MAX_BLOCKS = 512
+};
+
+/* Keeps every thread's integer_sums within their 2^30 additions. */
+#define MAX_LAUNCH_BYTES ((uint64_t)1 << 40)
+
+SHARED uint32_t pass_figures(enum pass pass)
+{
+    switch (pass) {
+    case PASS_EXTREME:
+    case PASS_EXTREMES: return NEEDS_LOW | NEEDS_HIGH;
+    case PASS_SUM: return NEEDS_SUM & ~NEEDS_SQUARES;
+    case PASS_MOMENTS: return NEEDS_SUM;
+    default: return ANYN_STATS;
+    }
+}
+
+SHARED unsigned pass_threads(enum pass pass)
+{
+    return pass_figures(pass) & NEEDS_SUM ? SUM_THREADS : SEARCH_THREADS;
+}
+
+/* PASS_EXTREME searches one side, chosen at run time; the others search both or neither. */
+SHARED int pass_searches(enum pass pass)
+{
+    return pass == PASS_EXTREME ? 1 : pass_figures(pass) & NEEDS_LOW ? SIDES : 0;
+}
+
+SHARED enum side search_side(enum pass pass, struct question question, int search)
+{
+    return (pass == PASS_EXTREME ? needs_side(question.figures, HIGH) : search == HIGH) ? HIGH : LOW;
+}
+
+/* ---- Scores -------------------------------------------------------------------------------- */
+
+/* A search maximises score = side_key + rotation, wrapping at the element's width. NaNs have the
+ * keys at both ends, so a rotation puts them all on top, where they propagate, or all beneath, where
+ * they are skipped: the loop never tests for them. A pass with sums finds NaNs for itself. */
+SHARED bool nan_scores_best(enum pass pass, struct question question)
+{
+    return !question.skip_nan && !(pass_figures(pass) & NEEDS_SUM);
+}
+
+SHARED uint64_t nans_of_one_sign(anyn_dtype dtype)
+{
+    return is_float(dtype) ? sign_bit(dtype) - lowest_nan(dtype) : 0;
+}
+
+SHARED uint64_t score_rotation(anyn_dtype dtype, bool nan_best)
+{
+    return (nan_best ? -nans_of_one_sign(dtype) : nans_of_one_sign(dtype)) & all_bits(dtype);
+}
+
+SHARED uint64_t key_of_score(anyn_dtype dtype, bool nan_best, uint64_t score)
+{
+    return (score - score_rotation(dtype, nan_best)) & all_bits(dtype);
+}
+
+/* ---- What blocks hand on ------------------------------------------------------------------- */
+
+/* One block's best score on one side and its first index, as two words of mail. */
+struct __attribute__((aligned(16))) finding {
+    uint64_t score_mail, index_mail;
+};
+
+SHARED struct finding finding_of(uint64_t score, uint64_t index)
+{
+    struct finding finding = {mail_wrap((int64_t)score), mail_wrap((int64_t)(index << 1 | score >> 63))};
+    return finding;
+}
+
+SHARED uint64_t finding_score(struct finding finding)
+{
+    return finding.score_mail >> 1 | (finding.index_mail >> 1) << 63;
+}
+
+SHARED uint64_t finding_index(struct finding finding)
+{
+    return finding.index_mail >> 2;
+}
+
+SHARED void partial_add_score(anyn_dtype dtype, struct partial *partial, enum side side,
+                              bool nan_best, uint64_t score, uint64_t index)
+{
+    struct extreme found = {key_of_score(dtype, nan_best, score), index};
+    if (!is_nan(dtype, bits_of_key(dtype, found.key)))
+        extreme_merge(dtype, &partial->extremes[side], found);
+    else if (nan_best)
+        partial->first_nan = min_u64(partial->first_nan, index);
+}
+
+/* The grid's totals are one array, which blocks add to with atomics: these, then the limbs of the
+ * sum, then those of the squares. The first NaN is kept as its distance from the end of the launch,
+ * so that zero means none and the largest wins. */
+enum { TOTAL_NANS, TOTAL_LOW_INFS, TOTAL_HIGH_INFS, TOTAL_FIRST_NAN, TOTAL_LIMBS };
+enum { MAX_TOTALS = TOTAL_LIMBS + SUM_LIMBS + SQUARE_LIMBS };
+
+SHARED int pass_totals(anyn_dtype dtype, enum pass pass)
+{
+    if (!(pass_figures(pass) & NEEDS_SUM))
+        return 0;
+    return TOTAL_LIMBS + sum_limbs(dtype) * (pass_figures(pass) & NEEDS_SQUARES ? 3 : 1);
+}
+
+/* `end` is the index just past the launch's last element. */
+SHARED void partial_set_total(anyn_dtype dtype, struct partial *partial, int total, int64_t value, uint64_t end)
+{
+    int limb = total - TOTAL_LIMBS;
+    if (limb >= sum_limbs(dtype))
+        partial->squares[limb - sum_limbs(dtype)] = value;
+    else if (limb >= 0)
+        partial->sum[limb] = value;
+    else if (total == TOTAL_FIRST_NAN)
+        partial->first_nan = value ? end - (uint64_t)value : ANYN_NO_INDEX;
+    else if (total == TOTAL_NANS)
+        partial->nan_count = (uint64_t)value;
+    else
+        partial->inf_counts[total == TOTAL_LOW_INFS ? LOW : HIGH] = (uint64_t)value;
+}
+
+/* In device memory. Every launch finds it zero and leaves it so. */
+struct tally {
+    uint32_t tile_counter, ticket;
+    int64_t totals[MAX_TOTALS];
+};
+
+/* In the host's mailbox for a blocking call, else in device memory. Each block has a cache line of
+ * its own, so that its write does not wait for the host to let go of another's. */
+struct outbox {
+    struct __attribute__((aligned(64))) {
+        struct finding searches[SIDES];
+    } blocks[MAX_BLOCKS];
+    uint64_t total_mail[MAX_TOTALS];
+};
+
+struct reduce_launch {
+    struct tiling tiling;
+    struct question question;
+    struct tally *tally;
+    struct outbox *outbox;
+    anyn_result *result; /* NULL if the host finishes */
+    int32_t device;
+};
+
+#endif
