@@ -16,9 +16,11 @@ function(anyn_add_test name library)
   add_test(NAME ${name} COMMAND ${name} ${test_ARGS})
 endfunction()
 
-# Sanitizers keep the loops scalar, which makes them some fifty times slower.
-anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c
-  ARGS --every $<IF:$<BOOL:${ANYN_SANITIZE}>,11,1>)
+# Sanitizers keep the loops scalar, which leaves time for only some of the trials.
+if(ANYN_SANITIZE)
+  set(share --every 11)
+endif()
+anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c ARGS ${share})
 foreach(name read_ceiling thread_pool)
   anyn_add_test(${name} anyn_internal ${name}.c)
 endforeach()
