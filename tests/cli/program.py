@@ -97,9 +97,14 @@ def devices():
     return json.loads(subprocess.check_output([ANYN, "devices", "--json"]))
 
 
+def skip_all(why):
+    print("SKIPPED:", why)
+    sys.exit(SKIPPED)
+
+
 def main():
     if DEVICE == "gpu" and (why := devices()["why_no_gpu"]):
-        required = os.environ.get("ANYN_REQUIRE_GPU") == "1"
-        print("FAILED:" if required else "SKIPPED:", why)
-        sys.exit(1 if required else SKIPPED)
+        if os.environ.get("ANYN_REQUIRE_GPU") == "1":
+            sys.exit(f"FAILED: {why}")
+        skip_all(why)
     unittest.main(verbosity=2)

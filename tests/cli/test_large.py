@@ -3,9 +3,8 @@
 import os
 import resource
 import subprocess
-import unittest
 
-from program import DEVICE, SANITIZERS, ProgramTest, main
+from program import DEVICE, SANITIZERS, ProgramTest, main, skip_all
 
 COUNT = 2**32 + 1
 
@@ -16,7 +15,6 @@ def cap_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20))
 
 
-@unittest.skipIf(SANITIZERS, "a sanitizer's shadow memory does not fit under the cap")
 class Large(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -38,4 +36,6 @@ class Large(ProgramTest):
 
 
 if __name__ == "__main__":
+    if SANITIZERS:
+        skip_all("a sanitizer's shadow memory does not fit under the cap")
     main()
