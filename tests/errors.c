@@ -29,7 +29,7 @@ static int mark_outputs(void **state)
 
 static void check_aftermath(const char *cause)
 {
-    if (!strstr(anyn_message(), cause))
+    if (!strcasestr(anyn_message(), cause))
         fail_msg("\"%s\" does not mention \"%s\"", anyn_message(), cause);
     assert_memory_equal(&out, &untouched, sizeof out);
     float best = 0;

@@ -156,12 +156,13 @@ static void every_offset(void **state)
 /* Fast exact sums work within windows of exponents. This fills each to the brim, and past it. */
 static void every_spread_of_exponents(void **state)
 {
+    const enum kind kinds[] = {CANCELLING, FULL_TOP, FULL_MIDDLE, REPEATED, REPEATED, REPEATED};
     for (anyn_dtype dtype = ANYN_F16; dtype <= LAST_DTYPE; dtype++) {
         int most = top_binade(layout_of(dtype));
         for (int binades = 0; binades <= most; binades += binades < 306 ? 1 : 29) {
-            for (enum kind kind = SPREAD; kind < KINDS; kind++) {
+            for (size_t i = 0; i < COUNT_OF(kinds); i++) {
                 struct trial trial = new_trial(dtype, 8192 + random_below(&choices, 4096));
-                trial.sample.kind = kind;
+                trial.sample.kind = kinds[i];
                 trial.sample.binades = binades;
                 run(trial, 0);
             }

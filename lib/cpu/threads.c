@@ -36,6 +36,7 @@ static struct {
     unsigned workers;
 } pool;
 
+/* In integers, since the caller's floating-point flags and traps are in force here. */
 static int64_t nanoseconds(void)
 {
     struct timespec now;

@@ -17,10 +17,10 @@ struct maker {
 const char *kind_name(enum kind kind)
 {
     static const char *const names[KINDS] = {
-        "normal",        "uniform-bits", "ascending", "descending", "constant",
-        "near-constant", "ties",         "needles",   "rare-nan",   "common-nan",
-        "all-nan",       "infinities",   "zeros",     "subnormals", "near-overflow",
-        "spread",        "cancelling",   "full-top",  "full-middle"};
+        "normal",        "uniform-bits", "ascending", "descending",  "constant",
+        "near-constant", "ties",         "needles",   "rare-nan",    "common-nan",
+        "all-nan",       "infinities",   "zeros",     "subnormals",  "near-overflow",
+        "spread",        "cancelling",   "full-top",  "full-middle", "repeated"};
     return names[kind];
 }
 
@@ -111,11 +111,12 @@ static uint64_t spread_out(struct maker *maker)
 
 /* The most that a window of a given width can be asked to hold. Both its ends come up often enough
  * to be in every batch. */
-static uint64_t full(struct maker *maker, int usual_binade)
+static uint64_t full(struct maker *maker, int usual_binade, uint64_t usual_fraction)
 {
     uint64_t pick = random_below(&maker->random, maker->rank & 1 ? 16 : 200);
     int binade = pick > 1 ? usual_binade : maker->lowest_binade + (int)pick * maker->sample.binades;
-    return with_sign(&maker->layout, in_binade(&maker->layout, binade, UINT64_MAX), maker->style);
+    uint64_t fraction = pick > 1 ? usual_fraction : UINT64_MAX;
+    return with_sign(&maker->layout, in_binade(&maker->layout, binade, fraction), maker->style);
 }
 
 static uint64_t element(struct maker *maker, uint64_t index)
@@ -158,8 +159,9 @@ static uint64_t element(struct maker *maker, uint64_t index)
         if (!layout->fraction_bits && maker->style == 1)
             return of_rank(layout, one_in(random, maker->rarity));
         return with_styled_sign(maker, layout->largest - one_in(random, maker->rarity));
-    case FULL_TOP: return full(maker, maker->lowest_binade + maker->sample.binades);
-    case FULL_MIDDLE: return full(maker, maker->middle_binade);
+    case FULL_TOP: return full(maker, maker->lowest_binade + maker->sample.binades, UINT64_MAX);
+    case FULL_MIDDLE: return full(maker, maker->middle_binade, UINT64_MAX);
+    case REPEATED: return full(maker, maker->middle_binade, maker->rank | 1);
     default: return spread_out(maker);
     }
 }

@@ -25,6 +25,7 @@ enum kind {
     CANCELLING,  /* the same, but the second half takes back all but the smallest */
     FULL_TOP,    /* cancelling, of one sign and all ones; nearly all in the top binade */
     FULL_MIDDLE, /* the same, with nearly all in one binade further down */
+    REPEATED,    /* the same, with some other significand, so that what is rounded off piles up */
     KINDS
 };
 
@@ -32,7 +33,7 @@ struct sample {
     anyn_dtype dtype;
     enum kind kind;
     uint64_t length;
-    int binades; /* the highest exponent less the lowest, for the last four kinds */
+    int binades; /* the highest exponent less the lowest, for the last five kinds */
     uint64_t seed;
 };
 
