@@ -1,5 +1,4 @@
-/* Elements as numbers that the hardware can add: an f64 as itself, and any other float as an f32.
- */
+/* Elements as numbers that the hardware can add: an f64 as itself, other floats as an f32. */
 #ifndef ANYN_REDUCE_CPU_REALS_H
 #define ANYN_REDUCE_CPU_REALS_H
 
