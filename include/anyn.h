@@ -174,7 +174,8 @@ anyn_status anyn_workspace_destroy(anyn_workspace *workspace);
 
 /* Queues one kernel on options->stream and returns. `data` and `result` must be memory that the
  * workspace's GPU can reach: its own, managed or pinned. The call allocates nothing and never
- * synchronises, so a CUDA graph can capture it. Read result->missing in place of ANYN_EMPTY. */
+ * synchronises, so a CUDA graph can capture it; only a kernel's first use, unless anyn_warm_up
+ * came before, waits to load it. Read result->missing in place of ANYN_EMPTY. */
 anyn_status anyn_reduce_async(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
                               anyn_result *result, anyn_workspace *workspace,
                               const anyn_options *options);
@@ -208,6 +209,63 @@ anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other)
 
 /* Gives what anyn_reduce would for everything added so far. More may be added afterwards. */
 anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result);
+
+/* ---- Launching your own kernels ------------------------------------------------------------ */
+
+/* These answer questions about a launch. To plan one inside a program, use anyn/launch.h. */
+typedef struct anyn_launch {
+    uint64_t count;             /* elements; below 2^63 */
+    uint64_t grid[3], block[3]; /* x, y, z; an unused dimension is 1 */
+    uint32_t grid_stride;       /* the kernel loops; otherwise it handles one element a thread */
+    uint32_t reduces;           /* its blocks end by combining results, which favours fewer */
+    uint32_t index_bits;        /* of its signed index: 32, 64, or 0 if not known */
+    uint32_t arch;              /* compiled for: 90 is sm_90; 0 if not known */
+} anyn_launch;
+
+typedef struct anyn_finding {
+    const char *code;  /* such as "not_covered"; docs/launch.md lists them */
+    uint32_t is_error; /* otherwise it is a warning */
+    char message[508]; /* what will happen, and what to do instead */
+} anyn_finding;
+
+typedef struct anyn_verdict {
+    uint32_t ok;      /* no finding is an error */
+    uint32_t count;   /* of findings, the errors first */
+    char limits[248]; /* whose limits were applied, in words */
+    anyn_finding findings[16];
+} anyn_verdict;
+
+/* Says what a launch would do; one that would fail is still ANYN_OK. The limits are those of the
+ * GPU that options->device names, else those of launch->arch, which needs no GPU; with neither,
+ * gpu:0's if there is one, and else sm_90's. */
+anyn_status anyn_launch_check(const anyn_launch *launch, anyn_verdict *verdict,
+                              const anyn_options *options);
+
+/* Sets the grid, and the block if that is all zeros, and then checks the result. It also sets
+ * grid_stride if no grid has a thread for each element. No elements get a grid of 0: skip it. */
+anyn_status anyn_launch_plan(anyn_launch *launch, anyn_verdict *verdict,
+                             const anyn_options *options);
+
+/* Queues the caller's kernel on `stream`. Returns 0, or else the geometry is left out. */
+typedef int anyn_launcher(unsigned blocks, unsigned threads, void *stream, void *context);
+
+typedef struct anyn_timing {
+    uint32_t blocks, threads;
+    uint32_t planned, given; /* whether it is the planner's geometry, and the caller's */
+    double seconds;          /* on the GPU, for one of several launches in a row */
+} anyn_timing;
+
+typedef struct anyn_ranking {
+    uint32_t count;
+    int32_t device;
+    anyn_timing timings[128]; /* the fastest first */
+} anyn_ranking;
+
+/* Times a kernel in many geometries of one dimension that do the whole job: among them the
+ * planner's, and that of `launch` if it has a grid. The kernel runs many times, so it must bear
+ * repeating. The GPU is that of options->device, or gpu:0. */
+anyn_status anyn_launch_sweep(const anyn_launch *launch, anyn_launcher *launcher, void *context,
+                              anyn_ranking *ranking, const anyn_options *options);
 
 /* ---- Memory -------------------------------------------------------------------------------- */
 

@@ -11,11 +11,12 @@
  *     }
  *
  * Blocks may have any size and shape. Every thread of the warp, or of the block, must make the
- * call, and every one gets the answer: so give idle threads a neutral value and do not return early.
- * Values are float, double, or integers of 32 or 64 bits.
+ * call, and every one gets the answer: so give idle threads a neutral value and do not return
+ * early. Values are float, double, or integers of 32 or 64 bits.
  *
- * Min and max mean what they do in anyn.h: a NaN propagates, and -0 is below +0. Sums are in the
- * value's own type, added in an order that the block size fixes: integers wrap and floats round. */
+ * Min and max mean what they do in anyn.h: -0 is below +0, and a NaN gives some quiet NaN. Sums are
+ * in the value's own type, added in an order that the block size fixes: integers wrap and floats
+ * round. */
 #ifndef ANYN_BLOCK_H
 #define ANYN_BLOCK_H
 
@@ -46,8 +47,9 @@ ANYN_DEVICE_ void anyn_atomic_min(double *target, double value);
 ANYN_DEVICE_ void anyn_atomic_max(double *target, double value);
 
 /* True in all threads of the one block that gets here last, which then sees what every block wrote
- * before the call, and can finish the job without a second launch. `*ticket`, in global memory, must
- * be zero before the first launch; each launch, of fewer than 2^32 blocks, leaves it zero again. */
+ * before the call, and can finish the job without a second launch. `*ticket`, in global memory,
+ * must be zero before the first launch; each launch, of fewer than 2^32 blocks, leaves it zero
+ * again. */
 ANYN_DEVICE_ bool anyn_last_block(unsigned *ticket);
 
 /* ---- How they work ------------------------------------------------------------------------- */
@@ -137,11 +139,13 @@ ANYN_DEVICE_ uint64_t anyn_fold_lanes_(struct anyn_rule_ rule, uint64_t value, u
     if (rule.operation == ANYN_SUM_ && rule.kind != ANYN_REAL_ && rule.bytes == 4)
         return __reduce_add_sync(mask, lane < count ? (unsigned)value : 0U);
     if (rule.operation != ANYN_SUM_) {
-        /* The instruction takes 32 bits: settle the high half, then the low among those that tie. */
+        /* The instruction takes 32 bits: settle the high half, then the low among those that tie.
+         */
         uint64_t flip = rule.operation == ANYN_MIN_ ? 2 * anyn_sign_(rule) - 1 : 0;
         value = lane < count ? value ^ flip : 0;
         unsigned high = rule.bytes == 4 ? 0 : __reduce_max_sync(mask, (unsigned)(value >> 32));
-        unsigned low = __reduce_max_sync(mask, rule.bytes == 4 || value >> 32 == high ? (unsigned)value : 0U);
+        unsigned low =
+            __reduce_max_sync(mask, rule.bytes == 4 || value >> 32 == high ? (unsigned)value : 0U);
         return ((uint64_t)high << 32 | low) ^ flip;
     }
 #endif
@@ -185,44 +189,64 @@ ANYN_DEVICE_ uint64_t anyn_fold_bits_(enum anyn_scope_ scope, enum anyn_operatio
     return anyn_decode_(rule, scope == ANYN_BLOCK_ ? anyn_fold_warps_(rule, value) : value);
 }
 
-ANYN_DEVICE_ unsigned anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, unsigned a, unsigned b = 0)
+ANYN_DEVICE_ unsigned anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, unsigned a,
+                                 unsigned b = 0)
 {
     return (unsigned)anyn_fold_bits_(scope, operation, ANYN_UNSIGNED_, 4, a, b);
 }
 
-ANYN_DEVICE_ int anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, int a, int b = 0)
+ANYN_DEVICE_ int anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, int a,
+                            int b = 0)
 {
     return (int)anyn_fold_bits_(scope, operation, ANYN_SIGNED_, 4, (unsigned)a, (unsigned)b);
 }
 
-ANYN_DEVICE_ unsigned long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, unsigned long a, unsigned long b = 0)
+ANYN_DEVICE_ unsigned long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation,
+                                      unsigned long a, unsigned long b = 0)
 {
     return anyn_fold_bits_(scope, operation, ANYN_UNSIGNED_, 8, a, b);
 }
 
-ANYN_DEVICE_ long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, long a, long b = 0)
+ANYN_DEVICE_ long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, long a,
+                             long b = 0)
 {
     return (long)anyn_fold_bits_(scope, operation, ANYN_SIGNED_, 8, a, b);
 }
 
-ANYN_DEVICE_ unsigned long long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, unsigned long long a, unsigned long long b = 0)
+ANYN_DEVICE_ unsigned long long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation,
+                                           unsigned long long a, unsigned long long b = 0)
 {
     return anyn_fold_bits_(scope, operation, ANYN_UNSIGNED_, 8, a, b);
 }
 
-ANYN_DEVICE_ long long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, long long a, long long b = 0)
+ANYN_DEVICE_ long long anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation,
+                                  long long a, long long b = 0)
 {
     return (long long)anyn_fold_bits_(scope, operation, ANYN_SIGNED_, 8, a, b);
 }
 
-ANYN_DEVICE_ float anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, float a, float b = 0)
+ANYN_DEVICE_ float anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, float a,
+                              float b = 0)
 {
-    return __uint_as_float((unsigned)anyn_fold_bits_(scope, operation, ANYN_REAL_, 4, __float_as_uint(a), __float_as_uint(b)));
+#if __CUDA_ARCH__ >= 800
+    /* A pair is what a kernel's inner loop folds, and one instruction has just this meaning. */
+    if (scope == ANYN_PAIR_) {
+        if (operation == ANYN_MAX_)
+            asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+        else
+            asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+        return a;
+    }
+#endif
+    return __uint_as_float((unsigned)anyn_fold_bits_(scope, operation, ANYN_REAL_, 4,
+                                                     __float_as_uint(a), __float_as_uint(b)));
 }
 
-ANYN_DEVICE_ double anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, double a, double b = 0)
+ANYN_DEVICE_ double anyn_fold_(enum anyn_scope_ scope, enum anyn_operation_ operation, double a,
+                               double b = 0)
 {
-    return __longlong_as_double(anyn_fold_bits_(scope, operation, ANYN_REAL_, 8, __double_as_longlong(a), __double_as_longlong(b)));
+    return __longlong_as_double(anyn_fold_bits_(scope, operation, ANYN_REAL_, 8,
+                                                __double_as_longlong(a), __double_as_longlong(b)));
 }
 
 ANYN_DEVICE_ unsigned anyn_warp_count(bool condition)
@@ -237,19 +261,23 @@ ANYN_DEVICE_ unsigned anyn_block_count(bool condition)
 
 /* Floats with the sign clear sort as signed integers do; the others sort as unsigned ones, in
  * reverse. Either instruction orders a mixed pair rightly too. */
-ANYN_DEVICE_ void anyn_atomic_real_(enum anyn_operation_ operation, unsigned bytes, void *target, uint64_t bits)
+ANYN_DEVICE_ void anyn_atomic_real_(enum anyn_operation_ operation, unsigned bytes, void *target,
+                                    uint64_t bits)
 {
     struct anyn_rule_ rule = {operation, ANYN_REAL_, bytes};
     bool is_max = operation == ANYN_MAX_;
     bits = anyn_steer_nan_(rule, bits);
     if (bytes == 4 && (bits & anyn_sign_(rule)))
-        is_max ? atomicMin((unsigned *)target, (unsigned)bits) : atomicMax((unsigned *)target, (unsigned)bits);
+        is_max ? atomicMin((unsigned *)target, (unsigned)bits)
+               : atomicMax((unsigned *)target, (unsigned)bits);
     else if (bytes == 4)
         is_max ? atomicMax((int *)target, (int)bits) : atomicMin((int *)target, (int)bits);
     else if (bits & anyn_sign_(rule))
-        is_max ? atomicMin((unsigned long long *)target, bits) : atomicMax((unsigned long long *)target, bits);
+        is_max ? atomicMin((unsigned long long *)target, bits)
+               : atomicMax((unsigned long long *)target, bits);
     else
-        is_max ? atomicMax((long long *)target, (long long)bits) : atomicMin((long long *)target, (long long)bits);
+        is_max ? atomicMax((long long *)target, (long long)bits)
+               : atomicMin((long long *)target, (long long)bits);
 }
 
 ANYN_DEVICE_ void anyn_atomic_min(float *target, float value)
@@ -281,7 +309,10 @@ ANYN_DEVICE_ bool anyn_last_block(unsigned *ticket)
         unsigned others = gridDim.x * gridDim.y * gridDim.z - 1;
 #if __CUDA_ARCH__ >= 700
         unsigned earlier;
-        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(ticket), "r"(others) : "memory");
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(earlier)
+                     : "l"(ticket), "r"(others)
+                     : "memory");
         last = earlier == others;
 #else
         __threadfence();

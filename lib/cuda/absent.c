@@ -1,6 +1,7 @@
 /* The GPU side of a build without nvcc: all memory is host memory, and asking for a GPU fails. */
 #include "core/status.h"
 #include "cuda/gpu.h"
+#include "launch/timing.h"
 #include "reduce/backends.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -84,6 +85,17 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
 anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
                            anyn_result *result, anyn_workspace *workspace,
                            const anyn_options *options)
+{
+    return absent();
+}
+
+anyn_status time_geometries(anyn_ranking *ranking, anyn_launcher *launcher, void *context,
+                            void *stream)
+{
+    return absent();
+}
+
+anyn_status sweep_built_in_max(const anyn_launch *launch, anyn_ranking *ranking, int device)
 {
     return absent();
 }

@@ -14,11 +14,15 @@
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                          \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                                                \
-    X(cuCtxGetId) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuThreadExchangeStreamCaptureMode)      \
+    X(cuCtxGetId) X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent)                        \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuPointerGetAttributes) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)        \
     X(cuMemcpyAsync) X(cuMemsetD8Async)                                                            \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)                      \
+    X(cuEventElapsedTime)                                                                          \
+    X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiate)               \
+    X(cuGraphExecKernelNodeSetParams) X(cuGraphLaunch) X(cuGraphExecDestroy)                       \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
 /* clang-format on */
