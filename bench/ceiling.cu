@@ -26,13 +26,17 @@ double ceiling_seconds(const void *data, size_t bytes)
     check(cudaMalloc(&words, 2 * sizeof *words));
     check(cudaMemset(words, 0, 2 * sizeof *words));
     check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0));
-    ceiling_launch launch = {tiling_of((uintptr_t)data, bytes, 1, CEILING_THREADS), words, words + 1};
-    unsigned blocks = multiprocessors * (MULTIPROCESSOR_THREADS / CEILING_THREADS);
+    ceiling_launch launch = {tiling_of((uintptr_t)data, bytes, 1, CEILING_TILE_BYTES), words,
+                             words + 1};
+    unsigned blocks = multiprocessors * (MULTIPROCESSOR_BYTES / CEILING_TILE_BYTES);
     double best = device_seconds([&] { read_only<<<blocks, CEILING_THREADS>>>(launch); });
     for (unsigned threads : {256, 512, 1024}) {
         for (unsigned rounds : {1, 2, 4, 16}) {
             blocks = bytes / (rounds * 2 * threads * sizeof(uint4));
-            best = std::min(best, device_seconds([&] { read_plainly<<<blocks, threads>>>(static_cast<const uint4 *>(data), rounds, words + 1); }));
+            best = std::min(best, device_seconds([&] {
+                                read_plainly<<<blocks, threads>>>(static_cast<const uint4 *>(data),
+                                                                  rounds, words + 1);
+                            }));
         }
     }
     check(cudaGetLastError());

@@ -12,20 +12,13 @@ static __device__ uint64_t scrambled(uint64_t seed)
     return seed;
 }
 
-static __device__ uint64_t nearest(anyn_dtype dtype, double value)
-{
-    uint64_t bits = f64_bits(value);
-    head magnitude = {(uint128)significand_of(ANYN_F64, bits) << 75,
-                      exponent_of(ANYN_F64, bits) - exponent_offset(ANYN_F64) - 75, false};
-    return head_round(magnitude, dtype) | (value < 0 ? sign_bit(dtype) : 0);
-}
-
 static __device__ uint64_t spread(anyn_dtype dtype, uint64_t random, int binades)
 {
     int available = 2 * exponent_bias(dtype);
     binades = min(binades, available);
     uint64_t field = 1 + (available - binades) / 2 + scrambled(random) % binades;
-    return (random & (sign_bit(dtype) | (((uint64_t)1 << fraction_bits(dtype)) - 1))) | field << fraction_bits(dtype);
+    return (random & (sign_bit(dtype) | (((uint64_t)1 << fraction_bits(dtype)) - 1))) |
+           field << fraction_bits(dtype);
 }
 
 static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t index, uint64_t count)
@@ -35,13 +28,15 @@ static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t ind
     if (values == Values::constant)
         return is_float(dtype) ? nearest(dtype, 1.5) : 1;
     if (values == Values::ascending)
-        return is_float(dtype) ? nearest(dtype, 1 + 99 * place) : (uint64_t)(place * (double)sign_bit(dtype));
+        return is_float(dtype) ? nearest(dtype, 1 + 99 * place)
+                               : (uint64_t)(place * (double)sign_bit(dtype));
     if (!is_float(dtype))
         return dtype == ANYN_BOOL ? random & 1 : random;
     if (values == Values::wide)
         return spread(dtype, random, 200);
     if (values == Values::cancelling)
-        return spread(dtype, scrambled(index % (count / 2)), INT32_MAX) ^ (index < count / 2 ? 0 : sign_bit(dtype));
+        return spread(dtype, scrambled(index % (count / 2)), INT32_MAX) ^
+               (index < count / 2 ? 0 : sign_bit(dtype));
     if (values == Values::holed && scrambled(random) % 100 == 0)
         return canonical_nan(dtype);
     return nearest(dtype, normcdfinv(((double)(random >> 12) + 0.5) * 0x1p-52));
@@ -49,7 +44,8 @@ static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t ind
 
 static __global__ void fill_kernel(uint8_t *data, uint64_t count, anyn_dtype dtype, Values values)
 {
-    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i < count; i += (uint64_t)gridDim.x * blockDim.x) {
+    for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i < count;
+         i += (uint64_t)gridDim.x * blockDim.x) {
         uint64_t bits = element(dtype, values, i, count);
         for (int byte = 0; byte < size_of(dtype); byte++)
             data[i * size_of(dtype) + byte] = (uint8_t)(bits >> 8 * byte);

@@ -1,11 +1,12 @@
 #include "cli/progress_bar.h"
 
+#include "core/clock.h"
+
 #include "jobs/digits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double seconds_before_first_draw = 0.5;
@@ -14,9 +15,7 @@ static const char erase_rest_of_line[] = "\033[K";
 
 static double now(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return 1e-9 * (double)nanoseconds();
 }
 
 /* A line that wrapped could not be drawn over. */

@@ -62,7 +62,7 @@ function(anyn_embed_kernels name source)
   set(embed "${PROJECT_SOURCE_DIR}/lib/cuda/embed.S")
   list(TRANSFORM ARGN PREPEND -D)
   add_custom_command(OUTPUT ${object} BYPRODUCTS ${fatbin}
-    COMMAND ${ANYN_NVCC} -fatbin --fmad=false -diag-suppress=128 -I${PROJECT_SOURCE_DIR}/lib ${ARGN}
+    COMMAND ${ANYN_NVCC} -fatbin -Xfatbin=-compress-all --fmad=false -diag-suppress=128 -I${PROJECT_SOURCE_DIR}/lib ${ARGN}
       -MD -MF ${object}.d -MT ${object} -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
     COMMAND ${CMAKE_C_COMPILER} -c -DSYMBOL=${name}_fatbin "-DFATBIN=\"${fatbin}\"" -o ${object} ${embed}
     DEPENDS ${source} ${embed} DEPFILE ${object}.d COMMENT "Building kernels ${name}" VERBATIM)

@@ -1,14 +1,15 @@
 #ifndef ANYN_CORE_CLOCK_H
 #define ANYN_CORE_CLOCK_H
 
+#include <stdint.h>
 #include <time.h>
 
-/* From some fixed time in the past. */
-static inline double clock_seconds(void)
+/* Since some fixed time. In integers, so as not to touch the caller's floating-point flags. */
+static inline int64_t nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 #endif

@@ -23,7 +23,7 @@ struct head {
 };
 
 /* `limbs` are carried and not negative. */
-SHARED struct leading leading_of(const int64_t *limbs, int count, int origin)
+SHARED_COLD struct leading leading_of(const int64_t *limbs, int count, int origin)
 {
     int top = count - 1;
     while (top > 0 && limbs[top] == 0)
@@ -37,20 +37,26 @@ SHARED struct leading leading_of(const int64_t *limbs, int count, int origin)
     return number;
 }
 
+/* A GPU has no divide instruction, so one reciprocal of the divisor's top 32 bits serves all
+ * digits. Each guess is at most four too low. */
 SHARED_COLD struct leading leading_divide(struct leading number, uint64_t divisor)
 {
-    uint64_t remainder = 0;
+    int shift = divisor >> 32 ? 32 - leading_zeros(divisor) : 0;
+    uint64_t reciprocal = UINT64_MAX / ((divisor >> shift) + (shift != 0));
+    uint128 rest = 0;
     for (int i = 0; i < LEADING_DIGITS; i++) {
-        uint128 part = (uint128)remainder << 32 | number.digits[i];
-        /* A GPU divides 128 bits one bit at a time, so only counts past 2^32 pay for that. */
-        number.digits[i] = (uint32_t)(part >> 64 ? part / divisor : (uint64_t)part / divisor);
-        remainder = (uint64_t)part - number.digits[i] * divisor;
+        rest = rest << 32 | number.digits[i];
+        uint32_t digit = (uint32_t)((uint128)(uint64_t)(rest >> shift) * reciprocal >> 64);
+        ROLLED
+        for (rest -= (uint128)digit * divisor; rest >= divisor; rest -= divisor)
+            digit++;
+        number.digits[i] = digit;
     }
-    number.inexact |= remainder != 0;
+    number.inexact |= rest != 0;
     return number;
 }
 
-SHARED struct head head_of(struct leading number)
+SHARED_COLD struct head head_of(struct leading number)
 {
     struct head head = {0, number.exponent + 32 * LEADING_DIGITS, number.inexact};
     for (int i = 0; i < LEADING_DIGITS; i++) {
@@ -70,6 +76,7 @@ SHARED_COLD struct head head_square_root(struct head square)
     int odd = square.exponent & 1;
     uint128 rest = square.bits >> odd;
     uint128 root = 0;
+    ROLLED
     for (uint128 bit = (uint128)1 << 126; bit != 0; bit >>= 2) {
         bool fits = rest >= root + bit;
         rest -= fits ? root + bit : 0;
@@ -93,7 +100,21 @@ SHARED uint64_t head_round(struct head head, anyn_dtype dtype)
     bool beyond_half = head.inexact || head.bits << (129 - dropped) != 0;
     uint64_t significand = (with_half >> 1) + (with_half & (beyond_half | with_half >> 1) & 1);
     /* The hidden bit, and any carry from rounding, count into the exponent. */
-    return ((uint64_t)(field < 1 ? 0 : field - 1) << fraction_bits(dtype)) + significand;
+    uint64_t bits = ((uint64_t)(field < 1 ? 0 : field - 1) << fraction_bits(dtype)) + significand;
+    return min_u64(bits, lowest_nonfinite(dtype));
+}
+
+/* The bits of the value of a float type that is nearest to an f64. */
+SHARED uint64_t nearest(anyn_dtype dtype, double value)
+{
+    uint64_t bits = f64_bits(value);
+    if (is_nan(ANYN_F64, bits))
+        return canonical_nan(dtype);
+    if (dtype == ANYN_F64)
+        return bits;
+    struct head head = {(uint128)significand_of(ANYN_F64, bits) << 75,
+                        exponent_of(ANYN_F64, bits) - exponent_offset(ANYN_F64) - 75, false};
+    return head_round(head, dtype) | (bits & sign_bit(ANYN_F64) ? sign_bit(dtype) : 0);
 }
 
 /* An element that is not a NaN, exactly, in the widest type of its kind. */

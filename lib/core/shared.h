@@ -16,6 +16,13 @@
 #define SHARED_COLD static inline
 #endif
 
+/* For a loop that runs once a call. A GPU would take longer to fetch it unrolled than to run it. */
+#ifdef __CUDACC__
+#define ROLLED _Pragma("unroll 1")
+#else
+#define ROLLED
+#endif
+
 __extension__ typedef unsigned __int128 uint128;
 __extension__ typedef __int128 int128;
 

@@ -2,6 +2,8 @@
  * withdraws the seats that are left, so the caller never waits for a worker to wake up. */
 #include "cpu/threads.h"
 
+#include "core/clock.h"
+
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
@@ -11,11 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 /* About what it costs to sleep and be woken, so a wait never takes twice the least it could. */
 enum { SPIN_NANOSECONDS = 50000 };
+
+/* Stacks count against a memory limit, and the usual 8 MiB each would be 2 GiB for a full pool. */
+enum { STACK_BYTES = 1 << 20 };
 
 /* A number that threads wait on, in a cache line of its own. */
 struct watched {
@@ -35,14 +39,6 @@ static struct {
     atomic_uint size;
     unsigned workers;
 } pool;
-
-/* In integers, since the caller's floating-point flags and traps are in force here. */
-static int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
 
 /* Lends the core to its other hardware thread. */
 static void relax(void)
@@ -100,12 +96,17 @@ static void start_workers(unsigned wanted)
 {
     sigset_t all;
     sigset_t callers;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    for (pthread_t thread; pool.workers < wanted && pthread_create(&thread, NULL, work, NULL) == 0;
-         pool.workers++)
-        pthread_detach(thread);
+    pthread_t thread;
+    while (pool.workers < wanted && pthread_create(&thread, &attributes, work, NULL) == 0)
+        pool.workers++;
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    pthread_attr_destroy(&attributes);
 }
 
 static void forget_workers(void)

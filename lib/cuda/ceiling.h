@@ -4,7 +4,7 @@
 
 #include "cuda/tiles.h"
 
-enum { CEILING_THREADS = 512 };
+enum { CEILING_THREADS = 512, CEILING_TILE_BYTES = MULTIPROCESSOR_BYTES / 2 };
 
 struct ceiling_launch {
     struct tiling tiling;

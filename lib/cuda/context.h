@@ -15,6 +15,7 @@ struct visit {
      * context but keeps its handle. So caches are keyed on this. It is never zero. */
     uint64_t epoch;
     CUstream stream;
+    bool pushed;
     CUstreamCaptureMode callers_mode;
 };
 
@@ -31,6 +32,7 @@ anyn_status visit_end(struct visit *visit, anyn_status status);
 anyn_status visit_wait(const struct visit *visit);
 
 /* Refuses memory that this context's kernels cannot reach. `what` names it in the message. */
-anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory, const char *what);
+anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory,
+                               const char *what);
 
 #endif

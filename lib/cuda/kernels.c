@@ -1,34 +1,33 @@
 #include "cuda/kernels.h"
 
-#include "cuda/tiles.h"
-
 #include <pthread.h>
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
-static anyn_status load(struct kernel *kernel, const struct visit *visit, struct module *module, const char *name, unsigned threads)
+static anyn_status load(struct kernel *kernel, const struct visit *visit, struct module *module,
+                        const char *name, unsigned threads)
 {
     const char *action = "load the kernels";
     CUkernel handle;
     anyn_gpu_info gpu;
-    int fitting;
     if (!module->library) {
         CUlibrary library;
-        TRY_DRIVER(cuLibraryLoadData(&library, module->fatbin, NULL, NULL, 0, NULL, NULL, 0), action);
+        TRY_DRIVER(cuLibraryLoadData(&library, module->fatbin, NULL, NULL, 0, NULL, NULL, 0),
+                   action);
         module->library = library;
     }
     TRY_DRIVER(cuLibraryGetKernel(&handle, module->library, name), action);
     TRY_DRIVER(cuKernelGetFunction(&kernel->function, handle), action);
-    TRY_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor(&fitting, kernel->function, (int)threads, 0), action);
     TRY(anyn_gpu_describe(visit->device, &gpu));
     kernel->threads = threads;
-    kernel->resident_blocks = gpu.multiprocessors * max_u64(min_u64(fitting, MULTIPROCESSOR_THREADS / threads), 1);
+    kernel->multiprocessors = gpu.multiprocessors;
     kernel->epoch = visit->epoch;
     return ANYN_OK;
 }
 
-anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit, struct kernel_cache *cache,
-                        struct module *module, const char *name, unsigned threads)
+anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
+                        struct kernel_cache *cache, struct module *module, const char *name,
+                        unsigned threads)
 {
     struct kernel *cached = &cache->on[gpu_ordinal(visit->device)];
     anyn_status status = ANYN_OK;
@@ -42,9 +41,11 @@ anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
     return status;
 }
 
-anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks, void *argument)
+anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks,
+                          void *argument)
 {
-    TRY_DRIVER(cuLaunchKernel(kernel->function, blocks, 1, 1, kernel->threads, 1, 1, 0, visit->stream, &argument, NULL),
+    TRY_DRIVER(cuLaunchKernel(kernel->function, blocks, 1, 1, kernel->threads, 1, 1, 0,
+                              visit->stream, &argument, NULL),
                "launch a kernel");
     return ANYN_OK;
 }

@@ -18,15 +18,17 @@ struct kernel_cache {
         _Atomic uint64_t epoch;
         CUfunction function;
         unsigned threads;
-        unsigned resident_blocks; /* the grid that fills the GPU */
+        unsigned multiprocessors; /* the GPU's */
     } on[MAX_GPUS];
 };
 
 /* `threads` is the block size that the kernel was compiled for. */
-anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit, struct kernel_cache *cache,
-                        struct module *module, const char *name, unsigned threads);
+anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
+                        struct kernel_cache *cache, struct module *module, const char *name,
+                        unsigned threads);
 
 /* Queues a kernel whose one parameter is the struct at `argument`. */
-anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks, void *argument);
+anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks,
+                          void *argument);
 
 #endif

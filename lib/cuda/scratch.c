@@ -9,7 +9,7 @@
 enum { POOL_BOUND = 32, POLLS_BETWEEN_CLOCK_READS = 1024 };
 
 /* Waking from sleep costs tens of microseconds, which no longer matters after this long. */
-static const double spin_seconds = 2e-3;
+enum { SPIN_NANOSECONDS = 2000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
@@ -23,21 +23,28 @@ static void destroy(struct scratch *scratch)
 {
     if (scratch->workspace.zeroed)
         workspace_release(&scratch->workspace);
-    if (scratch->mailbox)
-        driver.cuMemFreeHost(scratch->mailbox);
+    if (scratch->mailboxes)
+        driver.cuMemFreeHost(scratch->mailboxes);
     if (scratch->staging)
         driver.cuMemFreeHost(scratch->staging);
     if (scratch->event)
         driver.cuEventDestroy(scratch->event);
+    if (scratch->launcher)
+        driver.cuGraphExecDestroy(scratch->launcher);
+    if (scratch->graph)
+        driver.cuGraphDestroy(scratch->graph);
     free(scratch);
 }
 
 static anyn_status equip(struct scratch *scratch, const struct visit *visit)
 {
     TRY(workspace_allocate(&scratch->workspace, visit));
-    TRY(gpu_alloc(&scratch->mailbox, MAILBOX_BYTES, MEMORY_PINNED, visit->device));
-    memset(scratch->mailbox, 0, MAILBOX_BYTES);
-    TRY_DRIVER(cuEventCreate(&scratch->event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING), "make an event");
+    TRY(gpu_alloc((void **)&scratch->mailboxes, 2 * (size_t)MAILBOX_BYTES, MEMORY_PINNED,
+                  visit->device));
+    scratch->mailbox = memset(scratch->mailboxes, 0, 2 * (size_t)MAILBOX_BYTES);
+    TRY_DRIVER(cuGraphCreate(&scratch->graph, 0), "make a graph");
+    TRY_DRIVER(cuEventCreate(&scratch->event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+               "make an event");
     return ANYN_OK;
 }
 
@@ -69,7 +76,8 @@ anyn_status scratch_borrow(struct scratch **scratch, const struct visit *visit)
         return ANYN_OK;
 
     *scratch = calloc(1, sizeof **scratch);
-    anyn_status status = *scratch ? equip(*scratch, visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status =
+        *scratch ? equip(*scratch, visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
     return status == ANYN_OK ? status : scratch_return(*scratch, visit, status);
 }
 
@@ -83,13 +91,54 @@ anyn_status scratch_return(struct scratch *scratch, const struct visit *visit, a
         scratch->next_idle = pool->idle;
         pool->idle = scratch;
     }
-    pool->borrowed--;
-    pthread_cond_broadcast(&returned);
+    if (pool->borrowed-- == POOL_BOUND)
+        pthread_cond_broadcast(&returned);
     pthread_mutex_unlock(&lock);
     return status;
 }
 
-anyn_status scratch_sleep(struct scratch *scratch, const struct visit *visit)
+static CUresult aim_launcher(struct scratch *scratch, const CUDA_KERNEL_NODE_PARAMS *launch)
+{
+    if (scratch->launcher)
+        return driver.cuGraphExecKernelNodeSetParams(scratch->launcher, scratch->node, launch);
+    CUresult result = driver.cuGraphAddKernelNode(&scratch->node, scratch->graph, NULL, 0, launch);
+    return result != CUDA_SUCCESS
+               ? result
+               : driver.cuGraphInstantiate(&scratch->launcher, scratch->graph, 0);
+}
+
+static anyn_status launch_as_graph(struct scratch *scratch, const struct kernel *kernel,
+                                   const struct visit *visit, unsigned blocks, void *argument)
+{
+    const char *action = "launch a kernel";
+    CUDA_KERNEL_NODE_PARAMS launch = {.func = kernel->function,
+                                      .gridDimX = blocks,
+                                      .gridDimY = 1,
+                                      .gridDimZ = 1,
+                                      .blockDimX = kernel->threads,
+                                      .blockDimY = 1,
+                                      .blockDimZ = 1,
+                                      .kernelParams = &argument};
+    TRY(driver_status(aim_launcher(scratch, &launch), action));
+    TRY_DRIVER(cuGraphLaunch(scratch->launcher, visit->stream), action);
+    return ANYN_OK;
+}
+
+anyn_status scratch_launch(struct scratch *scratch, const struct kernel *kernel,
+                           const struct visit *visit, unsigned blocks, void *argument,
+                           size_t mail_bytes)
+{
+    TRY(kernel == scratch->last_kernel ? launch_as_graph(scratch, kernel, visit, blocks, argument)
+                                       : kernel_launch(kernel, visit, blocks, argument));
+    scratch->last_kernel = kernel;
+
+    char *other = scratch->mailboxes + (scratch->mailbox == scratch->mailboxes ? MAILBOX_BYTES : 0);
+    scratch->mailbox = memset(other, 0, scratch->stale_bytes);
+    scratch->stale_bytes = mail_bytes;
+    return ANYN_OK;
+}
+
+static anyn_status sleep_until_done(struct scratch *scratch, const struct visit *visit)
 {
     const char *action = "finish the work on the GPU";
     TRY_DRIVER(cuEventRecord(scratch->event, visit->stream), action);
@@ -97,34 +146,21 @@ anyn_status scratch_sleep(struct scratch *scratch, const struct visit *visit)
     return ANYN_OK;
 }
 
-static uint64_t peek(const uint64_t *word)
+/* Polling hears of a short kernel 2 us before the driver does. A long or failed one ends in sleep.
+ */
+anyn_status scratch_poll(struct scratch *scratch, const struct visit *visit, const uint64_t *mail)
 {
-    return __atomic_load_n(word, __ATOMIC_ACQUIRE);
-}
-
-/* Polling hears of a short kernel 2 us before the driver does. A long or failed one ends in sleep. */
-static anyn_status await(struct scratch *scratch, const struct visit *visit, const uint64_t *word)
-{
-    double deadline = 0;
-    for (unsigned polls = 1; peek(word) == 0; polls++) {
+    int64_t deadline = 0;
+    for (unsigned polls = 1; !has_arrived(mail); polls++) {
         if (polls % POLLS_BETWEEN_CLOCK_READS != 0)
             continue;
         if (deadline == 0) {
-            deadline = clock_seconds() + spin_seconds;
-        } else if (clock_seconds() > deadline) {
-            TRY(scratch_sleep(scratch, visit));
-            return peek(word) ? ANYN_OK : FAIL(ANYN_GPU_FAILED, "a kernel ended without its answer");
+            deadline = nanoseconds() + SPIN_NANOSECONDS;
+        } else if (nanoseconds() > deadline) {
+            TRY(sleep_until_done(scratch, visit));
+            return has_arrived(mail) ? ANYN_OK
+                                     : FAIL(ANYN_GPU_FAILED, "a kernel ended without its answer");
         }
     }
-    return ANYN_OK;
-}
-
-anyn_status scratch_receive(struct scratch *scratch, const struct visit *visit, void *to, void *from, size_t count)
-{
-    uint64_t *words = from;
-    for (size_t i = 0; i < count; i++)
-        TRY(await(scratch, visit, &words[i]));
-    memcpy(to, words, count * sizeof *words);
-    memset(words, 0, count * sizeof *words);
     return ANYN_OK;
 }

@@ -3,13 +3,24 @@
 #ifndef ANYN_CUDA_SCRATCH_H
 #define ANYN_CUDA_SCRATCH_H
 
+#include "cuda/kernels.h"
 #include "cuda/workspace.h"
 
-enum { MAILBOX_BYTES = 60 << 10 };
+enum { MAILBOX_BYTES = 36 << 10 };
 
 struct scratch {
     anyn_workspace workspace;
-    void *mailbox; /* pinned, and zero between launches: see mail.h */
+    /* Pinned memory for kernels to answer in: see mail.h. Launches use two mailboxes in turn, and
+     * each clears the last one's while it waits for its own answer, which so comes sooner. */
+    char *mailboxes;
+    void *mailbox;      /* the next launch's, all zeros */
+    size_t stale_bytes; /* of the other */
+    /* A graph of one kernel. Rewriting and launching it reaches the GPU 1.5 us sooner than a plain
+     * launch does. Changing its kernel costs more than that, so it serves only repeated calls. */
+    const struct kernel *last_kernel;
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec launcher;
     char *staging; /* pinned; NULL until staging.c needs it */
     CUevent event; /* one that a thread sleeps on */
     struct scratch *next_idle;
@@ -21,10 +32,23 @@ anyn_status scratch_borrow(struct scratch **scratch, const struct visit *visit);
 /* Returns `status`. After a failure the scratch's state is unknown, so it is freed. */
 anyn_status scratch_return(struct scratch *scratch, const struct visit *visit, anyn_status status);
 
-/* Waits for `count` words of the mailbox, moves them to `to` as they are, and leaves zeros. */
-anyn_status scratch_receive(struct scratch *scratch, const struct visit *visit, void *to, void *from, size_t count);
+/* kernel_launch, for a kernel that answers in the first `mail_bytes` of scratch->mailbox. */
+anyn_status scratch_launch(struct scratch *scratch, const struct kernel *kernel,
+                           const struct visit *visit, unsigned blocks, void *argument,
+                           size_t mail_bytes);
 
-/* Sleeps until the stream's work so far is done. */
-anyn_status scratch_sleep(struct scratch *scratch, const struct visit *visit);
+static inline bool has_arrived(const uint64_t *mail)
+{
+    return __atomic_load_n(mail, __ATOMIC_ACQUIRE) != 0;
+}
+
+anyn_status scratch_poll(struct scratch *scratch, const struct visit *visit, const uint64_t *mail);
+
+/* Waits until a kernel on the visit's stream has written this word of the mailbox. */
+static inline anyn_status scratch_await(struct scratch *scratch, const struct visit *visit,
+                                        const uint64_t *mail)
+{
+    return has_arrived(mail) ? ANYN_OK : scratch_poll(scratch, visit, mail);
+}
 
 #endif

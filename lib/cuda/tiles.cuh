@@ -1,10 +1,12 @@
 /* Streams an array through a resident grid, a tile at a time.
  *
- *     for (struct walk walk = walk_start(); walk.tile < tiling.tiles; walk_on(&walk)) {
- *         struct share share = load_share(tiling, walk.tile, threads, padding);
- *         walk_look_ahead(&walk, tiling, threads, counter);
+ *     for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
+ *         struct share share = load_padded_share(tiling, walk.tile, threads, 0);
+ *         walk_claim(&walk, tiling, counter);
  *         ...
  *     }
+ *
+ * Define THREAD_BYTES, a thread's share of a tile, before including this.
  *
  * Blocks take tiles from a counter, in address order. With fixed shares they drift apart and finish
  * at different times; this way the whole grid reads one narrow, moving window. */
@@ -15,10 +17,11 @@
 
 #define DEVICE static __device__ __forceinline__
 
-enum { WARP_THREADS = 32, CACHE_LINE = 128 };
+enum { WARP_THREADS = 32, THREAD_VECTORS = THREAD_BYTES / VECTOR_BYTES };
 #define ALL_LANES 0xffffffffU
 
-/* One thread's part of a tile. Its vectors lie a block's width apart, so that warps read whole lines. */
+/* One thread's part of a tile. Its vectors lie a block's width apart, so that warps read whole
+ * lines. */
 struct share {
     uint4 vectors[THREAD_VECTORS];
 };
@@ -26,7 +29,8 @@ struct share {
 /* From the origin, in bytes. */
 DEVICE uint64_t vector_offset(uint32_t tile, unsigned threads, unsigned vector)
 {
-    return (uint64_t)tile * (threads * THREAD_BYTES) + (vector * threads + threadIdx.x) * VECTOR_BYTES;
+    return (uint64_t)tile * (threads * THREAD_BYTES) +
+           (vector * threads + threadIdx.x) * VECTOR_BYTES;
 }
 
 DEVICE bool is_whole(struct tiling tiling, uint32_t tile)
@@ -35,16 +39,19 @@ DEVICE bool is_whole(struct tiling tiling, uint32_t tile)
 }
 
 /* Reads the vector's bytes from `from` up to `to`, and no others. */
-static __device__ __noinline__ uint4 gather_vector(uint64_t address, int from, int to, uint4 padding)
+static __device__ __noinline__ uint4 gather_vector(uint64_t address, int from, int to,
+                                                   uint4 padding)
 {
     uint32_t words[4] = {padding.x, padding.y, padding.z, padding.w};
     uint32_t bytes[VECTOR_BYTES];
 #pragma unroll
     for (int i = 0; i < VECTOR_BYTES; i++)
-        bytes[i] = i >= from && i < to ? __ldg((const uint8_t *)address + i) : words[i / 4] >> i % 4 * 8 & 0xff;
+        bytes[i] = i >= from && i < to ? __ldg((const uint8_t *)address + i)
+                                       : words[i / 4] >> i % 4 * 8 & 0xff;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        words[i] = bytes[4 * i] | bytes[4 * i + 1] << 8 | bytes[4 * i + 2] << 16 | bytes[4 * i + 3] << 24;
+        words[i] =
+            bytes[4 * i] | bytes[4 * i + 1] << 8 | bytes[4 * i + 2] << 16 | bytes[4 * i + 3] << 24;
     return make_uint4(words[0], words[1], words[2], words[3]);
 }
 
@@ -59,7 +66,8 @@ DEVICE struct share load_whole_share(struct tiling tiling, uint32_t tile, unsign
 }
 
 /* For any tile. What lies outside the array reads as the 8 bytes of `padding`, repeated. */
-DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsigned threads, uint64_t padding)
+DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsigned threads,
+                                      uint64_t padding)
 {
     const int tile_bytes = (int)threads * THREAD_BYTES;
     uint64_t first = vector_offset(tile, threads, 0);
@@ -80,8 +88,10 @@ DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsig
     for (int i = 0; i < THREAD_VECTORS; i++) {
         int at = i * (int)threads * VECTOR_BYTES;
         if (!loaded[i])
-            share.vectors[i] = at + VECTOR_BYTES <= from || at >= to
-                ? pad : gather_vector(tiling.origin + first + at, from - at, to - at, pad);
+            share.vectors[i] =
+                at + VECTOR_BYTES <= from || at >= to
+                    ? pad
+                    : gather_vector(tiling.origin + first + at, from - at, to - at, pad);
     }
     return share;
 }
@@ -100,22 +110,21 @@ DEVICE struct walk walk_start(struct tiling tiling)
     return walk;
 }
 
-/* Starts the next tile on its way to L2, and claims the one after, while this one is worked on.
- * `*counter` starts at zero, and one claim for each tile brings it round to zero again. */
-DEVICE void walk_look_ahead(struct walk *walk, struct tiling tiling, unsigned threads, uint32_t *counter, int prefetch)
+/* Claims the tile after next, so that the answer is back by the time this one is done. `*counter`
+ * starts at zero, and one claim for each tile brings it round to zero again. */
+DEVICE void walk_claim(struct walk *walk, struct tiling tiling, uint32_t *counter)
 {
     if (walk->claims && threadIdx.x == 0)
         walk->claimed = atomicInc(counter, tiling.tiles - 1);
-    if (!prefetch || !is_whole(tiling, walk->next))
-        return;
+}
+
+/* Starts the next tile on its way to L2. A kernel with much arithmetic thus keeps memory busy
+ * without holding a second tile in registers. */
+DEVICE void walk_prefetch(const struct walk *walk, struct tiling tiling, unsigned threads)
+{
     uint64_t next = tiling.origin + (uint64_t)walk->next * (threads * THREAD_BYTES);
-#if __CUDA_ARCH__ >= 900
-    if (prefetch == 2) {
-    if (threadIdx.x == 0)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(next), "r"(threads * THREAD_BYTES));
-    return; }
-#endif
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(next + threadIdx.x * THREAD_BYTES));
+    if (is_whole(tiling, walk->next))
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(next + threadIdx.x * THREAD_BYTES));
 }
 
 /* Two mailboxes in turn need only one barrier a tile. */

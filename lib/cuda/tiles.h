@@ -5,17 +5,11 @@
 
 #include "core/shared.h"
 
-#ifndef V_SM_THREADS
-#define V_SM_THREADS 1024
-#endif
-
 enum {
     VECTOR_BYTES = 16,
-    /* Four loads a thread and 1,024 threads a multiprocessor keep 64 KiB in flight on each, which
-     * covers the memory's latency. More only scatters the requests over more DRAM pages. */
-    THREAD_VECTORS = 4,
-    THREAD_BYTES = THREAD_VECTORS * VECTOR_BYTES,
-    MULTIPROCESSOR_THREADS = V_SM_THREADS,
+    /* The tiles in flight on a multiprocessor. This much covers the memory's latency, and more only
+     * scatters the requests over more DRAM pages. */
+    MULTIPROCESSOR_BYTES = 64 << 10,
     /* Tiles start here, so that no warp's load straddles a cache line that it only partly uses. */
     TILE_ALIGNMENT = 256
 };
@@ -29,9 +23,8 @@ struct tiling {
 };
 
 static inline struct tiling tiling_of(uint64_t address, uint64_t bytes, unsigned element_bytes,
-                                      unsigned block_threads)
+                                      uint64_t tile_bytes)
 {
-    uint64_t tile_bytes = (uint64_t)block_threads * THREAD_BYTES;
     struct tiling tiling = {.aligned = address % element_bytes == 0};
     tiling.begin = tiling.aligned && bytes != 0 ? address % TILE_ALIGNMENT : 0;
     tiling.origin = address - tiling.begin;

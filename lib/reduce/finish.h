@@ -68,6 +68,7 @@ SHARED anyn_int128 integer_sum(const int64_t *magnitude, bool negative)
 SHARED_COLD void subtract_squared_sum(int64_t *squares, const int64_t *sum, int limbs, uint64_t n)
 {
     exact_carry(squares, 2 * limbs);
+    ROLLED
     for (int i = 2 * limbs - 1; i >= 0; i--) {
         uint64_t digit = (uint64_t)squares[i];
         if (digit == 0)
@@ -76,8 +77,13 @@ SHARED_COLD void subtract_squared_sum(int64_t *squares, const int64_t *sum, int 
         add_to_columns(squares + i, digit * (uint32_t)n);
         add_to_columns(squares + i + 1, digit * (n >> 32));
     }
-    for (int i = 0; i < limbs; i++) {
-        for (int j = 0; sum[i] != 0 && j <= i; j++) {
+    int lowest = 0;
+    while (lowest < limbs && sum[lowest] == 0)
+        lowest++;
+    ROLLED
+    for (int i = lowest; i < limbs; i++) {
+        ROLLED
+        for (int j = lowest; sum[i] != 0 && j <= i; j++) {
             uint64_t product = (uint64_t)sum[i] * (uint64_t)sum[j];
             int64_t times = i == j ? 1 : 2;
             squares[i + j] -= times * (uint32_t)product;

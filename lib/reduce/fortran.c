@@ -14,6 +14,27 @@ struct candidates {
     uint64_t count, stride, position;
 };
 
+/* Steps from `start` over the words that hold no tie, testing all of a word's elements at once. */
+SHARED uint64_t skip_misses(anyn_dtype dtype, const char *data, uint64_t start, uint64_t end,
+                            struct ties ties)
+{
+    enum { RUN_WORDS = 16 };
+    uint64_t run = RUN_WORDS * sizeof(uint64_t) / size_of(dtype);
+    uint64_t ones = UINT64_MAX / all_bits(dtype);
+    uint64_t tops = ones * sign_bit(dtype);
+    for (; start + run <= end; start += run) {
+        uint64_t found = 0;
+        for (int i = 0; i < RUN_WORDS; i++) {
+            uint64_t word = element_at(ANYN_U64, data + start * size_of(dtype), i);
+            uint64_t unlike = (word & ones * ties.mask) ^ ones * ties.low;
+            found |= (unlike - ones) & ~unlike;
+        }
+        if (found & tops)
+            break;
+    }
+    return start;
+}
+
 /* The first candidate that ties at the lowest coordinate of an axis. Candidate 0 ties. */
 SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t extent,
                            struct ties ties)
@@ -23,7 +44,9 @@ SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t ex
     for (uint64_t line = extent - best_coordinate; best_coordinate != 0 && line < left.count;
          line += extent) {
         uint64_t end = min_u64(line + best_coordinate, left.count);
-        for (uint64_t i = line; i < end; i++) {
+        bool dense = left.stride == 1 && ties.width == 0;
+        for (uint64_t i = dense ? skip_misses(dtype, left.data, line, end, ties) : line; i < end;
+             i++) {
             uint64_t bits = element_at(dtype, left.data, i * left.stride) & ties.mask;
             if (bits - ties.low <= ties.width) {
                 best = i;

@@ -5,6 +5,12 @@
 #include "reduce/gpu_integers.cuh"
 #include "reduce/gpu_search.cuh"
 
+enum {
+    SEARCH_THREADS = SEARCH_TILE_BYTES / THREAD_BYTES,
+    SUM_THREADS = SUM_TILE_BYTES / THREAD_BYTES
+};
+static_assert(SUM_THREADS >= MAX_TOTALS, "the last block takes a total with each thread");
+
 /* sum_limbs, as a constant for array sizes. */
 enum { LIMBS = DTYPE == ANYN_F64 ? SUM_LIMBS : 14 };
 /* Half a warp's width lets f64's squares fit the 48 KiB of shared memory that every card has. */
@@ -13,7 +19,8 @@ enum { SQUARE_COLUMNS = DTYPE == ANYN_F64 ? WARP_THREADS / 2 : WARP_THREADS };
 /* In a tile, a thread adds to one cell at most a leading digit for each element; bytes always come
  * summed. Between carries a cell may grow by 2^30, which leaves room for the tile that overlaps. */
 enum {
-    TILE_GROWTH = SUM_THREADS / WARP_THREADS * (DTYPE_BYTES == 1 ? 2 : SHARE_ELEMENTS) << LEADING_DIGIT_BITS,
+    TILE_GROWTH = SUM_THREADS / WARP_THREADS * (DTYPE_BYTES == 1 ? 2 : SHARE_ELEMENTS)
+                  << LEADING_DIGIT_BITS,
     TILES_BETWEEN_CARRIES = (1 << 30) / TILE_GROWTH
 };
 static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
@@ -42,23 +49,32 @@ DEVICE struct block_state start(enum pass pass, struct question question)
     struct block_state state = {};
 #pragma unroll
     for (int i = 0; i < pass_searches(pass); i++)
-        state.searches[i] = search_start(search_side(pass, question, i), nan_scores_best(pass, question));
+        state.searches[i] =
+            search_start(search_side(pass, question, i), nan_scores_best(pass, question));
     if (has_sums(pass))
-        state.sums = abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
+        state.sums =
+            abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
     if (has_squares(pass))
-        state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS, 2 * sum_origin(DTYPE), SUM_THREADS);
+        state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS,
+                                     2 * sum_origin(DTYPE), SUM_THREADS);
     if (has_sums(pass))
         __syncthreads();
     return state;
 }
 
-DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words *words, struct walk walk)
+DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words *words,
+                        struct bounds bounds, struct walk walk)
 {
     if (!is_float(DTYPE)) {
         add_integers(&state->integers, words, has_squares(pass));
         return;
     }
-    add_floats(state->sums, state->squares, &state->nonfinite, words, walk.tile, has_squares(pass));
+    word largest = largest_magnitude(bounds);
+    if (__builtin_expect(!is_all_finite(bounds), false)) {
+        take_nonfinite(&state->nonfinite, words, walk.tile);
+        largest = largest_magnitude(bounds_of(words));
+    }
+    add_floats(state->sums, state->squares, words, largest, has_squares(pass));
     if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0) {
         abacus_carry(state->sums, SUM_THREADS);
         if (has_squares(pass))
@@ -66,22 +82,25 @@ DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words 
     }
 }
 
-#ifndef V_PREFETCH
-#define V_PREFETCH 2
-#endif
-DEVICE void stream_tiles(enum pass pass, struct block_state *state, struct tiling tiling, uint32_t *counter)
+DEVICE void stream_tiles(enum pass pass, struct block_state *state, struct tiling tiling,
+                         uint32_t *counter)
 {
     unsigned threads = pass_threads(pass);
+    enum padding padding = pass_searches(pass) != 0 ? PAD_WITH_FIRST : PAD_WITH_ZERO;
     for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
-        struct words words = load_words(tiling, walk.tile, threads, pass_searches(pass) != 0 ? PAD_WITH_FIRST : PAD_WITH_ZERO);
-        walk_look_ahead(&walk, tiling, threads, counter, V_PREFETCH);
+        struct words words = load_words(tiling, walk.tile, threads, padding);
+        walk_claim(&walk, tiling, counter);
+        if (has_sums(pass))
+            walk_prefetch(&walk, tiling, threads);
+        struct bounds bounds = bounds_of(&words);
 #pragma unroll
         for (int i = 0; i < pass_searches(pass); i++)
-            search_add(&state->searches[i], &words, walk.tile);
+            search_add(&state->searches[i], &words, bounds, walk.tile);
+        /* The bounds of a tile padded for the search still hold: it only had one element more. */
         if (pass == PASS_STATS && !is_whole(tiling, walk.tile))
             words = load_words(tiling, walk.tile, threads, PAD_WITH_ZERO);
         if (has_sums(pass))
-            add_to_sums(pass, state, &words, walk);
+            add_to_sums(pass, state, &words, bounds, walk);
     }
 }
 
@@ -94,7 +113,9 @@ DEVICE void hand_on_nonfinite(struct nonfinite found, struct tiling tiling, int6
 {
     if (!__any_sync(ALL_LANES, found.nans != 0 || found.infs != 0))
         return;
-    uint64_t first_nan = index_of(tiling, found.nan_tile, SUM_THREADS, found.nan_element / WORD_ELEMENTS, found.nan_element % WORD_ELEMENTS);
+    uint64_t first_nan =
+        index_of(tiling, found.nan_tile, SUM_THREADS, found.nan_element / WORD_ELEMENTS,
+                 found.nan_element % WORD_ELEMENTS);
     uint64_t from_end = anyn_warp_max(found.nans != 0 ? element_count(tiling) - first_nan : 0);
     uint64_t nans = anyn_warp_sum((uint64_t)found.nans);
     uint64_t low_infs = anyn_warp_sum((uint64_t)found.low_infs);
@@ -107,7 +128,8 @@ DEVICE void hand_on_nonfinite(struct nonfinite found, struct tiling tiling, int6
     }
 }
 
-DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct tiling tiling, int64_t *totals)
+DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct tiling tiling,
+                         int64_t *totals)
 {
     if (is_float(DTYPE))
         hand_on_nonfinite(state->nonfinite, tiling, totals);
@@ -121,12 +143,14 @@ DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct
         abacus_drain(state->squares, SUM_THREADS, totals + TOTAL_LIMBS + sum_limbs(DTYPE));
 }
 
-DEVICE void hand_on_searches(enum pass pass, const struct block_state *state, const struct reduce_launch *launch)
+DEVICE void hand_on_searches(enum pass pass, const struct block_state *state,
+                             const struct reduce_launch *launch)
 {
     bool needs_index = (launch->question.figures & NEEDS_INDEX) && launch->tiling.tiles != 0;
 #pragma unroll
     for (int i = 0; i < pass_searches(pass); i++) {
-        struct finding finding = search_finish(&state->searches[i], launch->tiling, pass_threads(pass), needs_index);
+        struct finding finding =
+            search_finish(&state->searches[i], launch->tiling, pass_threads(pass), needs_index);
         if (threadIdx.x == 0)
             launch->outbox->blocks[blockIdx.x].searches[i] = finding;
     }
@@ -149,7 +173,8 @@ static __device__ __noinline__ void finish_all(struct partial *partial, anyn_res
     finish(DTYPE, ANYN_STATS, partial, result);
 }
 
-DEVICE void conclude_on_device(enum pass pass, const struct block_state *state, const struct reduce_launch *launch)
+DEVICE void conclude_on_device(enum pass pass, const struct block_state *state,
+                               const struct reduce_launch *launch)
 {
     __shared__ struct partial partial;
     __shared__ anyn_result result;
@@ -161,10 +186,10 @@ DEVICE void conclude_on_device(enum pass pass, const struct block_state *state, 
 #pragma unroll
     for (int i = 0; i < pass_searches(pass); i++) {
         const struct search *search = &state->searches[i];
-        bool has_one = threadIdx.x < gridDim.x;
-        struct finding best = merge_findings(search, launch->outbox->blocks[has_one ? threadIdx.x : 0].searches[i], has_one);
+        struct finding best = merge_findings(search, launch->outbox, i);
         if (threadIdx.x == 0 && count != 0)
-            partial_add_score(DTYPE, &partial, search->side, search->nan_best, finding_score(best), finding_index(best));
+            partial_add_score(DTYPE, &partial, search->side, search->nan_best, finding_score(best),
+                              finding_index(best));
     }
     __syncthreads();
     if ((int)threadIdx.x < pass_totals(DTYPE, pass))
@@ -179,8 +204,6 @@ DEVICE void conclude_on_device(enum pass pass, const struct block_state *state, 
 
 DEVICE void reduce(enum pass pass, const struct reduce_launch *launch)
 {
-    __builtin_assume(blockDim.x == pass_threads(pass) && blockDim.y == 1 && blockDim.z == 1);
-    __builtin_assume(threadIdx.y == 0 && threadIdx.z == 0 && threadIdx.x < pass_threads(pass));
     struct block_state state = start(pass, launch->question);
     stream_tiles(pass, &state, launch->tiling, &launch->tally->tile_counter);
     if (has_sums(pass))
@@ -197,7 +220,9 @@ DEVICE void reduce(enum pass pass, const struct reduce_launch *launch)
         launch->outbox->total_mail[threadIdx.x] = mail_wrap(take_total(launch->tally));
 }
 
-#define KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads, MULTIPROCESSOR_THREADS / (threads))
+#define KERNEL(threads)                                                                            \
+    extern "C" __global__ void __launch_bounds__(threads,                                          \
+                                                 MULTIPROCESSOR_BYTES / THREAD_BYTES / (threads))
 
 KERNEL(SEARCH_THREADS) reduce_extreme(const struct reduce_launch launch)
 {

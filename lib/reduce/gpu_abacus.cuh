@@ -7,7 +7,7 @@
 
 #include "anyn/block.h"
 #include "core/exact.h"
-#include "cuda/tiles.cuh"
+#include "reduce/gpu_words.cuh"
 
 enum {
     DIGIT_BITS = 16,
@@ -46,7 +46,8 @@ DEVICE void abacus_add_digits(struct abacus abacus, int64_t value, int digits, i
 /* An f64 of this size holds whole multiples of 2^exponent, of either sign, in its low 51 bits. */
 DEVICE double units_of(int exponent)
 {
-    return f64_from_bits((uint64_t)(exponent + exponent_offset(ANYN_F64)) << 52 | (uint64_t)1 << 51);
+    return f64_from_bits((uint64_t)(exponent + exponent_offset(ANYN_F64)) << 52 | (uint64_t)1
+                                                                                      << 51);
 }
 
 DEVICE int64_t units_in(double sum, int exponent)
@@ -94,18 +95,17 @@ DEVICE void abacus_add_f64_square(struct abacus abacus, uint64_t bits)
     uint128 square = (uint128)root * root;
 #pragma unroll
     for (int i = 0; i < 4; i++)
-        abacus_add_digits(abacus, (uint32_t)(square >> 32 * i), 2, (int)(position / half_row) + 2 * i);
+        abacus_add_digits(abacus, (uint32_t)(square >> 32 * i), 2,
+                          (int)(position / half_row) + 2 * i);
 }
 
 /* Moves what each cell holds beyond one digit up a row. Other warps may go on adding meanwhile. */
 DEVICE void abacus_carry(struct abacus abacus, unsigned threads)
 {
-#pragma unroll 1
-    for (int i = threadIdx.x; i < (abacus.rows - 1) * abacus.columns; i += threads) {
-        int carry = atomicAnd(&abacus.cells[i], 0xffff) >> DIGIT_BITS;
-        if (carry != 0)
-            atomicAdd(&abacus.cells[i + abacus.columns], carry);
-    }
+#pragma unroll 4
+    for (int i = threadIdx.x; i < (abacus.rows - 1) * abacus.columns; i += threads)
+        atomicAdd(&abacus.cells[i + abacus.columns],
+                  atomicAnd(&abacus.cells[i], 0xffff) >> DIGIT_BITS);
 }
 
 /* Adds it all to 32-bit limbs in device memory. Call it after a barrier. */
@@ -113,9 +113,11 @@ DEVICE void abacus_drain(struct abacus abacus, unsigned threads, int64_t *limbs)
 {
     unsigned lane = threadIdx.x % WARP_THREADS;
 #pragma unroll 1
-    for (int limb = threadIdx.x / WARP_THREADS; limb < abacus.rows / 2; limb += threads / WARP_THREADS) {
+    for (int limb = threadIdx.x / WARP_THREADS; limb < abacus.rows / 2;
+         limb += threads / WARP_THREADS) {
         const int *cell = abacus.cells + 2 * limb * abacus.columns + lane;
-        int64_t part = lane < abacus.columns ? cell[0] + (int64_t)cell[abacus.columns] * (1 << DIGIT_BITS) : 0;
+        int64_t part =
+            lane < abacus.columns ? cell[0] + (int64_t)cell[abacus.columns] * (1 << DIGIT_BITS) : 0;
         if (__any_sync(ALL_LANES, part != 0)) {
             part = anyn_warp_sum(part);
             if (lane == 0)

@@ -6,10 +6,10 @@
 
 #include "core/slices.h"
 #include "reduce/gpu_abacus.cuh"
-#include "reduce/gpu_words.cuh"
+#include "reduce/gpu_bounds.cuh"
 
 enum { F64_PRECISION = 53 };
-enum { LOG2_SHARE = DTYPE_BYTES == 1 ? 6 : DTYPE_BYTES == 2 ? 5 : DTYPE_BYTES == 4 ? 4 : 3 };
+enum { LOG2_SHARE = DTYPE_BYTES == 1 ? 7 : DTYPE_BYTES == 2 ? 6 : DTYPE_BYTES == 4 ? 5 : 4 };
 static_assert(1 << LOG2_SHARE == SHARE_ELEMENTS, "the slices' bounds depend on this");
 
 /* Other cards, and the PTX that they run, do f64 at as little as 1/64 of the integer rate. */
@@ -46,7 +46,8 @@ DEVICE void take_nonfinite(struct nonfinite *found, struct words *words, uint32_
         words->at[i] &= ~spread_signs(nonfinite);
         if (!had_nans && nans != 0) {
             found->nan_tile = tile;
-            found->nan_element = i * WORD_ELEMENTS + (WORD_ELEMENTS == 1 ? 0 : (__ffs((int)nans) - 1) / ELEMENT_BITS);
+            found->nan_element = i * WORD_ELEMENTS +
+                                 (WORD_ELEMENTS == 1 ? 0 : (__ffs((int)nans) - 1) / ELEMENT_BITS);
         }
     }
 }
@@ -72,22 +73,25 @@ DEVICE float narrow_value(const struct words *words, int element)
     uint32_t packed = (uint32_t)words->at[element / WORD_ELEMENTS];
     int at = element % WORD_ELEMENTS;
     switch (DTYPE) {
-    case ANYN_F8_E5M2: return f16_value(at % 2 ? packed & 0xff00ff00 : permute_bytes(packed, 0x2404), at / 2);
-    case ANYN_F8_E4M3: return f16_value(permute_bytes(packed, at / 2 ? 0xb3a2 : 0x9180) << 7 & 0xbf80bf80, at % 2);
+    case ANYN_F8_E5M2:
+        return f16_value(at % 2 ? packed & 0xff00ff00 : permute_bytes(packed, 0x2404), at / 2);
+    case ANYN_F8_E4M3:
+        return f16_value(permute_bytes(packed, at / 2 ? 0xb3a2 : 0x9180) << 7 & 0xbf80bf80, at % 2);
     case ANYN_F16: return f16_value(packed, at);
     case ANYN_BF16: return __uint_as_float(at ? packed & 0xffff0000 : packed << 16);
     default: return __uint_as_float(packed);
     }
 }
 
-/* f8_e4m3 spans 18 bits, so f32 holds the sum of 64. f8_e5m2 spans 32, and needs an f32 slice. */
-DEVICE double sum_of_f8(const struct words *words)
+/* The sum of every second element. f8_e4m3 spans 18 bits, so an f32 holds the sum of 64. f8_e5m2
+ * spans 32, and needs a slice made of f32. */
+DEVICE double half_sum_of_f8(const struct words *words, int first)
 {
     const float start = 0x1.8p23F;
     float slice = start;
     float rest = 0;
 #pragma unroll
-    for (int i = 0; i < SHARE_ELEMENTS; i++) {
+    for (int i = first; i < SHARE_ELEMENTS; i += 2) {
         float value = narrow_value(words, i);
         float before = slice;
         slice += DTYPE == ANYN_F8_E5M2 ? value : 0;
@@ -96,9 +100,20 @@ DEVICE double sum_of_f8(const struct words *words)
     return DTYPE == ANYN_F8_E5M2 ? (double)(slice - start) + rest : rest;
 }
 
-DEVICE void add_close_narrow(struct abacus sums, struct abacus squares, const struct words *words, int top, bool with_squares)
+DEVICE int type_span(void)
 {
-    double start = slice_start(2 * top, LOG2_SHARE) / (reading_scale() * reading_scale());
+    return batch_span(DTYPE, lowest_nonfinite(DTYPE) - 1, 1);
+}
+
+DEVICE bool squares_fit_one_f64(void)
+{
+    return 2 * type_span() + LOG2_SHARE <= F64_PRECISION;
+}
+
+DEVICE void add_close_narrow(struct abacus sums, struct abacus squares, const struct words *words,
+                             int top, bool with_squares)
+{
+    double start = slice_start(2 * top, LOG2_SHARE);
     double sum = 0;
     double high_squares = start;
     double low_squares = 0;
@@ -106,19 +121,23 @@ DEVICE void add_close_narrow(struct abacus sums, struct abacus squares, const st
     for (int i = 0; i < SHARE_ELEMENTS; i++) {
         double value = narrow_value(words, i);
         sum += value;
-        low_squares += slice_add_square(&high_squares, value);
+        if (squares_fit_one_f64())
+            low_squares = fma(value, value, low_squares);
+        else
+            low_squares += slice_add_square(&high_squares, value);
     }
     if (DTYPE_BYTES == 1 && !with_squares)
-        sum = sum_of_f8(words);
+        sum = half_sum_of_f8(words, 0) + half_sum_of_f8(words, 1);
     abacus_add(sums, sum * reading_scale(), F64_PRECISION);
-    if (with_squares) {
-        abacus_add(squares, (high_squares - start) * (reading_scale() * reading_scale()), F64_PRECISION);
+    if (with_squares && !squares_fit_one_f64())
+        abacus_add(squares, high_squares - start, F64_PRECISION);
+    if (with_squares)
         abacus_add(squares, low_squares * (reading_scale() * reading_scale()), F64_PRECISION);
-    }
 }
 
 /* A square is two f64s, so its lower slices take twice as many values as there are elements. */
-DEVICE void add_close_f64(struct abacus sums, struct abacus squares, const struct words *words, int top)
+DEVICE void add_close_f64(struct abacus sums, struct abacus squares, const struct words *words,
+                          int top)
 {
     double sum_start = slice_start(top, LOG2_SHARE);
     double high_start = slice_start(2 * top, LOG2_SHARE);
@@ -142,30 +161,6 @@ DEVICE void add_close_f64(struct abacus sums, struct abacus squares, const struc
 
 /* ---- The choice ---------------------------------------------------------------------------- */
 
-/* A share's largest magnitude, and its smallest other than zero. Only their exponents are exact. */
-struct magnitudes {
-    word largest, smallest;
-};
-
-DEVICE struct magnitudes measure(const struct words *words)
-{
-    const int ignored = 8 * sizeof(word) - 32; /* an f64's low half, but for whether it is zero */
-    uint32_t largest = 0;
-    uint32_t negated_smallest = 0; /* negation leaves zero out of the running */
-#pragma unroll
-    for (int i = 0; i < SHARE_WORDS; i++) {
-        uint32_t magnitudes = (words->at[i] & (word)repeated(sign_bit(DTYPE) - 1)) >> ignored;
-        uint32_t sticky = ignored ? min((uint32_t)words->at[i], 1U) : 0;
-        largest = packed_max(largest, magnitudes, 0);
-        negated_smallest = packed_max(negated_smallest, ~(magnitudes | sticky), 1);
-    }
-    /* Zeros alone are close at any scale, and this one suits an f64's squares. */
-    if (DTYPE == ANYN_F64 && negated_smallest == 0)
-        return {(word)f64_bits(1), (word)f64_bits(1)};
-    struct magnitudes found = {(word)unpack_max(largest) << ignored, (word)(0 - unpack_max(negated_smallest)) << ignored};
-    return found;
-}
-
 /* The widest span of bits that the sums in registers hold exactly. Squares span twice as many, in
  * three slices for f64 and two for the rest. */
 DEVICE int widest_span(void)
@@ -177,22 +172,25 @@ DEVICE int widest_span(void)
 
 DEVICE bool is_always_close(void)
 {
-    return batch_span(DTYPE, lowest_nonfinite(DTYPE) - 1, 1) <= widest_span();
+    return type_span() <= widest_span();
 }
 
-DEVICE bool is_close(struct magnitudes magnitudes)
+/* Whether those sums are exact for a share, if they are given this top. */
+DEVICE bool is_close(int top, word largest, word smallest)
 {
     /* Within this range, no part of an f64's square overflows or underflows. */
-    bool squarable = DTYPE != ANYN_F64 || abs(batch_top(DTYPE, magnitudes.largest)) <= 450;
-    return squarable && batch_span(DTYPE, magnitudes.largest, magnitudes.smallest) <= widest_span();
+    bool squarable = DTYPE != ANYN_F64 || abs(top) <= 450;
+    return squarable && batch_span(DTYPE, largest, smallest) <= widest_span();
 }
 
-DEVICE void add_scattered(struct abacus sums, struct abacus squares, const struct words *words, bool with_squares)
+DEVICE void add_scattered(struct abacus sums, struct abacus squares, const struct words *words,
+                          bool with_squares)
 {
     const int precision = fraction_bits(DTYPE) + 1;
 #pragma unroll
     for (int i = 0; i < SHARE_ELEMENTS; i++) {
-        double value = DTYPE == ANYN_F64 ? f64_from_bits(words->at[i / WORD_ELEMENTS]) : narrow_value(words, i);
+        double value = DTYPE == ANYN_F64 ? f64_from_bits(words->at[i / WORD_ELEMENTS])
+                                         : narrow_value(words, i);
         abacus_add(sums, value, precision);
         if (with_squares && DTYPE == ANYN_F64)
             abacus_add_f64_square(squares, f64_bits(value));
@@ -201,26 +199,24 @@ DEVICE void add_scattered(struct abacus sums, struct abacus squares, const struc
     }
 }
 
-#ifndef V_F64_PRESUM
-#define V_F64_PRESUM 1
-#endif
-DEVICE void add_floats(struct abacus sums, struct abacus squares, struct nonfinite *nonfinite, struct words *words, uint32_t tile, bool with_squares)
+DEVICE void add_floats(struct abacus sums, struct abacus squares, const struct words *words,
+                       word largest, bool with_squares)
 {
-    struct magnitudes magnitudes = measure(words);
-    if (magnitudes.largest >= lowest_nonfinite(DTYPE)) {
-        take_nonfinite(nonfinite, words, tile);
-        magnitudes = measure(words);
-    }
-    /* An f64 goes to the abacus as quickly as to slices, but its square does not. */
-    bool worthwhile = DTYPE != ANYN_F64 || (FAST_F64 && with_squares && V_F64_PRESUM);
-    if (is_always_close())
+    if (is_always_close()) {
         add_close_narrow(sums, squares, words, magnitude_limit(DTYPE), with_squares);
-    else if (!worthwhile || !__all_sync(ALL_LANES, is_close(magnitudes)))
+        return;
+    }
+    word smallest = smallest_magnitude(words);
+    bool all_zero = magnitude_of(DTYPE, smallest) >= lowest_nonfinite(DTYPE);
+    int top = all_zero ? 0 : batch_top(DTYPE, largest);
+    /* An f64 goes to the abacus as quickly as to slices, but its square does not. */
+    bool worthwhile = DTYPE != ANYN_F64 || (FAST_F64 && with_squares);
+    if (!worthwhile || !__all_sync(ALL_LANES, is_close(top, largest, smallest)))
         add_scattered(sums, squares, words, with_squares);
     else if (DTYPE == ANYN_F64)
-        add_close_f64(sums, squares, words, batch_top(DTYPE, magnitudes.largest));
+        add_close_f64(sums, squares, words, top);
     else
-        add_close_narrow(sums, squares, words, batch_top(DTYPE, magnitudes.largest), with_squares);
+        add_close_narrow(sums, squares, words, top, with_squares);
 }
 
 #endif

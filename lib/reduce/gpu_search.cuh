@@ -1,10 +1,11 @@
 /* Min and max, with their indices. The loop keeps only a thread's best score and the tile where it
- * first came; the few threads that hold the block's best read that tile again to find the element. */
+ * first came; the few threads that hold the block's best read that tile again to find the element.
+ */
 #ifndef ANYN_REDUCE_GPU_SEARCH_CUH
 #define ANYN_REDUCE_GPU_SEARCH_CUH
 
 #include "anyn/block.h"
-#include "reduce/gpu_words.cuh"
+#include "reduce/gpu_bounds.cuh"
 #include "reduce/kernel.h"
 
 struct search {
@@ -29,16 +30,35 @@ DEVICE word packed_keys(word packed, enum side side)
     return packed ^ flips ^ (side == LOW ? ~(word)0 : 0);
 }
 
-/* The highest score that shares a first index with this one, as the two zeros do, and winning NaNs. */
-DEVICE word tie_score(const struct search *search, word score)
+/* The largest of many packed unsigned elements of up to 32 bits, each plus a wrapping addend.
+ * Hopper does a 16-bit pair in one instruction. It has none for bytes, but a pair's high bytes
+ * decide its order. */
+DEVICE uint32_t packed_max(uint32_t best, uint32_t packed, uint32_t addend)
 {
-    word rotation = (word)score_rotation(DTYPE, search->nan_best);
-    word all = (word)all_bits(DTYPE);
-    if (!is_float(DTYPE))
-        return score;
-    if (search->nan_best && score > all - 2 * (word)nans_of_one_sign(DTYPE))
-        return all;
-    return score + (score == (((word)sign_bit(DTYPE) - 1 + rotation) & all));
+    if (WORD_ELEMENTS == 1)
+        return __viaddmax_u32(packed, addend, best);
+    if (WORD_ELEMENTS == 2)
+        return __viaddmax_u16x2(packed, addend * 0x00010001, best);
+    best = __viaddmax_u16x2(packed, addend * 0x01000100, best);
+    return __viaddmax_u16x2(packed << 8, addend * 0x01000100, best);
+}
+
+/* The one element that a run of packed_max, started from zero, comes to. */
+DEVICE uint32_t unpack_max(uint32_t best)
+{
+    return WORD_ELEMENTS == 1 ? best
+                              : max(best >> 16, best & 0xffff) >> (WORD_ELEMENTS == 4 ? 8 : 0);
+}
+
+DEVICE word lowest_tie_of(const struct search *search, word score)
+{
+    return (word)lowest_tie(DTYPE, search->nan_best, score);
+}
+
+DEVICE word score_of(const struct search *search, word element)
+{
+    return element_of(
+        packed_keys(element, search->side) + (word)score_rotation(DTYPE, search->nan_best), 0);
 }
 
 DEVICE word best_score(const struct search *search, const word *words, int count)
@@ -53,55 +73,70 @@ DEVICE word best_score(const struct search *search, const word *words, int count
     return DTYPE_BYTES == 8 ? best : unpack_max(best);
 }
 
-DEVICE void search_add(struct search *search, const struct words *words, uint32_t tile)
+/* The bounds settle it unless there may be a NaN, which is rare enough to score every element. */
+DEVICE void search_add(struct search *search, const struct words *words, struct bounds bounds,
+                       uint32_t tile)
 {
-    word score = best_score(search, words->at, SHARE_WORDS);
-    if (score > tie_score(search, search->best))
+    word score = __builtin_expect(is_all_finite(bounds), true)
+                     ? score_of(search, extreme_element(words, bounds, search->side))
+                     : best_score(search, words->at, SHARE_WORDS);
+    if (lowest_tie_of(search, score) > search->best)
         search->tile = tile;
     search->best = score > search->best ? score : search->best;
 }
 
-/* The index of this thread's first element that ties with its best. */
-DEVICE uint64_t search_locate(const struct search *search, struct tiling tiling, unsigned threads)
+/* The index of this thread's first element that scores `wanted` or more. */
+DEVICE uint64_t search_locate(const struct search *search, word wanted, struct tiling tiling,
+                              unsigned threads)
 {
     struct words words = load_words(tiling, search->tile, threads, PAD_WITH_FIRST);
-    word wanted = tie_score(search, search->best);
     word winner = 0;
     unsigned word_index = 0;
     unsigned element = 0;
 #pragma unroll
     for (int i = SHARE_WORDS - 1; i >= 0; i--) {
-        if (tie_score(search, best_score(search, &words.at[i], 1)) == wanted) {
+        if (best_score(search, &words.at[i], 1) >= wanted) {
             winner = words.at[i];
             word_index = i;
         }
     }
 #pragma unroll
-    for (int i = WORD_ELEMENTS - 1; i >= 0; i--) {
-        word alone = (word)repeated(element_of(winner, i));
-        if (tie_score(search, best_score(search, &alone, 1)) == wanted)
+    for (int i = WORD_ELEMENTS - 1; i >= 0; i--)
+        if (score_of(search, element_of(winner, i)) >= wanted)
             element = i;
-    }
     return index_of(tiling, search->tile, threads, word_index, element);
 }
 
 /* The block's finding, in every thread. */
-DEVICE struct finding search_finish(const struct search *search, struct tiling tiling, unsigned threads, bool needs_index)
+DEVICE struct finding search_finish(const struct search *search, struct tiling tiling,
+                                    unsigned threads, bool needs_index)
 {
     word best = anyn_block_max(search->best);
     if (!needs_index)
         return finding_of(best, 0);
-    bool ties = tie_score(search, search->best) == tie_score(search, best);
-    return finding_of(best, anyn_block_min(ties ? search_locate(search, tiling, threads) : ANYN_NO_INDEX));
+    word wanted = lowest_tie_of(search, best);
+    return finding_of(best, anyn_block_min(search->best >= wanted
+                                               ? search_locate(search, wanted, tiling, threads)
+                                               : ANYN_NO_INDEX));
 }
 
-/* The grid's finding from its blocks', one in each thread that `has_one`. */
-DEVICE struct finding merge_findings(const struct search *search, struct finding finding, bool has_one)
+/* The grid's finding from its blocks', in every thread. */
+DEVICE struct finding merge_findings(const struct search *search, const struct outbox *outbox,
+                                     int which)
 {
-    word score = has_one ? (word)finding_score(finding) : 0;
-    word best = anyn_block_max(score);
-    bool ties = has_one && tie_score(search, score) == tie_score(search, best);
-    return finding_of(best, anyn_block_min(ties ? finding_index(finding) : ANYN_NO_INDEX));
+    word best = 0;
+    uint64_t index = ANYN_NO_INDEX;
+#pragma unroll 1
+    for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x)
+        best = max_u64(best, finding_score(outbox->blocks[block].searches[which]));
+    best = anyn_block_max(best);
+#pragma unroll 1
+    for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+        struct finding finding = outbox->blocks[block].searches[which];
+        if (finding_score(finding) >= lowest_tie_of(search, best))
+            index = min_u64(index, finding_index(finding));
+    }
+    return finding_of(best, anyn_block_min(index));
 }
 
 #endif

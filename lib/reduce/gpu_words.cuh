@@ -2,7 +2,9 @@
 #ifndef ANYN_REDUCE_GPU_WORDS_CUH
 #define ANYN_REDUCE_GPU_WORDS_CUH
 
-#include "core/dtype.h"
+#include "reduce/kernel.h"
+
+#define THREAD_BYTES SHARE_BYTES
 #include "cuda/tiles.cuh"
 
 #if DTYPE_BYTES == 8
@@ -51,10 +53,12 @@ DEVICE word spread_signs(word packed)
     return (word)((uint64_t)signs << 32 | signs);
 }
 
-/* Sets the top bit of each element whose magnitude is `threshold` or more. The other bits are junk. */
+/* Sets the top bit of each element whose magnitude is `threshold` or more. The other bits are junk.
+ */
 DEVICE word magnitudes_from(word packed, uint64_t threshold)
 {
-    return (packed & (word)repeated(sign_bit(DTYPE) - 1)) + (word)repeated(sign_bit(DTYPE) - threshold);
+    return (packed & (word)repeated(sign_bit(DTYPE) - 1)) +
+           (word)repeated(sign_bit(DTYPE) - threshold);
 }
 
 DEVICE word signs_of(word packed)
@@ -76,10 +80,14 @@ DEVICE uint64_t first_element(struct tiling tiling)
 enum padding { PAD_WITH_ZERO, PAD_WITH_FIRST };
 
 /* Each bool comes out as 0 or 1. */
-DEVICE struct words load_words(struct tiling tiling, uint32_t tile, unsigned threads, enum padding padding)
+DEVICE struct words load_words(struct tiling tiling, uint32_t tile, unsigned threads,
+                               enum padding padding)
 {
-    struct share share = is_whole(tiling, tile) ? load_whole_share(tiling, tile, threads)
-        : load_padded_share(tiling, tile, threads, padding == PAD_WITH_FIRST ? repeated(first_element(tiling)) : 0);
+    struct share share =
+        __builtin_expect(is_whole(tiling, tile), true)
+            ? load_whole_share(tiling, tile, threads)
+            : load_padded_share(tiling, tile, threads,
+                                padding == PAD_WITH_FIRST ? repeated(first_element(tiling)) : 0);
     struct words words;
     memcpy(&words, &share, sizeof words);
 #pragma unroll
@@ -89,30 +97,12 @@ DEVICE struct words load_words(struct tiling tiling, uint32_t tile, unsigned thr
 }
 
 /* The array index of an element of one of this thread's words. Padding before the array gets 0. */
-DEVICE uint64_t index_of(struct tiling tiling, uint32_t tile, unsigned threads, unsigned word_index, unsigned element)
+DEVICE uint64_t index_of(struct tiling tiling, uint32_t tile, unsigned threads, unsigned word_index,
+                         unsigned element)
 {
     uint64_t offset = vector_offset(tile, threads, word_index / VECTOR_WORDS) +
                       word_index % VECTOR_WORDS * sizeof(word) + element * DTYPE_BYTES;
     return (max_u64(offset, tiling.begin) - tiling.begin) / DTYPE_BYTES;
-}
-
-/* The largest of many packed unsigned elements of up to 32 bits, each plus a wrapping addend. Hopper
- * does a 16-bit pair in one instruction. It has none for bytes, but a pair's high bytes decide its
- * order. */
-DEVICE uint32_t packed_max(uint32_t best, uint32_t packed, uint32_t addend)
-{
-    if (WORD_ELEMENTS == 1)
-        return __viaddmax_u32(packed, addend, best);
-    if (WORD_ELEMENTS == 2)
-        return __viaddmax_u16x2(packed, addend * 0x00010001, best);
-    best = __viaddmax_u16x2(packed, addend * 0x01000100, best);
-    return __viaddmax_u16x2(packed << 8, addend * 0x01000100, best);
-}
-
-/* The one element that a run of packed_max, started from zero, comes to. */
-DEVICE uint32_t unpack_max(uint32_t best)
-{
-    return WORD_ELEMENTS == 1 ? best : max(best >> 16, best & 0xffff) >> (WORD_ELEMENTS == 4 ? 8 : 0);
 }
 
 #endif

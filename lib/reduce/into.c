@@ -43,14 +43,7 @@ static anyn_status check_output(unsigned figure, anyn_dtype dtype, const void *o
 /* The element that `value` was widened from. A cast could flush a subnormal to zero. */
 static uint64_t narrow(anyn_dtype dtype, anyn_value value)
 {
-    if (!is_float(dtype) || dtype == ANYN_F64)
-        return value.u;
-    if (is_nan(ANYN_F64, value.u))
-        return canonical_nan(dtype);
-    uint64_t sign = value.u & sign_bit(ANYN_F64) ? sign_bit(dtype) : 0;
-    struct head head = {(uint128)significand_of(ANYN_F64, value.u) << 75,
-                        exponent_of(ANYN_F64, value.u) - exponent_offset(ANYN_F64) - 75, false};
-    return sign | head_round(head, dtype);
+    return is_float(dtype) ? nearest(dtype, value.f) : value.u;
 }
 
 static anyn_status store(void *out, anyn_dtype dtype, uint64_t bits)

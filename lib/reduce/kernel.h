@@ -9,18 +9,15 @@
 /* One kernel each. A question runs the first that covers it. */
 enum pass { PASS_EXTREME, PASS_EXTREMES, PASS_SUM, PASS_MOMENTS, PASS_STATS, PASSES };
 
-#ifndef V_EXTREME_THREADS
-#define V_EXTREME_THREADS 1024
-#endif
-#ifndef V_SUM_THREADS
-#define V_SUM_THREADS 512
-#endif
 enum {
+    /* A thread's share of a tile. Much of the work is once a share, and 512 threads a
+     * multiprocessor have the registers to hold this much. */
+    SHARE_BYTES = 128,
     /* Each block of a search sends the host a message, so few and large ones answer soonest. */
-    SEARCH_THREADS = V_EXTREME_THREADS,
+    SEARCH_TILE_BYTES = MULTIPROCESSOR_BYTES,
     /* Sums have arithmetic to hide: one block works while the other waits at its barrier. */
-    SUM_THREADS = V_SUM_THREADS,
-    /* Enough to fill any card, and few enough for the last block to merge with a thread each. */
+    SUM_TILE_BYTES = MULTIPROCESSOR_BYTES / 2,
+    /* Two for each multiprocessor of any card. */
     MAX_BLOCKS = 512
 };
 
@@ -38,9 +35,14 @@ SHARED uint32_t pass_figures(enum pass pass)
     }
 }
 
+SHARED unsigned pass_tile_bytes(enum pass pass)
+{
+    return pass_figures(pass) & NEEDS_SUM ? SUM_TILE_BYTES : SEARCH_TILE_BYTES;
+}
+
 SHARED unsigned pass_threads(enum pass pass)
 {
-    return pass_figures(pass) & NEEDS_SUM ? SUM_THREADS : SEARCH_THREADS;
+    return pass_tile_bytes(pass) / SHARE_BYTES;
 }
 
 /* PASS_EXTREME searches one side, chosen at run time; the others search both or neither. */
@@ -51,14 +53,15 @@ SHARED int pass_searches(enum pass pass)
 
 SHARED enum side search_side(enum pass pass, struct question question, int search)
 {
-    return (pass == PASS_EXTREME ? needs_side(question.figures, HIGH) : search == HIGH) ? HIGH : LOW;
+    return (pass == PASS_EXTREME ? needs_side(question.figures, HIGH) : search == HIGH) ? HIGH
+                                                                                        : LOW;
 }
 
 /* ---- Scores -------------------------------------------------------------------------------- */
 
 /* A search maximises score = side_key + rotation, wrapping at the element's width. NaNs have the
- * keys at both ends, so a rotation puts them all on top, where they propagate, or all beneath, where
- * they are skipped: the loop never tests for them. A pass with sums finds NaNs for itself. */
+ * keys at both ends, so a rotation puts them all on top, where they propagate, or all beneath,
+ * where they are skipped: the loop never tests for them. A pass with sums finds NaNs for itself. */
 SHARED bool nan_scores_best(enum pass pass, struct question question)
 {
     return !question.skip_nan && !(pass_figures(pass) & NEEDS_SUM);
@@ -79,6 +82,17 @@ SHARED uint64_t key_of_score(anyn_dtype dtype, bool nan_best, uint64_t score)
     return (score - score_rotation(dtype, nan_best)) & all_bits(dtype);
 }
 
+/* The lowest score that competes with this one for the first index: -0 does with +0, and every
+ * winning NaN with every other. */
+SHARED uint64_t lowest_tie(anyn_dtype dtype, bool nan_best, uint64_t score)
+{
+    if (!is_float(dtype))
+        return score;
+    uint64_t lowest_nan_score = all_bits(dtype) - 2 * nans_of_one_sign(dtype) + 1;
+    uint64_t plus_zero = (sign_bit(dtype) + score_rotation(dtype, nan_best)) & all_bits(dtype);
+    return nan_best && score >= lowest_nan_score ? lowest_nan_score : score - (score == plus_zero);
+}
+
 /* ---- What blocks hand on ------------------------------------------------------------------- */
 
 /* One block's best score on one side and its first index, as two words of mail. */
@@ -88,7 +102,8 @@ struct __attribute__((aligned(16))) finding {
 
 SHARED struct finding finding_of(uint64_t score, uint64_t index)
 {
-    struct finding finding = {mail_wrap((int64_t)score), mail_wrap((int64_t)(index << 1 | score >> 63))};
+    struct finding finding = {mail_wrap((int64_t)score),
+                              mail_wrap((int64_t)(index << 1 | score >> 63))};
     return finding;
 }
 
@@ -126,7 +141,8 @@ SHARED int pass_totals(anyn_dtype dtype, enum pass pass)
 }
 
 /* `end` is the index just past the launch's last element. */
-SHARED void partial_set_total(anyn_dtype dtype, struct partial *partial, int total, int64_t value, uint64_t end)
+SHARED void partial_set_total(anyn_dtype dtype, struct partial *partial, int total, int64_t value,
+                              uint64_t end)
 {
     int limb = total - TOTAL_LIMBS;
     if (limb >= sum_limbs(dtype))
@@ -150,10 +166,10 @@ struct tally {
 /* In the host's mailbox for a blocking call, else in device memory. Each block has a cache line of
  * its own, so that its write does not wait for the host to let go of another's. */
 struct outbox {
+    uint64_t total_mail[MAX_TOTALS];
     struct __attribute__((aligned(64))) {
         struct finding searches[SIDES];
     } blocks[MAX_BLOCKS];
-    uint64_t total_mail[MAX_TOTALS];
 };
 
 struct reduce_launch {
