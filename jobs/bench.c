@@ -1,0 +1,152 @@
+#include "jobs/bench.h"
+
+#include "core/clock.h"
+#include "core/rounding.h"
+#include "core/status.h"
+#include "cpu/ceiling.h"
+#include "cuda/gpu.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { RUNS = 5, PATTERN_BYTES = 1 << 20 };
+
+static const anyn_dtype dtypes[BENCH_TYPES] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_F64};
+
+struct bench {
+    int device;
+    char *array;
+    size_t bytes;
+    anyn_workspace *workspace; /* these two only on a GPU */
+    anyn_result *result;
+};
+
+struct operation {
+    const char *name;
+    anyn_status (*start)(const struct bench *bench, anyn_dtype dtype, unsigned figures);
+    unsigned figures;
+};
+
+static anyn_status read_only(const struct bench *bench, anyn_dtype dtype, unsigned figures)
+{
+    (void)dtype, (void)figures;
+    if (bench->device != ANYN_CPU)
+        return gpu_read(bench->array, bench->bytes, bench->workspace);
+    (void)cpu_read(bench->array, bench->bytes, 0);
+    return ANYN_OK;
+}
+
+static anyn_status reduce(const struct bench *bench, anyn_dtype dtype, unsigned figures)
+{
+    uint64_t count = bench->bytes / size_of(dtype);
+    anyn_result result;
+    if (bench->device == ANYN_CPU)
+        return anyn_reduce(bench->array, count, dtype, figures, &result, NULL);
+    return anyn_reduce_async(bench->array, count, dtype, figures, bench->result, bench->workspace,
+                             NULL);
+}
+
+static const struct operation ceiling = {"read", read_only, 0};
+static const struct operation operations[] = {
+    {"max", reduce, ANYN_MAX},           {"argmax", reduce, ANYN_ARGMAX}, {"sum", reduce, ANYN_SUM},
+    {"variance", reduce, ANYN_VARIANCE}, {"stats", reduce, ANYN_STATS},
+};
+enum { OPERATIONS = sizeof operations / sizeof *operations };
+_Static_assert((int)OPERATIONS <= (int)MAX_BENCH_ROWS, "the report is too small");
+
+/* Floats are spread evenly over (-1, 1), with every significand bit in use. */
+static uint64_t random_element(anyn_dtype dtype, unsigned short state[3])
+{
+    uint64_t bits = (uint64_t)jrand48(state) << 32 | (uint32_t)jrand48(state);
+    if (!is_float(dtype))
+        return bits;
+    return nearest(dtype, (double)(int64_t)bits * 0x1p-63);
+}
+
+/* One random pattern, doubled until it fills the array. */
+static anyn_status fill(const struct bench *bench, anyn_dtype dtype)
+{
+    unsigned short state[3] = {1, 2, 3};
+    size_t filled = min_u64(bench->bytes, PATTERN_BYTES);
+    char *pattern;
+    TRY(anyn_alloc((void **)&pattern, filled, ANYN_CPU));
+    for (size_t offset = 0; offset < filled; offset += size_of(dtype)) {
+        uint64_t bits = random_element(dtype, state);
+        memcpy(pattern + offset, &bits, size_of(dtype));
+    }
+    anyn_status status = anyn_copy(bench->array, pattern, filled);
+    (void)anyn_free(pattern);
+    for (; status == ANYN_OK && filled < bench->bytes; filled *= 2)
+        status =
+            anyn_copy(bench->array + filled, bench->array, min_u64(filled, bench->bytes - filled));
+    return status;
+}
+
+/* Raises `*speed` to the best of a few runs, each timed from the call until the work is done. */
+static anyn_status measure(double *speed, const struct bench *bench,
+                           const struct operation *operation, anyn_dtype dtype)
+{
+    for (int run = 0; run < RUNS; run++) {
+        int64_t start = nanoseconds();
+        TRY(operation->start(bench, dtype, operation->figures));
+        if (bench->device != ANYN_CPU)
+            TRY(anyn_synchronize(bench->device, NULL));
+        double seen = (double)bench->bytes * 1e9 / (double)max_u64(nanoseconds() - start, 1);
+        *speed = seen > *speed ? seen : *speed;
+    }
+    return ANYN_OK;
+}
+
+static anyn_status measure_all(struct bench *bench, struct bench_report *report)
+{
+    TRY(anyn_alloc((void **)&bench->array, bench->bytes, bench->device));
+    if (bench->device != ANYN_CPU) {
+        TRY(anyn_workspace_create(&bench->workspace, bench->device));
+        TRY(anyn_alloc((void **)&bench->result, sizeof *bench->result, bench->device));
+    }
+    for (int type = 0; type < BENCH_TYPES; type++) {
+        report->dtypes[type] = dtypes[type];
+        TRY(fill(bench, dtypes[type]));
+        TRY(measure(&report->ceiling, bench, &ceiling, dtypes[type]));
+        for (int row = 0; row < OPERATIONS; row++) {
+            report->rows[row].operation = operations[row].name;
+            TRY(measure(&report->rows[row].speeds[type], bench, &operations[row], dtypes[type]));
+        }
+    }
+    return ANYN_OK;
+}
+
+/* Also picks the size: far more than any cache, but no more than a quarter of the memory. */
+static anyn_status describe(struct bench_report *report)
+{
+    if (report->device == ANYN_CPU) {
+        anyn_cpu_info cpu;
+        TRY(anyn_cpu_describe(&cpu));
+        (void)snprintf(report->description, sizeof report->description, "%s, %d thread%s",
+                       cpu.instruction_set, cpu.threads, cpu.threads == 1 ? "" : "s");
+        report->bytes = min_u64((uint64_t)1 << 30,
+                                (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
+    } else {
+        anyn_gpu_info gpu;
+        TRY(anyn_gpu_describe(report->device, &gpu));
+        (void)snprintf(report->description, sizeof report->description, "%s", gpu.name);
+        report->bytes = min_u64((uint64_t)2 << 30, gpu.memory_bytes / 4);
+    }
+    return ANYN_OK;
+}
+
+anyn_status bench_run(struct bench_request request, struct bench_report *report)
+{
+    enum { GRAIN = 1024 };
+    if (request.bytes != 0 && request.bytes < GRAIN)
+        return FAIL(ANYN_INVALID, "--bytes must be %d or more", GRAIN);
+    *report = (struct bench_report){.device = request.device, .row_count = OPERATIONS};
+    TRY(describe(report));
+    report->bytes = (request.bytes != 0 ? request.bytes : report->bytes) / GRAIN * GRAIN;
+    struct bench bench = {.device = request.device, .bytes = report->bytes};
+    anyn_status status = measure_all(&bench, report);
+    (void)anyn_free(bench.result);
+    (void)anyn_workspace_destroy(bench.workspace);
+    (void)anyn_free(bench.array);
+    return status;
+}

@@ -1,0 +1,33 @@
+"""`anyn bench`: the form of its report. Its speeds are the machine's, and are not judged."""
+
+import json
+
+from program import DEVICE, ProgramTest, main
+
+
+class Bench(ProgramTest):
+    def test_each_share_is_of_the_ceiling(self):
+        text = self.output("bench", "--device", DEVICE, "--bytes", "3e6", "--json")
+        (report,) = json.loads(text)["devices"]
+        self.assertTrue(report["device"].startswith(DEVICE))
+        self.assertEqual(report["bytes"], 2_999_296)
+        cases = {(result["operation"], result["dtype"]) for result in report["results"]}
+        self.assertLessEqual({("max", "u8"), ("sum", "f64"), ("stats", "bf16")}, cases)
+        for result in report["results"]:
+            ratio = result["bytes_per_second"] / report["ceiling"]
+            self.assertGreater(ratio, 0)
+            self.assertAlmostEqual(result["share"] / ratio, 1, places=3)
+
+    def test_text_is_a_table(self):
+        lines = self.output("bench", "--device", DEVICE, "--bytes", "2^16").splitlines()
+        self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes$")
+        self.assertEqual(lines[2].split(), ["u8", "bf16", "f32", "f64"])
+        self.assertRegex(lines[3], r"^  max( +[\d.]+%){4}$")
+
+    def test_sizes_that_cannot_be(self):
+        self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "7"), "--bytes")
+        self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "2^62"), "memory")
+
+
+if __name__ == "__main__":
+    main()
