@@ -11,3 +11,8 @@ if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
     SOURCES gpu.cu ceiling.cu peers.cu samples.cu LIBRARIES anyn CUDA::cublas FLAGS ${flags})
   add_dependencies(benchmarks bench-gpu)
 endif()
+
+if(ANYN_HAS_CUDA)
+  anyn_cuda_program(bench-launch EXCLUDE_FROM_ALL SOURCES launch.cu LIBRARIES anyn)
+  add_dependencies(benchmarks bench-launch)
+endif()

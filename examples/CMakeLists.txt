@@ -1,7 +1,15 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
 
-foreach(example max max_on_gpu sample_array)
+foreach(example max max_on_gpu min_and_max sample_array sum_of_pairs)
   add_executable(example_${example} ${example}.c)
   target_link_libraries(example_${example} PRIVATE anyn anyn_settings)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
 endforeach()
+
+# Hand-written kernels. They need the two headers and nvcc, but not the library.
+if(ANYN_HAS_CUDA)
+  foreach(example count_differences max_without_a_lock past_32_bits primality)
+    anyn_cuda_program(example_${example} SOURCES kernels/${example}.cu)
+    set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})
+  endforeach()
+endif()

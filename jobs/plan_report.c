@@ -11,8 +11,6 @@ static const char *severity(const anyn_finding *finding)
 
 /* ---- Text ---------------------------------------------------------------------------------- */
 
-enum { INDENT = 4, LINE_COLUMNS = 100 };
-
 /* "49 blocks" or "16 x 16 threads" */
 static void write_geometry(FILE *out, const uint64_t extents[3], const char *unit)
 {
@@ -44,22 +42,12 @@ static void write_headline(FILE *out, const struct plan_report *report)
             out);
 }
 
-/* Breaks a long message after its sentences and clauses, never inside a formula. */
+/* One sentence a line, which keeps the advice apart and its formula whole. */
 static void write_message(FILE *out, const char *text)
 {
-    int column = fprintf(out, "%*s", INDENT, "");
-    while (*text) {
-        const char *end = strpbrk(text, ".:,");
-        while (end && end[1] != ' ')
-            end = strpbrk(end + 1, ".:,");
-        int length = end ? (int)(end + 1 - text) : (int)strlen(text);
-        if (column > INDENT)
-            column = column + 1 + length > LINE_COLUMNS ? fprintf(out, "\n%*s", INDENT, "") - 1
-                                                        : column + fprintf(out, " ");
-        column += fprintf(out, "%.*s", length, text);
-        text += length + (end != NULL);
-    }
-    fputc('\n', out);
+    for (const char *end; (end = strstr(text, ". ")); text = end + strlen(". "))
+        fprintf(out, "    %.*s.\n", (int)(end - text), text);
+    fprintf(out, "    %s\n", text);
 }
 
 static void write_ranking(FILE *out, const struct plan_report *report)

@@ -56,7 +56,7 @@ else()
   message(STATUS "anyn: there is no C++ compiler, so the header is tested only as C")
 endif()
 
-foreach(folder gpu cli)
+foreach(folder launch gpu cli)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

@@ -71,7 +71,7 @@ anyn_status target_find(struct target *target, unsigned arch, int device)
     } else {
         snprintf(target->words, sizeof target->words, "sm_%u, taken to have %d multiprocessors%s",
                  listed, gpu.multiprocessors,
-                 arch != 0 ? "" : " (assumed: no GPU is in use, and no architecture was named)");
+                 arch != 0 ? "" : " (assumed: no GPU or architecture was given)");
     }
     target->limits = limits_of(&gpu, arch);
     return ANYN_OK;

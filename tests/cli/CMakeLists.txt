@@ -13,7 +13,7 @@ foreach(module bad_input terminal text usage)
   add_python_test(cli_${module} ${module} cpu)
 endforeach()
 
-foreach(module bench devices examples figures large)
+foreach(module bench devices examples figures large plan)
   add_python_test(cli_${module} ${module} cpu)
   add_python_test(cli_${module}_gpu ${module} gpu)
 endforeach()

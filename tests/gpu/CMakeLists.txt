@@ -1,0 +1,13 @@
+if(NOT ANYN_HAS_CUDA)
+  message(STATUS "anyn: the tests in tests/gpu need nvcc, so they are left out")
+  return()
+endif()
+
+# add_test_with_gpu(NAME COMMAND...) is skipped, with the reason, where it cannot run.
+function(add_test_with_gpu name)
+  add_test(NAME ${name}
+    COMMAND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/with-gpu" $<TARGET_FILE:anyn_cli> ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_subdirectory(launch)
