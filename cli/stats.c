@@ -36,11 +36,15 @@ const struct command stats_command = {
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
     .details = "Prints the min and max of each array and where they are, and its exact sum, mean\n"
-               "and standard deviation. NaNs are counted and skipped. A FILE is an npy file, raw\n"
-               "numbers of the type that --dtype gives, or - for standard input. The work is done\n"
-               "on the CPU unless --device names a GPU; the answers are the same.\n",
+               "and standard deviation; for a file of several arrays, one line each. NaNs are\n"
+               "counted and skipped. A FILE is npy, npz, safetensors, a checkpoint's index or\n"
+               "folder, PNG, JPEG, TIFF, PNM, PFM, a table of text, raw numbers of the type that\n"
+               "--dtype gives, or - for standard input. The work is done on the CPU unless\n"
+               "--device names a GPU; the answers are the same.\n",
     .examples = "  anyn stats data.npy\n"
-                "  anyn stats before.npy after.npy --device gpu --json\n"
+                "  anyn stats before.png after.png --device gpu --json\n"
+                "  anyn stats model/ --array '*.bias'\n"
+                "  anyn stats results.csv --array loss --skip-lines 1-2\n"
                 "  anyn stats frame.bin --dtype u16 --shape 1080x1920 --endian big --offset 2^10\n"
                 "  zcat weights.bin.gz | anyn stats - --dtype bf16\n",
     .options = {{reading_settings, &reading}},

@@ -1,7 +1,7 @@
 #include "formats/array.h"
 
 #include "core/dtype.h"
-#include "core/status.h"
+#include "formats/blame.h"
 
 #include <inttypes.h>
 
@@ -32,12 +32,17 @@ static void reverse_elements(char *data, size_t bytes, size_t size)
     reverse_vector(data + bytes - tail, tail, size);
 }
 
-anyn_status array_read(const struct array *array, struct source *source, uint64_t first,
-                       size_t count, void *buffer, size_t *got)
+anyn_status array_read(const struct array *array, uint64_t first, size_t count, void *buffer,
+                       size_t *got)
 {
+    struct source *source = array->source;
     size_t size = size_of(array->dtype);
-    size_t bytes;
-    TRY(source_read(source, array->offset + first * size, buffer, count * size, &bytes));
+    size_t bytes = count * size;
+    if (source)
+        TRY(blame(source->part,
+                  source_read(source, array->offset + first * size, buffer, bytes, &bytes)));
+    else
+        memcpy(buffer, array->held + first * size, bytes);
     *got = bytes / size;
     if (array->big_endian && size > 1)
         reverse_elements(buffer, *got * size, size);
@@ -53,24 +58,19 @@ static anyn_status take_the_rest(struct array *array, uint64_t bytes)
                     "check --dtype and --offset",
                     bytes, anyn_dtype_name(array->dtype), size);
     array->count = bytes / size;
-    array->shape = (struct shape){1, {array->count}};
+    if (!array->not_numbers)
+        array->shape = (struct shape){1, {array->count}};
     return ANYN_OK;
 }
 
-anyn_status array_check_fills(struct array *array, struct source *source)
+anyn_status array_check_ends_at(struct array *array, uint64_t size)
 {
-    uint64_t needed = array->count * size_of(array->dtype);
-    if (source->size == UNKNOWN_SIZE) {
-        /* One byte is proof enough of too many, and the stream may never end. */
-        char extra;
-        size_t got;
-        TRY(source_read(source, array->offset + needed, &extra, 1, &got));
-    }
-    if (source->size < array->offset)
+    if (size < array->offset)
         return FAIL(ANYN_INVALID, "ends after %" PRIu64 " bytes, before its data at byte %" PRIu64,
-                    source->size, array->offset);
+                    size, array->offset);
 
-    uint64_t held = source->size - array->offset;
+    uint64_t held = size - array->offset;
+    uint64_t needed = array->count * size_of(array->dtype);
     const char *type = anyn_dtype_name(array->dtype);
     if (array->count == UNKNOWN_SIZE)
         return take_the_rest(array, held);
@@ -82,4 +82,29 @@ anyn_status array_check_fills(struct array *array, struct source *source)
         return FAIL(ANYN_INVALID, "has more data after the %" PRIu64 " bytes that %s %s needs",
                     needed, type, shape_text(&array->shape).text);
     return ANYN_OK;
+}
+
+anyn_status array_check_fills(struct array *array)
+{
+    TRY(source_look_for_end(array->source, array->offset + array->count * size_of(array->dtype)));
+    return array_check_ends_at(array, array->source->size);
+}
+
+struct array_content array_content(const struct array *array)
+{
+    enum { LONGEST_DETAIL = 60 };
+    struct array_content out;
+    if (array->detail)
+        snprintf(out.text, sizeof out.text, "%s (%.*s%s)", array->not_numbers, LONGEST_DETAIL,
+                 array->detail, strlen(array->detail) > LONGEST_DETAIL ? "..." : "");
+    else
+        snprintf(out.text, sizeof out.text, "%s", array->not_numbers);
+    return out;
+}
+
+void array_free(struct array *array)
+{
+    free(array->name);
+    free(array->detail);
+    free(array->held);
 }

@@ -6,25 +6,52 @@
 #include "formats/source.h"
 
 struct array {
-    char *name;              /* NULL for a file's only, unnamed array */
-    const char *not_numbers; /* what it holds instead, such as "strings"; the rest is then unset */
+    char *name; /* NULL for a file's only, unnamed array */
     anyn_dtype dtype;
     struct shape shape;
-    uint64_t count;  /* UNKNOWN_SIZE for one that ends where a stream does, until that is reached */
-    uint64_t offset; /* of its first byte */
+    uint64_t count; /* UNKNOWN_SIZE for one that ends where a stream does, until that is reached */
     bool big_endian;
     bool fortran_order;
     bool is_complex; /* the last axis is (real, imaginary), stored side by side in either order */
+
+    /* What it holds if not numbers, such as "strings", and which: "'<U3'". Its content then reads
+     * as `count` elements of u8, whatever the shape. Two such arrays are identical if these texts,
+     * the shapes, the orders and the contents are. */
+    const char *not_numbers;
+    char *detail;
+
+    /* The elements are in a source, from `offset`; or, with no source, decoded in `held`. */
+    struct source *source;
+    uint64_t offset;
+    char *held;
+    size_t member; /* which of an archive's it is */
 };
 
-/* Reads `count` elements in storage order, from position `first`, in this machine's byte order.
- * Only a stream gives fewer than the array has, and array_check_fills then says if that is wrong.
- * The rules of source_read apply. */
-anyn_status array_read(const struct array *array, struct source *source, uint64_t first,
-                       size_t count, void *buffer, size_t *got);
+/* What an array that is not numbers holds, in brief: "strings ('<U3')". */
+struct array_content {
+    char text[160];
+};
+struct array_content array_content(const struct array *array);
 
-/* Checks that the array ends exactly where the source does; one of unknown count becomes the 1-D
- * array that does. For a stream, the array must have been read. */
-anyn_status array_check_fills(struct array *array, struct source *source);
+/* Whether its elements can be read only once, in order, by one thread at a time. */
+static inline bool array_is_streamed(const struct array *array)
+{
+    return array->source && array->source->is_stream;
+}
+
+/* Reads `count` elements in storage order, from position `first`, in this machine's byte order.
+ * Only a stream gives fewer than the array has, and ending the array or its file then says if that
+ * is wrong. */
+anyn_status array_read(const struct array *array, uint64_t first, size_t count, void *buffer,
+                       size_t *got);
+
+/* Checks that the array ends exactly at byte `size` of its source; one of unknown count becomes the
+ * array that does. */
+anyn_status array_check_ends_at(struct array *array, uint64_t size);
+
+/* The same for the end of its source. From a stream, the array must have been read. */
+anyn_status array_check_fills(struct array *array);
+
+void array_free(struct array *array);
 
 #endif

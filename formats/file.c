@@ -1,13 +1,15 @@
 #include "formats/file.h"
 
-#include "core/status.h"
+#include "formats/blame.h"
+#include "formats/checkpoint.h"
 #include "formats/format.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
+#include <stdio.h>
 
-/* The first that recognises a file reads it. Raw takes anything, so it comes last. */
-static const struct format *const formats[] = {&npy_format, &raw_format, NULL};
+/* The first that recognises a file reads it, so those with no signature come last. */
+static const struct format *const formats[] = {
+    &npy_format, &npz_format, &safetensors_format, &png_format,   &jpeg_format, &tiff_format,
+    &pnm_format, &pfm_format, &checkpoint_format,  &table_format, &raw_format,  NULL};
 
 static anyn_status choose_format(struct array_file *file, const struct reading *reading)
 {
@@ -19,70 +21,163 @@ static anyn_status choose_format(struct array_file *file, const struct reading *
     }
     if (file->source.size == 0)
         return FAIL(ANYN_INVALID, "is empty");
-    return FAIL(ANYN_INVALID, "is in no format that anyn knows; to read it as raw numbers, "
-                              "give their type, such as --dtype f32");
+    return FAIL(ANYN_INVALID,
+                "is neither plain text nor in a format that anyn knows; to read it as "
+                "raw numbers, give their type, such as --dtype f32");
 }
 
-static anyn_status check_agrees(const struct array *array, const struct reading *reading)
+static int compare_names(const void *a, const void *b)
 {
-    if (array->not_numbers)
-        return ANYN_OK;
-    if (reading->dtype && reading->dtype != array->dtype)
-        return FAIL(ANYN_INVALID, "its header says %s, but --dtype says %s",
-                    anyn_dtype_name(array->dtype), anyn_dtype_name(reading->dtype));
-    if (reading->shape.axes && !shapes_equal(&reading->shape, &array->shape))
-        return FAIL(ANYN_INVALID, "its header says %s, but --shape says %s",
-                    shape_text(&array->shape).text, shape_text(&reading->shape).text);
-    if (reading->endian && anyn_dtype_size(array->dtype) > 1 &&
-        (reading->endian == ORDER_BIG) != array->big_endian)
-        return FAIL(ANYN_INVALID, "its header says %s-endian, but --endian says otherwise",
-                    array->big_endian ? "big" : "little");
-    if (reading->offset && reading->offset != array->offset)
-        return FAIL(ANYN_INVALID,
-                    "its header puts the data at byte %" PRIu64 ", but --offset says %" PRIu64,
-                    array->offset, reading->offset);
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static anyn_status check_names_differ(const struct array_file *file)
+{
+    const char **names = calloc(file->array_count, sizeof *names);
+    if (!names)
+        return out_of_memory();
+    size_t count = 0;
+    for (size_t i = 0; i < file->array_count; i++)
+        if (file->arrays[i].name)
+            names[count++] = file->arrays[i].name;
+    qsort(names, count, sizeof *names, compare_names);
+    anyn_status status = ANYN_OK;
+    for (size_t i = 1; i < count && status == ANYN_OK; i++)
+        if (strcmp(names[i - 1], names[i]) == 0)
+            status = FAIL(ANYN_INVALID, "has two arrays named '%s'", names[i]);
+    free(names);
+    return status;
+}
+
+static anyn_status none_is_wanted(const struct array_file *file)
+{
+    enum { NAMES_SHOWN = 6 };
+    set_message("has no array that --array names; it has");
+    for (size_t i = 0; i < file->array_count && i < NAMES_SHOWN; i++)
+        set_message("%s%s '%.60s'", anyn_message(), i ? "," : "", file->arrays[i].name);
+    if (file->array_count > NAMES_SHOWN)
+        set_message("%s and %zu more", anyn_message(), file->array_count - NAMES_SHOWN);
+    return ANYN_INVALID;
+}
+
+static anyn_status keep_wanted(struct array_file *file, const struct reading *reading)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < file->array_count; i++) {
+        if (reading_wants(reading, file->arrays[i].name)) {
+            struct array wanted = file->arrays[i];
+            file->arrays[i] = file->arrays[kept];
+            file->arrays[kept++] = wanted;
+        }
+    }
+    if (kept == 0)
+        return none_is_wanted(file);
+    while (file->array_count > kept)
+        array_free(&file->arrays[--file->array_count]);
     return ANYN_OK;
+}
+
+/* One array that agrees is enough: --dtype may be there for the bf16 member of an npz. */
+static anyn_status check_agrees(const struct array_file *file, const struct reading *reading)
+{
+    anyn_status status = ANYN_OK;
+    for (size_t i = 0; i < file->array_count; i++) {
+        const struct array *array = &file->arrays[i];
+        if (array->not_numbers)
+            continue;
+        status = blame(array->name, reading_check_agrees(reading, array));
+        if (status == ANYN_OK)
+            break;
+    }
+    return status;
+}
+
+static anyn_status check_size(struct array_file *file)
+{
+    return file->format->check_size ? file->format->check_size(file) : ANYN_OK;
 }
 
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading)
 {
-    *file = (struct array_file){0};
-    TRY(source_open(&file->source, path));
+    *file = (struct array_file){.source.descriptor = -1};
+    TRY(checkpoint_resolve(path, &file->path));
+    TRY(source_open(&file->source, file->path));
     TRY(choose_format(file, reading));
     TRY(file->format->list_arrays(file, reading));
-    for (size_t i = 0; i < file->array_count; i++)
-        TRY(check_agrees(&file->arrays[i], reading));
-    return file->source.size == UNKNOWN_SIZE ? ANYN_OK : file->format->check_size(file);
+    if (file->array_count == 0)
+        return FAIL(ANYN_INVALID, "holds no arrays");
+    TRY(keep_wanted(file, reading));
+    TRY(check_names_differ(file));
+    TRY(check_agrees(file, reading));
+    return file->source.size == UNKNOWN_SIZE ? ANYN_OK : check_size(file);
+}
+
+anyn_status array_begin(struct array_file *file, struct array *array)
+{
+    return file->format->begin_array ? file->format->begin_array(file, array) : ANYN_OK;
+}
+
+anyn_status array_end(struct array_file *file, struct array *array)
+{
+    return file->format->end_array ? file->format->end_array(file, array) : ANYN_OK;
+}
+
+/* Gives back all but the list, since a report on many files outlives their reading. */
+static void release(struct array_file *file)
+{
+    if (file->state && file->format->free_state)
+        file->format->free_state(file->state);
+    free(file->state);
+    file->state = NULL;
+    source_close(&file->source);
+    for (size_t i = 0; i < file->array_count; i++) {
+        free(file->arrays[i].held);
+        file->arrays[i].held = NULL;
+        file->arrays[i].source = NULL;
+    }
 }
 
 anyn_status array_file_finish(struct array_file *file)
 {
-    TRY(file->format->check_size(file));
-    source_close(&file->source);
+    TRY(check_size(file));
+    release(file);
     return ANYN_OK;
 }
 
 void array_file_free(struct array_file *file)
 {
-    source_close(&file->source);
+    release(file);
     for (size_t i = 0; i < file->array_count; i++)
-        free(file->arrays[i].name);
+        array_free(&file->arrays[i]);
     free(file->arrays);
+    free(file->path);
 }
 
-anyn_status array_file_add(struct array_file *file, const struct array *array)
+anyn_status array_file_add(struct array_file *file, const char *name, struct array **array)
 {
-    struct array *arrays = reallocarray(file->arrays, file->array_count + 1, sizeof *arrays);
-    if (!arrays)
-        return FAIL(ANYN_NO_MEMORY, "out of memory for the list of arrays");
-    file->arrays = arrays;
-    arrays[file->array_count++] = *array;
-    return ANYN_OK;
+    if (file->array_count == MAX_ARRAYS)
+        return FAIL(ANYN_INVALID, "has more than the limit of %d arrays", MAX_ARRAYS);
+    if (file->array_count == file->array_capacity) {
+        size_t capacity = 2 * file->array_capacity + 1;
+        struct array *arrays = reallocarray(file->arrays, capacity, sizeof *arrays);
+        if (!arrays)
+            return out_of_memory();
+        file->arrays = arrays;
+        file->array_capacity = capacity;
+    }
+    *array = &file->arrays[file->array_count++];
+    **array = (struct array){.name = name ? strdup(name) : NULL};
+    return name && !(*array)->name ? out_of_memory() : ANYN_OK;
 }
 
-anyn_status check_last_array_fills(struct array_file *file)
+anyn_status array_file_make_state(struct array_file *file, size_t bytes)
 {
-    struct array *last = &file->arrays[file->array_count - 1];
-    return last->not_numbers ? ANYN_OK : array_check_fills(last, &file->source);
+    file->state = calloc(1, bytes);
+    return file->state ? ANYN_OK : out_of_memory();
+}
+
+anyn_status check_only_array_fills(struct array_file *file)
+{
+    return array_check_fills(file->arrays);
 }

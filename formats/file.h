@@ -1,30 +1,35 @@
-/* A file of any format, as a list of arrays. Messages give the cause; the caller names the file. */
+/* A file of any format, as a list of arrays. Messages give the cause; the caller names the file.
+ *
+ *     array_file_open
+ *         array_begin, array_read..., array_end        for any of its arrays
+ *     array_file_finish
+ *     array_file_free
+ *
+ * Files share nothing, so two can be read side by side. */
 #ifndef ANYN_FORMATS_FILE_H
 #define ANYN_FORMATS_FILE_H
 
-#include "formats/array.h"
+#include "formats/reading.h"
 
-enum byte_order { ORDER_NOT_GIVEN, ORDER_LITTLE, ORDER_BIG };
-
-/* What the user says about a file; zero is "not given". It supplies what the file does not say, and
- * must agree with what it does. */
-struct reading {
-    anyn_dtype dtype;
-    struct shape shape;
-    enum byte_order endian;
-    uint64_t offset;
-};
-
+/* Its arrays point into it, so it must not be moved. */
 struct array_file {
     const struct format *format;
+    void *state; /* the format's own */
+    char *path;  /* for a folder, that of the checkpoint in it */
     struct source source;
-    struct array *arrays; /* in the order in which a stream must be read */
-    size_t array_count;
+    struct array *arrays; /* in the order in which a pipe must be read */
+    size_t array_count, array_capacity;
 };
 
-/* Tells the format from the content and lists the arrays. Free the file even if this fails. */
+/* Tells the format from the content, and lists the arrays that the reading wants: at least one, and
+ * no two of one name. Free the file even if this fails. */
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading);
+
+/* A streamed array is read between these, and one at a time. Others need neither, and may be read
+ * by many threads at once. */
+anyn_status array_begin(struct array_file *file, struct array *array);
+anyn_status array_end(struct array_file *file, struct array *array);
 
 /* Ends the reading. What was read from a stream can be trusted only once this has succeeded. The
  * list of arrays stays, with every shape known. */

@@ -1,6 +1,7 @@
 /* NumPy's npy: a signature, a version, the header's length, the header, and then the elements. */
+#include "formats/npy.h"
+
 #include "core/dtype.h"
-#include "core/status.h"
 #include "formats/format.h"
 #include "formats/npy_header.h"
 
@@ -28,20 +29,23 @@ static const struct {
 static bool recognises(const struct source *source, const struct reading *reading)
 {
     (void)reading;
-    return source->head_bytes >= VERSION_AT && memcmp(source->head, signature, VERSION_AT) == 0;
+    return source_starts_with(source, signature, VERSION_AT);
+}
+
+static anyn_status cut_short(const struct source *source)
+{
+    return FAIL(ANYN_INVALID, "cut short: it ends after %" PRIu64 " bytes, in its npy header",
+                source->size);
 }
 
 static anyn_status read_part(struct source *source, uint64_t offset, void *buffer, size_t bytes)
 {
     size_t got;
     TRY(source_read(source, offset, buffer, bytes, &got));
-    if (got < bytes)
-        return FAIL(ANYN_INVALID, "cut short: it ends after %" PRIu64 " bytes, in its npy header",
-                    source->size);
-    return ANYN_OK;
+    return got < bytes ? cut_short(source) : ANYN_OK;
 }
 
-static anyn_status read_header(struct source *source, struct npy_header *header, uint64_t *end)
+static anyn_status read_header(struct source *source, struct buffer *text, uint64_t *end)
 {
     uint8_t version[2];
     TRY(read_part(source, VERSION_AT, version, sizeof version));
@@ -56,15 +60,8 @@ static anyn_status read_header(struct source *source, struct npy_header *header,
         return FAIL(ANYN_INVALID, "its npy header claims %u bytes, past the limit of %d", length,
                     MAX_HEADER_BYTES);
     *end = LENGTH_AT + length_bytes + length;
-
-    char *text = calloc(length + 1, 1);
-    if (!text)
-        return FAIL(ANYN_NO_MEMORY, "out of memory for its npy header");
-    anyn_status status = read_part(source, *end - length, text, length);
-    if (status == ANYN_OK)
-        status = npy_header_parse(header, text, length);
-    free(text);
-    return status;
+    TRY(source_load(source, *end - length, length, text));
+    return text->size < length ? cut_short(source) : ANYN_OK;
 }
 
 /* NumPy has no bf16 or fp8, so it saves them as 'V2', 'V1' or 'f1', which give only the size. */
@@ -109,24 +106,46 @@ static anyn_status read_type(struct array *array, const char *descr, const struc
     return ANYN_OK;
 }
 
-static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+static anyn_status interpret(struct array *array, const struct buffer *text,
+                             const struct reading *reading)
 {
     struct npy_header header;
-    struct array array = {0};
-    TRY(read_header(&file->source, &header, &array.offset));
+    TRY(npy_header_parse(&header, text->data, text->size));
+    array->fortran_order = header.fortran_order;
+    array->shape = header.shape;
     if (header.has_records)
-        array.not_numbers = "records";
+        array->not_numbers = "records";
     else
-        TRY(read_type(&array, header.descr, reading));
+        TRY(read_type(array, header.descr, reading));
 
-    if (!array.not_numbers) {
-        array.fortran_order = header.fortran_order;
-        array.shape = header.shape;
-        if (array.is_complex)
-            TRY(shape_append(&array.shape, 2));
-        TRY(shape_count(&array.shape, size_of(array.dtype), &array.count));
+    if (array->not_numbers) {
+        array->dtype = ANYN_U8;
+        array->count = UNKNOWN_SIZE;
+        array->detail = strndup(header.descr_literal, header.descr_literal_bytes);
+        return array->detail ? ANYN_OK : out_of_memory();
     }
-    return array_file_add(file, &array);
+    if (array->is_complex)
+        TRY(shape_append(&array->shape, 2));
+    return shape_count(&array->shape, size_of(array->dtype), &array->count);
 }
 
-const struct format npy_format = {recognises, list_arrays, check_last_array_fills};
+anyn_status npy_describe(struct array *array, const struct reading *reading)
+{
+    struct buffer text = {0};
+    anyn_status status = read_header(array->source, &text, &array->offset);
+    if (status == ANYN_OK)
+        status = interpret(array, &text, reading);
+    free(text.data);
+    return status;
+}
+
+static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+{
+    struct array *array;
+    TRY(array_file_add(file, NULL, &array));
+    array->source = &file->source;
+    return npy_describe(array, reading);
+}
+
+const struct format npy_format = {
+    .recognises = recognises, .list_arrays = list_arrays, .check_size = check_only_array_fills};

@@ -81,9 +81,13 @@ static anyn_status skip_rest_of_list(const char **at)
 
 static anyn_status parse_descr(const char **at, struct npy_header *header)
 {
+    skip_space(at);
+    header->descr_literal = *at;
     header->has_records = take(at, "[");
-    return header->has_records ? skip_rest_of_list(at)
-                               : parse_string(at, header->descr, sizeof header->descr);
+    TRY(header->has_records ? skip_rest_of_list(at)
+                            : parse_string(at, header->descr, sizeof header->descr));
+    header->descr_literal_bytes = *at - header->descr_literal;
+    return ANYN_OK;
 }
 
 static anyn_status parse_order(const char **at, struct npy_header *header)

@@ -9,6 +9,8 @@
 struct npy_header {
     bool has_records; /* descr is a list of fields, not a type's name */
     char descr[32];
+    const char *descr_literal; /* in the text, as it is written there */
+    size_t descr_literal_bytes;
     bool fortran_order;
     struct shape shape;
 };

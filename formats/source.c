@@ -1,11 +1,13 @@
 #include "formats/source.h"
 
 #include "core/shared.h"
-#include "core/status.h"
+#include "formats/blame.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,7 +54,8 @@ static anyn_status consume(struct source *source, char *buffer, size_t bytes, si
     *got = 0;
     if (source->size != UNKNOWN_SIZE)
         return ANYN_OK;
-    TRY(read_fully(source, 0, buffer, bytes, got));
+    TRY(source->pull ? source->pull(source->pull_context, buffer, bytes, got)
+                     : read_fully(source, 0, buffer, bytes, got));
     source->consumed += *got;
     if (*got < bytes)
         source->size = source->consumed;
@@ -84,6 +87,93 @@ anyn_status source_read(struct source *source, uint64_t offset, void *buffer, si
     return ANYN_OK;
 }
 
+anyn_status source_look_for_end(struct source *source, uint64_t expected)
+{
+    /* One byte is proof enough of too many, and the stream may never end. */
+    char extra;
+    size_t got;
+    return source->size == UNKNOWN_SIZE ? source_read(source, expected, &extra, 1, &got) : ANYN_OK;
+}
+
+anyn_status source_load(struct source *source, uint64_t offset, uint64_t bytes,
+                        struct buffer *buffer)
+{
+    uint64_t step = source->is_stream ? PIPE_BYTES : source->size;
+    size_t wanted;
+    size_t got;
+    do {
+        wanted = min_u64(step, bytes - buffer->size);
+        TRY(buffer_reserve(buffer, wanted + 1));
+        TRY(source_read(source, offset + buffer->size, buffer->data + buffer->size, wanted, &got));
+        buffer->size += got;
+    } while (got == wanted && buffer->size < bytes && source->is_stream);
+    buffer->data[buffer->size] = '\0';
+    return ANYN_OK;
+}
+
+anyn_status source_load_whole(struct source *source, uint64_t limit, const char *kind,
+                              struct buffer *buffer)
+{
+    if (source->is_stream || source->size <= limit)
+        TRY(source_load(source, 0, limit + 1, buffer));
+    if (source->size > limit)
+        return FAIL(ANYN_INVALID, "is larger than the limit of %" PRIu64 " bytes for %s", limit,
+                    kind);
+    return ANYN_OK;
+}
+
+static anyn_status write_fully(int descriptor, uint64_t offset, const void *data, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t step =
+            pwrite(descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done));
+        if (step >= 0)
+            done += step;
+        else if (errno != EINTR)
+            return blame("cannot write a temporary copy in TMPDIR", system_failure());
+    }
+    return ANYN_OK;
+}
+
+/* Every byte keeps its offset. */
+static anyn_status copy_stream(struct source *source, int descriptor)
+{
+    TRY(write_fully(descriptor, 0, source->head, source->head_bytes));
+    while (source->size == UNKNOWN_SIZE) {
+        char block[65536];
+        size_t got;
+        TRY(consume(source, block, sizeof block, &got));
+        TRY(write_fully(descriptor, source->consumed - got, block, got));
+    }
+    return ANYN_OK;
+}
+
+anyn_status source_make_seekable(struct source *source)
+{
+    if (!source->is_stream)
+        return ANYN_OK;
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/anyn-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return blame("cannot make a temporary copy in TMPDIR", system_failure());
+    unlink(path);
+    anyn_status status = copy_stream(source, descriptor);
+    source_close(source);
+    source->descriptor = descriptor;
+    source->is_stream = false;
+    return status;
+}
+
+static anyn_status read_head(struct source *source)
+{
+    size_t got;
+    TRY(source_read(source, 0, source->head, sizeof source->head, &got));
+    source->head_bytes = got;
+    return ANYN_OK;
+}
+
 anyn_status source_open(struct source *source, const char *path)
 {
     int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -102,10 +192,17 @@ anyn_status source_open(struct source *source, const char *path)
     if (S_ISFIFO(facts.st_mode))
         fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* a refusal costs only speed */
 
-    size_t got;
-    TRY(source_read(source, 0, source->head, sizeof source->head, &got));
-    source->head_bytes = got;
-    return ANYN_OK;
+    return read_head(source);
+}
+
+anyn_status source_open_stream(struct source *source, pull_function *pull, void *context)
+{
+    *source = (struct source){.descriptor = -1,
+                              .pull = pull,
+                              .pull_context = context,
+                              .is_stream = true,
+                              .size = UNKNOWN_SIZE};
+    return read_head(source);
 }
 
 void source_close(struct source *source)

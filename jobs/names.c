@@ -1,6 +1,5 @@
 #include "jobs/names.h"
 
-#include "core/status.h"
 #include "formats/source.h"
 
 #include <stdlib.h>
@@ -47,8 +46,12 @@ void write_printable(FILE *out, const char *text)
 {
     while (*text) {
         struct character next = first_character(text);
-        for (int i = 0; i < next.bytes; i++)
-            fprintf(out, is_printable(next.code) ? "%c" : "\\x%02x", (unsigned char)*text++);
+        for (int i = 0; i < next.bytes; i++, text++) {
+            if (is_printable(next.code))
+                fputc(*text, out);
+            else
+                fprintf(out, "\\x%02x", (unsigned char)*text);
+        }
     }
 }
 
@@ -67,15 +70,4 @@ char *valid_utf8(const char *text)
 const char *input_name(const char *path)
 {
     return is_standard_input(path) ? "standard input" : path;
-}
-
-anyn_status blame(const char *name, anyn_status status)
-{
-    if (status == ANYN_OK)
-        return ANYN_OK;
-    /* A message's room is limited, and the cause must fit. The end of a path says the most. */
-    enum { LONGEST_NAME = 400 };
-    size_t length = strlen(name);
-    size_t dropped = length > LONGEST_NAME ? length - LONGEST_NAME : 0;
-    return FAIL(status, "%s%s: %s", dropped ? "..." : "", name + dropped, anyn_message());
 }

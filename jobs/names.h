@@ -15,7 +15,4 @@ char *valid_utf8(const char *text);
 /* What to call the input at a path. */
 const char *input_name(const char *path);
 
-/* Returns `status`; if that is a failure, puts "name: " before its message. */
-anyn_status blame(const char *name, anyn_status status);
-
 #endif

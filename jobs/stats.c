@@ -1,58 +1,105 @@
 #include "jobs/stats.h"
 
-#include "core/status.h"
+#include "formats/blame.h"
 #include "jobs/devices.h"
 #include "jobs/names.h"
 #include "jobs/scan.h"
 
-#include <stdlib.h>
+#include <pthread.h>
 
-struct reduction {
-    const struct array *array;
-    anyn_options options;
-    anyn_partial *partials; /* one for each worker */
-    unsigned workers;
+/* What one worker has seen of the array that it is on. */
+struct share {
+    anyn_partial partial;
+    size_t array;
+    uint64_t count;
 };
 
-static anyn_status add_chunk(void *context, struct chunk chunk, unsigned worker)
+struct reduction {
+    struct file_stats *stats;
+    anyn_options options;
+    struct share *shares; /* one for each worker */
+    unsigned workers;
+
+    pthread_mutex_t lock;  /* guards what follows */
+    anyn_partial **merged; /* for each array: NULL unless workers have split it */
+};
+
+static anyn_status start(const struct reduction *reduction, anyn_partial *partial, size_t array)
 {
-    const struct reduction *reduction = context;
-    const struct shape *shape = &reduction->array->shape;
-    anyn_partial *partial = &reduction->partials[worker];
-    if (reduction->array->fortran_order)
-        return anyn_partial_add_fortran(partial, chunk.data, chunk.count, chunk.first,
-                                        shape->extents, shape->axes, &reduction->options);
-    return anyn_partial_add(partial, chunk.data, chunk.count, chunk.first, &reduction->options);
+    return anyn_partial_start(partial, reduction->stats->file.arrays[array].dtype, ANYN_STATS,
+                              &reduction->options);
 }
 
-static anyn_status reduce(struct reduction *reduction, struct scanner *scanner,
-                          struct source *source, anyn_result *result)
+static anyn_status finish(const struct reduction *reduction, const anyn_partial *partial,
+                          size_t array)
 {
-    const struct array *array = reduction->array;
-    anyn_partial *partials = reduction->partials;
-    for (unsigned i = 0; i < reduction->workers; i++)
-        TRY(anyn_partial_start(&partials[i], array->dtype, ANYN_STATS, &reduction->options));
-    TRY(scan(scanner, array, source, reduction->workers, add_chunk, reduction));
-    for (unsigned i = 1; i < reduction->workers; i++)
-        TRY(anyn_partial_merge(&partials[0], &partials[i]));
-    anyn_status status = anyn_partial_finish(&partials[0], result);
+    anyn_status status = anyn_partial_finish(partial, &reduction->stats->results[array]);
     return status == ANYN_EMPTY ? ANYN_OK : status;
 }
 
-static anyn_status measure_array(struct scanner *scanner, const struct array *array,
-                                 struct source *source, anyn_result *result)
+static anyn_status merge_into(anyn_partial **merged, const anyn_partial *partial)
 {
-    struct reduction reduction = {
-        .array = array,
-        .options = {.device = scanner->device, .threads = 1, .skip_nan = true},
-        .workers = scan_workers(scanner, array, source),
-    };
-    reduction.partials = calloc(reduction.workers, sizeof *reduction.partials);
-    if (!reduction.partials)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
-    anyn_status status = reduce(&reduction, scanner, source, result);
-    free(reduction.partials);
+    if (*merged)
+        return anyn_partial_merge(*merged, partial);
+    *merged = malloc(sizeof **merged);
+    if (!*merged)
+        return out_of_memory();
+    **merged = *partial;
+    return ANYN_OK;
+}
+
+/* A small array is one worker's alone, and is finished with no lock and no memory of its own. */
+static anyn_status hand_in(struct reduction *reduction, struct share *share)
+{
+    uint64_t count = share->count;
+    share->count = 0;
+    if (count == 0)
+        return ANYN_OK;
+    if (count == reduction->stats->file.arrays[share->array].count)
+        return finish(reduction, &share->partial, share->array);
+    pthread_mutex_lock(&reduction->lock);
+    anyn_status status = merge_into(&reduction->merged[share->array], &share->partial);
+    pthread_mutex_unlock(&reduction->lock);
     return status;
+}
+
+static anyn_status add_chunk(void *context, struct chunk chunk, unsigned worker)
+{
+    struct reduction *reduction = context;
+    struct share *share = &reduction->shares[worker];
+    if (share->count == 0 || share->array != chunk.array) {
+        TRY(hand_in(reduction, share));
+        TRY(start(reduction, &share->partial, chunk.array));
+        share->array = chunk.array;
+    }
+    share->count += chunk.count;
+    const struct array *array = &reduction->stats->file.arrays[chunk.array];
+    if (array->fortran_order)
+        return anyn_partial_add_fortran(&share->partial, chunk.data, chunk.count, chunk.first,
+                                        array->shape.extents, array->shape.axes,
+                                        &reduction->options);
+    return anyn_partial_add(&share->partial, chunk.data, chunk.count, chunk.first,
+                            &reduction->options);
+}
+
+static anyn_status reduce(struct reduction *reduction, struct scanner *scanner)
+{
+    struct array_file *file = &reduction->stats->file;
+    TRY(scan(scanner, file, reduction->workers, add_chunk, reduction));
+    for (unsigned i = 0; i < reduction->workers; i++)
+        TRY(hand_in(reduction, &reduction->shares[i]));
+    TRY(array_file_finish(file));
+
+    for (size_t i = 0; i < file->array_count; i++) {
+        if (reduction->merged[i]) {
+            TRY(finish(reduction, reduction->merged[i], i));
+        } else if (file->arrays[i].count == 0) {
+            anyn_partial nothing;
+            TRY(start(reduction, &nothing, i));
+            TRY(finish(reduction, &nothing, i));
+        }
+    }
+    return ANYN_OK;
 }
 
 static anyn_status check_has_numbers(const struct array_file *file)
@@ -60,7 +107,8 @@ static anyn_status check_has_numbers(const struct array_file *file)
     for (size_t i = 0; i < file->array_count; i++)
         if (!file->arrays[i].not_numbers)
             return ANYN_OK;
-    return FAIL(ANYN_INVALID, "holds no numbers, only %s", file->arrays[0].not_numbers);
+    return FAIL(ANYN_INVALID, "holds no numbers, only %s",
+                array_content(&file->arrays[file->array_count - 1]).text);
 }
 
 static anyn_status measure_file(struct scanner *scanner, const struct reading *reading,
@@ -68,14 +116,26 @@ static anyn_status measure_file(struct scanner *scanner, const struct reading *r
 {
     struct array_file *file = &stats->file;
     TRY(array_file_open(file, stats->path, reading));
+    if (reading->arrays.count != 0 && !file->arrays[0].name)
+        return FAIL(ANYN_INVALID, "its array has no name for --array to choose by");
     TRY(check_has_numbers(file));
+
+    struct reduction reduction = {
+        .stats = stats,
+        .options = {.device = scanner->device, .threads = 1, .skip_nan = true},
+        .workers = scan_workers(scanner, file),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .merged = calloc(file->array_count, sizeof(anyn_partial *)),
+    };
+    reduction.shares = calloc(reduction.workers, sizeof *reduction.shares);
     stats->results = calloc(file->array_count, sizeof *stats->results);
-    if (!stats->results)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
-    for (size_t i = 0; i < file->array_count; i++)
-        if (!file->arrays[i].not_numbers)
-            TRY(measure_array(scanner, &file->arrays[i], &file->source, &stats->results[i]));
-    return array_file_finish(file);
+    bool has_memory = reduction.merged && reduction.shares && stats->results;
+    anyn_status status = has_memory ? reduce(&reduction, scanner) : out_of_memory();
+    for (size_t i = 0; has_memory && i < file->array_count; i++)
+        free(reduction.merged[i]);
+    free(reduction.merged);
+    free(reduction.shares);
+    return status;
 }
 
 static anyn_status check_paths(const struct stats_request *request)
@@ -97,7 +157,7 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
     TRY(check_device(report->device));
     report->files = calloc(request->path_count, sizeof *report->files);
     if (!report->files)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
+        return out_of_memory();
 
     struct scanner scanner = {.device = report->device, .listener = request->listener};
     anyn_status status = ANYN_OK;

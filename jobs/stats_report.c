@@ -3,6 +3,7 @@
 #include "core/dtype.h"
 #include "jobs/devices.h"
 #include "jobs/digits.h"
+#include "jobs/grid.h"
 #include "jobs/names.h"
 
 static int128 integer_sum(const anyn_result *result)
@@ -15,7 +16,13 @@ static bool has_values(const anyn_result *result)
     return result->count > result->nan_count;
 }
 
-/* ---- Text ---------------------------------------------------------------------------------- */
+static struct digits sum_digits(const struct array *array, const anyn_result *result)
+{
+    return is_float(array->dtype) ? float_digits(result->sum, ANYN_F64)
+                                  : integer_digits(integer_sum(result));
+}
+
+/* ---- Text for one array -------------------------------------------------------------------- */
 
 static void write_place(FILE *out, const struct array *array, uint64_t index)
 {
@@ -56,9 +63,7 @@ static void write_figures(FILE *out, const struct array *array, const anyn_resul
 {
     if (has_values(result))
         write_extremes(out, array, result);
-    write_line(out, "sum",
-               is_float(array->dtype) ? float_digits(result->sum, ANYN_F64)
-                                      : integer_digits(integer_sum(result)));
+    write_line(out, "sum", sum_digits(array, result));
     if (has_values(result)) {
         write_line(out, "mean", float_digits(result->mean, ANYN_F64));
         write_line(out, "std", float_digits(result->std, ANYN_F64));
@@ -74,34 +79,87 @@ static void write_figures(FILE *out, const struct array *array, const anyn_resul
         fputs("  With no values, there is no min, max, mean or std.\n", out);
 }
 
-static void write_array(FILE *out, const struct file_stats *stats, size_t which, int device)
+static void write_array(FILE *out, const struct file_stats *stats, int device)
 {
-    const struct array *array = &stats->file.arrays[which];
+    const struct array *array = stats->file.arrays;
     write_printable(out, input_name(stats->path));
     if (array->name) {
         fputs(": ", out);
         write_printable(out, array->name);
-    }
-    if (array->not_numbers) {
-        fprintf(out, "   skipped: it holds %s\n", array->not_numbers);
-        return;
     }
     fprintf(out, "   %s %s   %s element%s   on %s\n", anyn_dtype_name(array->dtype),
             shape_text(&array->shape).text, count_text(array->count).text,
             array->count == 1 ? "" : "s", device_name(device).text);
     if (array->is_complex)
         fputs("  Complex numbers, read with a last axis of (real, imaginary).\n", out);
-    write_figures(out, array, &stats->results[which]);
+    write_figures(out, array, stats->results);
+}
+
+/* ---- Text for several, a line each --------------------------------------------------------- */
+
+static void write_cell(FILE *grid, bool exists, struct digits value)
+{
+    fprintf(grid, "\t%s%s", exists && value.text[0] == '-' ? "" : " ",
+            exists ? grouped(value).text : "none");
+}
+
+static void write_remarks(FILE *grid, const struct array *array, const anyn_result *result)
+{
+    const char *lead = "\t";
+    if (result->nan_count != 0) {
+        fprintf(grid, "%s%s NaN skipped", lead, count_text(result->nan_count).text);
+        lead = ", ";
+    }
+    if (result->inf_count != 0) {
+        fprintf(grid, "%s%s inf", lead, count_text(result->inf_count).text);
+        lead = ", ";
+    }
+    if (array->is_complex)
+        fprintf(grid, "%scomplex: the last axis is (real, imaginary)", lead);
+}
+
+static void write_row(FILE *grid, const struct array *array, const anyn_result *result)
+{
+    fputs("  ", grid);
+    write_printable(grid, array->name && *array->name ? array->name : "(no name)");
+    if (array->not_numbers) {
+        fputs("\tskipped: ", grid);
+        write_printable(grid, array_content(array).text);
+    } else {
+        bool exist = has_values(result);
+        fprintf(grid, "\t%s\t%s", anyn_dtype_name(array->dtype), shape_text(&array->shape).text);
+        write_cell(grid, exist, element_digits(result->min, array->dtype));
+        write_cell(grid, exist, element_digits(result->max, array->dtype));
+        write_cell(grid, true, sum_digits(array, result));
+        write_cell(grid, exist, float_digits(result->mean, ANYN_F64));
+        write_cell(grid, exist, float_digits(result->std, ANYN_F64));
+        write_remarks(grid, array, result);
+    }
+    fputc('\n', grid);
+}
+
+static void write_arrays(FILE *out, const struct file_stats *stats, int device)
+{
+    write_printable(out, input_name(stats->path));
+    fprintf(out, "   %s arrays   on %s\n", count_text(stats->file.array_count).text,
+            device_name(device).text);
+    struct grid grid;
+    FILE *cells = grid_start(&grid, out);
+    fputs("  name\ttype\tshape\t min\t max\t sum\t mean\t std\n", cells);
+    for (size_t i = 0; i < stats->file.array_count; i++)
+        write_row(cells, &stats->file.arrays[i], &stats->results[i]);
+    grid_finish(&grid);
 }
 
 void stats_write_text(FILE *out, const struct stats_report *report)
 {
-    for (size_t file = 0; file < report->file_count; file++) {
-        for (size_t i = 0; i < report->files[file].file.array_count; i++) {
-            if (file != 0 || i != 0)
-                fputc('\n', out);
-            write_array(out, &report->files[file], i, report->device);
-        }
+    for (size_t i = 0; i < report->file_count; i++) {
+        if (i != 0)
+            fputc('\n', out);
+        if (report->files[i].file.array_count == 1)
+            write_array(out, &report->files[i], report->device);
+        else
+            write_arrays(out, &report->files[i], report->device);
     }
 }
 
@@ -140,7 +198,7 @@ json_object *stats_json(const struct stats_report *report)
             json_set(entry, "file", json_text(stats->path));
             json_set(entry, "name", json_text(array->name));
             if (array->not_numbers)
-                json_set(entry, "why", json_text(array->not_numbers));
+                json_set(entry, "why", json_text(array_content(array).text));
             else
                 set_figures(entry, array, &stats->results[i]);
             json_object_array_add(array->not_numbers ? skipped : measured, entry);

@@ -21,7 +21,7 @@ class BadInput(ProgramTest):
 
     def test_what_cannot_be_read(self):
         self.assert_fails(self.start("stats", "absent.npy"), "absent.npy: No such file")
-        self.assert_fails(self.start("stats", ".", "--dtype", "u8"), ".: Is a directory")
+        self.assert_fails(self.start("stats", ".", "--dtype", "u8"), ".: is a folder")
 
     def test_a_long_path_leaves_room_for_the_cause(self):
         self.assert_fails(self.start("stats", "folder/" * 500 + "a.npy"), "a.npy: No such file")

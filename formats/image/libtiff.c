@@ -1,0 +1,77 @@
+#include "formats/image/libtiff.h"
+
+#include "core/status.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+struct libtiff libtiff;
+
+static char why_not_loaded[256];
+static _Thread_local bool complained, warnings_count;
+
+__attribute__((format(printf, 2, 0))) static void hear_error(const char *module, const char *format,
+                                                             va_list arguments)
+{
+    (void)module;
+    if (complained)
+        return;
+    char cause[256];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    set_message("cannot be read as TIFF: %s", cause);
+    complained = true;
+}
+
+__attribute__((format(printf, 2, 0))) static void
+hear_warning(const char *module, const char *format, va_list arguments)
+{
+    /* A codec's PreDecode step remarks on old or odd encoders, whose pixels are sound. */
+    if (warnings_count && !(module && strstr(module, "PreDecode")))
+        hear_error(module, format, arguments);
+}
+
+static void load_once(void)
+{
+#define TIFF_ENTRY(name) {#name, (void **)&libtiff.name},
+    static const struct {
+        const char *name;
+        void **pointer;
+    } calls[] = {FOR_EACH_TIFF_CALL(TIFF_ENTRY)};
+    void *library = dlopen(LIBTIFF_FILE, RTLD_LAZY);
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        *calls[i].pointer = library ? dlsym(library, calls[i].name) : NULL;
+        if (!*calls[i].pointer) {
+            snprintf(why_not_loaded, sizeof why_not_loaded, "%s", dlerror());
+            return;
+        }
+    }
+    libtiff.TIFFSetErrorHandler(hear_error);
+    libtiff.TIFFSetWarningHandler(hear_warning);
+}
+
+anyn_status libtiff_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_once);
+    if (why_not_loaded[0])
+        return FAIL(ANYN_INVALID, "is TIFF, and libtiff cannot be loaded: %s", why_not_loaded);
+    return ANYN_OK;
+}
+
+void libtiff_listen(bool decoding_pixels)
+{
+    set_message("cannot be read as TIFF: it is cut short or damaged"); /* some failures are mute */
+    complained = false;
+    warnings_count = decoding_pixels;
+}
+
+void libtiff_keep_message(void)
+{
+    complained = true;
+}
+
+bool libtiff_complained(void)
+{
+    return complained;
+}

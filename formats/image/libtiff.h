@@ -1,0 +1,35 @@
+/* libtiff, loaded when the first TIFF file is met. With the ten libraries that it needs in turn,
+ * linking it would double the time that every command takes to start. */
+#ifndef ANYN_FORMATS_IMAGE_LIBTIFF_H
+#define ANYN_FORMATS_IMAGE_LIBTIFF_H
+
+#include "anyn.h"
+
+#include <stdbool.h>
+#include <tiffio.h>
+
+/* clang-format off */
+#define FOR_EACH_TIFF_CALL(X)                                                                      \
+    X(TIFFClientOpen) X(TIFFClose) X(TIFFSetErrorHandler) X(TIFFSetWarningHandler)                 \
+    X(TIFFLastDirectory) X(TIFFReadDirectory)                                                      \
+    X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField) X(TIFFIsTiled)                        \
+    X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile)
+/* clang-format on */
+
+#define TIFF_POINTER(name) __typeof__(name) *(name);
+extern struct libtiff {
+    FOR_EACH_TIFF_CALL(TIFF_POINTER)
+} libtiff;
+
+anyn_status libtiff_load(void);
+
+/* The first complaint that this thread hears after this call becomes its message. Warnings count
+ * while pixels are decoded, because a codec that warns has made some up. */
+void libtiff_listen(bool decoding_pixels);
+
+/* Keeps the present message, as if it were that complaint. */
+void libtiff_keep_message(void);
+
+bool libtiff_complained(void);
+
+#endif

@@ -1,0 +1,98 @@
+/* PNG, through libpng. */
+#include "formats/image/image.h"
+
+#include <png.h>
+
+enum { DEFLATE_BEST_RATIO = 1032 };
+
+struct input {
+    const struct buffer *bytes;
+    size_t position;
+};
+
+static bool recognises(const struct source *source, const struct reading *reading)
+{
+    (void)reading;
+    return source_starts_with(source, "\x89PNG", 4);
+}
+
+static void give_up(png_structp png, const char *cause)
+{
+    set_message("is not a valid PNG: %s", cause);
+    png_longjmp(png, 1);
+}
+
+/* libpng warns only of what leaves the pixels as they were written. */
+static void ignore_warning(png_structp png, const char *cause)
+{
+    (void)png;
+    (void)cause;
+}
+
+static void read_bytes(png_structp png, png_bytep out, size_t count)
+{
+    struct input *input = png_get_io_ptr(png);
+    if (count > input->bytes->size - input->position)
+        png_error(png, "it is cut short");
+    memcpy(out, input->bytes->data + input->position, count);
+    input->position += count;
+}
+
+static anyn_status read_header(png_structp png, png_infop info, struct image *image,
+                               size_t file_bytes)
+{
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours give the better message */
+    /* By default a damaged tRNS chunk is dropped, and the alpha channel with it. */
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    /* Leaves every chunk that does not make up the pixels unparsed. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_read_info(png, info);
+    image->height = png_get_image_height(png, info);
+    image->width = png_get_image_width(png, info);
+    unsigned pixel_bits = png_get_channels(png, info) * png_get_bit_depth(png, info);
+    return image_check_claim(image, pixel_bits, DEFLATE_BEST_RATIO, file_bytes);
+}
+
+static anyn_status read_pixels(png_structp png, png_infop info, struct image *image)
+{
+    png_set_expand(png); /* a palette to RGB, gray to 8 bits, and transparency to alpha */
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    image->channels = png_get_channels(png, info);
+    image->dtype = png_get_bit_depth(png, info) == 16 ? ANYN_U16 : ANYN_U8;
+    image->big_endian = true;
+    TRY(image_allocate(image));
+    for (int pass = 0; pass < passes; pass++)
+        for (uint64_t y = 0; y < image->height; y++)
+            png_read_row(png, image->samples + y * image_row_bytes(image), NULL);
+    png_read_end(png, NULL);
+    return ANYN_OK;
+}
+
+static anyn_status read_or_give_up(png_structp png, png_infop info, struct image *image,
+                                   size_t file_bytes)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return ANYN_INVALID;
+    TRY(read_header(png, info, image, file_bytes));
+    return read_pixels(png, info, image);
+}
+
+static anyn_status decode(struct image *image, const struct buffer *bytes)
+{
+    struct input input = {bytes, 0};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, &input, read_bytes);
+    anyn_status status = info ? read_or_give_up(png, info, image, bytes->size) : out_of_memory();
+    png_destroy_read_struct(&png, &info, NULL);
+    return status;
+}
+
+static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+{
+    (void)reading;
+    return image_list(file, decode);
+}
+
+const struct format png_format = {.recognises = recognises, .list_arrays = list_arrays};

@@ -1,0 +1,114 @@
+/* TIFF and BigTIFF, through libtiff. Each page is an array. */
+#include "formats/image/tiff_page.h"
+
+#include <inttypes.h>
+
+struct input {
+    struct source *source;
+    uint64_t position;
+    bool overran; /* libtiff asked for bytes past the end */
+};
+
+static bool recognises(const struct source *source, const struct reading *reading)
+{
+    (void)reading;
+    return source_starts_with(source, "II*\0", 4) || source_starts_with(source, "MM\0*", 4) ||
+           source_starts_with(source, "II+\0", 4) || source_starts_with(source, "MM\0+", 4);
+}
+
+static tmsize_t read_input(thandle_t handle, void *buffer, tmsize_t bytes)
+{
+    struct input *input = handle;
+    size_t got;
+    if (source_read(input->source, input->position, buffer, bytes, &got) != ANYN_OK) {
+        libtiff_keep_message();
+        return -1;
+    }
+    input->position += got;
+    input->overran |= got < (size_t)bytes;
+    return (tmsize_t)got;
+}
+
+static toff_t seek_input(thandle_t handle, toff_t offset, int whence)
+{
+    struct input *input = handle;
+    input->position = source_position(input->source, input->position, offset, whence);
+    return input->position;
+}
+
+static toff_t size_of_input(thandle_t handle)
+{
+    return ((struct input *)handle)->source->size;
+}
+
+/* The source is the file's to close. */
+static int leave_open(thandle_t handle)
+{
+    (void)handle;
+    return 0;
+}
+
+static anyn_status add_page(struct array_file *file, TIFF *tiff, uint64_t *held_bytes)
+{
+    struct image image = {0};
+    anyn_status status = tiff_read_samples(tiff, file->source.size, &image);
+    if (status == ANYN_OK)
+        status = tiff_interpret_samples(tiff, &image);
+    if (status == ANYN_OK)
+        status = image_add(file, &image);
+    free(image.samples);
+    TRY(status);
+    *held_bytes += image.height * image_row_bytes(&image);
+    if (*held_bytes > MAX_HELD_BYTES)
+        return FAIL(ANYN_INVALID, "its pages take more than the limit of %" PRIu64 " bytes",
+                    MAX_HELD_BYTES);
+    return ANYN_OK;
+}
+
+static anyn_status add_pages(struct array_file *file, TIFF *tiff)
+{
+    for (uint64_t held_bytes = 0;;) {
+        bool is_preview = tiff_long(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE;
+        if (!is_preview)
+            TRY(add_page(file, tiff, &held_bytes));
+        if (libtiff.TIFFLastDirectory(tiff))
+            return ANYN_OK;
+        libtiff_listen(false);
+        if (!libtiff.TIFFReadDirectory(tiff))
+            return ANYN_INVALID;
+    }
+}
+
+static anyn_status name_pages(struct array_file *file)
+{
+    for (size_t i = 0; i < file->array_count; i++) {
+        char *name;
+        if (asprintf(&name, "page%zu", i + 1) < 0)
+            return out_of_memory();
+        file->arrays[i].name = name;
+    }
+    return ANYN_OK;
+}
+
+static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+{
+    (void)reading;
+    TRY(libtiff_load());
+    TRY(source_make_seekable(&file->source));
+    struct input input = {.source = &file->source};
+    libtiff_listen(false);
+    /* In mode "r" it never writes, and with "m" it never maps. */
+    TIFF *tiff = libtiff.TIFFClientOpen("TIFF", "rm", &input, read_input, read_input, seek_input,
+                                        leave_open, size_of_input, NULL, NULL);
+    anyn_status status = tiff ? add_pages(file, tiff) : ANYN_INVALID;
+    if (tiff)
+        libtiff.TIFFClose(tiff);
+    /* libtiff carries on without a tag or a later page that it cannot reach. */
+    if (input.overran)
+        return FAIL(ANYN_INVALID, "cut short: its TIFF structure points past its %" PRIu64 " bytes",
+                    file->source.size);
+    TRY(status);
+    return file->array_count > 1 ? name_pages(file) : ANYN_OK;
+}
+
+const struct format tiff_format = {.recognises = recognises, .list_arrays = list_arrays};

@@ -1,0 +1,183 @@
+/* A TIFF page is stored in blocks, which are tiles or strips of rows, with the channels either
+ * interleaved or each in a plane of blocks of its own. */
+#include "core/shared.h"
+#include "formats/image/tiff_page.h"
+
+#include <inttypes.h>
+
+struct page {
+    TIFF *tiff;
+    uint64_t width, height; /* as stored */
+    unsigned bits, sample_bytes;
+
+    bool is_tiled;
+    uint64_t block_width, block_height, block_row_bytes;
+    unsigned planes, block_channels;
+
+    /* Where a stored pixel goes in the upright image, in bytes. */
+    unsigned char *origin;
+    ptrdiff_t x_step, y_step;
+};
+
+static anyn_status choose_dtype(const struct page *page, anyn_dtype *dtype)
+{
+    static const struct {
+        unsigned format, fewest_bits, most_bits;
+        anyn_dtype dtype;
+    } types[] = {
+        {SAMPLEFORMAT_UINT, 1, 8, ANYN_U8},      {SAMPLEFORMAT_UINT, 9, 16, ANYN_U16},
+        {SAMPLEFORMAT_UINT, 32, 32, ANYN_U32},   {SAMPLEFORMAT_UINT, 64, 64, ANYN_U64},
+        {SAMPLEFORMAT_INT, 8, 8, ANYN_I8},       {SAMPLEFORMAT_INT, 16, 16, ANYN_I16},
+        {SAMPLEFORMAT_INT, 32, 32, ANYN_I32},    {SAMPLEFORMAT_INT, 64, 64, ANYN_I64},
+        {SAMPLEFORMAT_IEEEFP, 16, 16, ANYN_F16}, {SAMPLEFORMAT_IEEEFP, 32, 32, ANYN_F32},
+        {SAMPLEFORMAT_IEEEFP, 64, 64, ANYN_F64},
+    };
+    unsigned format = tiff_short(page->tiff, TIFFTAG_SAMPLEFORMAT);
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
+        *dtype = types[i].dtype;
+        if (format == types[i].format && page->bits >= types[i].fewest_bits &&
+            page->bits <= types[i].most_bits)
+            return ANYN_OK;
+    }
+    return FAIL(ANYN_INVALID, "has %u-bit samples of TIFF format %u, which anyn does not read",
+                page->bits, format);
+}
+
+/* YCbCr is how JPEG stores RGB. Elsewhere its blocks have a layout of their own. */
+static anyn_status ask_for_rgb(const struct page *page)
+{
+    if (tiff_short(page->tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
+        return ANYN_OK;
+    if (tiff_short(page->tiff, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG || page->planes > 1)
+        return FAIL(ANYN_INVALID, "is a YCbCr TIFF, which anyn reads only if JPEG-compressed");
+    libtiff.TIFFSetField(page->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    return ANYN_OK;
+}
+
+static anyn_status measure_blocks(struct page *page, const struct image *image)
+{
+    TIFF *tiff = page->tiff;
+    page->planes =
+        tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? image->channels : 1;
+    page->block_channels = image->channels / page->planes;
+    page->is_tiled = libtiff.TIFFIsTiled(tiff);
+    page->block_width = page->is_tiled ? tiff_long(tiff, TIFFTAG_TILEWIDTH) : page->width;
+    page->block_height = page->is_tiled
+                             ? tiff_long(tiff, TIFFTAG_TILELENGTH)
+                             : min_u64(tiff_long(tiff, TIFFTAG_ROWSPERSTRIP), page->height);
+    page->block_row_bytes = divide_up(page->block_width * page->block_channels * page->bits, 8);
+    uint128 bytes = (uint128)page->block_height * page->block_row_bytes;
+    if (bytes == 0 || bytes > MAX_HELD_BYTES)
+        return FAIL(ANYN_INVALID,
+                    "its strips or tiles are empty, or past the limit of %" PRIu64 " bytes",
+                    MAX_HELD_BYTES);
+    return ANYN_OK;
+}
+
+/* Orientations 1 to 4 start at the corners, clockwise from the top left; 5 to 8 do too, but store
+ * columns in place of rows. */
+static void turn_upright(struct page *page, struct image *image)
+{
+    unsigned orientation = tiff_short(page->tiff, TIFFTAG_ORIENTATION) - ORIENTATION_TOPLEFT;
+    unsigned corner = orientation % 4;
+    bool by_columns = orientation >= 4;
+    image->width = by_columns ? page->height : page->width;
+    image->height = by_columns ? page->width : page->height;
+
+    ptrdiff_t across = image->channels * page->sample_bytes;
+    ptrdiff_t down = image_row_bytes(image);
+    page->origin = image->samples;
+    if (corner == 1 || corner == 2) {
+        page->origin += (image->width - 1) * across;
+        across = -across;
+    }
+    if (corner >= 2) {
+        page->origin += (image->height - 1) * down;
+        down = -down;
+    }
+    page->x_step = by_columns ? down : across;
+    page->y_step = by_columns ? across : down;
+}
+
+/* Packed samples start from the high bit. */
+static uint16_t unpack(const unsigned char *row, uint64_t index, unsigned bits)
+{
+    unsigned value = 0;
+    for (uint64_t bit = index * bits; bit < (index + 1) * bits; bit++)
+        value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+    return value;
+}
+
+static void place_row(const struct page *page, const unsigned char *row, uint64_t pixels,
+                      unsigned char *to)
+{
+    bool is_packed = page->bits % 8 != 0;
+    size_t pixel_bytes = page->block_channels * page->sample_bytes;
+    if (!is_packed && page->x_step == (ptrdiff_t)pixel_bytes) {
+        memcpy(to, row, pixels * pixel_bytes);
+        return;
+    }
+    for (uint64_t x = 0; x < pixels; x++) {
+        unsigned char *pixel = to + (ptrdiff_t)x * page->x_step;
+        if (!is_packed)
+            memcpy(pixel, row + x * pixel_bytes, pixel_bytes);
+        for (unsigned channel = 0; is_packed && channel < page->block_channels; channel++) {
+            uint16_t value = unpack(row, x * page->block_channels + channel, page->bits);
+            memcpy(pixel + channel * page->sample_bytes, &value, page->sample_bytes);
+        }
+    }
+}
+
+static anyn_status read_block(const struct page *page, uint32_t index, unsigned char *block,
+                              unsigned plane, uint64_t x, uint64_t y)
+{
+    uint64_t rows = min_u64(page->block_height, page->height - y);
+    tmsize_t bytes = (page->is_tiled ? page->block_height : rows) * page->block_row_bytes;
+    tmsize_t got = page->is_tiled ? libtiff.TIFFReadEncodedTile(page->tiff, index, block, bytes)
+                                  : libtiff.TIFFReadEncodedStrip(page->tiff, index, block, bytes);
+    if (got != bytes || libtiff_complained())
+        return ANYN_INVALID;
+    unsigned char *corner = page->origin + plane * page->sample_bytes + (ptrdiff_t)x * page->x_step;
+    for (uint64_t row = 0; row < rows; row++)
+        place_row(page, block + row * page->block_row_bytes,
+                  min_u64(page->block_width, page->width - x),
+                  corner + (ptrdiff_t)(y + row) * page->y_step);
+    return ANYN_OK;
+}
+
+static anyn_status read_blocks(const struct page *page, unsigned char *block)
+{
+    libtiff_listen(true);
+    uint32_t index = 0;
+    for (unsigned plane = 0; plane < page->planes; plane++)
+        for (uint64_t y = 0; y < page->height; y += page->block_height)
+            for (uint64_t x = 0; x < page->width; x += page->block_width)
+                TRY(read_block(page, index++, block, plane, x, y));
+    return ANYN_OK;
+}
+
+anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *image)
+{
+    struct page page = {
+        .tiff = tiff,
+        .width = tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
+        .height = tiff_long(tiff, TIFFTAG_IMAGELENGTH),
+        .bits = tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+    };
+    *image = (struct image){page.height, page.width,
+                            .channels = tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL)};
+    TRY(choose_dtype(&page, &image->dtype));
+    page.sample_bytes = anyn_dtype_size(image->dtype);
+    TRY(measure_blocks(&page, image));
+    TRY(ask_for_rgb(&page));
+    /* Some of the codecs have no best ratio. */
+    bool is_compressed = tiff_short(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
+    TRY(image_check_claim(image, is_compressed ? 0 : image->channels * page.bits, 1, file_bytes));
+    TRY(image_allocate(image));
+    turn_upright(&page, image);
+
+    unsigned char *block = calloc(page.block_height, page.block_row_bytes);
+    anyn_status status = block ? read_blocks(&page, block) : out_of_memory();
+    free(block);
+    return status;
+}

@@ -1,0 +1,208 @@
+/* safetensors: the header's length in 8 bytes, the header, and then the tensors with no gaps.
+ *
+ *     {"w": {"dtype": "F32", "shape": [7, 11], "data_offsets": [0, 308]}, "__metadata__": {}} */
+#include "formats/safetensors.h"
+
+#include "core/dtype.h"
+#include "formats/blame.h"
+#include "formats/format.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { HEADER_AT = sizeof(uint64_t) };
+
+static uint64_t header_length(const struct source *source)
+{
+    uint64_t length;
+    memcpy(&length, source->head, sizeof length);
+    return length;
+}
+
+/* There is no signature, but JSON that starts at byte 8 of a file that is not text will serve. */
+static bool recognises(const struct source *source, const struct reading *reading)
+{
+    const unsigned char *json = source->head + HEADER_AT;
+    if (source->head_bytes < HEADER_AT + 2 || json[0] != '{')
+        return false;
+    /* Raw numbers begin so now and then, and are given the benefit of the doubt. */
+    if (reading->dtype)
+        return json[1] == '"' && header_length(source) <= MAX_JSON_BYTES;
+    return !table_format.recognises(source, reading) && json[1] && strchr("\"} \t\r\n", json[1]);
+}
+
+anyn_status parse_json_object(const struct buffer *text, const char *what, json_object **object)
+{
+    json_tokener *tokener = json_tokener_new();
+    if (!tokener)
+        return out_of_memory();
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    *object = json_tokener_parse_ex(tokener, text->data, (int)text->size + 1);
+    enum json_tokener_error error = json_tokener_get_error(tokener);
+    size_t end = json_tokener_get_parse_end(tokener);
+    json_tokener_free(tokener);
+    if (error != json_tokener_success)
+        return FAIL(ANYN_INVALID, "%s is not valid JSON: %s at byte %zu", what,
+                    json_tokener_error_desc(error), end);
+    if (!json_object_is_type(*object, json_type_object))
+        return FAIL(ANYN_INVALID, "%s is not a JSON object", what);
+    return ANYN_OK;
+}
+
+static anyn_status read_counts(json_object *tensor, const char *key, struct shape *counts)
+{
+    json_object *list = json_object_object_get(tensor, key);
+    if (!json_object_is_type(list, json_type_array))
+        return FAIL(ANYN_INVALID, "has no list '%s'", key);
+    for (size_t i = 0; i < json_object_array_length(list); i++) {
+        json_object *item = json_object_array_get_idx(list, i);
+        if (!json_object_is_type(item, json_type_int) || json_object_get_int64(item) < 0)
+            return FAIL(ANYN_INVALID, "its '%s' holds something that is not a count", key);
+        TRY(shape_append(counts, json_object_get_int64(item)));
+    }
+    return ANYN_OK;
+}
+
+/* The names are anyn's own, in capitals. */
+static anyn_dtype dtype_named(const char *name)
+{
+    for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
+        if (strcasecmp(name, anyn_dtype_name(dtype)) == 0)
+            return dtype;
+    return 0;
+}
+
+static anyn_status read_type(struct array *array, const char *name, uint64_t bytes)
+{
+    array->is_complex = strcmp(name, "C64") == 0;
+    array->dtype = array->is_complex ? ANYN_F32 : dtype_named(name);
+    if (!array->dtype) {
+        array->not_numbers = "a type that anyn does not have";
+        array->dtype = ANYN_U8;
+        array->count = bytes;
+        array->detail = strdup(name);
+        return array->detail ? ANYN_OK : out_of_memory();
+    }
+    if (array->is_complex)
+        TRY(shape_append(&array->shape, 2));
+    TRY(shape_count(&array->shape, size_of(array->dtype), &array->count));
+    return array_check_ends_at(array, array->offset + bytes);
+}
+
+static anyn_status describe_tensor(struct array *array, json_object *tensor, uint64_t data_at)
+{
+    json_object *dtype = json_object_object_get(tensor, "dtype");
+    if (!json_object_is_type(dtype, json_type_string))
+        return FAIL(ANYN_INVALID, "has no 'dtype'");
+    struct shape span = {0};
+    TRY(read_counts(tensor, "shape", &array->shape));
+    TRY(read_counts(tensor, "data_offsets", &span));
+    if (span.axes != 2 || span.extents[0] > span.extents[1])
+        return FAIL(ANYN_INVALID, "its 'data_offsets' are not a start and an end");
+    array->offset = data_at + span.extents[0];
+    return read_type(array, json_object_get_string(dtype), span.extents[1] - span.extents[0]);
+}
+
+static anyn_status add_tensors(struct array_file *file, struct source *source, json_object *header)
+{
+    json_object_object_foreach(header, name, tensor)
+    {
+        if (strcmp(name, "__metadata__") == 0)
+            continue;
+        struct array *array;
+        TRY(array_file_add(file, name, &array));
+        array->source = source;
+        TRY(blame(name, describe_tensor(array, tensor, HEADER_AT + header_length(source))));
+    }
+    return ANYN_OK;
+}
+
+static anyn_status read_header(struct source *source, struct buffer *text, json_object **header)
+{
+    if (source->head_bytes <= HEADER_AT || source->head[HEADER_AT] != '{')
+        return FAIL(ANYN_INVALID, "is not a safetensors file");
+    uint64_t length = header_length(source);
+    if (length > MAX_JSON_BYTES)
+        return FAIL(ANYN_INVALID,
+                    "its safetensors header claims %" PRIu64 " bytes, past the limit of %d", length,
+                    MAX_JSON_BYTES);
+    TRY(source_load(source, HEADER_AT, length, text));
+    if (text->size < length)
+        return FAIL(ANYN_INVALID,
+                    "cut short: it ends after %" PRIu64 " bytes, in its safetensors header",
+                    source->size);
+    return parse_json_object(text, "its safetensors header", header);
+}
+
+/* An empty tensor goes before the one that starts at the same byte. */
+static int compare_places(const void *first, const void *second)
+{
+    const struct array *a = first;
+    const struct array *b = second;
+    if (a->offset != b->offset)
+        return a->offset < b->offset ? -1 : 1;
+    if (a->count != b->count)
+        return a->count < b->count ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+/* Sorts the tensors from `first` on, which must then follow one another from byte *end. */
+static anyn_status lay_end_to_end(struct array_file *file, size_t first, uint64_t *end)
+{
+    if (first < file->array_count)
+        qsort(file->arrays + first, file->array_count - first, sizeof *file->arrays,
+              compare_places);
+    for (size_t i = first; i < file->array_count; i++) {
+        const struct array *array = &file->arrays[i];
+        if (array->offset != *end)
+            return blame(array->name, FAIL(ANYN_INVALID, "its 'data_offsets' %s",
+                                           array->offset < *end ? "overlap another tensor's"
+                                                                : "leave a gap before it"));
+        *end += array->count * size_of(array->dtype);
+    }
+    return ANYN_OK;
+}
+
+anyn_status safetensors_list(struct array_file *file, struct source *source, uint64_t *size)
+{
+    size_t first = file->array_count;
+    struct buffer text = {0};
+    json_object *header = NULL;
+    anyn_status status = read_header(source, &text, &header);
+    free(text.data);
+    if (status == ANYN_OK)
+        status = add_tensors(file, source, header);
+    json_object_put(header);
+    TRY(status);
+    *size = HEADER_AT + header_length(source);
+    return lay_end_to_end(file, first, size);
+}
+
+anyn_status safetensors_check_size(struct source *source, uint64_t size)
+{
+    TRY(source_look_for_end(source, size));
+    if (source->size < size)
+        return FAIL(ANYN_INVALID,
+                    "cut short: it has %" PRIu64 " of the %" PRIu64 " bytes that its header lists",
+                    source->size, size);
+    if (source->size > size)
+        return FAIL(ANYN_INVALID, "has more data after the %" PRIu64 " bytes that its header lists",
+                    size);
+    return ANYN_OK;
+}
+
+/* The state is the size that the file should have. */
+static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+{
+    (void)reading;
+    TRY(array_file_make_state(file, sizeof(uint64_t)));
+    return safetensors_list(file, &file->source, file->state);
+}
+
+static anyn_status check_size(struct array_file *file)
+{
+    return safetensors_check_size(&file->source, *(const uint64_t *)file->state);
+}
+
+const struct format safetensors_format = {
+    .recognises = recognises, .list_arrays = list_arrays, .check_size = check_size};

@@ -1,0 +1,111 @@
+/* Choosing each column's type, and refusing where a value would be lost or changed. */
+#include "formats/table/table.h"
+
+#include <inttypes.h>
+
+static anyn_status refuse_field(const struct table *table, size_t index, const char *row,
+                                const char *field, const char *why)
+{
+    const char *name = table->columns[index].name;
+    return FAIL(ANYN_INVALID, "line %" PRIu64 ", column %zu%s%.100s%s: '%.100s' %s",
+                text_line_number(&table->text, row), index + 1, name ? " (" : "", name ? name : "",
+                name ? ")" : "", field, why);
+}
+
+static anyn_status check_text(const struct table *table, size_t index, char *field)
+{
+    const struct sightings *seen = &table->columns[index].seen;
+    if (!table->reading->decimal_mark && field_has_other_mark(field, table->notation))
+        return refuse_field(
+            table, index, seen->text, field,
+            table->notation.decimal_mark == '.'
+                ? "has a comma: give --decimal comma if that is a decimal mark; thousands "
+                  "separators are not read, and --decimal point makes such a field text"
+                : "has a point, but other numbers have decimal commas: say which is meant with "
+                  "--decimal; thousands separators are not read");
+    if (!seen->number)
+        return ANYN_OK;
+    char why[256];
+    snprintf(
+        why, sizeof why,
+        "is not a number, but line %" PRIu64
+        " has one there; mend it, pass over a row such as a title or units with --skip-lines%s",
+        text_line_number(&table->text, seen->number),
+        table->has_header ? ", or choose other columns with --array" : "");
+    return refuse_field(table, index, seen->text, field, why);
+}
+
+static anyn_status check_column(const struct table *table, size_t index, bool seen_all)
+{
+    const struct column *column = &table->columns[index];
+    bool has_text = column->type == COLUMN_TEXT && !column->is_labels;
+    bool overflows = column->type == COLUMN_INTEGERS && column->seen.huge_integer && seen_all;
+    if (!has_text && !overflows)
+        return ANYN_OK;
+    const char *row = has_text ? column->seen.text : column->seen.huge_integer;
+    char *field = table_copy_field(table, row, index);
+    if (!field)
+        return out_of_memory();
+    anyn_status status =
+        has_text
+            ? check_text(table, index, field)
+            : refuse_field(
+                  table, index, row, field,
+                  "does not fit i64; write it with a decimal point to round the column to f64");
+    free(field);
+    return status;
+}
+
+static enum column_type type_that_fits(const struct column *column)
+{
+    if (column->is_unwanted)
+        return COLUMN_DROPPED;
+    if (column->is_labels || column->seen.text)
+        return COLUMN_TEXT;
+    return column->seen.real || column->seen.missing ? COLUMN_REALS : COLUMN_INTEGERS;
+}
+
+/* The width without the columns that a separator at the end of each row makes. */
+static size_t used_width(const struct table *table)
+{
+    size_t width = table->width;
+    while (width > table->least_width && !table->columns[width - 1].seen.not_empty)
+        width--;
+    return width;
+}
+
+/* Some first rows turn out ambiguous only once the columns below them have been seen. */
+static anyn_status check_first_row(const struct table *table, size_t width)
+{
+    if (table->reading->header)
+        return ANYN_OK;
+    if (table->has_header && table->least_width == 1 && width > 1)
+        return FAIL(ANYN_INVALID, "names only the first column: pass over it with --skip-lines if "
+                                  "it is a title, or give --header yes");
+    for (size_t i = 0; i < width && table->first_row_counts; i++)
+        if (table->columns[i].seen.real)
+            return FAIL(ANYN_INVALID, "counts 0, 1, ... above fractions, and may be the columns' "
+                                      "names: give --header yes or --header no");
+    return ANYN_OK;
+}
+
+anyn_status table_settle_types(struct table *table, bool seen_all, bool *changed)
+{
+    size_t width = used_width(table);
+
+    /* With no header, the numbers are one array and have one type. */
+    bool all_real = false;
+    for (size_t i = 0; i < width && !table->has_header; i++)
+        all_real |= type_that_fits(&table->columns[i]) == COLUMN_REALS;
+
+    *changed = false;
+    for (size_t i = 0; i < table->width; i++) {
+        enum column_type type = i < width ? type_that_fits(&table->columns[i]) : COLUMN_DROPPED;
+        if (type == COLUMN_INTEGERS && all_real)
+            type = COLUMN_REALS;
+        *changed |= type != table->columns[i].type;
+        table->columns[i].type = type;
+        TRY(check_column(table, i, seen_all));
+    }
+    return table_blame_row(table, table->first_row, check_first_row(table, width));
+}

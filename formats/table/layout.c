@@ -1,0 +1,169 @@
+/* The rows that are not values: a header at the top, and totals at the bottom. */
+#include "formats/table/table.h"
+
+#include <search.h>
+#include <strings.h>
+
+/* Whether `count` fields read 0, 1, 2...: the names that pandas gives columns that have none. */
+static bool counts_from_zero(char *field, size_t count, struct notation notation)
+{
+    for (size_t i = 0; i < count; i++, field = field_after(field)) {
+        int64_t value;
+        if (field_read_integer(field, notation, &value) != FIELD_INTEGER || (size_t)value != i)
+            return false;
+    }
+    return true;
+}
+
+static bool looks_like_header(const struct rows *row, struct notation notation)
+{
+    char *field = row->fields.data;
+    if (*field == '\0' && row->filled > 1 &&
+        counts_from_zero(field_after(field), row->filled - 1, notation))
+        return true;
+    for (size_t i = 0; i < row->count; i++, field = field_after(field))
+        if (field_kind(field, notation) == FIELD_TEXT)
+            return true;
+    return false;
+}
+
+/* Whether a field is more likely a value than a name: a fraction, or what stands in for a value. */
+static bool looks_like_value(char *field, struct notation notation)
+{
+    static const char *const stand_ins[] = {"n/a",   "null",  "#N/A",   "#DIV/0!",
+                                            "#NUM!", "#REF!", "#VALUE!"};
+    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins; i++)
+        if (strcasecmp(field, stand_ins[i]) == 0)
+            return true;
+    return strchr(field, notation.decimal_mark) && field_kind(field, notation) == FIELD_REAL;
+}
+
+/* One label or bad field must not quietly turn a row of values into names. */
+static anyn_status check_is_names(const struct rows *row, struct notation notation)
+{
+    char *field = row->fields.data;
+    for (size_t i = 0; i < row->count; i++, field = field_after(field))
+        if (looks_like_value(field, notation))
+            return FAIL(ANYN_INVALID,
+                        "has text like a header, but '%.100s' like a row of values: give --header "
+                        "yes or --header no",
+                        field);
+    return ANYN_OK;
+}
+
+/* A name that is empty or taken is completed by the column's number. */
+static anyn_status name_column(struct column *column, size_t index, char *field,
+                               struct hsearch_data *taken)
+{
+    ENTRY *found;
+    int length;
+    if (*field == '\0' && !column->is_labels)
+        length = asprintf(&column->name, "column %zu", index + 1);
+    else if (hsearch_r((ENTRY){.key = field}, FIND, &found, taken))
+        length = asprintf(&column->name, "%s (column %zu)", field, index + 1);
+    else
+        length = asprintf(&column->name, "%s", field);
+    if (length < 0)
+        column->name = NULL;
+    return column->name && hsearch_r((ENTRY){.key = column->name}, ENTER, &found, taken)
+               ? ANYN_OK
+               : out_of_memory();
+}
+
+static anyn_status name_columns(struct table *table, char *field)
+{
+    struct hsearch_data taken = {0};
+    if (!hcreate_r(2 * table->width, &taken))
+        return out_of_memory();
+    table->columns[0].is_labels = *field == '\0';
+    anyn_status status = ANYN_OK;
+    for (size_t i = 0; i < table->width && status == ANYN_OK; i++, field = field_after(field)) {
+        struct column *column = &table->columns[i];
+        status = name_column(column, i, field, &taken);
+        column->is_unwanted = !reading_wants(table->reading, column->name);
+    }
+    hdestroy_r(&taken);
+    return status;
+}
+
+static anyn_status read_first_row(struct table *table, struct rows *rows)
+{
+    anyn_status status = rows_next(rows);
+    TRY(table_blame_row(table, rows->start, status));
+    if (rows->count == 0)
+        return FAIL(ANYN_INVALID, "holds no numbers: it has only empty rows and comments");
+    enum answer header = table->reading->header;
+    table->has_header = header ? header == ANSWER_YES : looks_like_header(rows, table->notation);
+    if (table->has_header && !header)
+        TRY(table_blame_row(table, rows->start, check_is_names(rows, table->notation)));
+    int most_columns = table->has_header ? MAX_ARRAYS : MAX_COLUMNS;
+    if (rows->count > (size_t)most_columns)
+        return FAIL(ANYN_INVALID, "has more than the limit of %d columns", most_columns);
+
+    table->first_row = rows->start;
+    table->first_row_counts =
+        rows->filled > 1 && counts_from_zero(rows->fields.data, rows->filled, table->notation);
+    table->body = table->has_header ? rows->next : rows->start;
+    table->columns = calloc(rows->count, sizeof *table->columns);
+    if (!table->columns)
+        return out_of_memory();
+    table->width = rows->count;
+    table->least_width = rows->filled ? rows->filled : 1;
+    return table->has_header ? name_columns(table, rows->fields.data) : ANYN_OK;
+}
+
+static bool is_totals_label(const char *field)
+{
+    static const char *const labels[] = {"total",   "totals", "grand total", "subtotal", "sum",
+                                         "average", "summe",  "gesamt",      "totale",   "totaal"};
+    size_t length = strcspn(field, ":");
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        if (length == strlen(labels[i]) && strncasecmp(field, labels[i], length) == 0)
+            return true;
+    return false;
+}
+
+/* Whether a line is a row; if so, also whether a field of it says that it is the totals. */
+static bool is_row(const struct table *table, const char *line, bool *has_label)
+{
+    struct rows rows;
+    rows_open(&rows, table->separator, line, next_line(line));
+    bool is_whole = rows_next(&rows) == ANYN_OK;
+    char *field = rows.fields.data;
+    for (size_t i = 0; is_whole && i < rows.count; i++, field = field_after(field))
+        *has_label |= is_totals_label(field);
+    bool found = !is_whole || rows.count != 0;
+    rows_close(&rows);
+    return found;
+}
+
+/* Totals would be counted twice, and under a column of text nothing else gives them away. */
+static anyn_status find_body_end(struct table *table)
+{
+    bool has_label = false;
+    const char *line = table->body_end = table->text.end;
+    while (line > table->body) {
+        do
+            line--;
+        while (line > table->body && line[-1] != '\n' && line[-1] != '\r');
+        if (is_row(table, line, &has_label))
+            break;
+    }
+    if (table->reading->totals == ANSWER_YES)
+        table->body_end = line;
+    if (table->reading->totals || !has_label)
+        return ANYN_OK;
+    return table_blame_row(table, line,
+                           FAIL(ANYN_INVALID, "looks like a row of totals: give --totals yes to "
+                                              "leave it out, or --totals no to read it as values"));
+}
+
+anyn_status table_find_layout(struct table *table)
+{
+    struct rows rows;
+    rows_open(&rows, table->separator, table->text.start, table->text.end);
+    anyn_status status = read_first_row(table, &rows);
+    rows_close(&rows);
+    TRY(status);
+    return find_body_end(table);
+}

@@ -1,0 +1,129 @@
+#include "formats/table/rows.h"
+
+enum { FIELD_GROWTH_BYTES = 4096 }; /* libcsv's buffer grows by steps, not by doubling */
+
+void rows_open(struct rows *rows, char separator, const char *from, const char *end)
+{
+    *rows = (struct rows){.next = from, .end = end, .separator = separator};
+    csv_init(&rows->parser, CSV_EMPTY_IS_NULL);
+    csv_set_delim(&rows->parser, separator);
+    csv_set_blk_size(&rows->parser, FIELD_GROWTH_BYTES);
+}
+
+void rows_close(struct rows *rows)
+{
+    csv_free(&rows->parser);
+    free(rows->fields.data);
+}
+
+static bool is_padding(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+/* `content` is NULL for a field that is empty and has no quotes. */
+static void take_field(void *content, size_t bytes, void *context)
+{
+    struct rows *rows = context;
+    if (!content && rows->separator == ' ')
+        return;
+    const char *field = content ? content : "";
+    for (; bytes != 0 && is_padding(*field); bytes--)
+        field++;
+    while (bytes != 0 && is_padding(field[bytes - 1]))
+        bytes--;
+    if (buffer_append(&rows->fields, field, bytes) != ANYN_OK ||
+        buffer_append(&rows->fields, "", 1) != ANYN_OK)
+        rows->out_of_memory = true;
+    rows->count++;
+    if (bytes != 0)
+        rows->filled = rows->count;
+}
+
+static void end_row(int terminator, void *context)
+{
+    (void)terminator;
+    ((struct rows *)context)->row_ended = true;
+}
+
+static anyn_status feed(struct rows *rows, const char *text, size_t bytes)
+{
+    bool parsed = csv_parse(&rows->parser, text, bytes, take_field, end_row, rows) == bytes;
+    if (!parsed && csv_error(&rows->parser) == CSV_EPARSE)
+        return FAIL(ANYN_INVALID, "has a stray quote, or one that is never closed");
+    return parsed && !rows->out_of_memory ? ANYN_OK : out_of_memory();
+}
+
+/* libcsv knows one separator and one line end, so it is given those in place of the others. */
+static anyn_status feed_line(struct rows *rows)
+{
+    const char *stops = rows->separator == ' ' ? "\t\r\n" : "\r\n";
+    for (const char *at = rows->next;; at++) {
+        size_t bytes = strcspn(at, stops);
+        TRY(feed(rows, at, bytes));
+        at += bytes;
+        if (*at != '\t') {
+            rows->next = at + line_end_length(at);
+            return feed(rows, "\n", 1);
+        }
+        TRY(feed(rows, " ", 1));
+    }
+}
+
+static void start_row(struct rows *rows)
+{
+    rows->start = rows->next;
+    rows->count = rows->filled = rows->fields.size = 0;
+    rows->row_ended = false;
+}
+
+/* Within a line, a quote out of place is harmless, as in 5". Across lines it would swallow rows, so
+ * a row that goes on is read again by the strict rules. */
+static anyn_status read_row(struct rows *rows)
+{
+    TRY(feed_line(rows));
+    if (rows->row_ended)
+        return ANYN_OK;
+    csv_fini(&rows->parser, NULL, NULL, NULL);
+    rows->next = rows->start;
+    start_row(rows);
+    csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL | CSV_STRICT);
+    while (!rows->row_ended && rows->next < rows->end)
+        TRY(feed_line(rows));
+    csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL);
+    return rows->row_ended ? ANYN_OK : FAIL(ANYN_INVALID, "has a quote that is never closed");
+}
+
+/* A # also starts a spreadsheet's errors, and is the whole name of a column of row numbers. */
+static bool is_comment(const char *after_mark)
+{
+    static const char *const fields[] = {",",    ";",    "DIV/0!", "N/A",   "NAME?", "NULL!",
+                                         "NUM!", "REF!", "SPILL!", "CALC!", "VALUE!"};
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (strncmp(after_mark, fields[i], strlen(fields[i])) == 0)
+            return false;
+    return true;
+}
+
+static bool is_blank_or_comment(const char *line)
+{
+    while (is_padding(*line))
+        line++;
+    return *line == '\0' || *line == '\n' || *line == '\r' ||
+           (*line == '#' && is_comment(line + 1));
+}
+
+anyn_status rows_next(struct rows *rows)
+{
+    for (start_row(rows); rows->next < rows->end; start_row(rows)) {
+        if (is_blank_or_comment(rows->next)) {
+            rows->next = next_line(rows->next);
+            continue;
+        }
+        TRY(read_row(rows));
+        /* A lone "" is how a table of one column keeps a missing value from being an empty row. */
+        if (rows->filled != 0 || rows->count == 1)
+            break;
+    }
+    return ANYN_OK;
+}

@@ -1,0 +1,53 @@
+#include "jobs/grid.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_COLUMNS = 16,
+    WIDEST_COLUMN = 80, /* one long name should not push every other line off the screen */
+    GAP = 2
+};
+
+FILE *grid_start(struct grid *grid, FILE *out)
+{
+    *grid = (struct grid){.out = out};
+    grid->cells = open_memstream(&grid->text, &grid->bytes);
+    return grid->cells ? grid->cells : out; /* without memory, the tabs will do */
+}
+
+static int characters_in(const char *utf8, size_t bytes)
+{
+    int count = 0;
+    for (size_t i = 0; i < bytes && count < WIDEST_COLUMN; i++)
+        count += (utf8[i] & 0xc0) != 0x80;
+    return count;
+}
+
+/* Widens the columns to fit the cells; and, unless `out` is NULL, writes the cells in them. */
+static void lay_out(const char *text, int widths[MAX_COLUMNS], FILE *out)
+{
+    for (int column = 0; *text;) {
+        size_t bytes = strcspn(text, "\t\n");
+        int width = characters_in(text, bytes);
+        int ends_line = text[bytes] != '\t' || column == MAX_COLUMNS - 1;
+        if (!ends_line && width > widths[column])
+            widths[column] = width;
+        if (out)
+            fprintf(out, "%.*s%*s", (int)bytes, text, ends_line ? 0 : widths[column] - width + GAP,
+                    ends_line ? "\n" : "");
+        column = ends_line ? 0 : column + 1;
+        text += bytes + (text[bytes] != '\0');
+    }
+}
+
+void grid_finish(struct grid *grid)
+{
+    if (!grid->cells)
+        return;
+    int widths[MAX_COLUMNS] = {0};
+    fclose(grid->cells);
+    lay_out(grid->text, widths, NULL);
+    lay_out(grid->text, widths, grid->out);
+    free(grid->text);
+}

@@ -1,0 +1,17 @@
+/* Text in aligned columns. Write cells to the grid's stream, with a tab after each but the last of
+ * its line. A line's last cell does not widen its column. */
+#ifndef ANYN_JOBS_GRID_H
+#define ANYN_JOBS_GRID_H
+
+#include <stdio.h>
+
+struct grid {
+    FILE *out, *cells;
+    char *text;
+    size_t bytes;
+};
+
+FILE *grid_start(struct grid *grid, FILE *out);
+void grid_finish(struct grid *grid);
+
+#endif
