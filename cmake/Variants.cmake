@@ -5,8 +5,8 @@
 #   VARIANT      the name of the one symbol that it defines, such as reduce_f32_avx2
 
 file(READ "${PROJECT_SOURCE_DIR}/lib/core/dtype.h" dtype_header)
-string(REGEX MATCHALL "X\\([A-Z0-9_]+, [a-z0-9_]+\\)" ANYN_DTYPES "${dtype_header}")
-list(TRANSFORM ANYN_DTYPES REPLACE ".*, (.*)\\)" "\\1")
+string(REGEX MATCHALL "X\\([A-Z0-9_]+, [a-z0-9_]+" ANYN_DTYPES "${dtype_header}")
+list(TRANSFORM ANYN_DTYPES REPLACE ".*, " "")
 
 set(ANYN_ISAS baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -267,6 +267,42 @@ typedef struct anyn_ranking {
 anyn_status anyn_launch_sweep(const anyn_launch *launch, anyn_launcher *launcher, void *context,
                               anyn_ranking *ranking, const anyn_options *options);
 
+/* ---- Element-wise operations --------------------------------------------------------------- */
+
+/* These write `count` elements of `out`, and return when they are written. Each array may be at any
+ * address in any kind of memory; with ANYN_AUTO the work runs on a GPU if any array is on one.
+ * `out` may be `x` or `y` itself, but must not otherwise overlap them. If the GPU fails, some of
+ * `out` may have been written. */
+
+/* out = a * x + y, for f16, bf16, f32 and f64. It is one fused multiply-add, in f64 for f64 and
+ * otherwise in f32, to which `a` is rounded first. A 16-bit result is then rounded to nearest. */
+anyn_status anyn_axpy(void *out, double a, const void *x, const void *y, uint64_t count,
+                      anyn_dtype dtype, const anyn_options *options);
+
+/* out = x + y, for the same types. */
+anyn_status anyn_add(void *out, const void *x, const void *y, uint64_t count, anyn_dtype dtype,
+                     const anyn_options *options);
+
+/* Copies one element, at `element` in host memory, to every place. */
+anyn_status anyn_fill(void *out, const void *element, uint64_t count, anyn_dtype dtype,
+                      const anyn_options *options);
+
+/* out[i] = first + i, rounded to nearest in a float type. Values outside the type's range, or
+ * int64_t's, are ANYN_OVERFLOW. */
+anyn_status anyn_iota(void *out, int64_t first, uint64_t count, anyn_dtype dtype,
+                      const anyn_options *options);
+
+/* These queue one kernel on options->stream and return, as anyn_reduce_async does, but need no
+ * workspace. The arrays must be device, managed or pinned memory. */
+anyn_status anyn_axpy_async(void *out, double a, const void *x, const void *y, uint64_t count,
+                            anyn_dtype dtype, const anyn_options *options);
+anyn_status anyn_add_async(void *out, const void *x, const void *y, uint64_t count,
+                           anyn_dtype dtype, const anyn_options *options);
+anyn_status anyn_fill_async(void *out, const void *element, uint64_t count, anyn_dtype dtype,
+                            const anyn_options *options);
+anyn_status anyn_iota_async(void *out, int64_t first, uint64_t count, anyn_dtype dtype,
+                            const anyn_options *options);
+
 /* ---- Memory -------------------------------------------------------------------------------- */
 
 /* Allocates on ANYN_CPU or ANYN_GPU(n). Zero bytes give a NULL pointer. */

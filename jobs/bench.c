@@ -5,6 +5,7 @@
 #include "core/status.h"
 #include "cpu/ceiling.h"
 #include "cuda/gpu.h"
+#include "map/rule.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ struct operation {
     const char *name;
     anyn_status (*start)(const struct bench *bench, anyn_dtype dtype, unsigned figures);
     unsigned figures;
+    int halves_moved; /* of the array, read or written */
 };
 
 static anyn_status read_only(const struct bench *bench, anyn_dtype dtype, unsigned figures)
@@ -46,10 +48,22 @@ static anyn_status reduce(const struct bench *bench, anyn_dtype dtype, unsigned 
                              NULL);
 }
 
-static const struct operation ceiling = {"read", read_only, 0};
+/* On the array's two halves. With `a` zero the values stay as they are, and the work is the same.
+ */
+static anyn_status axpy(const struct bench *bench, anyn_dtype dtype, unsigned figures)
+{
+    (void)figures;
+    char *y = bench->array + bench->bytes / 2;
+    uint64_t count = bench->bytes / 2 / size_of(dtype);
+    return (bench->device == ANYN_CPU ? anyn_axpy : anyn_axpy_async)(y, 0, bench->array, y, count,
+                                                                     dtype, NULL);
+}
+
+static const struct operation ceiling = {"read", read_only, 0, 2};
 static const struct operation operations[] = {
-    {"max", reduce, ANYN_MAX},           {"argmax", reduce, ANYN_ARGMAX}, {"sum", reduce, ANYN_SUM},
-    {"variance", reduce, ANYN_VARIANCE}, {"stats", reduce, ANYN_STATS},
+    {"max", reduce, ANYN_MAX, 2},     {"argmax", reduce, ANYN_ARGMAX, 2},
+    {"sum", reduce, ANYN_SUM, 2},     {"variance", reduce, ANYN_VARIANCE, 2},
+    {"stats", reduce, ANYN_STATS, 2}, {"axpy", axpy, 0, 3},
 };
 enum { OPERATIONS = sizeof operations / sizeof *operations };
 _Static_assert((int)OPERATIONS <= (int)MAX_BENCH_ROWS, "the report is too small");
@@ -70,10 +84,8 @@ static anyn_status fill(const struct bench *bench, anyn_dtype dtype)
     size_t filled = min_u64(bench->bytes, PATTERN_BYTES);
     char *pattern;
     TRY(anyn_alloc((void **)&pattern, filled, ANYN_CPU));
-    for (size_t offset = 0; offset < filled; offset += size_of(dtype)) {
-        uint64_t bits = random_element(dtype, state);
-        memcpy(pattern + offset, &bits, size_of(dtype));
-    }
+    for (size_t i = 0; i < filled / size_of(dtype); i++)
+        put_element(dtype, pattern, i, random_element(dtype, state));
     anyn_status status = anyn_copy(bench->array, pattern, filled);
     (void)anyn_free(pattern);
     for (; status == ANYN_OK && filled < bench->bytes; filled *= 2)
@@ -91,7 +103,8 @@ static anyn_status measure(double *speed, const struct bench *bench,
         TRY(operation->start(bench, dtype, operation->figures));
         if (bench->device != ANYN_CPU)
             TRY(anyn_synchronize(bench->device, NULL));
-        double seen = (double)bench->bytes * 1e9 / (double)max_u64(nanoseconds() - start, 1);
+        double seen = (double)bench->bytes * operation->halves_moved * 0.5e9 /
+                      (double)max_u64(nanoseconds() - start, 1);
         *speed = seen > *speed ? seen : *speed;
     }
     return ANYN_OK;
@@ -110,7 +123,9 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
         TRY(measure(&report->ceiling, bench, &ceiling, dtypes[type]));
         for (int row = 0; row < OPERATIONS; row++) {
             report->rows[row].operation = operations[row].name;
-            TRY(measure(&report->rows[row].speeds[type], bench, &operations[row], dtypes[type]));
+            if (operations[row].start != axpy || has_axpy(dtypes[type]))
+                TRY(measure(&report->rows[row].speeds[type], bench, &operations[row],
+                            dtypes[type]));
         }
     }
     return ANYN_OK;

@@ -1,7 +1,7 @@
 add_library(anyn_objects OBJECT
   core/dtype.c core/memory.c core/placement.c core/status.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
-  reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
+  map/map.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
 
@@ -10,10 +10,11 @@ include(cpu/CMakeLists.txt)
 if(ANYN_HAS_CUDA)
   target_sources(anyn_objects PRIVATE
     cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/kernels.c cuda/memory.c
-    cuda/scratch.c cuda/staging.c cuda/workspace.c launch/gpu.c reduce/gpu.c)
+    cuda/scratch.c cuda/staging.c cuda/workspace.c launch/gpu.c map/gpu.c reduce/gpu.c)
   target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   anyn_embed_kernels(ceiling cuda/ceiling.cu)
   anyn_embed_kernels(launch launch/gpu.cu)
+  anyn_gpu_variants(map map/gpu.cu)
   anyn_gpu_variants(reduce reduce/gpu.cu)
 else()
   target_sources(anyn_objects PRIVATE cuda/absent.c)

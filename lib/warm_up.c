@@ -1,5 +1,7 @@
 /* The one call that knows of every operation. */
+#include "core/status.h"
 #include "cpu/threads.h"
+#include "map/backends.h"
 #include "reduce/backends.h"
 
 static void do_nothing(void *context, uint64_t task, unsigned worker)
@@ -9,8 +11,10 @@ static void do_nothing(void *context, uint64_t task, unsigned worker)
 
 anyn_status anyn_warm_up(int device)
 {
-    if (device != ANYN_CPU)
-        return reduce_warm_up(device);
+    if (device != ANYN_CPU) {
+        TRY(reduce_warm_up(device));
+        return map_warm_up(device);
+    }
     parallel_for(thread_count(), 0, do_nothing, NULL);
     return ANYN_OK;
 }

@@ -7,7 +7,7 @@ size_t anyn_dtype_size(anyn_dtype dtype)
 
 const char *anyn_dtype_name(anyn_dtype dtype)
 {
-#define NAME(UPPER, lower) [ANYN_##UPPER] = #lower,
-    static const char *const names[DTYPE_END] = {FOR_EACH_DTYPE(NAME)};
+#define NAME(UPPER, lower, ...) [ANYN_##UPPER] = #lower,
+    static const char *const names[DTYPE_END] = {FOR_EACH_DTYPE(NAME, )};
     return is_dtype(dtype) ? names[dtype] : NULL;
 }

@@ -7,10 +7,12 @@
 
 /* For tables with an entry for each type. cmake/Variants.cmake reads its list from here. */
 /* clang-format off */
-#define FOR_EACH_DTYPE(X)                                                                          \
-    X(BOOL, bool) X(U8, u8) X(U16, u16) X(U32, u32) X(U64, u64)                                    \
-    X(I8, i8) X(I16, i16) X(I32, i32) X(I64, i64)                                                  \
-    X(F16, f16) X(BF16, bf16) X(F32, f32) X(F64, f64) X(F8_E4M3, f8_e4m3) X(F8_E5M2, f8_e5m2)
+#define FOR_EACH_DTYPE(X, ...)                                                                     \
+    X(BOOL, bool, __VA_ARGS__) X(U8, u8, __VA_ARGS__) X(U16, u16, __VA_ARGS__)                     \
+    X(U32, u32, __VA_ARGS__) X(U64, u64, __VA_ARGS__) X(I8, i8, __VA_ARGS__)                       \
+    X(I16, i16, __VA_ARGS__) X(I32, i32, __VA_ARGS__) X(I64, i64, __VA_ARGS__)                     \
+    X(F16, f16, __VA_ARGS__) X(BF16, bf16, __VA_ARGS__) X(F32, f32, __VA_ARGS__)                   \
+    X(F64, f64, __VA_ARGS__) X(F8_E4M3, f8_e4m3, __VA_ARGS__) X(F8_E5M2, f8_e5m2, __VA_ARGS__)
 /* clang-format on */
 
 enum { DTYPE_END = ANYN_F8_E5M2 + 1 };
@@ -65,9 +67,21 @@ SHARED uint64_t element_at(anyn_dtype dtype, const void *data, uint64_t index)
     return bits;
 }
 
+SHARED void put_element(anyn_dtype dtype, void *data, uint64_t index, uint64_t bits)
+{
+    memcpy((char *)data + index * size_of(dtype), &bits, size_of(dtype));
+}
+
 SHARED int64_t sign_extend(anyn_dtype dtype, uint64_t bits)
 {
     return (int64_t)((bits ^ sign_bit(dtype)) - sign_bit(dtype));
+}
+
+SHARED bool holds_integer(anyn_dtype integer_type, int128 value)
+{
+    int128 lowest = is_signed_integer(integer_type) ? -(int128)sign_bit(integer_type) : 0;
+    return value >= lowest &&
+           value <= lowest + (integer_type == ANYN_BOOL ? 1 : all_bits(integer_type));
 }
 
 /* ---- Floats -------------------------------------------------------------------------------- */

@@ -19,29 +19,34 @@ anyn_status check_options(const anyn_options **options)
     return ANYN_OK;
 }
 
-anyn_status check_array(const void *data, uint64_t count, anyn_dtype dtype)
+anyn_status check_elements(uint64_t count, anyn_dtype dtype)
 {
     if (!is_dtype(dtype))
         return FAIL(ANYN_INVALID, "%d is no element type: use one such as ANYN_F32", (int)dtype);
-    if (count != 0)
-        REQUIRE(data);
     ptrdiff_t bytes;
     if (__builtin_mul_overflow(count, size_of(dtype), &bytes))
         return FAIL(ANYN_INVALID, "%" PRIu64 " elements are more than memory can hold", count);
     return ANYN_OK;
 }
 
-anyn_status place(struct placement *placement, const void *data, size_t bytes,
+anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,
                   const anyn_options *options)
 {
-    struct memory memory;
-    TRY(gpu_find_memory(&memory, data, bytes));
+    /* The array that is most bound to a GPU decides. */
+    struct memory deciding = {.kind = MEMORY_HOST, .device = ANYN_CPU};
+    for (int i = 0; i < count; i++) {
+        TRY(gpu_find_memory(&placement->memories[i], arrays[i], bytes));
+        if (placement->memories[i].kind > deciding.kind)
+            deciding = placement->memories[i];
+    }
     int device = options->device;
     if (device == ANYN_AUTO)
-        device = memory.kind == MEMORY_DEVICE || memory.kind == MEMORY_MANAGED ? memory.device
-                                                                               : ANYN_CPU;
+        device = deciding.kind >= MEMORY_MANAGED ? deciding.device : ANYN_CPU;
     else if (device != ANYN_CPU)
         TRY(gpu_check(device));
-    *placement = (struct placement){device, memory, options->stream, options->threads};
+    placement->device = device;
+    placement->gpu = device != ANYN_CPU ? device : deciding.device;
+    placement->stream = options->stream;
+    placement->threads = options->threads;
     return ANYN_OK;
 }

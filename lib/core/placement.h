@@ -5,9 +5,12 @@
 #include "anyn.h"
 #include "cuda/gpu.h"
 
+enum { MAX_ARRAYS = 3 };
+
 struct placement {
-    int device; /* ANYN_CPU or ANYN_GPU(n) */
-    struct memory memory;
+    int device; /* that does the work: ANYN_CPU or ANYN_GPU(n) */
+    int gpu;    /* that does it or holds an array; ANYN_CPU if the driver is not needed at all */
+    struct memory memories[MAX_ARRAYS];
     void *stream;
     unsigned threads;
 };
@@ -15,17 +18,19 @@ struct placement {
 /* Replaces NULL by the defaults, and refuses what this version does not know. */
 anyn_status check_options(const anyn_options **options);
 
-/* Refuses a bad type, a null pointer with elements behind it, and a size past the address space. */
-anyn_status check_array(const void *data, uint64_t count, anyn_dtype dtype);
+/* Refuses a bad type, and a size past the address space. */
+anyn_status check_elements(uint64_t count, anyn_dtype dtype);
 
-/* `options` have been checked. Host memory that stays on the CPU never starts CUDA. */
-anyn_status place(struct placement *placement, const void *data, size_t bytes,
+/* For `count` arrays of `bytes` each, with checked options. Host memory that stays on the CPU never
+ * starts CUDA. */
+anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,
                   const anyn_options *options);
 
-/* Whether the work needs the driver at all. */
-static inline bool involves_gpu(const struct placement *placement)
+/* Whether the device that does the work can only reach this array through a copy. */
+static inline bool needs_staging(const struct placement *placement, int array)
 {
-    return placement->device != ANYN_CPU || placement->memory.kind != MEMORY_HOST;
+    return placement->memories[array].kind ==
+           (placement->device == ANYN_CPU ? MEMORY_DEVICE : MEMORY_HOST);
 }
 
 #endif

@@ -65,6 +65,13 @@ SHARED double f64_from_bits(uint64_t bits)
     return value;
 }
 
+SHARED uint32_t f32_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 SHARED float f32_from_bits(uint32_t bits)
 {
     float value;

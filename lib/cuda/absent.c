@@ -2,6 +2,7 @@
 #include "core/status.h"
 #include "cuda/gpu.h"
 #include "launch/timing.h"
+#include "map/backends.h"
 #include "reduce/backends.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -85,6 +86,21 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
 anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
                            anyn_result *result, anyn_workspace *workspace,
                            const anyn_options *options)
+{
+    return absent();
+}
+
+anyn_status map_with_gpu(const struct map *map, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status map_enqueue(const struct map *map, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status map_warm_up(int device)
 {
     return absent();
 }

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+/* From the least bound to a GPU to the most. */
 enum memory_kind { MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_DEVICE };
 
 struct memory {
@@ -33,8 +34,8 @@ anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int d
 anyn_status gpu_free(void *pointer, struct memory memory);
 anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device);
 
-/* Queues, on the legacy stream, a kernel that does nothing but read device memory as fast as it can:
- * the ceiling that benchmarks measure against. */
+/* Queues, on the legacy stream, a kernel that does nothing but read device memory as fast as it
+ * can: the ceiling that benchmarks measure against. */
 anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ANYN_CUDA_KERNELS_H
 #define ANYN_CUDA_KERNELS_H
 
+#include "core/dtype.h"
 #include "cuda/context.h"
 
 #include <stdatomic.h>
@@ -11,6 +12,13 @@ struct module {
     const void *fatbin;
     CUlibrary library;
 };
+
+/* Defines `table[dtype]` for the fatbins that the build compiles once per type from `stem`. */
+#define MODULE_TABLE(table, stem)                                                                  \
+    FOR_EACH_DTYPE(MODULE_DECLARATION_, stem)                                                      \
+    static struct module table[DTYPE_END] = {FOR_EACH_DTYPE(MODULE_ENTRY_, stem)}
+#define MODULE_DECLARATION_(TYPE, name, stem) extern const char stem##_##name##_fatbin[];
+#define MODULE_ENTRY_(TYPE, name, stem) [ANYN_##TYPE] = {stem##_##name##_fatbin, NULL},
 
 /* What is known of one kernel on each GPU. It starts as zeros. */
 struct kernel_cache {

@@ -12,14 +12,13 @@ struct copy {
     size_t bytes;
 };
 
-static anyn_status plan(struct copy *copy, struct stage *stage, struct scratch *scratch, const struct visit *visit,
-                        const void *data, size_t bytes, size_t offset)
+anyn_status staging_buffer(char **buffer, struct scratch *scratch, const struct visit *visit,
+                           uint64_t turn)
 {
     if (!scratch->staging)
-        TRY(gpu_alloc((void **)&scratch->staging, 2 * (size_t)STAGE_BYTES, MEMORY_PINNED, visit->device));
-    *copy = (struct copy){scratch->staging + offset % (2 * (size_t)STAGE_BYTES), (const char *)data + offset,
-                          min_u64(bytes - offset, STAGE_BYTES)};
-    *stage = (struct stage){copy->to, offset, copy->bytes};
+        TRY(gpu_alloc((void **)&scratch->staging, 2 * (size_t)STAGE_BYTES, MEMORY_PINNED,
+                      visit->device));
+    *buffer = scratch->staging + turn % 2 * STAGE_BYTES;
     return ANYN_OK;
 }
 
@@ -31,20 +30,14 @@ static void copy_piece(void *context, uint64_t piece, unsigned worker)
     memcpy(copy->to + offset, copy->from + offset, min_u64(copy->bytes - offset, PIECE_BYTES));
 }
 
-anyn_status stage_from_host(struct stage *stage, struct scratch *scratch, const struct visit *visit,
-                            const void *data, size_t bytes, size_t offset, unsigned threads)
+anyn_status staging_copy(void *to, const void *from, size_t bytes,
+                         const struct placement *placement, const struct visit *visit)
 {
-    struct copy copy;
-    TRY(plan(&copy, stage, scratch, visit, data, bytes, offset));
-    parallel_for(divide_up(copy.bytes, PIECE_BYTES), threads, copy_piece, &copy);
-    return ANYN_OK;
-}
-
-anyn_status stage_from_device(struct stage *stage, struct scratch *scratch, const struct visit *visit,
-                              const void *data, size_t bytes, size_t offset)
-{
-    struct copy copy;
-    TRY(plan(&copy, stage, scratch, visit, data, bytes, offset));
-    TRY_DRIVER(cuMemcpyAsync((CUdeviceptr)copy.to, (CUdeviceptr)copy.from, copy.bytes, visit->stream), "copy from the GPU");
+    if (placement->device == ANYN_CPU)
+        return driver_status(
+            driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream),
+            "copy between the GPU and the host");
+    struct copy copy = {to, from, bytes};
+    parallel_for(divide_up(bytes, PIECE_BYTES), placement->threads, copy_piece, &copy);
     return ANYN_OK;
 }

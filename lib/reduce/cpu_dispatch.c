@@ -1,20 +1,14 @@
 /* Picks a kernel, and shares a large array out among threads. */
 #include "cpu/float_mode.h"
-#include "cpu/isa.h"
 #include "cpu/shares.h"
+#include "cpu/variants.h"
 #include "reduce/backends.h"
 #include "reduce/cpu_kernel.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define DECLARE(isa, stem) reduce_kernel stem##_##isa;
-#define DECLARE_ROW(TYPE, name) FOR_EACH_ISA(DECLARE, reduce_##name)
-FOR_EACH_DTYPE(DECLARE_ROW)
-
-#define ENTRY(isa, stem) stem##_##isa,
-#define ROW(TYPE, name) [ANYN_##TYPE] = {FOR_EACH_ISA(ENTRY, reduce_##name)},
-static reduce_kernel *const kernels[DTYPE_END][ISA_COUNT] = {FOR_EACH_DTYPE(ROW)};
+VARIANT_TABLE(kernels, reduce_kernel, reduce);
 
 struct job {
     struct partial *total;

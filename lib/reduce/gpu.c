@@ -8,16 +8,13 @@ _Static_assert(sizeof(struct tally) <= ZEROED_BYTES && sizeof(struct outbox) <= 
                    sizeof(struct outbox) <= MAILBOX_BYTES,
                "the scratch memory is too small");
 
-#define DECLARE_FATBIN(UPPER, lower) extern const char reduce_##lower##_fatbin[];
-#define MODULE(UPPER, lower) [ANYN_##UPPER] = {reduce_##lower##_fatbin, NULL},
-FOR_EACH_DTYPE(DECLARE_FATBIN)
+MODULE_TABLE(modules, reduce);
 
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
                                anyn_dtype dtype, enum pass pass)
 {
     static const char *const names[PASSES] = {"reduce_extreme", "reduce_extremes", "reduce_sum",
                                               "reduce_moments", "reduce_stats"};
-    static struct module modules[DTYPE_END] = {FOR_EACH_DTYPE(MODULE)};
     static struct kernel_cache caches[DTYPE_END][PASSES];
     return kernel_find(kernel, visit, &caches[dtype][pass], &modules[dtype], names[pass],
                        pass_threads(pass));
@@ -153,14 +150,28 @@ static anyn_status collect(const struct job *job, struct flight flight)
 
 static anyn_status reduce_in_place(const struct job *job)
 {
-    TRY(visit_check_memory(&job->visit, &job->placement->memory, "the data"));
+    TRY(visit_check_memory(&job->visit, &job->placement->memories[0], "the data"));
     for (size_t offset = 0; offset < job->bytes; offset += MAX_LAUNCH_BYTES) {
         struct flight flight;
-        TRY(take_off(&flight, job, job->placement->memory.address + offset, offset,
+        TRY(take_off(&flight, job, job->placement->memories[0].address + offset, offset,
                      min_u64(job->bytes - offset, MAX_LAUNCH_BYTES)));
         TRY(collect(job, flight));
     }
     return ANYN_OK;
+}
+
+/* Some of the job's bytes, and where they are now. */
+struct stage {
+    char *data;
+    size_t offset, bytes;
+};
+
+static anyn_status stage_in(struct stage *stage, const struct job *job, size_t offset)
+{
+    *stage = (struct stage){NULL, offset, min_u64(job->bytes - offset, STAGE_BYTES)};
+    TRY(staging_buffer(&stage->data, job->scratch, &job->visit, offset / STAGE_BYTES));
+    return staging_copy(stage->data, (const char *)job->data + offset, stage->bytes, job->placement,
+                        &job->visit);
 }
 
 /* Each part is copied while the kernel reads the one before. */
@@ -169,8 +180,7 @@ static anyn_status reduce_host_memory_on_gpu(const struct job *job)
     struct flight flight = {0};
     for (size_t offset = 0; offset < job->bytes; offset += STAGE_BYTES) {
         struct stage stage;
-        TRY(stage_from_host(&stage, job->scratch, &job->visit, job->data, job->bytes, offset,
-                            job->placement->threads));
+        TRY(stage_in(&stage, job, offset));
         if (offset != 0)
             TRY(collect(job, flight));
         TRY(take_off(&flight, job, (uintptr_t)stage.data, offset, stage.bytes));
@@ -191,7 +201,7 @@ static anyn_status reduce_device_memory_on_cpu(const struct job *job)
     struct stage arrived = {0};
     for (size_t offset = 0; offset < job->bytes; offset += STAGE_BYTES) {
         struct stage stage;
-        TRY(stage_from_device(&stage, job->scratch, &job->visit, job->data, job->bytes, offset));
+        TRY(stage_in(&stage, job, offset));
         if (offset != 0)
             reduce_stage_on_cpu(job, arrived);
         TRY(visit_wait(&job->visit));
@@ -204,17 +214,17 @@ static anyn_status reduce_device_memory_on_cpu(const struct job *job)
 static anyn_status run(struct job *job)
 {
     bool on_cpu = job->placement->device == ANYN_CPU;
-    enum memory_kind kind = job->placement->memory.kind;
-    if (on_cpu && kind != MEMORY_DEVICE) {
+    bool staged = needs_staging(job->placement, 0);
+    if (on_cpu && !staged) {
         /* The stream may still be writing it. */
         TRY(visit_wait(&job->visit));
-        reduce_stage_on_cpu(job, (struct stage){job->data, 0, job->bytes});
+        reduce_stage_on_cpu(job, (struct stage){(char *)job->data, 0, job->bytes});
         return ANYN_OK;
     }
     TRY(scratch_borrow(&job->scratch, &job->visit));
-    anyn_status status = on_cpu                ? reduce_device_memory_on_cpu(job)
-                         : kind == MEMORY_HOST ? reduce_host_memory_on_gpu(job)
-                                               : reduce_in_place(job);
+    anyn_status status = on_cpu   ? reduce_device_memory_on_cpu(job)
+                         : staged ? reduce_host_memory_on_gpu(job)
+                                  : reduce_in_place(job);
     return scratch_return(job->scratch, &job->visit, status);
 }
 
@@ -226,8 +236,7 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
                       .bytes = count * size_of(partial->question.dtype),
                       .first = first,
                       .placement = placement};
-    int device = placement->device == ANYN_CPU ? placement->memory.device : placement->device;
-    TRY(visit_begin_blocking(&job.visit, device, placement->stream));
+    TRY(visit_begin_blocking(&job.visit, placement->gpu, placement->stream));
     return visit_end(&job.visit, run(&job));
 }
 

@@ -48,14 +48,13 @@ static uint64_t narrow(anyn_dtype dtype, anyn_value value)
 
 static anyn_status store(void *out, anyn_dtype dtype, uint64_t bits)
 {
-    memcpy(out, &bits, size_of(dtype));
+    put_element(dtype, out, 0, bits);
     return ANYN_OK;
 }
 
 static anyn_status store_integer(void *out, anyn_dtype dtype, int128 value)
 {
-    int128 lowest = is_signed_integer(dtype) ? -(int128)sign_bit(dtype) : 0;
-    if (value < lowest || value > lowest + all_bits(dtype))
+    if (!holds_integer(dtype, value))
         return FAIL(ANYN_OVERFLOW, "the answer does not fit the output's type, %s",
                     anyn_dtype_name(dtype));
     return store(out, dtype, (uint64_t)value);

@@ -15,6 +15,14 @@ struct __attribute__((may_alias)) stored_partial {
 };
 _Static_assert(sizeof(struct stored_partial) <= sizeof(anyn_partial), "anyn_partial is too small");
 
+static anyn_status check_array(const void *data, uint64_t count, anyn_dtype dtype)
+{
+    TRY(check_elements(count, dtype));
+    if (count != 0)
+        REQUIRE(data);
+    return ANYN_OK;
+}
+
 static anyn_status ask(struct question *question, anyn_dtype dtype, unsigned figures,
                        const anyn_options *options)
 {
@@ -31,7 +39,7 @@ static anyn_status add(struct partial *partial, const void *data, uint64_t count
 {
     if (count == 0)
         return ANYN_OK;
-    if (involves_gpu(placement))
+    if (placement->gpu != ANYN_CPU)
         return reduce_with_gpu(partial, data, count, first, placement);
     reduce_on_cpu(partial, data, count, first, placement->threads);
     return ANYN_OK;
@@ -60,7 +68,7 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     TRY(check_options(&options));
     TRY(check_array(data, count, dtype));
     TRY(ask(&question, dtype, figures, options));
-    TRY(place(&placement, data, count * size_of(dtype), options));
+    TRY(place(&placement, &data, 1, count * size_of(dtype), options));
     partial_start(&partial, question);
     TRY(add(&partial, data, count, 0, &placement));
     anyn_status status = conclude(&partial, result);
@@ -115,7 +123,7 @@ anyn_status anyn_partial_start(anyn_partial *partial, anyn_dtype dtype, unsigned
     struct question question;
     REQUIRE(partial);
     TRY(check_options(&options));
-    TRY(check_array(NULL, 0, dtype));
+    TRY(check_elements(0, dtype));
     TRY(ask(&question, dtype, figures, options));
     *partial = (anyn_partial){{partial_tag}};
     partial_start(inside(partial), question);
@@ -134,8 +142,8 @@ static anyn_status reduce_chunk(struct partial *chunk, const anyn_partial *whole
     TRY(check_array(data, count, question.dtype));
     TRY(check_total(first, count));
     TRY(check_total(inside_const(whole)->count, count));
-    TRY(place(&placement, data, count * size_of(question.dtype), options));
-    if (host_only && placement.memory.kind == MEMORY_DEVICE)
+    TRY(place(&placement, &data, 1, count * size_of(question.dtype), options));
+    if (host_only && placement.memories[0].kind == MEMORY_DEVICE)
         return FAIL(ANYN_INVALID, "a chunk in Fortran order must be in host memory");
     partial_start(chunk, question);
     return add(chunk, data, count, first, &placement);

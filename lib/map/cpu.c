@@ -1,0 +1,57 @@
+/* The element-wise loops for one type and instruction set. */
+#include "cpu/prefetch.h"
+#include "map/backends.h"
+
+#if DTYPE_BYTES == 1
+typedef uint8_t element;
+#elif DTYPE_BYTES == 2
+typedef uint16_t element;
+#elif DTYPE_BYTES == 4
+typedef uint32_t element;
+#else
+typedef uint64_t element;
+#endif
+typedef element loose_element __attribute__((aligned(1), may_alias));
+
+map_kernel VARIANT;
+
+/* The arrays are the same or apart, so no element depends on another. */
+SHARED void apply(enum map_operation operation, struct map map)
+{
+    loose_element *out = (loose_element *)map.arrays[OUT];
+    const loose_element *x = (const loose_element *)map.arrays[X];
+    const loose_element *y = (const loose_element *)map.arrays[Y];
+    bool reads = operation == MAP_AXPY;
+#pragma omp simd
+    for (uint64_t i = 0; i < map.count; i++)
+        out[i] = (element)map_element(DTYPE, operation, map.constant, i, reads ? x[i] : 0,
+                                      reads ? y[i] : 0);
+}
+
+SHARED void axpy(struct map map)
+{
+    enum { LINE_ELEMENTS = CACHE_LINE / DTYPE_BYTES };
+    size_t ahead = prefetch_distance();
+    uint64_t done = 0;
+    for (; map.count - done >= LINE_ELEMENTS; done += LINE_ELEMENTS) {
+        struct map line = map_part(map, done, LINE_ELEMENTS);
+        for (int i = 0; i < OPERANDS; i++)
+            prefetch((uintptr_t)line.arrays[i] + ahead);
+        apply(MAP_AXPY, line);
+    }
+    apply(MAP_AXPY, map_part(map, done, map.count - done));
+}
+
+void VARIANT(const struct map *map)
+{
+    if (map->operation == MAP_FILL)
+        apply(MAP_FILL, *map);
+    else if (map->operation == MAP_IOTA)
+        apply(MAP_IOTA, *map);
+    else if (has_axpy(DTYPE))
+        axpy((struct map){MAP_AXPY,
+                          DTYPE,
+                          map->count,
+                          map->constant,
+                          {map->arrays[OUT], map->arrays[X], map->arrays[Y]}});
+}

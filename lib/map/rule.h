@@ -1,0 +1,148 @@
+/* The mathematics of the element-wise operations. */
+#ifndef ANYN_MAP_RULE_H
+#define ANYN_MAP_RULE_H
+
+#include "core/rounding.h"
+
+#include <math.h>
+
+enum map_operation { MAP_AXPY, MAP_FILL, MAP_IOTA };
+enum operand { OUT, X, Y, OPERANDS };
+
+/* out[i] for every i below `count`. */
+struct map {
+    enum map_operation operation;
+    anyn_dtype dtype;
+    uint64_t count;
+    uint64_t constant; /* the bits of axpy's `a`, fill's element, or iota's value at out[0] */
+    char *arrays[OPERANDS];
+};
+
+SHARED int operand_count(enum map_operation operation)
+{
+    return operation == MAP_AXPY ? OPERANDS : 1;
+}
+
+SHARED bool has_axpy(anyn_dtype dtype)
+{
+    return is_float(dtype) && size_of(dtype) >= 2;
+}
+
+/* ---- 16-bit floats to and from f32 --------------------------------------------------------- */
+
+/* Masks, since a conditional would keep a CPU loop from being vectorised. */
+SHARED uint32_t choose(bool condition, uint32_t chosen, uint32_t other)
+{
+    return (chosen & -(uint32_t)condition) | (other & ~-(uint32_t)condition);
+}
+
+enum { F16_TO_F32_BIAS = (127 - 15) << 23, F16_LOWEST_NORMAL = (127 - 14) << 23 };
+
+SHARED float f32_of(anyn_dtype dtype, uint32_t bits)
+{
+    if (dtype != ANYN_F16)
+        return f32_from_bits(dtype == ANYN_BF16 ? bits << 16 : bits);
+#ifdef __CUDACC__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t)bits));
+    return value;
+#else
+    uint32_t magnitude = bits & 0x7fff;
+    uint32_t normal =
+        (magnitude << 13) + F16_TO_F32_BIAS + choose(magnitude >= 0x7c00, F16_TO_F32_BIAS, 0);
+    uint32_t subnormal = f32_bits((float)(int32_t)magnitude * 0x1p-24F);
+    return f32_from_bits(choose(magnitude < 0x400, subnormal, normal) | (bits & 0x8000) << 16);
+#endif
+}
+
+/* Rounds off the low bits, to nearest and ties to even. A carry runs on into the exponent. */
+SHARED uint32_t round_off(uint32_t bits, int dropped)
+{
+    return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
+}
+
+SHARED uint32_t f16_nearest(float value)
+{
+#ifdef __CUDACC__
+    uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    uint32_t magnitude = f32_bits(value) & INT32_MAX;
+    uint32_t normal = round_off(magnitude - F16_TO_F32_BIAS, 13);
+    /* The last bit of one half is f16's smallest subnormal, so the addition does the rounding. */
+    uint32_t subnormal = f32_bits(f32_from_bits(magnitude) + 0.5F) - f32_bits(0.5F);
+    return choose(magnitude < F16_LOWEST_NORMAL, subnormal,
+                  choose(normal < 0x7c00, normal, 0x7c00)) |
+           (f32_bits(value) >> 16 & 0x8000);
+#endif
+}
+
+SHARED uint32_t nearest_to_f32(anyn_dtype dtype, float value)
+{
+    uint32_t bits = f32_bits(value);
+    uint32_t rounded = dtype == ANYN_F16    ? f16_nearest(value)
+                       : dtype == ANYN_BF16 ? round_off(bits, 16)
+                                            : bits;
+    return choose((int32_t)(bits & INT32_MAX) > 0x7f800000, (uint32_t)canonical_nan(dtype),
+                  rounded);
+}
+
+/* ---- The operations ------------------------------------------------------------------------ */
+
+/* The type of `a`, and of the arithmetic. */
+SHARED anyn_dtype axpy_scalar(anyn_dtype dtype)
+{
+    return dtype == ANYN_F64 ? ANYN_F64 : ANYN_F32;
+}
+
+SHARED uint64_t axpy_element(anyn_dtype dtype, uint64_t a, uint64_t x, uint64_t y)
+{
+    if (dtype != ANYN_F64)
+        return nearest_to_f32(dtype, fmaf(f32_from_bits((uint32_t)a), f32_of(dtype, (uint32_t)x),
+                                          f32_of(dtype, (uint32_t)y)));
+    double result = fma(f64_from_bits(a), f64_from_bits(x), f64_from_bits(y));
+    return result == result ? f64_bits(result) : canonical_nan(dtype);
+}
+
+/* The element nearest to an integer. Only bf16 reaches integers that an f32 rounds. Those are first
+ * cut to 23 bits, the last made odd if anything was cut, which keeps the second rounding from
+ * meeting a false tie. */
+SHARED uint64_t iota_element(anyn_dtype dtype, int64_t value)
+{
+    if (!is_float(dtype))
+        return (uint64_t)value & all_bits(dtype);
+    if (dtype == ANYN_F64)
+        return f64_bits((double)value);
+    if (size_of(dtype) == 1)
+        return nearest(dtype, (double)value);
+    if (dtype == ANYN_BF16) {
+        uint64_t size = (uint64_t)(value < 0 ? ~value : value);
+        int64_t cut = (int64_t)(UINT64_MAX >> leading_zeros(size | 1) >> 23);
+        value = (value | ((value & cut) + cut)) & ~cut;
+    }
+    return nearest_to_f32(dtype, (float)value);
+}
+
+/* `x` and `y` matter only to axpy. */
+SHARED uint64_t map_element(anyn_dtype dtype, enum map_operation operation, uint64_t constant,
+                            uint64_t index, uint64_t x, uint64_t y)
+{
+    switch (operation) {
+    case MAP_AXPY: return axpy_element(dtype, constant, x, y);
+    case MAP_IOTA: return iota_element(dtype, (int64_t)(constant + index));
+    default: return constant;
+    }
+}
+
+/* The part of a map that starts at element `first`. */
+SHARED struct map map_part(struct map map, uint64_t first, uint64_t count)
+{
+    for (int i = 0; i < operand_count(map.operation); i++)
+        map.arrays[i] += first * size_of(map.dtype);
+    map.constant += map.operation == MAP_IOTA ? first : 0;
+    map.count = count;
+    return map;
+}
+
+#endif
