@@ -3,6 +3,7 @@
 #include "core/rounding.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -61,16 +62,34 @@ static struct decimal nearest_decimal(double value, int length)
     return (struct decimal){digits, (int)strtol(at + 1, NULL, 10) - (length - 1)};
 }
 
+static struct decimal without_trailing_zeros(struct decimal decimal)
+{
+    for (; decimal.digits % 10 == 0; decimal.exponent++)
+        decimal.digits /= 10;
+    return decimal;
+}
+
+/* Decimals of this length lie farther apart than the type's values, so at most one identifies a
+ * value, and any shorter one that does is that one without its zeros. Subnormals are coarser. */
+static int first_length_to_try(double value, anyn_dtype dtype)
+{
+    if (dtype == ANYN_F64 && value >= DBL_MIN)
+        return DBL_DIG;
+    return dtype == ANYN_F32 && value >= FLT_MIN ? FLT_DIG : 1;
+}
+
 static struct decimal shortest_decimal(double value, anyn_dtype dtype)
 {
-    for (int length = 1;; length++) {
+    int exponent;
+    bool is_power_of_two = frexp(value, &exponent) == 0.5;
+    for (int length = first_length_to_try(value, dtype);; length++) {
         struct decimal decimal = nearest_decimal(value, length);
-        if (identifies(decimal, value, dtype))
-            return decimal;
+        if (length == DBL_DECIMAL_DIG || identifies(decimal, value, dtype))
+            return without_trailing_zeros(decimal);
         /* A power of two has twice the room above it, where a farther decimal may still fit. */
         decimal.digits++;
-        if (identifies(decimal, value, dtype))
-            return decimal;
+        if (is_power_of_two && identifies(decimal, value, dtype))
+            return without_trailing_zeros(decimal);
     }
 }
 
