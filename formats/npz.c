@@ -5,9 +5,9 @@
 #include "formats/zip.h"
 
 struct npz {
-    struct zip zip;
-    struct zip_entry entry;
-    struct buffer places; /* a unz64_file_pos for each member */
+    struct zip directory;
+    struct buffer entries; /* a struct zip_entry for each member */
+    struct zip_member member;
 };
 
 static bool is_empty_archive(const struct source *source)
@@ -30,11 +30,30 @@ static bool remove_suffix(char *name, const char *suffix)
     return true;
 }
 
-static anyn_status describe_member(struct npz *npz, struct array *array, bool named_npy,
+static const struct zip_entry *entry_of(const struct npz *npz, const struct array *array)
+{
+    return (const struct zip_entry *)npz->entries.data + array->member;
+}
+
+static anyn_status begin_array(struct array_file *file, struct array *array)
+{
+    struct npz *npz = file->state;
+    TRY(blame(array->name, zip_member_open(&npz->member, &file->source, entry_of(npz, array))));
+    array->source = &npz->member.content;
+    array->source->part = array->name;
+    return ANYN_OK;
+}
+
+static anyn_status end_array(struct array_file *file, struct array *array)
+{
+    const struct npz *npz = file->state;
+    TRY(blame(array->name, array_check_fills(array)));
+    return blame(array->name, zip_member_verify(&npz->member));
+}
+
+static anyn_status describe_member(const struct npz *npz, struct array *array, bool named_npy,
                                    const struct reading *reading)
 {
-    TRY(zip_enter(&npz->zip, &npz->entry.place));
-    array->source = &npz->zip.member;
     if (npy_format.recognises(array->source, reading)) {
         TRY(npy_describe(array, reading));
     } else if (named_npy) {
@@ -44,18 +63,18 @@ static anyn_status describe_member(struct npz *npz, struct array *array, bool na
         array->dtype = ANYN_U8;
         array->count = UNKNOWN_SIZE;
     }
-    TRY(zip_leave(&npz->zip));
-    return array_check_ends_at(array, npz->entry.size);
+    return array_check_ends_at(array, entry_of(npz, array)->size);
 }
 
 static anyn_status list_member(struct array_file *file, size_t member,
                                const struct reading *reading)
 {
     struct npz *npz = file->state;
-    char *name = npz->entry.name;
-    TRY(zip_next_entry(&npz->zip, member == 0, &npz->entry));
-    TRY(buffer_append(&npz->places, &npz->entry.place, sizeof npz->entry.place));
-    bool is_folder = npz->entry.size == 0 && remove_suffix(name, "/");
+    char *name = npz->directory.name;
+    struct zip_entry entry;
+    TRY(zip_next_entry(&npz->directory, &entry));
+    TRY(buffer_append(&npz->entries, &entry, sizeof entry));
+    bool is_folder = entry.size == 0 && remove_suffix(name, "/");
     if (is_folder)
         return ANYN_OK;
 
@@ -65,6 +84,7 @@ static anyn_status list_member(struct array_file *file, size_t member,
     array->member = member;
     if (!reading_wants(reading, name))
         return ANYN_OK;
+    TRY(begin_array(file, array));
     return blame(name, describe_member(npz, array, named_npy, reading));
 }
 
@@ -74,33 +94,18 @@ static anyn_status list_arrays(struct array_file *file, const struct reading *re
         return ANYN_OK; /* which minizip would call damaged */
     TRY(array_file_make_state(file, sizeof(struct npz)));
     struct npz *npz = file->state;
-    TRY(zip_open(&npz->zip, &file->source));
-    for (size_t member = 0; member < npz->zip.member_count; member++)
+    TRY(zip_open(&npz->directory, &file->source));
+    for (size_t member = 0; member < npz->directory.entry_count; member++)
         TRY(list_member(file, member, reading));
     return ANYN_OK;
-}
-
-static anyn_status begin_array(struct array_file *file, struct array *array)
-{
-    struct npz *npz = file->state;
-    const unz64_file_pos *places = (const unz64_file_pos *)npz->places.data;
-    TRY(blame(array->name, zip_enter(&npz->zip, &places[array->member])));
-    array->source->part = array->name;
-    return ANYN_OK;
-}
-
-static anyn_status end_array(struct array_file *file, struct array *array)
-{
-    struct npz *npz = file->state;
-    TRY(blame(array->name, array_check_fills(array)));
-    return blame(array->name, zip_leave(&npz->zip));
 }
 
 static void free_state(void *state)
 {
     struct npz *npz = state;
-    zip_close(&npz->zip);
-    free(npz->places.data);
+    zip_close(&npz->directory);
+    zip_member_free(&npz->member);
+    free(npz->entries.data);
 }
 
 const struct format npz_format = {

@@ -1,10 +1,11 @@
 #include "formats/zip.h"
 
-#include "core/shared.h"
+#include <minizip/unzip.h>
 
-#include <stdio.h>
+enum { STORED = 0, ENCRYPTED_FLAG = 1, ZIP64_FIELD_ID = 1 };
 
-enum { STORED = 0, ENCRYPTED_FLAG = 1 };
+/* The directory's record of an entry. */
+enum { PACKED_SIZE_AT = 20, SIZE_AT = 24, HEADER_PLACE_AT = 42, RECORD_BYTES = 46 };
 
 static ssize_t read_archive(void *context, char *buffer, size_t bytes)
 {
@@ -35,9 +36,17 @@ static void *open_archive(void *context, const void *path, int mode)
                        (cookie_io_functions_t){.read = read_archive, .seek = seek_archive});
 }
 
+/* Otherwise minizip takes what lies past the end of the file for zeros. */
+static int count_short_read_as_error(void *context, void *stream)
+{
+    (void)context;
+    (void)stream;
+    return true;
+}
+
 static anyn_status damaged(const struct zip *zip, const char *how)
 {
-    return zip->source_failed ? ANYN_INVALID : FAIL(ANYN_INVALID, "cut short or damaged: %s", how);
+    return zip->source_failed ? ANYN_INVALID : zip_damaged(how);
 }
 
 anyn_status zip_open(struct zip *zip, struct source *source)
@@ -47,12 +56,13 @@ anyn_status zip_open(struct zip *zip, struct source *source)
     zlib_filefunc64_def access;
     fill_fopen64_filefunc(&access);
     access.zopen64_file = open_archive;
+    access.zerror_file = count_short_read_as_error;
     access.opaque = zip;
     zip->archive = unzOpen2_64("", &access);
     unz_global_info64 facts;
     if (!zip->archive || unzGetGlobalInfo64(zip->archive, &facts) != UNZ_OK)
         return damaged(zip, "it does not end in a zip directory");
-    zip->member_count = facts.number_entry;
+    zip->entry_count = facts.number_entry;
     return ANYN_OK;
 }
 
@@ -62,53 +72,58 @@ void zip_close(struct zip *zip)
         unzClose(zip->archive);
 }
 
-anyn_status zip_next_entry(struct zip *zip, bool first, struct zip_entry *entry)
+/* Each extra field is an id, a length and a content. Gives the length of zip64's, which may be 0.
+ */
+static size_t find_zip64_field(const unsigned char **at, size_t bytes)
+{
+    for (const unsigned char *end = *at + bytes; end - *at >= 4;) {
+        unsigned id = zip_field(*at, 2);
+        size_t length = zip_field(*at + 2, 2);
+        *at += 4;
+        if (length > (size_t)(end - *at))
+            break;
+        if (id == ZIP64_FIELD_ID)
+            return length;
+        *at += length;
+    }
+    return 0;
+}
+
+/* minizip does not tell where a member is; and version 1.1, which Debian 12 and Ubuntu 22.04 have,
+ * misses the 64-bit values that stand in for any of these three that is 0xffffffff. */
+static anyn_status read_extent(struct zip *zip, size_t extra_bytes, struct zip_entry *entry)
+{
+    unsigned char record[RECORD_BYTES] = {0};
+    size_t got;
+    TRY(source_read(zip->source, unzGetOffset64(zip->archive), record, sizeof record, &got));
+    entry->size = zip_field(record + SIZE_AT, 4);
+    entry->packed_size = zip_field(record + PACKED_SIZE_AT, 4);
+    entry->header_at = zip_field(record + HEADER_PLACE_AT, 4);
+
+    const unsigned char *wide = zip->extra_fields;
+    size_t wide_count = find_zip64_field(&wide, extra_bytes) / sizeof(uint64_t);
+    uint64_t *const values[] = {&entry->size, &entry->packed_size, &entry->header_at};
+    for (size_t i = 0, taken = 0; i < sizeof values / sizeof *values && taken < wide_count; i++)
+        if (*values[i] == UINT32_MAX)
+            *values[i] = zip_field(wide + taken++ * sizeof(uint64_t), sizeof(uint64_t));
+    return ANYN_OK;
+}
+
+anyn_status zip_next_entry(struct zip *zip, struct zip_entry *entry)
 {
     unz_file_info64 facts;
-    if ((first ? unzGoToFirstFile(zip->archive) : unzGoToNextFile(zip->archive)) != UNZ_OK ||
-        unzGetCurrentFileInfo64(zip->archive, &facts, entry->name, sizeof entry->name, NULL, 0,
-                                NULL, 0) != UNZ_OK ||
-        unzGetFilePos64(zip->archive, &entry->place) != UNZ_OK)
+    if ((zip->entries_read++ != 0 && unzGoToNextFile(zip->archive) != UNZ_OK) ||
+        unzGetCurrentFileInfo64(zip->archive, &facts, zip->name, sizeof zip->name,
+                                zip->extra_fields, sizeof zip->extra_fields, NULL, 0) != UNZ_OK)
         return damaged(zip, "its zip directory cannot be read");
-    entry->size = facts.uncompressed_size;
     if (facts.flag & ENCRYPTED_FLAG)
-        return FAIL(ANYN_INVALID, "'%.200s' is encrypted", entry->name);
+        return FAIL(ANYN_INVALID, "'%.200s' is encrypted", zip->name);
     if (facts.compression_method != STORED && facts.compression_method != Z_DEFLATED)
         return FAIL(
             ANYN_INVALID,
             "'%.200s' is compressed by zip method %lu; anyn reads stored and deflated members",
-            entry->name, facts.compression_method);
-    if (facts.compressed_size > zip->source->size ||
-        (facts.compression_method == STORED && facts.compressed_size != entry->size))
-        return damaged(zip, "its zip directory gives a size that cannot be");
-    return ANYN_OK;
-}
-
-static anyn_status pull_member(void *context, char *buffer, size_t bytes, size_t *got)
-{
-    struct zip *zip = context;
-    for (*got = 0; *got < bytes;) {
-        int step =
-            unzReadCurrentFile(zip->archive, buffer + *got, min_u64(bytes - *got, INT32_MAX));
-        if (step < 0)
-            return damaged(zip, "it cannot be unpacked");
-        if (step == 0)
-            break;
-        *got += step;
-    }
-    return ANYN_OK;
-}
-
-anyn_status zip_enter(struct zip *zip, const unz64_file_pos *place)
-{
-    if (unzGoToFilePos64(zip->archive, place) != UNZ_OK ||
-        unzOpenCurrentFile(zip->archive) != UNZ_OK)
-        return damaged(zip, "it is not what the zip directory says");
-    return source_open_stream(&zip->member, pull_member, zip);
-}
-
-anyn_status zip_leave(struct zip *zip)
-{
-    return unzCloseCurrentFile(zip->archive) == UNZ_OK ? ANYN_OK
-                                                       : damaged(zip, "its checksum is wrong");
+            zip->name, facts.compression_method);
+    entry->checksum = facts.crc;
+    entry->is_deflated = facts.compression_method == Z_DEFLATED;
+    return read_extent(zip, facts.size_file_extra, entry);
 }
