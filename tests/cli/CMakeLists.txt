@@ -9,11 +9,11 @@ function(add_python_test name module device)
     "ANYN_BUILD=${PROJECT_BINARY_DIR};ANYN_TEST_DEVICE=${device};ANYN_SANITIZE=${ANYN_SANITIZE}")
 endfunction()
 
-foreach(module bad_input terminal text usage)
+foreach(module bad_input damage images tables terminal text usage)
   add_python_test(cli_${module} ${module} cpu)
 endforeach()
 
-foreach(module bench devices examples figures large plan)
+foreach(module bench containers devices examples figures large plan)
   add_python_test(cli_${module} ${module} cpu)
   add_python_test(cli_${module}_gpu ${module} gpu)
 endforeach()

@@ -38,8 +38,8 @@ class ProgramTest(unittest.TestCase):
         (self.folder / name).write_bytes(content)
         return name
 
-    def sparse_file(self, size, name="zeros.bin"):
-        os.truncate(self.folder / self.file(b"", name), size)
+    def sparse_file(self, size, name="zeros.bin", start=b""):
+        os.truncate(self.folder / self.file(start, name), size)
         return name
 
     def start(self, *args, **options):
@@ -64,12 +64,28 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual((process.returncode, message), (0, b""))
         return out.decode()
 
-    def stats(self, *args, **options):
-        """The report's arrays."""
+    def report(self, *args, **options):
         report = json.loads(self.output("stats", *args, "--json", "--device", DEVICE, **options))
         self.assertEqual(report["device"], {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE])
+        return report
+
+    def stats(self, *args, **options):
+        """The arrays of a report that skips none."""
+        report = self.report(*args, **options)
         self.assertEqual(report["skipped"], [])
         return report["arrays"]
+
+    def read(self, content, options=""):
+        """The report on a file, which must be the same through a pipe."""
+        piped = self.report("-", *options.split(), feed=content)
+        name = self.file(content)
+        for array in piped["arrays"] + piped["skipped"]:
+            array["file"] = name
+        self.assertEqual(self.report(name, *options.split()), piped)
+        return piped
+
+    def names(self, content, options=""):
+        return [array["name"] for array in self.read(content, options)["arrays"]]
 
     def assert_fails(self, process, *phrases, feed=None):
         """Status 2, no report, and one line that holds every phrase."""
@@ -79,6 +95,18 @@ class ProgramTest(unittest.TestCase):
         self.assertRegex(message.decode(), r"\Aanyn: [^\x00-\x1f]*\n\Z")
         for phrase in phrases:
             self.assertIn(phrase, message.decode())
+
+    def assert_refused(self, content, *phrases, options=""):
+        """Both as a file and through a pipe."""
+        name = self.file(content)
+        with self.subTest(content=content[:100], options=options):
+            self.assert_fails(self.start("stats", name, *options.split()), name, *phrases)
+            process = self.start("stats", "-", *options.split())
+            self.assert_fails(process, "standard input", *phrases, feed=content)
+
+    def assert_refused_when_cut(self, content, signature_bytes, *phrases):
+        for length in range(signature_bytes, len(content)):
+            self.assert_refused(content[:length], *phrases)
 
     def assert_holds(self, got, **want):
         """By repr, which tells 1 from 1.0 and 0.0 from -0.0."""

@@ -11,14 +11,6 @@ LONG = npy_of_bytes("|u1", [2**21], bytes(2**21))
 
 
 class BadInput(ProgramTest):
-    def assert_refused(self, content, *phrases, options=""):
-        """Both as a file and through a pipe."""
-        name = self.file(content)
-        with self.subTest(content=content[:100], options=options):
-            self.assert_fails(self.start("stats", name, *options.split()), name, *phrases)
-            process = self.start("stats", "-", *options.split())
-            self.assert_fails(process, "standard input", *phrases, feed=content)
-
     def test_what_cannot_be_read(self):
         self.assert_fails(self.start("stats", "absent.npy"), "absent.npy: No such file")
         self.assert_fails(self.start("stats", ".", "--dtype", "u8"), ".: is a folder")
@@ -36,8 +28,7 @@ class BadInput(ProgramTest):
         self.assert_refused(bytes(1000), "--dtype", options="--shape 250")
 
     def test_cut_short_at_every_length(self):
-        for length in range(len(b"\x93NUMPY"), len(GOOD)):
-            self.assert_refused(GOOD[:length], "cut short")
+        self.assert_refused_when_cut(GOOD, len(b"\x93NUMPY"), "cut short")
         self.assert_refused(LONG[:-1], "2097151 of the 2097152 bytes")
 
     def test_data_after_the_array(self):

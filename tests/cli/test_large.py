@@ -3,7 +3,9 @@
 import os
 import resource
 import subprocess
+import zipfile
 
+from arrays import npy_of_bytes
 from program import DEVICE, SANITIZERS, ProgramTest, main, skip_all
 
 COUNT = 2**32 + 1
@@ -33,6 +35,18 @@ class Large(ProgramTest):
     def test_a_pipe(self):
         with subprocess.Popen(["cat", self.folder / self.name], stdout=subprocess.PIPE) as cat:
             self.assert_figures("-", stdin=cat.stdout)
+
+    def test_a_deflated_member_through_a_pipe(self):
+        zeros = bytes(2**24)
+        path = self.folder / "large.npz"
+        with (
+            zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+            archive.open("x.npy", "w") as member,
+        ):
+            member.write(npy_of_bytes("|u1", [40 * len(zeros) + 1], b""))
+            member.writelines([zeros] * 40 + [b"\7"])
+        (got,) = self.stats("-", feed=path.read_bytes(), preexec_fn=cap_memory)
+        self.assert_holds(got, max=7, argmax=40 * len(zeros))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,257 @@
+"""Files of several arrays: npz, safetensors and checkpoints, and choosing with --array."""
+
+import math
+import os
+import pickle
+import random
+import struct
+import zipfile
+from unittest import mock
+
+from arrays import figures, in_fortran_order, npy, npy_of_bytes, pack
+from containers import entry, index, npz, safetensors, with_json_header
+from program import ProgramTest, main
+
+TENSORS = {"a": ("u8", [1, 2, 3]), "b": ("f64", [0.5, -2.0]), "c": ("i16", [-7, 9])}
+PAIR = {"x.npy": npy([1, 2, 3], "i32"), "y.npy": npy([0.5])}
+
+
+class ContainerTest(ProgramTest):
+    def assert_tensors(self, arrays, tensors):
+        self.assertEqual([array["name"] for array in arrays], list(tensors))
+        for array, (dtype, values) in zip(arrays, tensors.values(), strict=True):
+            self.assert_holds(array, dtype=dtype, shape=[len(values)], **figures(values))
+
+
+def of_many_sizes():
+    """Some that one worker reads alone, between some that several share."""
+    choose = random.Random(1)
+    sizes = [choose.randint(1, 50) if i % 100 else 150_001 for i in range(301)]
+    return {f"t{i}": ("i32", choose.choices(range(-999, 999), k=n)) for i, n in enumerate(sizes)}
+
+
+class Npz(ContainerTest):
+    def test_stored_and_deflated(self):
+        tensors = of_many_sizes()
+        members = {f"{name}.npy": npy(values, dtype) for name, (dtype, values) in tensors.items()}
+        for compression in zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED:
+            self.assert_tensors(self.read(npz(members, compression))["arrays"], tensors)
+
+    def test_zip64(self):
+        with mock.patch("zipfile.ZIP64_LIMIT", 10):  # so that small sizes are written as large ones
+            content = npz(PAIR, zip64=True)
+        self.assertIn(b"PK\6\6", content)
+        self.assertEqual([a["sum"] for a in self.read(content)["arrays"]], [6, 0.5])
+
+    def test_members_keep_their_own_orders(self):
+        values = [4, 9, 2, 1, 7, 3]
+        stored = in_fortran_order(values, [2, 3])
+        members = {
+            "folder/": b"",
+            "folder/f.npy": npy(stored, "i16", [2, 3], ">", fortran=True),
+            "none.npy": npy([]),
+        }
+        fortran, empty = self.read(npz(members))["arrays"]
+        self.assert_holds(fortran, name="folder/f", **figures(values))
+        self.assert_holds(empty, name="none", count=0, min=None, first_nan=None, sum=0.0)
+
+    def test_what_is_not_numbers_is_skipped(self):
+        members = {
+            "words.npy": npy_of_bytes("<U1", [1], b"a\0\0\0"),
+            "objects.npy": npy_of_bytes("|O", [1], pickle.dumps([1])),
+            "notes.txt": b"hello",
+        }
+        report = self.read(npz(members | PAIR))
+        self.assertEqual([array["name"] for array in report["arrays"]], ["x", "y"])
+        why = {array["name"]: array["why"] for array in report["skipped"]}
+        self.assertEqual(list(why), ["words", "objects", "notes.txt"])
+        self.assertEqual(why["words"], "strings ('<U1')")
+        self.assert_refused(npz(members), "holds no numbers")
+
+    def test_dtype_serves_only_the_members_that_need_it(self):
+        content = npz(PAIR | {"half.npy": npy_of_bytes("<V2", [1], b"\x80\x3f")})
+        self.assert_refused(content, "half: ", "--dtype bf16")
+        self.assertEqual(self.names(content, "--array x"), ["x"])
+        got = self.read(content, "--dtype bf16")["arrays"]
+        self.assertEqual([array["dtype"] for array in got], ["i32", "f32", "bf16"])
+        self.assert_refused(npz(PAIR), "--dtype says u8", options="--dtype u8")
+
+    def test_cut_short(self):
+        self.assert_refused_when_cut(npz({"x.npy": npy([1])}), 4, "cut short")
+
+    def test_one_wrong_byte_far_into_a_member(self):
+        content = npz({"x.npy": npy([0] * 300_000 + [0x0A0B0C0D], "i32")})
+        self.assert_refused(content.replace(b"\x0d\x0c\x0b\x0a", bytes(4)), "x: ", "checksum")
+
+    def test_sizes_that_lie(self):
+        self.assert_refused(npz({"x.npy": npy_of_bytes("<f4", [2**40], bytes(8))}), "x: cut short")
+        self.assert_refused(npz({"x.npy": npy([1]) + b"\0"}), "x: has more data after")
+
+        member = npy_of_bytes("|u1", [10**9], bytes(10**6))
+        content = npz({"x.npy": member}, zipfile.ZIP_DEFLATED)
+        sizes = [struct.pack("<I", len(member) + more) for more in (0, 10**9 - 10**6)]
+        self.assert_refused(content.replace(*sizes), "x: cut short", "1000000 of the 1000000000")
+
+    def test_other_faults(self):
+        self.assert_refused(npz({}), "holds no arrays")
+        self.assert_refused(npz({"x.npy": b"hello"}), "x: does not start as an npy file")
+        self.assert_refused(npz(PAIR).replace(b"y.npy", b"x.npy"), "two arrays named 'x'")
+        content = bytearray(npz(PAIR))
+        content[content.index(b"PK\1\2") + 10] = 14
+        self.assert_refused(bytes(content), "zip method 14")
+
+    def test_a_pipe_needs_a_temporary_file(self):
+        process = self.start("stats", "-", env=os.environ | {"TMPDIR": "absent"})
+        self.assert_fails(process, "TMPDIR", "No such file", feed=npz(PAIR))
+        self.output("stats", "-", feed=npz(PAIR), env=os.environ | {"TMPDIR": "."})
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+
+class Safetensors(ContainerTest):
+    def test_unaligned_tensors(self):
+        self.assert_tensors(self.read(safetensors(TENSORS))["arrays"], TENSORS)
+
+    def test_many_sizes(self):
+        tensors = of_many_sizes()
+        self.assert_tensors(self.read(safetensors(tensors))["arrays"], tensors)
+
+    def test_odd_types_and_shapes(self):
+        header = {
+            "scalar": entry("BF16", [], 0, 2),
+            "empty": entry("F32", [0, 4], 2, 2),
+            "scales": entry("F8_E8M0", [3], 2, 5),
+            "complex": entry("C64", [1], 5, 13),
+        }
+        report = self.read(with_json_header(header, b"\xc0\x3f" + bytes(3) + pack([1, 2], "f32")))
+        scalar, empty, pair = report["arrays"]
+        self.assert_holds(scalar, shape=[], sum=1.5)
+        self.assert_holds(empty, shape=[0, 4], count=0)
+        self.assert_holds(pair, shape=[1, 2], complex=True, sum=3.0)
+        self.assertIn("F8_E8M0", report["skipped"][0]["why"])
+
+    def test_cut_short_even_after_the_arrays_chosen(self):
+        good = safetensors(TENSORS)
+        self.assert_refused_when_cut(good, 10, "cut short")
+        self.assert_refused(good[:-1], "cut short", options="--array a")
+        self.assert_refused(good + b"\0", "more data after")
+
+    def test_headers_that_lie(self):
+        for header, phrase in [
+            ({"x": entry("U8", [2**50], 0, 2**50)}, "cut short"),
+            ({"x": entry("F32", [3], 0, 8)}, "x: cut short"),
+            ({"x": entry("F32", [1], 0, 8)}, "x: has more data"),
+            ({"x": entry("F32", [2**40, 2**40], 0, 8)}, "too large"),
+            ({"x": entry("U8", [1] * 65, 0, 1)}, "64 axes"),
+            ({"x": entry("U8", [4], 4, 8)}, "gap"),
+            ({"x": entry("U8", [8], 0, 8), "y": entry("U8", [4], 4, 8)}, "overlap"),
+            ({"x": entry("U8", [8], 8, 0)}, "not a start and an end"),
+            ({"x": entry("U8", [-8], 0, 8)}, "not a count"),
+            ({"x": entry("U8", [8.0], 0, 8)}, "not a count"),
+            ({"x": entry("U8", 8, 0, 8)}, "no list 'shape'"),
+            ({"x": None}, "no 'dtype'"),
+            (b'{"x": ' + b"[" * 1000, "not valid JSON"),
+            (b'{"x": 1} {', "not valid JSON"),
+        ]:
+            self.assert_refused(with_json_header(header, bytes(8)), phrase)
+        self.assert_refused(struct.pack("<Q", 2**63) + b'{"x"', "limit of 100000000")
+
+    def test_raw_numbers_may_start_like_one(self):
+        self.assertEqual(self.read(pack([2, 123], "i64"), "--dtype i64")["arrays"][0]["sum"], 125)
+
+
+class Checkpoint(ContainerTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "model").mkdir()
+        self.file(safetensors({k: TENSORS[k] for k in "ab"}), "model/1.safetensors")
+        self.file(safetensors({"c": TENSORS["c"]}), "model/2.safetensors")
+
+    def write_index(self, **changes):
+        weight_map = {"a": "1.safetensors", "c": "2.safetensors", "b": "1.safetensors"} | changes
+        return self.file(index(weight_map), "model/model.safetensors.index.json")
+
+    def test_the_index_or_its_folder(self):
+        name = self.write_index()
+        self.file(index({"a": "pickled.bin"}), "model/pytorch_model.bin.index.json")
+        for path in name, "model", "model/":
+            self.assert_tensors(self.stats(path), TENSORS)
+
+    def test_an_index_on_standard_input_is_in_the_working_folder(self):
+        got = self.stats("-", feed=index({"c": "model/2.safetensors"}))
+        self.assert_tensors(got, {"c": TENSORS["c"]})
+
+    def test_a_folder_with_no_index(self):
+        self.assert_fails(self.start("stats", "model"), "more than one *.safetensors")
+        (self.folder / "model/1.safetensors").unlink()
+        self.assert_tensors(self.stats("model"), {"c": TENSORS["c"]})
+
+    def test_a_cache_of_links(self):
+        (self.folder / "model/2.safetensors").rename(self.folder / "blob")
+        (self.folder / "model/2.safetensors").symlink_to("../blob")
+        self.assert_tensors(self.stats(self.write_index()), TENSORS)
+
+    def test_it_cannot_point_outside(self):
+        outside = self.file(safetensors({"c": TENSORS["c"]}), "outside.safetensors")
+        for shard in f"../{outside}", f"./../{outside}", str(self.folder / outside):
+            self.assert_fails(self.start("stats", self.write_index(c=shard)), "outside its folder")
+
+    def test_shards_that_are_not_as_listed(self):
+        self.file(safetensors(TENSORS)[:-1], "model/short")
+        self.file(pickle.dumps({"c": [1, 2, 3]}), "model/pickled")
+        self.file(safetensors(TENSORS), "model/all")
+        os.mkfifo(self.folder / "model/pipe")
+        for shard, phrase in [
+            ("absent", "absent: No such file"),
+            ("short", "short: cut short"),
+            ("pickled", "pickled: is not a safetensors file"),
+            ("pipe", "pipe: is not a regular file"),
+            ("1.safetensors", "1.safetensors: lacks 'c'"),
+            ("all", "two arrays named 'a'"),
+            (7, "c: the index names no file"),
+        ]:
+            self.assert_fails(self.start("stats", self.write_index(c=shard)), phrase)
+
+    def test_other_json(self):
+        self.assert_refused(b'{"hidden_size": 768}', "no 'weight_map'")
+        self.assert_refused(index({"a": "b"})[:-1], "not valid JSON")
+
+
+class Choosing(ContainerTest):
+    CONTENT = safetensors(dict.fromkeys(["l.0.w", "l.0.b", "l.1.w", "x[0]"], ("u8", [1])))
+
+    def test_names_and_patterns(self):
+        for options, names in [
+            ("--array l.0.b", ["l.0.b"]),
+            ("--array *.w", ["l.0.w", "l.1.w"]),
+            ("--array x[0] --array l.[1-9].?", ["l.1.w", "x[0]"]),
+        ]:
+            self.assertEqual(self.names(self.CONTENT, options), names)
+
+    def test_nothing_chosen(self):
+        self.assert_refused(self.CONTENT, "--array", "it has 'l.0.w', 'l.0.b'", options="--array w")
+        self.assert_refused(npy([1]), "no name for --array", options="--array w")
+
+
+LINES = """\
+a.npz   4 arrays   on cpu
+  name         type  shape    min     max     sum     mean    std
+  größe        i32   [1, 2]  -1,000   3,000   2,000   1,000   2,000
+  bad          f32   [2]      inf     inf     inf     inf     nan  1 NaN skipped, 1 inf
+  none         f32   [0]      none    none    0       none    none
+  \\x1b[2J\\x09  skipped: strings ('|S1')
+"""
+
+
+class Report(ContainerTest):
+    def test_a_line_each(self):
+        members = {
+            "größe.npy": npy([-1000, 3000], "i32", [1, 2]),
+            "bad.npy": npy([math.nan, math.inf]),
+            "none.npy": npy([]),
+            "\x1b[2J\t.npy": npy_of_bytes("|S1", [1], b"a"),
+        }
+        self.assertEqual(self.output("stats", self.file(npz(members), "a.npz")), LINES)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,211 @@
+"""Every image format gives height x width x channels, top row first, with the same meanings."""
+
+import struct
+import zlib
+
+from arrays import figures, pack
+from images import jpeg, packed, png, png_chunk, tiff, tiff_page
+from program import ProgramTest, main
+
+GRAY, RGB, PALETTE, GRAY_ALPHA, RGBA = 0, 2, 3, 4, 6
+SIX = [5, 9, 200, 1, 7, 3]
+WIDE = [5, 9, 60000, 1, 700, 3]
+
+
+class ImageTest(ProgramTest):
+    def assert_image(self, content, dtype, shape, samples):
+        with self.subTest(content=content[:60]):
+            (got,) = self.read(content)["arrays"]
+            self.assert_holds(got, name=None, dtype=dtype, shape=shape, **figures(samples))
+
+
+class Png(ImageTest):
+    def test_depths_and_channels(self):
+        self.assert_image(png(3, [SIX[:3], SIX[3:]], GRAY), "u8", [2, 3, 1], SIX)
+        self.assert_image(png(2, [WIDE], RGB, 16), "u16", [1, 2, 3], WIDE)
+        self.assert_image(png(3, [SIX], GRAY_ALPHA), "u8", [1, 3, 2], SIX)
+        self.assert_image(png(1, [WIDE[:4]], RGBA, 16), "u16", [1, 1, 4], WIDE[:4])
+
+    def test_shallow_gray_is_scaled(self):
+        self.assert_image(png(3, [[1, 3, 0]], GRAY, 2), "u8", [1, 3, 1], [85, 255, 0])
+
+    def test_palettes_and_transparency(self):
+        for content, shape, samples in [
+            (png(2, [[1, 0]], PALETTE, 4, PLTE=bytes(SIX)), [1, 2, 3], SIX[3:] + SIX[:3]),
+            (png(1, [[0]], PALETTE, PLTE=bytes(SIX), tRNS=b"\2"), [1, 1, 4], [5, 9, 200, 2]),
+            (png(2, [[7, 8]], GRAY, tRNS=b"\0\x08"), [1, 2, 2], [7, 255, 8, 0]),
+        ]:
+            self.assert_image(content, "u8", shape, samples)
+
+    def test_interlacing(self):
+        content = png(2, [[5], [9], [200, 1]], GRAY, height=2, interlaced=True)
+        self.assert_image(content, "u8", [2, 2, 1], [5, 9, 200, 1])
+
+    def test_gamma_is_not_applied(self):
+        self.assert_image(png(6, [SIX], GRAY, gAMA=struct.pack(">I", 100000)), "u8", [1, 6, 1], SIX)
+
+    def test_bad_files(self):
+        good = png(2, [[7, 8]], GRAY, tRNS=b"\0\x08")
+        self.assert_refused_when_cut(good, 4, "cut short")
+        self.assert_refused(good.replace(b"tRNS\0\x08", b"tRNS\0\x07"), "CRC")
+        self.assert_refused(png(2, [[7, 8]], GRAY, height=2), "Not enough image data")
+        self.assert_refused(png(30000, [[0]], GRAY, height=30000), "cannot hold its 30000 x 30000")
+        self.assert_refused(png(2**31 - 1, [[0]], RGBA, 16), "limit of 1073741824")
+        self.assert_refused(good[:33] + png_chunk(b"IEND", b""), "not a valid PNG")
+
+
+class Jpeg(ImageTest):
+    def test_gray(self):
+        row = [100] * 8 + [250] * 8 + [3] * 8
+        self.assert_image(jpeg([(100,), (250,), (3,)]), "u8", [8, 24, 1], row * 8)
+
+    def test_colour_becomes_rgb(self):
+        self.assert_image(jpeg([(100, 128, 178)]), "u8", [8, 8, 3], [170, 64, 100] * 64)
+
+    def test_no_pixels_are_made_up(self):
+        self.assert_refused_when_cut(jpeg([(100,), (250,)]), 3, "JPEG")
+        self.assert_refused(jpeg([(100,)], size=(16, 16)), "premature end")
+
+    def test_sizes_that_lie(self):
+        self.assert_refused(jpeg([(100,)], size=(30000, 30000)), "cannot hold")
+        self.assert_refused(jpeg([(100,)], size=(65000, 65000)), "limit of 1073741824")
+
+
+class Netpbm(ImageTest):
+    def test_text_and_binary(self):
+        self.assert_image(b"P2 # note\n3 2\n255\n5 9 200\n1 7 3\n", "u8", [2, 3, 1], SIX)
+        self.assert_image(b"P3\n2 1\n65535\n5 9 60000 1 700 3", "u16", [1, 2, 3], WIDE)
+        self.assert_image(b"P5\n3 1\n255\n\n #", "u8", [1, 3, 1], [10, 32, 35])
+        self.assert_image(b"P6 2 1 65535\n" + pack(WIDE, "u16", ">"), "u16", [1, 2, 3], WIDE)
+
+    def test_bits_are_black_on_white(self):
+        for content in b"P1\n3 2\n101\n1 1 0\n", b"P4\n3 2\n\xbf\xc0":
+            self.assert_image(content, "u8", [2, 3, 1], [0, 255, 0, 0, 0, 255])
+
+    def test_shallow_gray_is_scaled(self):
+        self.assert_image(b"P5 2 1 15\n\x0f\x01", "u8", [1, 2, 1], [255, 17])
+
+    def test_floats_are_stored_bottom_up(self):
+        values = [float(value) for value in SIX]
+        for header, order, shape in (
+            (b"Pf 3 2 -1.0\n", "<", [2, 3, 1]),
+            (b"PF 1 2 1\n", ">", [2, 1, 3]),
+        ):
+            content = header + pack(values[3:] + values[:3], "f32", order)
+            self.assert_image(content, "f32", shape, values)
+
+    def test_a_table_may_start_like_one(self):
+        self.assertEqual(self.names(b"P1 P2\n1 2\n"), ["P1", "P2"])
+        self.assertEqual(self.names(b"P2\n1\n2\n", "--header yes"), ["P2"])
+        self.assert_refused(b"P2\n1.5\n2\n", "--header yes")
+
+    def test_bad_files(self):
+        self.assert_refused_when_cut(b"P6 2 1 255\n" + bytes(SIX), 3)
+        self.assert_refused_when_cut(b"Pf 1 1 -1\n" + bytes(4), 3, "cut short")
+        for content, phrase in [
+            (b"P2 2 1 255\n100 ", "cut short"),
+            (b"P2 1 1 255\n1 2", "more data after"),
+            (b"P5 1 1 255\n\1P5 1 1 255\n\1", "more data after"),
+            (b"P5 2 1 255\r\n\1\n", "CR LF"),
+            (b"P5 1 1 200\n\xff", "above its maximum"),
+            (b"P5 1 1 65536\n\0\0", "not from 1 to 65535"),
+            (b"P5 0 1 255\n", "no pixels"),
+            (b"P3 30000 30000 255\n1", "cannot hold"),
+            (b"P5 99999999999999999999 2 255\n", "limit of 1073741824"),
+        ]:
+            self.assert_refused(content, phrase)
+
+
+class Tiff(ImageTest):
+    def test_types_and_byte_orders(self):
+        for dtype, kind, values in [
+            ("u16", 1, WIDE),
+            ("u64", 1, [2**63, *SIX[1:]]),
+            ("i32", 2, [-value for value in WIDE]),
+            ("f16", 3, [value / 4 for value in SIX]),
+            ("f64", 3, [value / 7 for value in SIX]),
+        ]:
+            for order in "<>":
+                page = tiff_page(3, 2, pack(values, dtype, order), bits=int(dtype[1:]), format=kind)
+                self.assert_image(tiff(page, order=order), dtype, [2, 3, 1], values)
+
+    def test_strips_planes_and_compression(self):
+        strips = tiff_page(2, 3, bytes(SIX[:4]), bytes(SIX[4:]), strip_rows=2)
+        self.assert_image(tiff(strips), "u8", [3, 2, 1], SIX)
+        planes = [zlib.compress(bytes(SIX[channel::3])) for channel in range(3)]
+        page = tiff_page(2, 1, *planes, channels=3, photometric=2, planar=2, compression=8)
+        self.assert_image(tiff(page), "u8", [1, 2, 3], SIX)
+
+    def test_tiles_that_overhang(self):
+        def at(x, y):
+            return 1 + 20 * y + x if x < 20 and y < 18 else 0
+
+        tiles = [
+            pack([at(left + x, top + y) for y in range(16) for x in range(16)], "u16")
+            for top in (0, 16)
+            for left in (0, 16)
+        ]
+        page = tiff_page(20, 18, *tiles, bits=16, tile_width=16, tile_height=16)
+        self.assert_image(tiff(page), "u16", [18, 20, 1], list(range(1, 361)))
+
+    def test_every_orientation_is_turned_upright(self):
+        for orientation, places in enumerate(
+            ["012345", "210543", "543210", "345012", "031425", "251403", "524130", "304152"], 1
+        ):
+            size = (3, 2) if orientation <= 4 else (2, 3)
+            stored = bytes(SIX[int(place)] for place in places)
+            page = tiff_page(*size, stored, orientation=orientation)
+            self.assert_image(tiff(page), "u8", [2, 3, 1], SIX)
+
+    def test_packed_samples(self):
+        fax = tiff_page(3, 2, b"\xbf\xc0", bits=1, photometric=0)
+        self.assert_image(tiff(fax), "u8", [2, 3, 1], [0, 255, 0, 0, 0, 255])
+        page = tiff_page(3, 1, packed([5, 4095, 1], 12), bits=12)
+        self.assert_image(tiff(page), "u16", [1, 3, 1], [5, 4095, 1])
+
+    def test_palettes(self):
+        for dtype, colours, scale in ("u8", SIX, 257), ("u8", SIX, 256), ("u16", WIDE, 1):
+            palette = [colour * scale for colour in colours]
+            page = tiff_page(2, 1, b"\x40", bits=1, photometric=3, palette=palette)
+            self.assert_image(tiff(page), dtype, [1, 2, 3], colours[::2] + colours[1::2])
+
+    def test_alpha_is_straight(self):
+        for extra, want in (2, [10, 51, 0, 0]), (1, [50, 51, 0, 0]):
+            page = tiff_page(2, 1, bytes([10, 51, 0, 0]), channels=2, extra=extra)
+            self.assert_image(tiff(page), "u8", [1, 2, 2], want)
+
+    def test_pages_are_arrays_and_previews_are_not(self):
+        page, preview = tiff_page(3, 2, bytes(SIX)), tiff_page(1, 1, b"\7", subfile=1)
+        self.assert_image(tiff(page, preview), "u8", [2, 3, 1], SIX)
+        got = self.read(tiff(page, preview, tiff_page(1, 1, b"\4")))["arrays"]
+        self.assertEqual([(a["name"], a["max"]) for a in got], [("page1", 200), ("page2", 4)])
+
+    def test_bad_files(self):
+        self.assert_refused_when_cut(tiff(*[tiff_page(3, 2, bytes(SIX))] * 2), 4, "cut short")
+        for page, phrase in [
+            (tiff_page(3, 2, zlib.compress(bytes(5)), compression=8), "cannot be read as TIFF"),
+            (tiff_page(3, 2, bytes(6), compression=4242), "not implemented"),
+            (tiff_page(1, 1, bytes(3), bits=24), "24-bit samples"),
+            (
+                tiff_page(30000, 30000, bytes(6), strip_offsets=8, strip_bytes=9 * 10**8),
+                "cut short",
+            ),
+            (tiff_page(40000, 40000, bytes(6), compression=8), "limit of 1073741824"),
+        ]:
+            self.assert_refused(tiff(page), phrase)
+
+
+class Options(ImageTest):
+    def test_options_must_agree(self):
+        content = png(3, [SIX[:3], SIX[3:]], GRAY)
+        self.assertEqual(self.read(content, "--dtype u8")["arrays"][0]["shape"], [2, 3, 1])
+        self.assert_refused(content, "--dtype says f32", options="--dtype f32")
+        self.assert_refused(content, "--offset", options="--offset 8")
+
+    def test_a_file_past_the_limit_is_not_read(self):
+        name = self.sparse_file(2**33 + 1, start=png(1, [[0]], GRAY))
+        self.assert_fails(self.start("stats", name), "limit of 8589934592 bytes for an image")
+
+
+if __name__ == "__main__":
+    main()
