@@ -48,3 +48,7 @@ if(ANYN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(GNUInstallDirs)
+install(TARGETS anyn anyn_static anyn_cli)
+install(DIRECTORY include/ TYPE INCLUDE)

@@ -4,7 +4,7 @@ CMAKE_FLAGS =
 
 configure = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-.PHONY: all demo test lint clean
+.PHONY: all demo test bench lint install clean
 .NOTPARALLEL: # the targets share one build folder, and Ninja uses every core anyway
 
 all:
@@ -18,6 +18,7 @@ demo:
 	$(BUILD)/anyn devices
 	@device=cpu; $(BUILD)/anyn devices --device gpu > /dev/null 2>&1 && device=gpu; \
 	PS4=; set -x; $(BUILD)/anyn stats $(BUILD)/sample.npy --device $$device
+	$(BUILD)/examples/tour
 
 test:
 	@tools/install-packages build test
@@ -25,9 +26,18 @@ test:
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 
+# Beside the peers. It needs NumPy; the GPU's tables need nvcc and cuBLAS, and use PyTorch if found.
+bench: all
+	cmake --build $(BUILD) --target benchmarks
+	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch; fi
+	bench/arrays.py $(BUILD)
+
 lint:
 	@tools/install-packages build test lint
 	tools/lint $(BUILD)/lint
+
+install: all
+	cmake --install $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

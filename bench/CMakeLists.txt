@@ -2,6 +2,10 @@
 set(ANYN_CCCL_DIR "" CACHE PATH "A CCCL include folder to benchmark in place of the toolkit's")
 add_custom_target(benchmarks)
 
+add_library(bench-ceiling MODULE EXCLUDE_FROM_ALL host_ceiling.c)
+target_link_libraries(bench-ceiling PRIVATE anyn_internal)
+add_dependencies(benchmarks bench-ceiling anyn)
+
 if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
   set(flags -I${PROJECT_SOURCE_DIR}/lib)
   if(ANYN_CCCL_DIR)

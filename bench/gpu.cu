@@ -8,7 +8,8 @@
 
 double ceiling_seconds(const void *data, size_t bytes);
 
-namespace {
+namespace
+{
 
 constexpr size_t array_bytes = size_t{2} << 30;
 
@@ -21,7 +22,9 @@ struct Figure {
     const char *name;
     unsigned figures;
 };
-constexpr Figure figures[] = {{"max", ANYN_MAX}, {"argmax", ANYN_ARGMAX}, {"sum", ANYN_SUM}, {"min and max", ANYN_MIN | ANYN_MAX}, {"variance", ANYN_VARIANCE}, {"stats", ANYN_STATS}};
+constexpr Figure figures[] = {{"max", ANYN_MAX},           {"argmax", ANYN_ARGMAX},
+                              {"sum", ANYN_SUM},           {"min and max", ANYN_MIN | ANYN_MAX},
+                              {"variance", ANYN_VARIANCE}, {"stats", ANYN_STATS}};
 
 std::string share(size_t bytes, const std::function<void()> &enqueue)
 {
@@ -36,7 +39,8 @@ void print_share_heading(const char *title, const char *first_column)
     print_heading(title, columns);
 }
 
-void print_shares(const std::string &label, anyn_dtype dtype, Values values, size_t offset = 0, size_t bytes = array_bytes)
+void print_shares(const std::string &label, anyn_dtype dtype, Values values, size_t offset = 0,
+                  size_t bytes = array_bytes)
 {
     const char *data = array + offset;
     uint64_t count = bytes / anyn_dtype_size(dtype);
@@ -46,7 +50,10 @@ void print_shares(const std::string &label, anyn_dtype dtype, Values values, siz
     fill(array + offset, count, dtype, values);
     for (Figure figure : figures) {
         auto peer = [&] { return cub_reduce(data, count, dtype, figure.figures, device_result); };
-        cells.push_back(share(bytes, [&] { check(anyn_reduce_async(data, count, dtype, figure.figures, device_result, workspace, &options)); }));
+        cells.push_back(share(bytes, [&] {
+            check(anyn_reduce_async(data, count, dtype, figure.figures, device_result, workspace,
+                                    &options));
+        }));
         if (!options.skip_nan && offset % anyn_dtype_size(dtype) == 0 && peer())
             cells.back() += " (" + share(bytes, peer) + ")";
     }
@@ -108,16 +115,24 @@ void latency_tables()
     uint64_t index;
     check(cudaMallocHost(&pinned, sizeof *pinned));
     fill(array, array_bytes / sizeof(float), ANYN_F32, Values::normal);
-    auto copy_back = [&] { check(cudaMemcpy(&answer, on_device, sizeof answer, cudaMemcpyDeviceToHost)); };
+    auto copy_back = [&] {
+        check(cudaMemcpy(&answer, on_device, sizeof answer, cudaMemcpyDeviceToHost));
+    };
 
-    print_heading("f32 max, call to answer on the host: µs", {"Elements", "anyn", "CUB and a copy", "CUB into pinned memory", "Thrust", "cuBLAS isamax", "anyn argmax", "Gain on CUB and a copy"});
+    print_heading("f32 max, call to answer on the host: µs",
+                  {"Elements", "anyn", "CUB and a copy", "CUB into pinned memory", "Thrust",
+                   "cuBLAS isamax", "anyn argmax", "Gain on CUB and a copy"});
     for (uint64_t n : {1000, 65536, 512000, 3628800, 1 << 24, 1 << 29}) {
-        print_latencies(n, {[&] { check(anyn_max(fresh(n), n, &answer)); },
-                            [&] { cub_reduce(fresh(n), n, ANYN_F32, ANYN_MAX, on_device), copy_back(); },
-                            [&] { cub_reduce(fresh(n), n, ANYN_F32, ANYN_MAX, pinned), check(cudaStreamSynchronize(nullptr)); },
-                            [&] { answer = thrust_max(fresh(n), n); },
-                            [&] { index = cublas_absolute_argmax(fresh(n), n); },
-                            [&] { check(anyn_argmax(fresh(n), n, &index)); }});
+        print_latencies(
+            n, {[&] { check(anyn_max(fresh(n), n, &answer)); },
+                [&] { cub_reduce(fresh(n), n, ANYN_F32, ANYN_MAX, on_device), copy_back(); },
+                [&] {
+                    cub_reduce(fresh(n), n, ANYN_F32, ANYN_MAX, pinned),
+                        check(cudaStreamSynchronize(nullptr));
+                },
+                [&] { answer = thrust_max(fresh(n), n); },
+                [&] { index = cublas_absolute_argmax(fresh(n), n); },
+                [&] { check(anyn_argmax(fresh(n), n, &index)); }});
     }
 
     if (!cub_reproducible_sum(fresh(1), 1, on_device)) {
@@ -125,13 +140,53 @@ void latency_tables()
         return;
     }
     anyn_result stats;
-    print_heading("f32 sum, call to answer on the host: µs", {"Elements", "anyn, exact", "CUB reproducible and a copy", "CUB plain and a copy", "anyn stats", "Gain on CUB reproducible"});
+    print_heading("f32 sum, call to answer on the host: µs",
+                  {"Elements", "anyn, exact", "CUB reproducible and a copy", "CUB plain and a copy",
+                   "anyn stats", "Gain on CUB reproducible"});
     for (uint64_t n : {1000, 65536, 512000, 3628800, 1 << 24, 1 << 29}) {
-        print_latencies(n, {[&] { check(anyn_sum(fresh(n), n, &answer)); },
-                            [&] { cub_reproducible_sum(fresh(n), n, on_device), copy_back(); },
-                            [&] { cub_reduce(fresh(n), n, ANYN_F32, ANYN_SUM, on_device), copy_back(); },
-                            [&] { check(anyn_stats(fresh(n), n, &stats)); }});
+        print_latencies(
+            n, {[&] { check(anyn_sum(fresh(n), n, &answer)); },
+                [&] { cub_reproducible_sum(fresh(n), n, on_device), copy_back(); },
+                [&] { cub_reduce(fresh(n), n, ANYN_F32, ANYN_SUM, on_device), copy_back(); },
+                [&] { check(anyn_stats(fresh(n), n, &stats)); }});
     }
+}
+
+void axpy_table()
+{
+    char *x, *y;
+    check(cudaMalloc(&x, array_bytes + 256));
+    check(cudaMalloc(&y, array_bytes + 256));
+    print_heading("axpy on 2 GiB arrays: % of the read ceiling (cuBLAS's in brackets)",
+                  {"Type", "in place", "into a third array", "x one element off",
+                   "all three differently aligned", "fill", "iota"});
+    for (anyn_dtype dtype : {ANYN_F16, ANYN_BF16, ANYN_F32, ANYN_F64}) {
+        size_t size = anyn_dtype_size(dtype);
+        uint64_t n = array_bytes / size;
+        fill(x, n + 8, dtype, Values::normal);
+        fill(y, n + 8, dtype, Values::normal);
+        auto axpy = [&](char *to, char *from_x, char *from_y) {
+            std::string cell = share(3 * array_bytes, [&] {
+                check(anyn_axpy_async(to, 0x1p-10, from_x, from_y, n, dtype, nullptr));
+            });
+            if (to == from_y)
+                cell +=
+                    " (" +
+                    share(3 * array_bytes, [&] { cublas_axpy(0x1p-10, from_x, to, n, dtype); }) +
+                    ")";
+            return cell;
+        };
+        const double element = 0.1;
+        print_row({anyn_dtype_name(dtype), axpy(y, x, y), axpy(array, x, y), axpy(y, x + size, y),
+                   axpy(array + size, x + 2 * size, y + 3 * size),
+                   share(array_bytes,
+                         [&] { check(anyn_fill_async(array, &element, n, dtype, nullptr)); }),
+                   dtype == ANYN_F16 ? "" : share(array_bytes, [&] {
+                       check(anyn_iota_async(array, 0, n, dtype, nullptr));
+                   })});
+    }
+    check(cudaFree(x));
+    check(cudaFree(y));
 }
 
 void host_table()
@@ -143,13 +198,20 @@ void host_table()
     fill(array, bytes / sizeof(float), ANYN_F32, Values::normal);
     anyn_options options = {};
     options.device = ANYN_GPU(0);
-    print_heading("1 GiB of f32 from host memory: GB/s", {"Memory", "anyn stats on the GPU", "cudaMemcpy alone"});
+    print_heading("1 GiB of f32 from host memory: GB/s",
+                  {"Memory", "anyn stats on the GPU", "cudaMemcpy alone"});
     for (void *host : {static_cast<void *>(pageable.data()), pinned}) {
         anyn_result result;
         check(cudaMemcpy(host, array, bytes, cudaMemcpyDeviceToHost));
-        auto seconds = call_seconds({[&] { check(anyn_reduce(host, bytes / sizeof(float), ANYN_F32, ANYN_STATS, &result, &options)); },
-                                     [&] { check(cudaMemcpy(array, host, bytes, cudaMemcpyHostToDevice)); }}, 5, 1);
-        print_row({host == pinned ? "pinned" : "pageable", format("%.1f", bytes / seconds[0] / 1e9), format("%.1f", bytes / seconds[1] / 1e9)});
+        auto seconds =
+            call_seconds({[&] {
+                              check(anyn_reduce(host, bytes / sizeof(float), ANYN_F32, ANYN_STATS,
+                                                &result, &options));
+                          },
+                          [&] { check(cudaMemcpy(array, host, bytes, cudaMemcpyHostToDevice)); }},
+                         5, 1);
+        print_row({host == pinned ? "pinned" : "pageable", format("%.1f", bytes / seconds[0] / 1e9),
+                   format("%.1f", bytes / seconds[1] / 1e9)});
     }
     check(cudaFreeHost(pinned));
 }
@@ -158,7 +220,11 @@ void host_table()
 
 int main(int argc, char **argv)
 {
-    const std::pair<std::string, void (*)()> tables[] = {{"types", types_table}, {"inputs", inputs_table}, {"latency", latency_tables}, {"host", host_table}};
+    const std::pair<std::string, void (*)()> tables[] = {{"types", types_table},
+                                                         {"inputs", inputs_table},
+                                                         {"latency", latency_tables},
+                                                         {"axpy", axpy_table},
+                                                         {"host", host_table}};
     anyn_gpu_info gpu;
     check(anyn_gpu_describe(ANYN_GPU(0), &gpu));
     check(cudaMalloc(&array, array_bytes + 256));
@@ -166,7 +232,8 @@ int main(int argc, char **argv)
     check(anyn_workspace_create(&workspace, ANYN_GPU(0)));
     fill(array, array_bytes / sizeof(float), ANYN_F32, Values::normal);
     ceiling = array_bytes / ceiling_seconds(array, array_bytes);
-    std::printf("%s, CCCL %s. The read ceiling is %.0f GB/s.\n", gpu.name, cccl_version(), ceiling / 1e9);
+    std::printf("%s, CCCL %s. The read ceiling is %.0f GB/s.\n", gpu.name, cccl_version(),
+                ceiling / 1e9);
     for (const auto &[name, print] : tables)
         if (argc == 1 || std::find(argv + 1, argv + argc, name) != argv + argc)
             print();

@@ -20,14 +20,16 @@ static void *temporary()
 }
 
 // Unsigned 32-bit counts are CUB's fastest, and hold every case here.
-template <class T> static bool reduce_as(const void *data, uint32_t count, unsigned figure, void *out)
+template <class T>
+static bool reduce_as(const void *data, uint32_t count, unsigned figure, void *out)
 {
     const T *in = static_cast<const T *>(data);
     size_t bytes = temporary_bytes;
     if (figure == ANYN_MAX)
         check(cub::DeviceReduce::Max(temporary(), bytes, in, static_cast<T *>(out), count));
     else if (figure == ANYN_ARGMAX)
-        check(cub::DeviceReduce::ArgMax(temporary(), bytes, in, static_cast<T *>(out), static_cast<int64_t *>(out) + 1, count));
+        check(cub::DeviceReduce::ArgMax(temporary(), bytes, in, static_cast<T *>(out),
+                                        static_cast<int64_t *>(out) + 1, count));
     else if (figure == ANYN_SUM)
         check(cub::DeviceReduce::Sum(temporary(), bytes, in, static_cast<T *>(out), count));
     else
@@ -52,13 +54,31 @@ bool cub_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned fig
 #if CCCL_VERSION >= 3001000
 // This form of the call asks for its scratch memory, and is given the same every time.
 struct Prepared {
-    void *allocate(cuda::stream_ref, size_t, size_t = 0) { return temporary(); }
-    void *allocate_sync(size_t, size_t = 0) { return temporary(); }
-    void deallocate(cuda::stream_ref, void *, size_t, size_t = 0) {}
-    void deallocate_sync(void *, size_t, size_t = 0) {}
-    bool operator==(const Prepared &) const { return true; }
-    bool operator!=(const Prepared &) const { return false; }
-    friend void get_property(const Prepared &, cuda::mr::device_accessible) {}
+    void *allocate(cuda::stream_ref, size_t, size_t = 0)
+    {
+        return temporary();
+    }
+    void *allocate_sync(size_t, size_t = 0)
+    {
+        return temporary();
+    }
+    void deallocate(cuda::stream_ref, void *, size_t, size_t = 0)
+    {
+    }
+    void deallocate_sync(void *, size_t, size_t = 0)
+    {
+    }
+    bool operator==(const Prepared &) const
+    {
+        return true;
+    }
+    bool operator!=(const Prepared &) const
+    {
+        return false;
+    }
+    friend void get_property(const Prepared &, cuda::mr::device_accessible)
+    {
+    }
 };
 
 bool cub_reproducible_sum(const float *data, uint64_t count, float *out)
@@ -81,18 +101,45 @@ float thrust_max(const float *data, uint64_t count)
     return thrust::reduce(thrust::device, data, data + count, -INFINITY, cuda::maximum<float>());
 }
 
-int cublas_absolute_argmax(const float *data, uint64_t count)
+static void check(cublasStatus_t status)
+{
+    if (status != CUBLAS_STATUS_SUCCESS) {
+        std::fprintf(stderr, "cuBLAS: %s\n", cublasGetStatusString(status));
+        std::exit(2);
+    }
+}
+
+static cublasHandle_t cublas()
 {
     static cublasHandle_t handle;
+    if (!handle)
+        check(cublasCreate(&handle));
+    return handle;
+}
+
+int cublas_absolute_argmax(const float *data, uint64_t count)
+{
     int index = 0;
-    if ((!handle && cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) ||
-        cublasIsamax(handle, static_cast<int>(count), data, 1, &index) != CUBLAS_STATUS_SUCCESS)
-        check(cudaErrorUnknown);
+    check(cublasIsamax(cublas(), static_cast<int>(count), data, 1, &index));
     return index;
+}
+
+void cublas_axpy(double a, const void *x, void *y, uint64_t count, anyn_dtype dtype)
+{
+    cudaDataType type = dtype == ANYN_F16    ? CUDA_R_16F
+                        : dtype == ANYN_BF16 ? CUDA_R_16BF
+                        : dtype == ANYN_F32  ? CUDA_R_32F
+                                             : CUDA_R_64F;
+    cudaDataType scalar = dtype == ANYN_F64 ? CUDA_R_64F : CUDA_R_32F;
+    float narrow_a = static_cast<float>(a);
+    const void *alpha = dtype == ANYN_F64 ? static_cast<const void *>(&a) : &narrow_a;
+    check(cublasAxpyEx(cublas(), static_cast<int>(count), alpha, scalar, x, type, 1, y, type, 1,
+                       scalar));
 }
 
 const char *cccl_version()
 {
-    static std::string text = std::to_string(CCCL_MAJOR_VERSION) + "." + std::to_string(CCCL_MINOR_VERSION);
+    static std::string text =
+        std::to_string(CCCL_MAJOR_VERSION) + "." + std::to_string(CCCL_MINOR_VERSION);
     return text.c_str();
 }

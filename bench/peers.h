@@ -14,4 +14,6 @@ bool cub_reproducible_sum(const float *data, uint64_t count, float *out);
 float thrust_max(const float *data, uint64_t count);
 int cublas_absolute_argmax(const float *data, uint64_t count);
 
+void cublas_axpy(double a, const void *x, void *y, uint64_t count, anyn_dtype dtype);
+
 const char *cccl_version();

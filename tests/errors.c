@@ -25,12 +25,10 @@ static int mark_outputs(void **state)
     return 0;
 }
 
-#define assert_refused(call, want, cause) (assert_status(call, want), check_aftermath(cause))
+#define assert_refused(call, want, cause) (assert_refusal(call, want, cause), check_aftermath())
 
-static void check_aftermath(const char *cause)
+static void check_aftermath(void)
 {
-    if (!strcasestr(anyn_message(), cause))
-        fail_msg("\"%s\" does not mention \"%s\"", anyn_message(), cause);
     assert_memory_equal(&out, &untouched, sizeof out);
     float best = 0;
     assert_ok(anyn_max(x, 3, &best));

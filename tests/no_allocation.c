@@ -1,8 +1,8 @@
 /* A warm call allocates nothing. This program stands in for the C library's allocator, so it also
  * sees what the C library allocates on a call's behalf, as it does for a new thread. */
 #include "layout.h"
+#include "places.h"
 #include "samples.h"
-#include "testing.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -74,10 +74,31 @@ static void warm_calls_do_not(void **state)
     assert_int_equal(allocations, before);
 }
 
+static void nor_do_warm_calls_on_a_gpu(void **state)
+{
+    enum { COUNT = 3 << 20 };
+    static const float host[COUNT];
+    need_gpu();
+    float *x = allocate_in(IN_DEVICE, sizeof host);
+    anyn_options options = {.device = ANYN_GPU(0)};
+    anyn_result result;
+    unsigned before = 0;
+    for (int round = 0; round < 200; round++) {
+        before = round == 100 ? allocations : before;
+        assert_ok(anyn_iota(x, round, COUNT, ANYN_F32, NULL));
+        assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_MAX, &result, NULL));
+        assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_STATS, &result, NULL));
+        assert_ok(anyn_reduce(host, COUNT, ANYN_F32, ANYN_STATS, &result, &options));
+    }
+    assert_int_equal(allocations, before);
+    assert_ok(anyn_free(x));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(warming_up_is_seen_to_allocate),
-                                       cmocka_unit_test(warm_calls_do_not)};
+                                       cmocka_unit_test(warm_calls_do_not),
+                                       cmocka_unit_test(nor_do_warm_calls_on_a_gpu)};
     setenv("ANYN_THREADS", "4", true);
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

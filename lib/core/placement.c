@@ -29,6 +29,21 @@ anyn_status check_elements(uint64_t count, anyn_dtype dtype)
     return ANYN_OK;
 }
 
+anyn_status check_on_host(const void *pointer, const char *name)
+{
+    /* Asking the driver takes 0.2 us, and most such arguments are a caller's local variables. */
+    enum { NEARBY_STACK_BYTES = 16 << 10 };
+    struct memory memory;
+    if (!pointer)
+        return FAIL(ANYN_INVALID, "`%s` is NULL", name);
+    if ((uintptr_t)pointer - (uintptr_t)__builtin_frame_address(0) < NEARBY_STACK_BYTES)
+        return ANYN_OK;
+    TRY(gpu_find_memory(&memory, pointer, 0));
+    if (memory.kind == MEMORY_DEVICE)
+        return FAIL(ANYN_INVALID, "`%s` is device memory, but must be host memory", name);
+    return ANYN_OK;
+}
+
 anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,
                   const anyn_options *options)
 {

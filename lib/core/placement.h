@@ -21,6 +21,9 @@ anyn_status check_options(const anyn_options **options);
 /* Refuses a bad type, and a size past the address space. */
 anyn_status check_elements(uint64_t count, anyn_dtype dtype);
 
+/* Refuses a pointer that the CPU cannot follow. `name` is the argument's. */
+anyn_status check_on_host(const void *pointer, const char *name);
+
 /* For `count` arrays of `bytes` each, with checked options. Host memory that stays on the CPU never
  * starts CUDA. */
 anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,

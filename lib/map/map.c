@@ -60,12 +60,8 @@ static anyn_status axpy(void *out, double a, const void *x, const void *y, uint6
 static anyn_status fill(void *out, const void *element, uint64_t count, anyn_dtype dtype,
                         const anyn_options *options, enum manner manner)
 {
-    struct memory memory;
     TRY(check_elements(count, dtype));
-    REQUIRE(element);
-    TRY(gpu_find_memory(&memory, element, size_of(dtype)));
-    if (memory.kind == MEMORY_DEVICE)
-        return FAIL(ANYN_INVALID, "`element` must be in host memory");
+    TRY(check_on_host(element, "element"));
     struct map map = {MAP_FILL, dtype, count, element_at(dtype, element, 0), {out}};
     return run(&map, options, manner);
 }

@@ -1,5 +1,6 @@
 /* One figure into a plain variable: what anyn_max and its kin expand to. */
 #include "core/dtype.h"
+#include "core/placement.h"
 #include "core/rounding.h"
 #include "core/status.h"
 
@@ -30,7 +31,7 @@ static const char *unsuitable(unsigned figure, anyn_dtype dtype, anyn_dtype out)
 static anyn_status check_output(unsigned figure, anyn_dtype dtype, const void *out,
                                 anyn_dtype out_dtype)
 {
-    REQUIRE(out);
+    TRY(check_on_host(out, "out"));
     if (!is_dtype(dtype) || !is_dtype(out_dtype))
         return FAIL(ANYN_INVALID, "%d is no element type", is_dtype(dtype) ? out_dtype : dtype);
     const char *needed = unsuitable(figure, dtype, out_dtype);

@@ -64,7 +64,7 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     struct question question;
     struct placement placement;
     struct partial partial;
-    REQUIRE(result);
+    TRY(check_on_host(result, "result"));
     TRY(check_options(&options));
     TRY(check_array(data, count, dtype));
     TRY(ask(&question, dtype, figures, options));

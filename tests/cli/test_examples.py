@@ -30,6 +30,22 @@ class Examples(ProgramTest):
         self.assertEqual((done.returncode, done.stdout), (1, b""))
         self.assertIn(b"GPU", done.stderr)
 
+    def run_on_the_device(self, name):
+        hidden = {"CUDA_VISIBLE_DEVICES": ""} if DEVICE == "cpu" else {}
+        return subprocess.check_output(self.build(name), env=os.environ | hidden).decode()
+
+    def test_saxpy(self):
+        want = f"all 67108864 results lie between 5 and 5, on the {DEVICE.upper()}\n"
+        self.assertEqual(self.run_on_the_device("saxpy"), want)
+
+    def test_the_tour(self):
+        tour = self.run_on_the_device("tour")
+        self.assertIn(DEVICE.upper(), tour.splitlines()[0])
+        self.assertRegex(tour, r"argmax .* 16777215 .* [\d.]+ us\n")
+        self.assertRegex(tour, r"sum .* 140737479966720 ")
+        self.assertRegex(tour, r"axpy .* 50331644 ")
+        self.assertLessEqual(len(tour.splitlines()), 24)
+
     def test_the_demo(self):
         (got,) = self.stats(self.file(subprocess.check_output(self.build("sample_array"))))
         self.assert_holds(got, shape=[10, 1000, 1000], nan_count=1, sum=2_499_999.25)

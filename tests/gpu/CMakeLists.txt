@@ -10,4 +10,13 @@ function(add_test_with_gpu name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+anyn_add_test(gpu_driver anyn driver.c)
+target_include_directories(gpu_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+foreach(name limits runtime)
+  anyn_add_test(gpu_${name} anyn ${name}.c)
+  target_link_libraries(gpu_${name} PRIVATE CUDA::cudart_static stdc++)
+endforeach()
+# It fills the GPU's memory.
+set_tests_properties(gpu_limits PROPERTIES RUN_SERIAL ON)
+
 add_subdirectory(launch)

@@ -12,6 +12,15 @@ void check_status(anyn_status got, anyn_status want, const char *file, int line)
     _fail(file, line);
 }
 
+void check_refusal(anyn_status got, anyn_status want, const char *cause, const char *file, int line)
+{
+    check_status(got, want, file, line);
+    if (strcasestr(anyn_message(), cause))
+        return;
+    print_error("\"%s\" does not mention \"%s\"\n", anyn_message(), cause);
+    _fail(file, line);
+}
+
 void check_result(const anyn_result *got, const anyn_result *want, const char *file, int line)
 {
     struct difference difference = first_difference(got, want);

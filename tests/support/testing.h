@@ -21,6 +21,9 @@
 #define assert_ok(call) assert_status(call, ANYN_OK)
 #define assert_status(call, want) check_status(call, want, __FILE__, __LINE__)
 #define assert_result(got, want) check_result(got, want, __FILE__, __LINE__)
+#define assert_refusal(call, want, cause) check_refusal(call, want, cause, __FILE__, __LINE__)
+void check_refusal(anyn_status got, anyn_status want, const char *cause, const char *file,
+                   int line);
 void check_status(anyn_status got, anyn_status want, const char *file, int line);
 void check_result(const anyn_result *got, const anyn_result *want, const char *file, int line);
 
