@@ -39,7 +39,7 @@ void print_general_help(const struct command *const *commands)
     puts("\n`anyn COMMAND --help` has a command's own options and more examples.\n"
          "`anyn --version` prints the version.\n"
          "A number may be written 3628800, 3,628,800, 1e12, 2^32+1 or 10!.\n"
-         "The exit status is 0 for success and 2 for an error.");
+         "The exit status is 0 for success, 1 for an answer of no, and 2 for an error.");
 }
 
 void print_command_help(const struct command *command)

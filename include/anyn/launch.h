@@ -114,18 +114,20 @@ static inline const char *anyn_cu_launch_failure(CUfunction kernel, anyn_plan pl
 ANYN_ANYWHERE_ uint64_t anyn_steps_(uint64_t first, uint64_t stride, uint64_t n)
 {
     /* A division is slow, and threads with one element or none need not pay for it. */
-    return first + stride >= n ? first < n : (n - first - 1) / stride + 1;
+    if (first + stride >= n)
+        return first < n;
+    return (n - first - 1) / stride + 1; /* NOLINT(*DivideZero): a running grid has threads */
 }
 
 /* ---- How plans are made -------------------------------------------------------------------- */
+
+/* A wave is the blocks that the GPU runs at once, and a cover those that give each element a
+ * thread. The constants were tuned on an H100 with bench/launch.cu, and affect only speed. */
 
 enum {
     /* Small blocks free their place soon after their last warp ends; much smaller ones cannot fill
      * a multiprocessor, and are started more slowly than they finish. */
     ANYN_USUAL_BLOCK_ = 256,
-    /* Enough to repay a block's start and end. Threads that live longer drift apart, and scatter
-     * their requests over more of the memory's pages. */
-    ANYN_THREAD_ELEMENTS_ = 32,
     /* The compiler's unrolling: so many elements take a thread hardly longer than one. */
     ANYN_UNROLLED_ = 4
 };
@@ -137,11 +139,10 @@ static inline uint64_t anyn_least_(uint64_t a, uint64_t b)
 
 static inline uint64_t anyn_divide_up_(uint64_t total, uint64_t part)
 {
-    return total == 0 || part == 0 ? 0 : (total - 1) / part + 1;
+    return part == 0 ? 0 : total / part + (total % part != 0);
 }
 
-/* The blocks of a size that the whole GPU runs at once. One that fits nowhere counts as fitting
- * once, which leaves the launch to fail and be explained. */
+/* A block that fits nowhere counts as fitting once, so that its launch fails and is explained. */
 static inline uint64_t anyn_wave_(const anyn_limits *limits, uint64_t threads)
 {
     uint64_t row = (threads - 1) / ANYN_WARP_THREADS;
@@ -186,24 +187,38 @@ static inline anyn_plan anyn_plan_row_(const anyn_limits *limits, uint64_t n, ui
     return anyn_finish_plan_(limits, n, grid, block);
 }
 
-/* Whole waves, so that the last one leaves no multiprocessor idle. */
+/* An array that the L2 cache can hold gets one wave, since starting more blocks takes longer than
+ * reading it. A longer one gets threads that live just long enough to repay a block's start: older
+ * ones drift apart, and scatter their requests over more of the memory's pages. */
 static inline anyn_plan anyn_plan_1d(const anyn_limits *limits, uint64_t n)
 {
+    const uint64_t cached_waves = 24;
+    const uint64_t thread_elements = 8;
     uint64_t cover = anyn_divide_up_(n, limits->block);
     uint64_t wave = anyn_wave_(limits, limits->block);
-    uint64_t waves = anyn_divide_up_(cover, wave * ANYN_THREAD_ELEMENTS_);
-    return anyn_plan_row_(limits, n, anyn_least_(cover, waves * wave));
+    if (cover <= cached_waves * wave)
+        return anyn_plan_row_(limits, n, anyn_least_(cover, wave));
+    return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
 }
 
-/* Each block's barriers and atomic cost more than a few loads, so short arrays get half a wave. */
+/* Likewise, but each block's barriers and atomic cost more than a few loads. So threads do twice as
+ * much, and short arrays get only half a wave. */
 static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t n)
 {
+    const uint64_t short_waves = 20;
+    const uint64_t cached_waves = 48;
+    const uint64_t thread_elements = 16;
     uint64_t cover = anyn_divide_up_(n, limits->block);
-    uint64_t half_wave = anyn_divide_up_(anyn_wave_(limits, limits->block), 2);
-    if (cover <= half_wave || cover > half_wave * ANYN_THREAD_ELEMENTS_)
-        return anyn_plan_1d(limits, n);
-    return anyn_plan_row_(limits, n,
-                          anyn_least_(anyn_divide_up_(cover, ANYN_UNROLLED_), half_wave));
+    uint64_t wave = anyn_wave_(limits, limits->block);
+    uint64_t half_wave = anyn_divide_up_(wave, 2);
+    if (cover <= half_wave)
+        return anyn_plan_row_(limits, n, cover);
+    if (cover <= short_waves * wave)
+        return anyn_plan_row_(limits, n,
+                              anyn_least_(anyn_divide_up_(cover, ANYN_UNROLLED_), half_wave));
+    if (cover <= cached_waves * wave)
+        return anyn_plan_row_(limits, n, wave);
+    return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
 }
 
 static inline anyn_plan anyn_plan_no_loop(const anyn_limits *limits, uint64_t n)

@@ -120,10 +120,10 @@ static anyn_status prepare_max(struct array_kernel *call, const struct visit *vi
     return kernel_find(&call->kernel, visit, &largest_cache, &module, "largest", 0);
 }
 
-static anyn_status sweep_array(float *x, const anyn_launch *launch, anyn_ranking *ranking,
+static anyn_status sweep_array(void *x, const anyn_launch *launch, anyn_ranking *ranking,
                                int device)
 {
-    struct array_kernel call = {.x = x, .answer = x + launch->count, .n = launch->count};
+    struct array_kernel call = {.x = x, .answer = (float *)x + launch->count, .n = launch->count};
     struct visit visit;
     TRY(visit_begin(&visit, device, NULL));
     TRY(visit_end(&visit, prepare_max(&call, &visit)));

@@ -60,7 +60,7 @@ class Plan(PlanTest):
                 self.assert_holds(report, ok=True, grid=[grid, 1, 1], block=block, grid_stride=loop)
 
     def test_the_text(self):
-        process = self.start(*"plan 50000 --grid 48 --block 1024 --arch sm_90".split())
+        process = self.start("plan", "50000", "--grid=48", "--block=1024", "--arch=sm_90")
         self.assertEqual(
             process.communicate(None, PATIENCE)[0].decode(),
             "FAILS   48 blocks of 1,024 threads for 50,000 elements, one a thread\n"

@@ -101,17 +101,26 @@ static void plans_in_three_dimensions(void **state)
     }
 }
 
-/* CUDA's variables, so that the loops themselves can run here. */
-/* NOLINTNEXTLINE(readability-identifier-naming) */
-static anyn_dim3 gridDim, blockDim, blockIdx, threadIdx;
-
 static anyn_dim3 unflatten(unsigned index, anyn_dim3 size)
 {
     return (anyn_dim3){index % size.x, index / size.x % size.y, index / size.x / size.y};
 }
 
-static void visit(unsigned *visits, uint64_t width, uint64_t height, uint64_t depth)
+static unsigned size_of_dim3(anyn_dim3 size)
 {
+    return size.x * size.y * size.z;
+}
+
+/* One thread of a kernel, with CUDA's variables, so that the loops themselves can run here. */
+static void visit(unsigned *visits, anyn_plan plan, unsigned thread, uint64_t width,
+                  uint64_t height, uint64_t depth)
+{
+    /* NOLINTBEGIN(readability-identifier-naming) */
+    anyn_dim3 gridDim = plan.grid;
+    anyn_dim3 blockDim = plan.block;
+    anyn_dim3 blockIdx = unflatten(thread / size_of_dim3(blockDim), gridDim);
+    anyn_dim3 threadIdx = unflatten(thread % size_of_dim3(blockDim), blockDim);
+    /* NOLINTEND(readability-identifier-naming) */
     ANYN_FOR_Z(z, depth)
         ANYN_FOR_Y(y, height)
             ANYN_FOR(x, width)
@@ -136,15 +145,9 @@ static void the_loops_visit_each_index_once(void **state)
         anyn_plan plan =
             flat ? anyn_plan_1d(&toy, width) : anyn_plan_3d(&toy, width, height, depth);
         unsigned *visits = test_calloc(width * height * depth, sizeof *visits);
-        gridDim = plan.grid;
-        blockDim = plan.block;
-        for (unsigned block = 0; block < gridDim.x * gridDim.y * gridDim.z; block++) {
-            blockIdx = unflatten(block, gridDim);
-            for (unsigned thread = 0; thread < blockDim.x * blockDim.y * blockDim.z; thread++) {
-                threadIdx = unflatten(thread, blockDim);
-                visit(visits, width, height, depth);
-            }
-        }
+        for (unsigned thread = 0; thread < size_of_dim3(plan.grid) * size_of_dim3(plan.block);
+             thread++)
+            visit(visits, plan, thread, width, height, depth);
         for (uint64_t i = 0; i < width * height * depth; i++)
             assert_int_equal(visits[i], 1);
         test_free(visits);
