@@ -10,7 +10,7 @@ struct page {
     uint64_t width, height; /* as stored */
     unsigned bits, sample_bytes;
 
-    bool is_tiled;
+    bool is_tiled, is_compressed;
     uint64_t block_width, block_height, block_row_bytes;
     unsigned planes, block_channels;
 
@@ -133,6 +133,9 @@ static anyn_status read_block(const struct page *page, uint32_t index, unsigned 
 {
     uint64_t rows = min_u64(page->block_height, page->height - y);
     tmsize_t bytes = (page->is_tiled ? page->block_height : rows) * page->block_row_bytes;
+    /* libtiff would take whatever bytes follow a short block for its pixels. */
+    if (!page->is_compressed && libtiff.TIFFGetStrileByteCount(page->tiff, index) < (uint64_t)bytes)
+        return FAIL(ANYN_INVALID, "has a strip or tile that is too short for its pixels");
     tmsize_t got = page->is_tiled ? libtiff.TIFFReadEncodedTile(page->tiff, index, block, bytes)
                                   : libtiff.TIFFReadEncodedStrip(page->tiff, index, block, bytes);
     if (got != bytes || libtiff_complained())
@@ -163,7 +166,10 @@ anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *ima
         .width = tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
         .height = tiff_long(tiff, TIFFTAG_IMAGELENGTH),
         .bits = tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+        .is_compressed = tiff_short(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE,
     };
+    if (tiff_long(tiff, TIFFTAG_IMAGEDEPTH) > 1)
+        return FAIL(ANYN_INVALID, "is a TIFF volume; anyn reads stacks that are saved as pages");
     *image = (struct image){page.height, page.width,
                             .channels = tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL)};
     TRY(choose_dtype(&page, &image->dtype));
@@ -171,8 +177,8 @@ anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *ima
     TRY(measure_blocks(&page, image));
     TRY(ask_for_rgb(&page));
     /* Some of the codecs have no best ratio. */
-    bool is_compressed = tiff_short(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE;
-    TRY(image_check_claim(image, is_compressed ? 0 : image->channels * page.bits, 1, file_bytes));
+    TRY(image_check_claim(image, page.is_compressed ? 0 : image->channels * page.bits, 1,
+                          file_bytes));
     TRY(image_allocate(image));
     turn_upright(&page, image);
 

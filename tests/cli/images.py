@@ -78,6 +78,7 @@ TIFF_TAGS = {
     "tile_bytes": (325, LONG),
     "extra": (338, SHORT),
     "format": (339, SHORT),
+    "depth": (32997, LONG),
 }
 
 
