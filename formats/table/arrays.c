@@ -50,7 +50,7 @@ static anyn_status add_text(const struct table *table, size_t index, struct arra
     if (column->is_labels)
         return ANYN_OK;
     /* A sample shows why numbers with units or thousands separators were not taken for numbers. */
-    array->detail = table_copy_field(table, column->seen.text, index);
+    array->detail = strdup(column->first_text);
     return array->detail ? ANYN_OK : out_of_memory();
 }
 

@@ -33,7 +33,8 @@ static void note_field(struct sightings *seen, const char *field, enum field_kin
                        const char *row)
 {
     seen->not_empty |= *field != '\0';
-    seen->real |= kind == FIELD_REAL;
+    if (kind == FIELD_REAL && !seen->real) /* in a column of reals, integers have that kind too */
+        seen->real = field[strspn(field, "+-0123456789")] != '\0';
     seen->missing |= kind == FIELD_MISSING;
     if (kind != FIELD_MISSING)
         note_first(kind == FIELD_TEXT ? &seen->text : &seen->number, row);

@@ -3,6 +3,19 @@
 
 #include <inttypes.h>
 
+/* From a row that has been read before. NULL if memory ran out. */
+static char *copy_field(const struct table *table, const char *row, size_t column)
+{
+    struct rows rows;
+    rows_open(&rows, table->separator, row, table->body_end);
+    char *field = rows_next(&rows) == ANYN_OK ? rows.fields.data : NULL;
+    for (size_t i = 0; field && i < column; i++)
+        field = field_after(field);
+    char *copy = field ? strdup(field) : NULL;
+    rows_close(&rows);
+    return copy;
+}
+
 static anyn_status refuse_field(const struct table *table, size_t index, const char *row,
                                 const char *field, const char *why)
 {
@@ -35,23 +48,23 @@ static anyn_status check_text(const struct table *table, size_t index, char *fie
     return refuse_field(table, index, seen->text, field, why);
 }
 
-static anyn_status check_column(const struct table *table, size_t index, bool seen_all)
+static anyn_status check_column(struct table *table, size_t index, bool seen_all)
 {
-    const struct column *column = &table->columns[index];
-    bool has_text = column->type == COLUMN_TEXT && !column->is_labels;
-    bool overflows = column->type == COLUMN_INTEGERS && column->seen.huge_integer && seen_all;
-    if (!has_text && !overflows)
+    struct column *column = &table->columns[index];
+    if (column->type == COLUMN_TEXT && !column->is_labels) {
+        if (!column->first_text)
+            column->first_text = copy_field(table, column->seen.text, index);
+        return column->first_text ? check_text(table, index, column->first_text) : out_of_memory();
+    }
+    const char *row = column->seen.huge_integer;
+    if (column->type != COLUMN_INTEGERS || !row || !seen_all)
         return ANYN_OK;
-    const char *row = has_text ? column->seen.text : column->seen.huge_integer;
-    char *field = table_copy_field(table, row, index);
-    if (!field)
-        return out_of_memory();
+    char *field = copy_field(table, row, index);
     anyn_status status =
-        has_text
-            ? check_text(table, index, field)
-            : refuse_field(
-                  table, index, row, field,
-                  "does not fit i64; write it with a decimal point to round the column to f64");
+        field ? refuse_field(
+                    table, index, row, field,
+                    "does not fit i64; write it with a decimal point to round the column to f64")
+              : out_of_memory();
     free(field);
     return status;
 }

@@ -33,18 +33,6 @@ anyn_status table_blame_row(const struct table *table, const char *row, anyn_sta
     return FAIL(status, "line %" PRIu64 " %s", text_line_number(&table->text, row), anyn_message());
 }
 
-char *table_copy_field(const struct table *table, const char *row, size_t column)
-{
-    struct rows rows;
-    rows_open(&rows, table->separator, row, table->body_end);
-    char *field = rows_next(&rows) == ANYN_OK ? rows.fields.data : NULL;
-    for (size_t i = 0; field && i < column; i++)
-        field = field_after(field);
-    char *copy = field ? strdup(field) : NULL;
-    rows_close(&rows);
-    return copy;
-}
-
 /* Reading is fastest with the types known. They are guessed from the first rows, and in the rare
  * table that proves the guess wrong, the cells are read again. */
 static anyn_status read_body(struct table *table)
@@ -67,6 +55,8 @@ static anyn_status read_table(struct table *table, struct array_file *file)
     table_find_dialect(table);
     TRY(table_find_layout(table));
     TRY(read_body(table));
+    free(table->text.bytes.data);
+    table->text = (struct text){0};
     return table_add_arrays(table, file);
 }
 
@@ -87,8 +77,10 @@ static anyn_status list_arrays(struct array_file *file, const struct reading *re
         return out_of_memory();
     anyn_status status = read_table(&table, file);
     table_free_cells(&table);
-    for (size_t i = 0; i < table.width; i++)
+    for (size_t i = 0; i < table.width; i++) {
         free(table.columns[i].name);
+        free(table.columns[i].first_text);
+    }
     free(table.columns);
     free(table.text.bytes.data);
     freelocale(table.notation.c_locale);

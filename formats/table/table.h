@@ -24,6 +24,7 @@ struct column {
     bool is_unwanted, is_labels;
     enum column_type type;
     struct sightings seen;
+    char *first_text;
 };
 
 /* One field, as its column's type has it. */
@@ -76,13 +77,10 @@ void table_free_cells(struct table *table);
 /* columns.c: gives each column the type that fits what has been seen, or says why none does. */
 anyn_status table_settle_types(struct table *table, bool seen_all, bool *changed);
 
-/* arrays.c: moves the cells into arrays. */
+/* arrays.c: moves the cells into arrays. It does not need the text. */
 anyn_status table_add_arrays(struct table *table, struct array_file *file);
 
 /* Returns `status`; if that is a failure, puts "line N " before its message. */
 anyn_status table_blame_row(const struct table *table, const char *row, anyn_status status);
-
-/* Copies a field of a row that has been read before; NULL if memory ran out. */
-char *table_copy_field(const struct table *table, const char *row, size_t column);
 
 #endif

@@ -112,6 +112,7 @@ class Headers(TableTest):
         self.assert_columns(text, {"0": [0.5], "1": [2]}, options="--header yes")
         self.assert_one_array(text, [2, 2], [0.0, 1.0, 0.5, 2.0], "--header no")
         self.assert_one_array("0,1\n5,2\n", [2, 2], [0, 1, 5, 2])
+        self.assert_one_array("0,1\nnan,2\n", [2, 2], [0.0, 1.0, NAN, 2.0])
 
     def test_a_first_row_of_values_with_text_in_it(self):
         for text in "r0,1.5\nr1,2\n", "#DIV/0!,1\n2,3\n", "n/a,1\n2,3\n":
