@@ -7,6 +7,7 @@
 #include "cuda/gpu.h"
 #include "map/rule.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -94,18 +95,31 @@ static anyn_status fill(const struct bench *bench, anyn_dtype dtype)
     return status;
 }
 
-/* Raises `*speed` to the best of a few runs, each timed from the call until the work is done. */
+/* Raises `*speed` if this run is faster, from the call until the work is done. */
 static anyn_status measure(double *speed, const struct bench *bench,
                            const struct operation *operation, anyn_dtype dtype)
 {
+    int64_t start = nanoseconds();
+    TRY(operation->start(bench, dtype, operation->figures));
+    if (bench->device != ANYN_CPU)
+        TRY(anyn_synchronize(bench->device, NULL));
+    double moved = (double)bench->bytes * operation->halves_moved / 2;
+    *speed = fmax(*speed, moved * 1e9 / (double)max_u64(nanoseconds() - start, 1));
+    return ANYN_OK;
+}
+
+/* The operations take turns, so that a slow spell of the machine falls on all of them. */
+static anyn_status measure_type(const struct bench *bench, struct bench_report *report, int type)
+{
+    anyn_dtype dtype = report->dtypes[type] = dtypes[type];
+    TRY(fill(bench, dtype));
     for (int run = 0; run < RUNS; run++) {
-        int64_t start = nanoseconds();
-        TRY(operation->start(bench, dtype, operation->figures));
-        if (bench->device != ANYN_CPU)
-            TRY(anyn_synchronize(bench->device, NULL));
-        double seen = (double)bench->bytes * operation->halves_moved * 0.5e9 /
-                      (double)max_u64(nanoseconds() - start, 1);
-        *speed = seen > *speed ? seen : *speed;
+        TRY(measure(&report->ceiling, bench, &ceiling, dtype));
+        for (int row = 0; row < OPERATIONS; row++) {
+            report->rows[row].operation = operations[row].name;
+            if (operations[row].start != axpy || has_axpy(dtype))
+                TRY(measure(&report->rows[row].speeds[type], bench, &operations[row], dtype));
+        }
     }
     return ANYN_OK;
 }
@@ -117,17 +131,8 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
         TRY(anyn_workspace_create(&bench->workspace, bench->device));
         TRY(anyn_alloc((void **)&bench->result, sizeof *bench->result, bench->device));
     }
-    for (int type = 0; type < BENCH_TYPES; type++) {
-        report->dtypes[type] = dtypes[type];
-        TRY(fill(bench, dtypes[type]));
-        TRY(measure(&report->ceiling, bench, &ceiling, dtypes[type]));
-        for (int row = 0; row < OPERATIONS; row++) {
-            report->rows[row].operation = operations[row].name;
-            if (operations[row].start != axpy || has_axpy(dtypes[type]))
-                TRY(measure(&report->rows[row].speeds[type], bench, &operations[row],
-                            dtypes[type]));
-        }
-    }
+    for (int type = 0; type < BENCH_TYPES; type++)
+        TRY(measure_type(bench, report, type));
     return ANYN_OK;
 }
 

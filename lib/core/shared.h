@@ -7,9 +7,10 @@
 #include <string.h>
 
 /* SHARED functions are always inlined, so that a constant element type folds away inside a hot
- * loop. SHARED_COLD is for the ones that run once a call. */
+ * loop. SHARED_COLD is for the ones that run once a call, and DEVICE for those of kernels alone. */
 #ifdef __CUDACC__
-#define SHARED static __device__ __forceinline__
+#define DEVICE static __device__ __forceinline__
+#define SHARED DEVICE
 #define SHARED_COLD static __device__ __noinline__ __attribute__((unused))
 #else
 #define SHARED static inline __attribute__((always_inline))

@@ -18,11 +18,10 @@ static inline size_t prefetch_distance(void)
     return 4096;
 }
 
-/* A hint, which may name any address: that is why this takes no pointer. It fills the second-level
- * cache, which can wait for more lines at once than the first. */
+/* A hint, which may name any address: that is why this takes no pointer. */
 static inline void prefetch(uintptr_t address)
 {
-    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)address); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 #endif

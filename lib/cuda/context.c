@@ -1,6 +1,8 @@
 #include "cuda/context.h"
 
 #include <stdatomic.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 /* Each is retained for good: releasing it could end the caller's allocations. */
 static _Atomic(CUcontext) primary_contexts[MAX_GPUS];
@@ -15,6 +17,14 @@ static anyn_status retain(CUcontext *context, unsigned long long *id, int device
     TRY_DRIVER(cuCtxGetId(*context, id), action);
     primary_contexts[gpu_ordinal(device)] = *context;
     return ANYN_OK;
+}
+
+int current_gpu(void)
+{
+    CUdevice ordinal = 0;
+    if (driver_is_running() && driver.cuCtxGetDevice(&ordinal) != CUDA_SUCCESS)
+        ordinal = 0;
+    return ANYN_GPU(ordinal);
 }
 
 anyn_status visit_begin(struct visit *visit, int device, void *stream)
@@ -73,10 +83,23 @@ anyn_status visit_wait(const struct visit *visit)
     return driver_status(driver.cuStreamSynchronize(visit->stream), "finish the work on the GPU");
 }
 
+/* Memory that a graph allocates is unknown to the driver until the graph runs. What tells it from
+ * ordinary memory is that the CPU cannot read it either. */
+static bool is_graph_memory(const struct visit *visit, uint64_t address)
+{
+    CUstreamCaptureStatus capture;
+    char byte;
+    struct iovec to = {&byte, 1};
+    struct iovec from = {(void *)address, 1};
+    return driver.cuStreamIsCapturing(visit->stream, &capture) == CUDA_SUCCESS &&
+           capture == CU_STREAM_CAPTURE_STATUS_ACTIVE &&
+           process_vm_readv(getpid(), &to, 1, &from, 1, 0) != 1;
+}
+
 anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory,
                                const char *what)
 {
-    if (memory->kind == MEMORY_HOST)
+    if (memory->kind == MEMORY_HOST && !is_graph_memory(visit, memory->address))
         return FAIL(ANYN_INVALID,
                     "%s is ordinary host memory, which a GPU cannot reach: use device, managed or "
                     "pinned memory",

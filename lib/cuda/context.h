@@ -19,6 +19,9 @@ struct visit {
     CUstreamCaptureMode callers_mode;
 };
 
+/* The GPU of this thread's context, or the first if it has none. */
+int current_gpu(void);
+
 /* Makes the context current. `stream` is NULL for the legacy one. */
 anyn_status visit_begin(struct visit *visit, int device, void *stream);
 

@@ -14,17 +14,21 @@ static anyn_status query(struct memory *memory, size_t *room, const void *data)
     size_t size = 0;
     CUcontext context = NULL;
     CUpointer_attribute attributes[] = {
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-        CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
         CU_POINTER_ATTRIBUTE_CONTEXT};
     void *values[] = {&type, &ordinal, &managed, &address, &start, &size, &context};
     /* Unlike the singular call, this one succeeds, with zeros, for ordinary host memory. */
-    TRY_DRIVER(cuPointerGetAttributes(sizeof values / sizeof *values, attributes, values, (CUdeviceptr)data),
+    TRY_DRIVER(cuPointerGetAttributes(sizeof values / sizeof *values, attributes, values,
+                                      (CUdeviceptr)data),
                "tell where the data is");
     enum memory_kind kind = type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
     kind = managed ? MEMORY_MANAGED : type ? kind : MEMORY_HOST;
-    /* With no current context there is no device pointer, and addresses are the same on both sides. */
-    *memory = (struct memory){kind, ANYN_GPU(ordinal > 0 ? ordinal : 0), address ? address : (uintptr_t)data, context};
+    /* With no current context there is no device pointer, and addresses are the same on both sides.
+     */
+    *memory = (struct memory){kind, ANYN_GPU(ordinal > 0 ? ordinal : 0),
+                              address ? address : (uintptr_t)data, context};
     *room = start + size - (uintptr_t)data;
     return ANYN_OK;
 }
@@ -32,25 +36,24 @@ static anyn_status query(struct memory *memory, size_t *room, const void *data)
 anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
 {
     size_t room;
-    *memory = (struct memory){.kind = MEMORY_HOST};
+    *memory = (struct memory){.kind = MEMORY_HOST, .address = (uintptr_t)data};
     if (!data || !driver_is_running())
         return ANYN_OK;
     TRY(query(memory, &room, data));
-    if (memory->kind == MEMORY_HOST || bytes <= room)
-        return ANYN_OK;
-    /* Only a part of it was registered. */
-    if (memory->kind == MEMORY_PINNED) {
+    if (memory->kind == MEMORY_PINNED && bytes > room) /* only a part of it was registered */
         memory->kind = MEMORY_HOST;
+    if (memory->kind < MEMORY_MANAGED || bytes == 0)
         return ANYN_OK;
+    bool fits = bytes <= room;
+    /* The range of a pool or a virtual mapping does not tell how much of it is mapped. */
+    if (!memory->context) {
+        struct memory last;
+        TRY(query(&last, &room, (const char *)data + bytes - 1));
+        fits = last.kind == memory->kind && !last.context;
     }
-    /* A pool or a virtual mapping may go on past the range that it reports. */
-    struct memory last = {.kind = MEMORY_HOST};
-    size_t unused;
-    if (!memory->context)
-        TRY(query(&last, &unused, (const char *)data + bytes - 1));
-    if (last.kind != memory->kind || last.context)
-        return FAIL(ANYN_INVALID, "the array is %zu bytes, but its GPU allocation ends after %zu", bytes, room);
-    return ANYN_OK;
+    return fits ? ANYN_OK
+                : FAIL(ANYN_INVALID, "the GPU allocation ends before the array's %zu bytes do",
+                       bytes);
 }
 
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)
@@ -59,9 +62,11 @@ anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int d
     void *pinned = NULL;
     CUdeviceptr address = 0;
     TRY(visit_begin(&visit, device, NULL));
-    CUresult result = kind == MEMORY_PINNED
-        ? driver.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
-        : driver.cuMemAlloc(&address, bytes);
+    CUresult result =
+        kind == MEMORY_PINNED
+            ? driver.cuMemHostAlloc(&pinned, bytes,
+                                    CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+            : driver.cuMemAlloc(&address, bytes);
     if (result == CUDA_SUCCESS) {
         *pointer = pinned ? pinned : (void *)address;
         return visit_end(&visit, ANYN_OK);
@@ -76,7 +81,8 @@ anyn_status gpu_free(void *pointer, struct memory memory)
 {
     struct visit visit;
     TRY(visit_begin(&visit, memory.device, NULL));
-    CUresult result = memory.kind == MEMORY_PINNED ? driver.cuMemFreeHost(pointer) : driver.cuMemFree((CUdeviceptr)pointer);
+    CUresult result = memory.kind == MEMORY_PINNED ? driver.cuMemFreeHost(pointer)
+                                                   : driver.cuMemFree((CUdeviceptr)pointer);
     return visit_end(&visit, driver_status(result, "free GPU memory"));
 }
 
@@ -84,6 +90,7 @@ anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
 {
     struct visit visit;
     TRY(visit_begin_blocking(&visit, device, NULL));
-    anyn_status status = driver_status(driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit.stream), "copy");
+    anyn_status status = driver_status(
+        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit.stream), "copy");
     return visit_end(&visit, status == ANYN_OK ? visit_wait(&visit) : status);
 }

@@ -15,8 +15,6 @@
 
 #include "cuda/tiles.h"
 
-#define DEVICE static __device__ __forceinline__
-
 enum { WARP_THREADS = 32, THREAD_VECTORS = THREAD_BYTES / VECTOR_BYTES };
 #define ALL_LANES 0xffffffffU
 

@@ -25,8 +25,8 @@ static anyn_status launch(const struct map *map, const struct visit *visit)
 {
     const struct kernel *kernel;
     int size = size_of(map->dtype);
-    struct map_launch arguments = {
-        *map, tiling_of((uintptr_t)map->arrays[OUT], map->count * size, size, MAP_TILE_BYTES)};
+    struct map_launch arguments = {*map, tiling_of((uintptr_t)map->arrays[OUT], map->count * size,
+                                                   size, map_tile_bytes(map->operation))};
     TRY(find_kernel(&kernel, visit, map->dtype, map->operation));
     return kernel_launch(kernel, visit, arguments.tiling.tiles, &arguments);
 }
@@ -36,7 +36,7 @@ static anyn_status reach(struct map *map, const struct placement *placement,
                          const struct visit *visit, bool can_stage)
 {
     static const char *const names[OPERANDS] = {"`out`", "`x`", "`y`"};
-    for (int i = 0; placement->device != ANYN_CPU && i < operand_count(map->operation); i++) {
+    for (int i = 0; i < operand_count(map->operation); i++) {
         if (can_stage && needs_staging(placement, i))
             continue;
         TRY(visit_check_memory(visit, &placement->memories[i], names[i]));
@@ -111,7 +111,8 @@ static anyn_status run(struct map map, const struct placement *placement, const 
     bool staged = false;
     for (int i = 0; i < operand_count(map.operation); i++)
         staged |= needs_staging(placement, i);
-    TRY(reach(&map, placement, visit, true));
+    if (placement->device != ANYN_CPU)
+        TRY(reach(&map, placement, visit, true));
     if (!staged) {
         TRY(start_work(&map, placement, visit));
         return visit_wait(visit);
@@ -132,7 +133,8 @@ anyn_status map_enqueue(const struct map *map, const struct placement *placement
 {
     struct visit visit;
     struct map reached = *map;
-    TRY(visit_begin(&visit, placement->device, placement->stream));
+    TRY(visit_begin(&visit, placement->gpu != ANYN_CPU ? placement->gpu : current_gpu(),
+                    placement->stream));
     anyn_status status = reach(&reached, placement, &visit, false);
     return visit_end(&visit, status == ANYN_OK ? launch(&reached, &visit) : status);
 }

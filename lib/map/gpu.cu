@@ -1,110 +1,90 @@
-/* The element-wise kernels for one element type. Tiles follow the output's alignment. An input that
- * is aligned otherwise is read as aligned vectors all the same, and shifted into place. */
+/* The element-wise kernels for one element type. Words follow the output's alignment. An input that
+ * is aligned otherwise is read as aligned words all the same, and shifted into place. */
 #include "map/kernel.h"
 
-#define THREAD_BYTES (MAP_TILE_BYTES / MAP_THREADS)
-#include "cuda/tiles.cuh"
+enum { WORD_ELEMENTS = MAP_WORD_BYTES / DTYPE_BYTES };
 
-enum { VECTOR_ELEMENTS = VECTOR_BYTES / DTYPE_BYTES };
-
-/* The two aligned vectors that one at any address lies in. */
+/* The one or two aligned words that a word at any address lies in. */
 struct straddle {
-    uint4 low, high;
+    uint64_t low, high;
+    unsigned skew;
 };
 
-DEVICE struct straddle load_straddle(const char *address, unsigned skew)
+DEVICE struct straddle load_straddle(const char *address)
 {
-    const uint4 *aligned = (const uint4 *)(address - skew);
-    struct straddle straddle = {aligned[0], {0, 0, 0, 0}};
-    if (skew != 0)
-        straddle.high = aligned[1];
+    unsigned skew = (uint64_t)address % MAP_WORD_BYTES;
+    const uint64_t *aligned = (const uint64_t *)(address - skew);
+    struct straddle straddle = {aligned[0], skew != 0 ? aligned[1] : 0, skew};
     return straddle;
 }
 
-/* Shifts by 8 bytes, by 4, and by the rest, so that no register is picked by a variable. */
-DEVICE uint4 unskew(struct straddle straddle, unsigned skew)
+DEVICE uint64_t unskew(struct straddle straddle)
 {
-    uint32_t words[8];
-    memcpy(words, &straddle, sizeof words);
-#pragma unroll
-    for (int i = 0; i < 6; i++)
-        words[i] = skew & 8 ? words[i + 2] : words[i];
-#pragma unroll
-    for (int i = 0; i < 5; i++)
-        words[i] = skew & 4 ? words[i + 1] : words[i];
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        words[i] = __funnelshift_r(words[i], words[i + 1], 8 * skew);
-    return make_uint4(words[0], words[1], words[2], words[3]);
+    return straddle.low >> 8 * straddle.skew | straddle.high << (-8 * straddle.skew & 63);
 }
 
-/* `offset` is the vector's, in bytes from the start of the array. */
-DEVICE uint4 map_vector(enum map_operation operation, uint64_t constant, int64_t offset, uint4 x,
-                        uint4 y)
+/* `offset` is the word's, in bytes from the start of the array. */
+DEVICE uint64_t map_word(enum map_operation operation, uint64_t constant, int64_t offset,
+                         uint64_t x, uint64_t y)
 {
-    uint4 out;
+    uint64_t out;
 #pragma unroll
-    for (int i = 0; i < VECTOR_ELEMENTS; i++)
+    for (int i = 0; i < WORD_ELEMENTS; i++)
         put_element(DTYPE, &out, i,
                     map_element(DTYPE, operation, constant, (uint64_t)(offset / DTYPE_BYTES + i),
                                 element_at(DTYPE, &x, i), element_at(DTYPE, &y, i)));
     return out;
 }
 
-/* A vector at an end of the array, or of an output whose elements straddle vectors. */
+/* A word at an end of the array, or of an output whose elements straddle words. */
 DEVICE void map_bytewise(enum map_operation operation, const struct map *map, int64_t offset,
                          int64_t bytes)
 {
     int from = (int)max(-offset, (int64_t)0);
-    int to = (int)min(bytes - offset, (int64_t)VECTOR_BYTES);
-    uint4 inputs[OPERANDS] = {};
+    int to = (int)min(bytes - offset, (int64_t)MAP_WORD_BYTES);
+    uint64_t inputs[OPERANDS] = {};
 #pragma unroll
-    for (int i = X; i < operand_count(operation); i++)
-        inputs[i] = gather_vector((uint64_t)map->arrays[i] + offset, from, to, inputs[i]);
-    uint4 out = map_vector(operation, map->constant, offset, inputs[X], inputs[Y]);
+    for (int input = X; input < operand_count(operation); input++) {
 #pragma unroll
-    for (int i = 0; i < VECTOR_BYTES; i++)
+        for (int i = 0; i < MAP_WORD_BYTES; i++)
+            if (i >= from && i < to)
+                inputs[input] |= (uint64_t)(uint8_t)map->arrays[input][offset + i] << 8 * i;
+    }
+    uint64_t out = map_word(operation, map->constant, offset, inputs[X], inputs[Y]);
+#pragma unroll
+    for (int i = 0; i < MAP_WORD_BYTES; i++)
         if (i >= from && i < to)
-            map->arrays[OUT][offset + i] = (char)element_at(ANYN_U8, &out, i);
+            map->arrays[OUT][offset + i] = (char)(out >> 8 * i);
+}
+
+DEVICE void map_whole(enum map_operation operation, const struct map *map, int64_t offset)
+{
+    struct straddle inputs[OPERANDS] = {};
+#pragma unroll
+    for (int input = X; input < operand_count(operation); input++)
+        inputs[input] = load_straddle(map->arrays[input] + offset);
+    *(uint64_t *)(map->arrays[OUT] + offset) =
+        map_word(operation, map->constant, offset, unskew(inputs[X]), unskew(inputs[Y]));
 }
 
 DEVICE void map_tile(enum map_operation operation, const struct map_launch *launch)
 {
-    const struct map *map = &launch->map;
-    int64_t bytes = (int64_t)map->count * DTYPE_BYTES;
-    unsigned skews[OPERANDS] = {};
-#pragma unroll
-    for (int i = X; i < operand_count(operation); i++)
-        skews[i] = ((uint64_t)map->arrays[i] - launch->tiling.begin) % VECTOR_BYTES;
-    /* A straddle reaches into the vectors on either side, which must be inside the array too. */
-    int margin = skews[X] != 0 || skews[Y] != 0 ? VECTOR_BYTES : 0;
-
-    int64_t offsets[THREAD_VECTORS];
-    bool inner[THREAD_VECTORS];
-    struct straddle inputs[THREAD_VECTORS][OPERANDS] = {};
-#pragma unroll
-    for (int v = 0; v < THREAD_VECTORS; v++) {
-        offsets[v] = (int64_t)(vector_offset(blockIdx.x, MAP_THREADS, v) - launch->tiling.begin);
-        inner[v] = launch->tiling.aligned && offsets[v] >= margin &&
-                   offsets[v] + VECTOR_BYTES + margin <= bytes;
-#pragma unroll
-        for (int i = X; i < operand_count(operation); i++)
-            if (inner[v])
-                inputs[v][i] = load_straddle(map->arrays[i] + offsets[v], skews[i]);
+    int64_t bytes = (int64_t)launch->map.count * DTYPE_BYTES;
+    int64_t offset =
+        (int64_t)((uint64_t)blockIdx.x * map_tile_bytes(operation) - launch->tiling.begin) +
+        threadIdx.x * MAP_WORD_BYTES;
+#pragma unroll 1
+    for (int i = 0; i < thread_words(operation); i++, offset += MAP_THREADS * MAP_WORD_BYTES) {
+        /* A straddle reaches into the words on either side, which must be inside the array too. */
+        if (launch->tiling.aligned && offset >= MAP_WORD_BYTES &&
+            offset + 2 * MAP_WORD_BYTES <= bytes)
+            map_whole(operation, &launch->map, offset);
+        else if (offset > -MAP_WORD_BYTES && offset < bytes)
+            map_bytewise(operation, &launch->map, offset, bytes);
     }
-#pragma unroll
-    for (int v = 0; v < THREAD_VECTORS; v++)
-        if (inner[v])
-            *(uint4 *)(map->arrays[OUT] + offsets[v]) =
-                map_vector(operation, map->constant, offsets[v], unskew(inputs[v][X], skews[X]),
-                           unskew(inputs[v][Y], skews[Y]));
-#pragma unroll
-    for (int v = 0; v < THREAD_VECTORS; v++)
-        if (!inner[v] && offsets[v] > -VECTOR_BYTES && offsets[v] < bytes)
-            map_bytewise(operation, map, offsets[v], bytes);
 }
 
-#define KERNEL extern "C" __global__ void __launch_bounds__(MAP_THREADS, 1)
+#define KERNEL extern "C" __global__ void __launch_bounds__(MAP_THREADS)
 
 KERNEL map_axpy(const struct map_launch launch)
 {

@@ -5,9 +5,21 @@
 #include "cuda/tiles.h"
 #include "map/rule.h"
 
-/* A block does one tile and ends, so the hardware hands tiles out in address order. With one block
- * to a multiprocessor, axpy's two inputs are then just enough to keep the memory busy. */
-enum { MAP_THREADS = 1024, MAP_TILE_BYTES = MULTIPROCESSOR_BYTES / 2 };
+/* A block does one tile and ends, so the hardware hands tiles out in address order. Mixed reads and
+ * writes run fastest with about 32 KiB of loads in flight on a multiprocessor: that is one 8-byte
+ * word of each input for each of its 2,048 threads. */
+enum { MAP_THREADS = 512, MAP_WORD_BYTES = 8 };
+
+/* Without inputs there is nothing to wait for, and blocks would end faster than they can start. */
+SHARED int thread_words(enum map_operation operation)
+{
+    return operation == MAP_AXPY ? 1 : 8;
+}
+
+SHARED unsigned map_tile_bytes(enum map_operation operation)
+{
+    return thread_words(operation) * MAP_THREADS * MAP_WORD_BYTES;
+}
 
 struct map_launch {
     struct map map;

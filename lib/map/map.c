@@ -33,10 +33,10 @@ static anyn_status run(const struct map *map, const anyn_options *options, enum 
     TRY(place(&placement, (const void *const *)map->arrays, operand_count(map->operation),
               map->count * size_of(map->dtype), options));
     if (manner == ASYNCHRONOUS) {
-        if (options->device == ANYN_CPU || placement.gpu == ANYN_CPU)
+        /* Under capture, on a stream of the caller's, even unknown addresses may be a GPU's. */
+        if (options->device == ANYN_CPU || (placement.gpu == ANYN_CPU && !options->stream))
             return FAIL(ANYN_INVALID,
                         "an asynchronous call runs on a GPU, in device, managed or pinned memory");
-        placement.device = placement.gpu;
         return map_enqueue(map, &placement);
     }
     if (placement.gpu != ANYN_CPU)

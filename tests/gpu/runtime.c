@@ -104,7 +104,7 @@ static void eight_threads_on_their_own_streams(void **state)
     assert_memory_equal(wrong, (int[8]){0}, sizeof wrong);
 }
 
-/* bf16's kernels are first used here, inside the capture. */
+/* bf16's kernels are first used here, inside the capture, and x exists only in the graph. */
 static void a_graph_replays_with_new_data(void **state)
 {
     need_gpu();
@@ -118,23 +118,24 @@ static void a_graph_replays_with_new_data(void **state)
     cudaGraph_t graph;
     cudaGraphExec_t replay;
     assert_cuda(cudaStreamCreate((cudaStream_t *)&options.stream));
-    assert_cuda(cudaMalloc((void **)&x, COUNT * sizeof *x));
     assert_cuda(cudaMalloc((void **)&y, COUNT * sizeof *y));
     assert_cuda(cudaMemset(y, 0, COUNT * sizeof *y));
     assert_cuda(cudaMallocHost((void **)&results, 2 * sizeof *results));
     assert_ok(anyn_workspace_create(&workspace, ANYN_GPU(0)));
 
     assert_cuda(cudaStreamBeginCapture(options.stream, cudaStreamCaptureModeGlobal));
+    assert_cuda(cudaMallocAsync((void **)&x, COUNT * sizeof *x, options.stream));
     assert_ok(anyn_fill_async(x, &one, COUNT, ANYN_BF16, &options));
     assert_ok(anyn_axpy_async(y, 2, x, y, COUNT, ANYN_BF16, &options));
     assert_ok(anyn_reduce_async(y, COUNT, ANYN_BF16, ANYN_STATS, &results[0], workspace, &options));
     assert_ok(anyn_reduce_async(y, COUNT, ANYN_BF16, ANYN_MIN, &results[1], workspace, &options));
     assert_refusal(anyn_reduce(y, COUNT, ANYN_BF16, ANYN_MAX, &refused, &options), ANYN_INVALID,
                    "capturing");
+    assert_cuda(cudaFreeAsync(x, options.stream));
     assert_cuda(cudaStreamEndCapture(options.stream, &graph));
     size_t nodes;
     assert_cuda(cudaGraphGetNodes(graph, NULL, &nodes));
-    assert_int_equal(nodes, 4);
+    assert_int_equal(nodes, 6);
 
     assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
     for (int round = 1; round <= 20; round++) {
@@ -148,7 +149,6 @@ static void a_graph_replays_with_new_data(void **state)
     assert_ok(anyn_workspace_destroy(workspace));
     assert_cuda(cudaStreamDestroy(options.stream));
     assert_cuda(cudaFreeHost(results));
-    assert_cuda(cudaFree(x));
     assert_cuda(cudaFree(y));
 }
 
