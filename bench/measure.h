@@ -58,7 +58,8 @@ inline double device_seconds(const std::function<void()> &enqueue, int runs = 9)
 
 // The time from each call to its answer on the host, starting with an idle GPU. The rivals take
 // turns in short rounds, so that a slow spell of the machine falls on all of them.
-inline std::vector<double> call_seconds(const std::vector<std::function<void()>> &rivals, int rounds, int calls)
+inline std::vector<double> call_seconds(const std::vector<std::function<void()>> &rivals,
+                                        int rounds, int calls)
 {
     std::vector<std::vector<double>> times(rivals.size());
     for (int round = 0; round < rounds; round++) {
@@ -67,7 +68,9 @@ inline std::vector<double> call_seconds(const std::vector<std::function<void()>>
                 check(cudaDeviceSynchronize());
                 auto start = std::chrono::steady_clock::now();
                 rivals[rival]();
-                times[rival].push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+                times[rival].push_back(
+                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
+                        .count());
             }
         }
     }

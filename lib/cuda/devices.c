@@ -18,7 +18,8 @@ anyn_status gpu_check(int device)
         return FAIL(ANYN_INVALID, "device %d is no GPU: name one with ANYN_GPU(n)", device);
     TRY(anyn_gpu_count(&count));
     if (gpu_ordinal(device) >= count)
-        return FAIL(ANYN_NO_GPU, "there is no gpu:%d: the last is gpu:%d", gpu_ordinal(device), count - 1);
+        return FAIL(ANYN_NO_GPU, "there is no gpu:%d: the last is gpu:%d", gpu_ordinal(device),
+                    count - 1);
     return ANYN_OK;
 }
 
@@ -44,7 +45,8 @@ anyn_status anyn_gpu_describe(int device, anyn_gpu_info *info)
         {&found.shared_bytes_per_block, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
         {&found.threads_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
         {&found.blocks_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR},
-        {&found.shared_bytes_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
+        {&found.shared_bytes_per_multiprocessor,
+         CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
         {&found.registers_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR},
     };
     const char *action = "describe the GPU";

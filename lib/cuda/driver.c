@@ -65,7 +65,8 @@ static const char *why_no_gpu(CUresult result)
     switch (result) {
     case CUDA_ERROR_NO_DEVICE: return "the driver finds none, or CUDA_VISIBLE_DEVICES hides them";
     case CUDA_ERROR_STUB_LIBRARY: return DRIVER_FILE " is the toolkit's stub, not a driver";
-    case CUDA_ERROR_NOT_INITIALIZED: return "CUDA does not work in a process forked after it started";
+    case CUDA_ERROR_NOT_INITIALIZED:
+        return "CUDA does not work in a process forked after it started";
     default: {
         const char *text = "the driver did not start";
         driver.cuGetErrorString(result, &text);
@@ -83,8 +84,10 @@ anyn_status driver_start(void)
         return FAIL(ANYN_NO_GPU, "no usable GPU: NVIDIA's driver is not installed (%s)", dlerror());
     const char *lacking = bind_calls(library);
     if (lacking)
-        return FAIL(ANYN_NO_GPU, "no usable GPU: this anyn needs a driver for CUDA %d, and the one here lacks %s",
-                    CUDA_VERSION / 1000, lacking);
+        return FAIL(
+            ANYN_NO_GPU,
+            "no usable GPU: this anyn needs a driver for CUDA %d, and the one here lacks %s",
+            CUDA_VERSION / 1000, lacking);
     CUresult result = driver.cuInit(0);
     if (result != CUDA_SUCCESS)
         return FAIL(ANYN_NO_GPU, "no usable GPU: %s (CUDA error %d)", why_no_gpu(result), result);
@@ -97,14 +100,17 @@ anyn_status driver_failure(CUresult result, const char *action)
     const char *text = NULL;
     driver.cuGetErrorName(result, &name);
     driver.cuGetErrorString(result, &text);
-    set_message("cannot %s: %s (%s)", action, text ? text : "the driver failed", name ? name : "unknown error");
+    set_message("cannot %s: %s (%s)", action, text ? text : "the driver failed",
+                name ? name : "unknown error");
     switch (result) {
     case CUDA_ERROR_OUT_OF_MEMORY: return ANYN_NO_MEMORY;
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
     case CUDA_ERROR_INVALID_IMAGE:
-        return FAIL(ANYN_NO_GPU, "%s; this anyn was built with CUDA %d.%d, which is too new for the card or its driver",
-                    anyn_message(), CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+        return FAIL(
+            ANYN_NO_GPU,
+            "%s; this anyn was built with CUDA %d.%d, which is too new for the card or its driver",
+            anyn_message(), CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
     default: return ANYN_GPU_FAILED;
     }
 }

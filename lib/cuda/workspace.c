@@ -34,13 +34,17 @@ void workspace_release(const anyn_workspace *workspace)
     driver.cuMemFree((CUdeviceptr)workspace->zeroed);
 }
 
-anyn_status workspace_visit(struct visit *visit, const anyn_workspace *workspace, const anyn_options *options)
+anyn_status workspace_visit(struct visit *visit, const anyn_workspace *workspace,
+                            const anyn_options *options)
 {
     if (options->device != ANYN_AUTO && options->device != workspace->device)
-        return FAIL(ANYN_INVALID, "the options name a device other than the workspace's, gpu:%d", gpu_ordinal(workspace->device));
+        return FAIL(ANYN_INVALID, "the options name a device other than the workspace's, gpu:%d",
+                    gpu_ordinal(workspace->device));
     TRY(visit_begin(visit, workspace->device, options->stream));
     if (visit->epoch != workspace->epoch)
-        return visit_end(visit, FAIL(ANYN_INVALID, "the GPU was reset after the workspace was made: make another"));
+        return visit_end(
+            visit,
+            FAIL(ANYN_INVALID, "the GPU was reset after the workspace was made: make another"));
     return ANYN_OK;
 }
 
@@ -50,7 +54,8 @@ anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
     REQUIRE(workspace);
     TRY(visit_begin(&visit, device, NULL));
     anyn_workspace *made = malloc(sizeof *made);
-    anyn_status status = made ? workspace_allocate(made, &visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status =
+        made ? workspace_allocate(made, &visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
     if (status == ANYN_OK)
         *workspace = made;
     else

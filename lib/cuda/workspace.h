@@ -17,6 +17,7 @@ anyn_status workspace_allocate(anyn_workspace *workspace, const struct visit *vi
 void workspace_release(const anyn_workspace *workspace);
 
 /* Enters the context of a caller's workspace, for a call with these options. */
-anyn_status workspace_visit(struct visit *visit, const anyn_workspace *workspace, const anyn_options *options);
+anyn_status workspace_visit(struct visit *visit, const anyn_workspace *workspace,
+                            const anyn_options *options);
 
 #endif

@@ -17,17 +17,22 @@ DEVICE int dot(uint32_t packed, uint32_t bytes, int sum)
 {
 #if __CUDA_ARCH__ >= 610
     if (is_signed_integer(DTYPE))
-        return DTYPE_BYTES == 1 ? __dp4a((int)packed, (int)bytes, sum) : __dp2a_lo((int)packed, (int)bytes, sum);
-    return (int)(DTYPE_BYTES == 1 ? __dp4a(packed, bytes, (unsigned)sum) : __dp2a_lo(packed, bytes, (unsigned)sum));
+        return DTYPE_BYTES == 1 ? __dp4a((int)packed, (int)bytes, sum)
+                                : __dp2a_lo((int)packed, (int)bytes, sum);
+    return (int)(DTYPE_BYTES == 1 ? __dp4a(packed, bytes, (unsigned)sum)
+                                  : __dp2a_lo(packed, bytes, (unsigned)sum));
 #else
 #pragma unroll
     for (int i = 0; i < WORD_ELEMENTS; i++)
-        sum += narrow_integer(packed, i) * (is_signed_integer(DTYPE) ? (int8_t)(bytes >> 8 * i) : (int)(uint8_t)(bytes >> 8 * i));
+        sum +=
+            narrow_integer(packed, i) *
+            (is_signed_integer(DTYPE) ? (int8_t)(bytes >> 8 * i) : (int)(uint8_t)(bytes >> 8 * i));
     return sum;
 #endif
 }
 
-DEVICE void add_narrow_integers(struct integer_sums *sums, const struct words *words, bool with_squares)
+DEVICE void add_narrow_integers(struct integer_sums *sums, const struct words *words,
+                                bool with_squares)
 {
     int sum = 0;
     int byte_squares = 0;
@@ -38,7 +43,8 @@ DEVICE void add_narrow_integers(struct integer_sums *sums, const struct words *w
         if (with_squares && DTYPE_BYTES == 1)
             byte_squares = dot(packed, packed, byte_squares);
         for (int half = 0; with_squares && DTYPE_BYTES == 2 && half < 2; half++)
-            sums->squares[0] += (int64_t)narrow_integer(packed, half) * narrow_integer(packed, half);
+            sums->squares[0] +=
+                (int64_t)narrow_integer(packed, half) * narrow_integer(packed, half);
     }
     sums->sum[0] += sum;
     sums->squares[0] += byte_squares;
