@@ -210,6 +210,91 @@ anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other)
 /* Gives what anyn_reduce would for everything added so far. More may be added afterwards. */
 anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result);
 
+/* ---- Comparing two arrays ------------------------------------------------------------------ */
+
+enum {
+    ANYN_AUTO_TOLERANCE = 1 << 0, /* rtol and atol suit the coarser type; leave them zero */
+    ANYN_BITWISE = 1 << 1,        /* in one type, -0 differs from +0 and a NaN from other NaNs */
+    ANYN_NAN_DIFFERS = 1 << 2,    /* a NaN matches nothing */
+    ANYN_COUNT_ONLY = 1 << 3      /* report only `count` and `unequal`, which is quicker */
+};
+
+#define ANYN_MAX_AXES 64
+
+/* How to compare `a` with the reference `b`. With only the types set, it is by exact value. A pair
+ * also matches if |a - b| <= atol + rtol * |b|, or if it is within `ulps` steps of the coarser
+ * type. A NaN matches only a NaN, and an infinity only itself. */
+typedef struct anyn_comparison {
+    anyn_dtype a_dtype, b_dtype;
+    double rtol, atol;
+    uint64_t ulps;
+    uint32_t flags;
+    int32_t axes;          /* of `shape`; 0 treats the arrays as flat */
+    const uint64_t *shape; /* in C order and host memory; only the report's region needs it */
+    uint64_t reserved[4];  /* must be zero */
+} anyn_comparison;
+
+typedef struct anyn_pair {
+    uint64_t index; /* ANYN_NO_INDEX if there is no such pair */
+    anyn_value a, b;
+} anyn_pair;
+
+typedef struct anyn_error {
+    anyn_pair at; /* the first pair that has it */
+    double error;
+    anyn_int128 exact; /* the same unrounded: for ulps, and for |a - b| between integers */
+} anyn_error;
+
+typedef struct anyn_report {
+    int32_t device; /* where the work ran: ANYN_CPU or ANYN_GPU(n); 0 from a partial */
+    uint32_t padding;
+    double rtol, atol; /* those that were applied */
+
+    uint64_t count;
+    uint64_t unequal;              /* pairs that an exact comparison would not match */
+    uint64_t mismatches;           /* those of them that the tolerance does not excuse */
+    uint64_t nonfinite_mismatches; /* those of them with a NaN or an infinity */
+    uint64_t matched_nans;
+    anyn_pair first, first_nonfinite; /* mismatches: of any kind, and of that kind */
+
+    /* Over all finite pairs, matching or not; max_rel, |a - b| / |b|, over those with b != 0. */
+    anyn_error max_abs, max_rel, max_ulps;
+    double rmse; /* NaN if there are none */
+
+    /* The lowest and highest coordinate of a finite mismatch on each axis; zeros if there is none.
+     */
+    uint64_t region[ANYN_MAX_AXES][2];
+} anyn_report;
+
+/* Compares `count` pairs in one pass, and returns when `report` (host memory) holds the answer.
+ * Each array may be at any address in any kind of memory; with ANYN_AUTO the work runs on a GPU if
+ * either is on one. Arrays that differ are still ANYN_OK. */
+anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
+                         const anyn_comparison *comparison, anyn_report *report,
+                         const anyn_options *options);
+
+/* Takes the types from the pointers, and counts into a uint64_t. */
+#define anyn_count_unequal(a, b, n, unequal)                                                       \
+    anyn_count_unequal_of(a, ANYN_DTYPE_OF(a), b, ANYN_DTYPE_OF(b), n, unequal)
+anyn_status anyn_count_unequal_of(const void *a, anyn_dtype a_dtype, const void *b,
+                                  anyn_dtype b_dtype, uint64_t count, uint64_t *unequal);
+
+/* Queues one kernel, as anyn_reduce_async does. `comparison` is read before it returns. */
+anyn_status anyn_compare_async(const void *a, const void *b, uint64_t count,
+                               const anyn_comparison *comparison, anyn_report *report,
+                               anyn_workspace *workspace, const anyn_options *options);
+
+/* A comparison in chunks, used as an anyn_partial is. `first` is the index of a[0] and b[0]. */
+typedef struct anyn_compare_partial {
+    uint64_t opaque[384];
+} anyn_compare_partial;
+
+anyn_status anyn_compare_start(anyn_compare_partial *partial, const anyn_comparison *comparison);
+anyn_status anyn_compare_add(anyn_compare_partial *partial, const void *a, const void *b,
+                             uint64_t count, uint64_t first, const anyn_options *options);
+anyn_status anyn_compare_merge(anyn_compare_partial *partial, const anyn_compare_partial *other);
+anyn_status anyn_compare_finish(const anyn_compare_partial *partial, anyn_report *report);
+
 /* ---- Launching your own kernels ------------------------------------------------------------ */
 
 /* These answer questions about a launch. To plan one inside a program, use anyn/launch.h. */
