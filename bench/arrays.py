@@ -121,7 +121,8 @@ def host_table(anyn: Anyn) -> None:
             for threads in 1, 0:
                 rivals = partial(ours, threads), partial(anyn.read, x, threads)
                 taken, ceiling = seconds(*rivals, rounds=5 if threads else 25)
-                cells.append(f"{passes * x.nbytes / taken / 1e9:.1f} ({passes * ceiling / taken:.0%})")
+                speed = passes * x.nbytes / taken / 1e9
+                cells.append(f"{speed:.1f} ({passes * ceiling / taken:.0%})")
                 gains.append(f"{peer / taken:.1f}x")
             print_row(f"{dtype} {name}", *cells, f"{passes * x.nbytes / peer / 1e9:.1f}", *gains)
 

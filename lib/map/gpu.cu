@@ -20,7 +20,7 @@ DEVICE struct straddle load_straddle(const char *address)
 
 DEVICE uint64_t unskew(struct straddle straddle)
 {
-    return straddle.low >> 8 * straddle.skew | straddle.high << (-8 * straddle.skew & 63);
+    return straddle.low >> 8 * straddle.skew | straddle.high << ((64 - 8 * straddle.skew) & 63);
 }
 
 /* `offset` is the word's, in bytes from the start of the array. */
