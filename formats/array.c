@@ -32,6 +32,11 @@ static void reverse_elements(char *data, size_t bytes, size_t size)
     reverse_vector(data + bytes - tail, tail, size);
 }
 
+uint64_t array_bytes(const struct array *array)
+{
+    return array->count == UNKNOWN_SIZE ? UNKNOWN_SIZE : array->count * size_of(array->dtype);
+}
+
 anyn_status array_read(const struct array *array, uint64_t first, size_t count, void *buffer,
                        size_t *got)
 {
@@ -70,7 +75,7 @@ anyn_status array_check_ends_at(struct array *array, uint64_t size)
                     size, array->offset);
 
     uint64_t held = size - array->offset;
-    uint64_t needed = array->count * size_of(array->dtype);
+    uint64_t needed = array_bytes(array);
     const char *type = anyn_dtype_name(array->dtype);
     if (array->count == UNKNOWN_SIZE)
         return take_the_rest(array, held);
@@ -86,7 +91,7 @@ anyn_status array_check_ends_at(struct array *array, uint64_t size)
 
 anyn_status array_check_fills(struct array *array)
 {
-    TRY(source_look_for_end(array->source, array->offset + array->count * size_of(array->dtype)));
+    TRY(source_look_for_end(array->source, array->offset + min_u64(array_bytes(array), INT64_MAX)));
     return array_check_ends_at(array, array->source->size);
 }
 

@@ -13,6 +13,7 @@ struct array {
     bool big_endian;
     bool fortran_order;
     bool is_complex; /* the last axis is (real, imaginary), stored side by side in either order */
+    bool is_image;   /* its axes are height, width and channels */
 
     /* What it holds if not numbers, such as "strings", and which: "'<U3'". Its content then reads
      * as `count` elements of u8, whatever the shape. Two such arrays are identical if these texts,
@@ -39,6 +40,9 @@ static inline bool array_is_streamed(const struct array *array)
     return array->source && array->source->is_stream;
 }
 
+/* UNKNOWN_SIZE if its count is. */
+uint64_t array_bytes(const struct array *array);
+
 /* Reads `count` elements in storage order, from position `first`, in this machine's byte order.
  * Only a stream gives fewer than the array has, and ending the array or its file then says if that
  * is wrong. */
@@ -49,7 +53,7 @@ anyn_status array_read(const struct array *array, uint64_t first, size_t count, 
  * array that does. */
 anyn_status array_check_ends_at(struct array *array, uint64_t size);
 
-/* The same for the end of its source. From a stream, the array must have been read. */
+/* The same for the end of its source. What is left of a stream is passed over. */
 anyn_status array_check_fills(struct array *array);
 
 void array_free(struct array *array);

@@ -31,14 +31,14 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static anyn_status check_names_differ(const struct array_file *file)
+static anyn_status check_names_differ(const struct array_file *file, const struct reading *reading)
 {
     const char **names = calloc(file->array_count, sizeof *names);
     if (!names)
         return out_of_memory();
     size_t count = 0;
     for (size_t i = 0; i < file->array_count; i++)
-        if (file->arrays[i].name)
+        if (file->arrays[i].name && reading_wants(reading, file->arrays[i].name))
             names[count++] = file->arrays[i].name;
     qsort(names, count, sizeof *names, compare_names);
     anyn_status status = ANYN_OK;
@@ -49,18 +49,20 @@ static anyn_status check_names_differ(const struct array_file *file)
     return status;
 }
 
-static anyn_status none_is_wanted(const struct array_file *file)
+anyn_status array_file_check_chosen(const struct array_file *file)
 {
     enum { NAMES_SHOWN = 6 };
+    if (file->array_count != 0)
+        return ANYN_OK;
     set_message("has no array that --array names; it has");
-    for (size_t i = 0; i < file->array_count && i < NAMES_SHOWN; i++)
+    for (size_t i = 0; i < file->unwanted_count && i < NAMES_SHOWN; i++)
         set_message("%s%s '%.60s'", anyn_message(), i ? "," : "", file->arrays[i].name);
-    if (file->array_count > NAMES_SHOWN)
-        set_message("%s and %zu more", anyn_message(), file->array_count - NAMES_SHOWN);
+    if (file->unwanted_count > NAMES_SHOWN)
+        set_message("%s and %zu more", anyn_message(), file->unwanted_count - NAMES_SHOWN);
     return ANYN_INVALID;
 }
 
-static anyn_status keep_wanted(struct array_file *file, const struct reading *reading)
+static void keep_wanted(struct array_file *file, const struct reading *reading)
 {
     size_t kept = 0;
     for (size_t i = 0; i < file->array_count; i++) {
@@ -70,15 +72,12 @@ static anyn_status keep_wanted(struct array_file *file, const struct reading *re
             file->arrays[kept++] = wanted;
         }
     }
-    if (kept == 0)
-        return none_is_wanted(file);
-    while (file->array_count > kept)
-        array_free(&file->arrays[--file->array_count]);
-    return ANYN_OK;
+    file->unwanted_count = file->array_count - kept;
+    file->array_count = kept;
 }
 
 /* One array that agrees is enough: --dtype may be there for the bf16 member of an npz. */
-static anyn_status check_agrees(const struct array_file *file, const struct reading *reading)
+anyn_status array_file_check_agrees(const struct array_file *file, const struct reading *reading)
 {
     anyn_status status = ANYN_OK;
     for (size_t i = 0; i < file->array_count; i++) {
@@ -92,25 +91,48 @@ static anyn_status check_agrees(const struct array_file *file, const struct read
     return status;
 }
 
-static anyn_status check_size(struct array_file *file)
+anyn_status array_file_check_size(struct array_file *file)
 {
     return file->format->check_size ? file->format->check_size(file) : ANYN_OK;
+}
+
+anyn_status array_file_recognise(struct array_file *file, const char *path,
+                                 const struct reading *reading)
+{
+    *file = (struct array_file){.source.descriptor = -1};
+    TRY(checkpoint_resolve(path, &file->path));
+    TRY(source_open(&file->source, file->path));
+    return choose_format(file, reading);
+}
+
+bool array_file_is_table(const struct array_file *file)
+{
+    return file->format == &table_format;
+}
+
+anyn_status array_file_list(struct array_file *file, const struct reading *reading)
+{
+    TRY(file->format->list_arrays(file, reading));
+    if (file->array_count == 0)
+        return FAIL(ANYN_INVALID, "holds no arrays");
+    TRY(check_names_differ(file, reading));
+    keep_wanted(file, reading);
+    return file->source.size == UNKNOWN_SIZE ? ANYN_OK : array_file_check_size(file);
 }
 
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading)
 {
-    *file = (struct array_file){.source.descriptor = -1};
-    TRY(checkpoint_resolve(path, &file->path));
-    TRY(source_open(&file->source, file->path));
-    TRY(choose_format(file, reading));
-    TRY(file->format->list_arrays(file, reading));
-    if (file->array_count == 0)
-        return FAIL(ANYN_INVALID, "holds no arrays");
-    TRY(keep_wanted(file, reading));
-    TRY(check_names_differ(file));
-    TRY(check_agrees(file, reading));
-    return file->source.size == UNKNOWN_SIZE ? ANYN_OK : check_size(file);
+    TRY(array_file_recognise(file, path, reading));
+    TRY(array_file_list(file, reading));
+    TRY(array_file_check_chosen(file));
+    return array_file_check_agrees(file, reading);
+}
+
+anyn_status array_file_make_seekable(struct array_file *file)
+{
+    TRY(source_make_seekable(&file->source));
+    return array_file_check_size(file);
 }
 
 anyn_status array_begin(struct array_file *file, struct array *array)
@@ -131,7 +153,7 @@ static void release(struct array_file *file)
     free(file->state);
     file->state = NULL;
     source_close(&file->source);
-    for (size_t i = 0; i < file->array_count; i++) {
+    for (size_t i = 0; i < file->array_count + file->unwanted_count; i++) {
         free(file->arrays[i].held);
         file->arrays[i].held = NULL;
         file->arrays[i].source = NULL;
@@ -140,7 +162,7 @@ static void release(struct array_file *file)
 
 anyn_status array_file_finish(struct array_file *file)
 {
-    TRY(check_size(file));
+    TRY(array_file_check_size(file));
     release(file);
     return ANYN_OK;
 }
@@ -148,7 +170,7 @@ anyn_status array_file_finish(struct array_file *file)
 void array_file_free(struct array_file *file)
 {
     release(file);
-    for (size_t i = 0; i < file->array_count; i++)
+    for (size_t i = 0; i < file->array_count + file->unwanted_count; i++)
         array_free(&file->arrays[i]);
     free(file->arrays);
     free(file->path);

@@ -19,6 +19,7 @@ struct array_file {
     struct source source;
     struct array *arrays; /* in the order in which a pipe must be read */
     size_t array_count, array_capacity;
+    size_t unwanted_count; /* more that follow them, which the reading does not want */
 };
 
 /* Tells the format from the content, and lists the arrays that the reading wants: at least one, and
@@ -26,10 +27,27 @@ struct array_file {
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading);
 
+/* The steps of array_file_open, for a caller that judges several files together. Only the listing
+ * can take long. */
+anyn_status array_file_recognise(struct array_file *file, const char *path,
+                                 const struct reading *reading);
+anyn_status array_file_list(struct array_file *file, const struct reading *reading);
+anyn_status array_file_check_chosen(const struct array_file *file);
+anyn_status array_file_check_agrees(const struct array_file *file, const struct reading *reading);
+
+/* For a file that has been recognised. A table is listed on every thread. */
+bool array_file_is_table(const struct array_file *file);
+
+/* Lets a pipe's arrays be read in any order, through a temporary file, before any has been read. */
+anyn_status array_file_make_seekable(struct array_file *file);
+
 /* A streamed array is read between these, and one at a time. Others need neither, and may be read
  * by many threads at once. */
 anyn_status array_begin(struct array_file *file, struct array *array);
 anyn_status array_end(struct array_file *file, struct array *array);
+
+/* Says what is wrong with a stream that has ended too soon. */
+anyn_status array_file_check_size(struct array_file *file);
 
 /* Ends the reading. What was read from a stream can be trusted only once this has succeeded. The
  * list of arrays stays, with every shape known. */

@@ -122,8 +122,10 @@ anyn_status source_load_whole(struct source *source, uint64_t limit, const char 
     return ANYN_OK;
 }
 
-static anyn_status write_fully(int descriptor, uint64_t offset, const void *data, size_t bytes)
+anyn_status source_write(const struct source *temporary, uint64_t offset, const void *data,
+                         size_t bytes)
 {
+    int descriptor = temporary->descriptor;
     for (size_t done = 0; done < bytes;) {
         ssize_t step =
             pwrite(descriptor, (const char *)data + done, bytes - done, (off_t)(offset + done));
@@ -136,15 +138,27 @@ static anyn_status write_fully(int descriptor, uint64_t offset, const void *data
 }
 
 /* Every byte keeps its offset. */
-static anyn_status copy_stream(struct source *source, int descriptor)
+static anyn_status copy_stream(struct source *source, const struct source *copy)
 {
-    TRY(write_fully(descriptor, 0, source->head, source->head_bytes));
+    TRY(source_write(copy, 0, source->head, source->head_bytes));
     while (source->size == UNKNOWN_SIZE) {
         char block[65536];
         size_t got;
         TRY(consume(source, block, sizeof block, &got));
-        TRY(write_fully(descriptor, source->consumed - got, block, got));
+        TRY(source_write(copy, source->consumed - got, block, got));
     }
+    return ANYN_OK;
+}
+
+anyn_status source_open_temporary(struct source *source, uint64_t size)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/anyn-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    *source = (struct source){.descriptor = mkostemp(path, O_CLOEXEC), .size = size};
+    if (source->descriptor < 0)
+        return blame("cannot make a temporary copy in TMPDIR", system_failure());
+    unlink(path);
     return ANYN_OK;
 }
 
@@ -152,16 +166,11 @@ anyn_status source_make_seekable(struct source *source)
 {
     if (!source->is_stream)
         return ANYN_OK;
-    const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/anyn-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        return blame("cannot make a temporary copy in TMPDIR", system_failure());
-    unlink(path);
-    anyn_status status = copy_stream(source, descriptor);
+    struct source copy;
+    TRY(source_open_temporary(&copy, 0));
+    anyn_status status = copy_stream(source, &copy);
     source_close(source);
-    source->descriptor = descriptor;
+    source->descriptor = copy.descriptor;
     source->is_stream = false;
     return status;
 }

@@ -71,6 +71,12 @@ anyn_status source_load(struct source *source, uint64_t offset, uint64_t bytes,
 anyn_status source_load_whole(struct source *source, uint64_t limit, const char *kind,
                               struct buffer *buffer);
 
+/* A file in TMPDIR that has no name and goes when it is closed. Its `size` bytes are to be written,
+ * by any threads in any order, before they are read. */
+anyn_status source_open_temporary(struct source *source, uint64_t size);
+anyn_status source_write(const struct source *temporary, uint64_t offset, const void *data,
+                         size_t bytes);
+
 /* Lets a stream be read in any order, by moving what is left of it to a temporary file. */
 anyn_status source_make_seekable(struct source *source);
 

@@ -1,5 +1,6 @@
 add_library(anyn_jobs STATIC
-  digits.c grid.c json.c names.c number.c scan.c settings.c
+  digits.c grid.c json.c names.c number.c settings.c
+  fold.c scan.c spool.c
   bench.c bench_report.c
   devices.c devices_report.c
   plan.c plan_report.c

@@ -1,16 +1,18 @@
 #include "jobs/scan.h"
 
 #include "core/dtype.h"
-#include "core/status.h"
 #include "cpu/threads.h"
+#include "formats/blame.h"
+#include "formats/tiles.h"
+#include "jobs/failure.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 enum {
     CPU_CHUNK_BYTES = 256 << 10, /* stays in any recent core's L2 from the read to the loop */
     GPU_CHUNK_BYTES = 4 << 20,   /* takes the bus many times longer than a launch takes */
-    SMALL_ARRAYS_PER_CHUNK = 32, /* take as long as one chunk, however small they are */
+    TILE_BYTES = 2 << 20,       /* of each side; a read of fewer than its root is mostly overhead */
+    SMALL_ITEMS_PER_CHUNK = 32, /* take as long as one chunk, however small they are */
     CACHE_LINE = 64
 };
 
@@ -18,174 +20,274 @@ enum {
 enum {
     CPU_WORKERS = 32,  /* over 100 GB/s between them; each one's stack counts towards RLIMIT_DATA */
     GPU_WORKERS = 8,   /* enough to fill the bus; pinning more memory costs time */
-    STREAM_WORKERS = 4 /* only one reads at a time, and the rest need only keep up */
+    TILE_WORKERS = 6,  /* with three tiles each */
+    STREAM_WORKERS = 4 /* only one reads a side at a time, and the rest need only keep up */
 };
 
 /* What the workers share. */
 struct pass {
     struct scanner *scanner;
-    struct array_file *file;
+    const struct route *route;
     chunk_function *visit;
     void *context;
-    size_t chunk_bytes;  /* of a full chunk */
-    size_t buffer_bytes; /* of each worker */
+    size_t buffer_bytes; /* a worker has one for each file, and a spare */
+    char *spares;        /* not in the scanner's buffers, since they need not be pinned */
+    struct failure failure;
+    atomic_bool ran_dry; /* a stream of unknown length has ended */
 
-    pthread_mutex_t lock; /* guards the rest, the scanner's progress and a stream */
-    size_t upcoming;      /* the first array that has not been begun */
-    struct array *array;  /* the one that has, and has not been ended; or NULL */
-    uint64_t next, end;   /* its positions that no worker has taken yet */
-    anyn_status status;
-    char message[1024];
+    /* Each guards its side's stream. A worker takes the second before it lets go of the first, so
+     * the streams are read at the same time and yet in step. */
+    pthread_mutex_t locks[SIDES];
+
+    /* The first lock guards these too, and the scanner's progress. */
+    size_t upcoming;         /* the first item that has not been begun */
+    const struct item *item; /* the one that has, and has not been ended; or NULL */
+    struct tiling tiling;    /* its tiles; none if it is read in storage order */
+    uint64_t next, end;      /* its tiles, or else its elements, that no worker has taken yet */
 };
 
-/* The work in a file. */
-struct load {
-    uint64_t total_bytes, largest_bytes; /* either may be UNKNOWN_SIZE */
-    bool is_streamed, needs_parting;
+/* What a worker reads at once: a chunk, or a tile that makes several. */
+struct piece {
+    struct chunk chunk;
+    bool is_tile;
+    struct tile tile;
 };
 
-/* In Fortran order the last axis varies slowest, but a complex number's parts lie side by side. */
-static bool needs_parting(const struct array *array)
+/* ---- Sizes --------------------------------------------------------------------------------- */
+
+uint64_t item_count(const struct item *item)
 {
-    return array->is_complex && array->fortran_order;
+    uint64_t count = UNKNOWN_SIZE;
+    for (int side = 0; side < SIDES; side++)
+        if (item->arrays[side])
+            count = min_u64(count, item->arrays[side]->count);
+    return count;
 }
 
-static struct load load_of(const struct array_file *file)
+uint64_t route_bytes(const struct route *route)
 {
-    struct load load = {0};
-    for (const struct array *array = file->arrays; array < file->arrays + file->array_count;
-         array++) {
-        if (array->not_numbers)
-            continue;
-        uint64_t bytes =
-            array->count == UNKNOWN_SIZE ? UNKNOWN_SIZE : array->count * size_of(array->dtype);
-        load.total_bytes += min_u64(bytes, UNKNOWN_SIZE - load.total_bytes);
-        load.largest_bytes = max_u64(load.largest_bytes, bytes);
-        load.is_streamed |= array_is_streamed(array);
-        load.needs_parting |= needs_parting(array);
-    }
-    return load;
+    uint64_t total = 0;
+    for (const struct item *item = route->items; item < route->items + route->item_count; item++)
+        for (int side = 0; side < SIDES; side++)
+            if (item->arrays[side])
+                total += min_u64(array_bytes(item->arrays[side]), UNKNOWN_SIZE - total);
+    return total;
 }
 
-static size_t full_chunk_bytes(const struct scanner *scanner)
+static size_t element_bytes(const struct item *item, int side)
+{
+    return item->arrays[side] ? size_of(item->arrays[side]->dtype) : 0;
+}
+
+static size_t wider_element_bytes(const struct item *item)
+{
+    return max_u64(max_u64(element_bytes(item, 0), element_bytes(item, 1)), 1);
+}
+
+static bool is_streamed(const struct item *item, int side)
+{
+    return item->arrays[side] && array_is_streamed(item->arrays[side]);
+}
+
+static bool has_other_order(const struct item *item)
+{
+    return !array_is_in_c_order(item->arrays[0]) || !array_is_in_c_order(item->arrays[1]);
+}
+
+static bool is_tiled(const struct route *route, const struct item *item)
+{
+    return route->in_c_order && has_other_order(item);
+}
+
+static uint64_t elements_in(const struct item *item, size_t bytes)
+{
+    const struct shape *shape = item->whole_pixels ? &item->arrays[0]->shape : NULL;
+    uint64_t unit = shape ? max_u64(shape->extents[shape->axes - 1], 1) : 1;
+    return max_u64(bytes / wider_element_bytes(item) / unit, 1) * unit;
+}
+
+bool item_needs_seeking(const struct item *item)
+{
+    return has_other_order(item) && item_count(item) > elements_in(item, TILE_BYTES);
+}
+
+static size_t chunk_bytes(const struct scanner *scanner)
 {
     return scanner->device == ANYN_CPU ? CPU_CHUNK_BYTES : GPU_CHUNK_BYTES;
 }
 
-unsigned scan_workers(const struct scanner *scanner, const struct array_file *file)
+/* The most elements of an item that are read at once. */
+static uint64_t piece_count(const struct pass *pass, const struct item *item)
 {
-    struct load load = load_of(file);
-    uint64_t chunks = divide_up(load.total_bytes, full_chunk_bytes(scanner)) +
-                      file->array_count / SMALL_ARRAYS_PER_CHUNK;
+    size_t sides = item->arrays[0] && item->arrays[1] ? 2 : 1;
+    bool tiled = is_tiled(pass->route, item);
+    return elements_in(item, tiled ? TILE_BYTES : chunk_bytes(pass->scanner) / sides);
+}
+
+unsigned scan_workers(const struct scanner *scanner, const struct route *route)
+{
     unsigned most = scanner->device == ANYN_CPU ? CPU_WORKERS : GPU_WORKERS;
-    return threads_for(max_u64(chunks, 1), load.is_streamed ? STREAM_WORKERS : most);
-}
-
-static inline void copy_alternate(char *to, const char *from, size_t count, size_t size)
-{
-    for (size_t i = 0; i < count; i++)
-        memcpy(to + i * size, from + 2 * i * size, size);
-}
-
-/* Visits a chunk's real parts and then its imaginary parts, each as a chunk of their own. */
-static anyn_status visit_parts(const struct pass *pass, struct chunk pairs, char *spare,
-                               unsigned worker)
-{
-    const struct array *array = &pass->file->arrays[pairs.array];
-    for (int part = 0; part < 2; part++) {
-        uint64_t count = pairs.count / 2;
-        const char *from = (const char *)pairs.data + part * size_of(array->dtype);
-        if (array->dtype == ANYN_F32)
-            copy_alternate(spare, from, count, sizeof(float));
-        else
-            copy_alternate(spare, from, count, sizeof(double));
-        uint64_t first = (pairs.first + part * array->count) / 2;
-        TRY(pass->visit(pass->context, (struct chunk){pairs.array, spare, count, first}, worker));
+    for (const struct item *item = route->items; item < route->items + route->item_count; item++) {
+        if (is_tiled(route, item))
+            most = min_u64(most, TILE_WORKERS);
+        if (is_streamed(item, 0) || is_streamed(item, 1))
+            most = min_u64(most, STREAM_WORKERS);
     }
+    uint64_t chunks = divide_up(route_bytes(route), chunk_bytes(scanner)) +
+                      route->item_count / SMALL_ITEMS_PER_CHUNK;
+    return threads_for(max_u64(chunks, 1), most);
+}
+
+/* ---- Handing out work, under the first lock ------------------------------------------------ */
+
+typedef anyn_status array_step(struct array_file *file, struct array *array);
+
+static anyn_status step_streams(struct pass *pass, array_step *step)
+{
+    const struct route *route = pass->route;
+    for (int side = 0; pass->item && side < SIDES; side++)
+        if (is_streamed(pass->item, side))
+            TRY(blame(route->names[side], step(route->files[side], pass->item->arrays[side])));
     return ANYN_OK;
 }
 
-/* These four need the lock. */
-
-static void note_status(struct pass *pass, anyn_status status)
+static anyn_status change_item(struct pass *pass)
 {
-    if (status == ANYN_OK || pass->status != ANYN_OK)
-        return;
-    pass->status = status;
-    /* The message belongs to this thread, which need not be the caller's. */
-    snprintf(pass->message, sizeof pass->message, "%s", anyn_message());
+    const struct route *route = pass->route;
+    TRY(step_streams(pass, array_end));
+    const struct item *item =
+        pass->upcoming < route->item_count ? &route->items[pass->upcoming++] : NULL;
+    pass->item = item;
+    pass->ran_dry = false;
+    pass->tiling.count = pass->next = pass->end = 0;
+    if (!item)
+        return ANYN_OK;
+    if (is_tiled(route, item))
+        pass->tiling = tiling_of(item->arrays[0], item->arrays[1], piece_count(pass, item),
+                                 item->whole_pixels);
+    pass->end = pass->tiling.count ? pass->tiling.count : item_count(item);
+    return step_streams(pass, array_begin);
 }
 
-/* Moves on to an array that has elements left, if there is one. */
-static anyn_status advance(struct pass *pass)
+/* Moves on to an item that has elements left. Returns false at the end or after a failure. */
+static bool advance(struct pass *pass)
 {
-    while (pass->next == pass->end) {
-        if (pass->array)
-            TRY(array_end(pass->file, pass->array));
-        pass->array = NULL;
-        if (pass->upcoming == pass->file->array_count)
-            break;
-        struct array *array = &pass->file->arrays[pass->upcoming++];
-        if (array->not_numbers)
-            continue;
-        TRY(array_begin(pass->file, array));
-        pass->array = array;
-        pass->next = 0;
-        pass->end = array->count;
+    while (pass->next == pass->end || pass->ran_dry) {
+        pthread_mutex_lock(&pass->locks[1]);
+        bool is_well =
+            pass->failure.status == ANYN_OK && failure_note(&pass->failure, change_item(pass));
+        pthread_mutex_unlock(&pass->locks[1]);
+        if (!is_well || !pass->item)
+            return false;
     }
-    return ANYN_OK;
+    return pass->failure.status == ANYN_OK;
 }
 
-/* Gives the next chunk that nobody has taken, unread. Its count is 0 at the end or after a failure.
- */
-static struct chunk claim(struct pass *pass, const char *buffer)
+/* Gives the next piece that nobody has taken, unread. */
+static void claim(struct pass *pass, struct piece *piece)
 {
-    if (pass->status == ANYN_OK)
-        note_status(pass, advance(pass));
-    if (pass->status != ANYN_OK || !pass->array)
-        return (struct chunk){0};
     struct scanner *scanner = pass->scanner;
     if (scanner->listener.notify)
         scanner->listener.notify(scanner->listener.context, &scanner->progress);
 
-    int size = size_of(pass->array->dtype);
-    uint64_t count = min_u64(pass->chunk_bytes / size, pass->end - pass->next);
-    scanner->progress.done += count * size;
-    pass->next += count;
-    return (struct chunk){pass->upcoming - 1, buffer, count, pass->next - count};
+    struct chunk *chunk = &piece->chunk;
+    chunk->item = pass->item;
+    piece->is_tile = pass->tiling.count != 0;
+    if (piece->is_tile) {
+        piece->tile = tile_at(&pass->tiling, pass->next++);
+        chunk->count = piece->tile.count;
+    } else {
+        chunk->first = pass->next;
+        chunk->count = min_u64(piece_count(pass, pass->item), pass->end - pass->next);
+        pass->next += chunk->count;
+    }
+    scanner->progress.done +=
+        chunk->count * (element_bytes(pass->item, 0) + element_bytes(pass->item, 1));
 }
 
-/* The lock is held on entry and on return, and meanwhile only while a stream is read. */
-static anyn_status deal_with(struct pass *pass, struct chunk chunk, char *buffer, unsigned worker)
+/* ---- A worker ------------------------------------------------------------------------------ */
+
+static anyn_status read_side(struct pass *pass, struct piece *piece, int side)
 {
-    const struct array *array = pass->array;
-    bool is_streamed = array_is_streamed(array);
-    size_t got = 0;
-    if (is_streamed) {
-        TRY(array_read(array, chunk.first, chunk.count, buffer, &got));
-        if (got < chunk.count)
-            pass->next = pass->end;
+    struct chunk *chunk = &piece->chunk;
+    struct array *array = chunk->item->arrays[side];
+    char *buffer = (char *)chunk->data[side];
+    size_t got;
+    TRY(piece->is_tile ? tile_read(&piece->tile, array, buffer, chunk->spare, &got)
+                       : array_read(array, chunk->first, chunk->count, buffer, &got));
+    if (got == chunk->count)
+        return ANYN_OK;
+    chunk->count = got;
+    pass->ran_dry = true;
+    if (array->count == UNKNOWN_SIZE)
+        return ANYN_OK;
+    TRY(array_end(pass->route->files[side], array));
+    return array_file_check_size(pass->route->files[side]);
+}
+
+static void read_side_unless_failed(struct pass *pass, struct piece *piece, int side)
+{
+    if (piece->chunk.item->arrays[side] && pass->failure.status == ANYN_OK)
+        failure_note(&pass->failure, blame(pass->route->names[side], read_side(pass, piece, side)));
+}
+
+/* Lets go of the first lock, as soon as it can. */
+static void read_piece(struct pass *pass, struct piece *piece)
+{
+    const bool streamed[SIDES] = {is_streamed(piece->chunk.item, 0),
+                                  is_streamed(piece->chunk.item, 1)};
+    if (streamed[0])
+        read_side_unless_failed(pass, piece, 0);
+    if (streamed[1])
+        pthread_mutex_lock(&pass->locks[1]);
+    pthread_mutex_unlock(&pass->locks[0]);
+    if (streamed[1]) {
+        read_side_unless_failed(pass, piece, 1);
+        pthread_mutex_unlock(&pass->locks[1]);
     }
-    pthread_mutex_unlock(&pass->lock);
-    anyn_status status =
-        is_streamed ? ANYN_OK : array_read(array, chunk.first, chunk.count, buffer, &got);
-    chunk.count = got;
-    if (status == ANYN_OK && got != 0)
-        status = needs_parting(array) ? visit_parts(pass, chunk, buffer + pass->chunk_bytes, worker)
-                                      : pass->visit(pass->context, chunk, worker);
-    pthread_mutex_lock(&pass->lock);
-    return status;
+    for (int side = 0; side < SIDES; side++)
+        if (!streamed[side])
+            read_side_unless_failed(pass, piece, side);
+}
+
+static anyn_status visit_piece(const struct pass *pass, const struct piece *piece, unsigned worker)
+{
+    struct chunk run = piece->chunk;
+    if (!piece->is_tile)
+        return run.count == 0 ? ANYN_OK : pass->visit(pass->context, run, worker);
+    run.count = piece->tile.run_count;
+    for (uint64_t at = 0; at < piece->tile.count; at += run.count) {
+        run.first = tile_locate(&piece->tile, at);
+        for (int side = 0; side < SIDES; side++)
+            run.data[side] =
+                (const char *)piece->chunk.data[side] + at * element_bytes(run.item, side);
+        TRY(pass->visit(pass->context, run, worker));
+    }
+    return ANYN_OK;
+}
+
+static size_t file_count(const struct route *route)
+{
+    return route->files[1] ? 2 : 1;
 }
 
 static void run_worker(void *context, uint64_t worker, unsigned thread)
 {
     (void)thread;
     struct pass *pass = context;
-    char *buffer = (char *)pass->scanner->buffers + worker * pass->buffer_bytes;
-    pthread_mutex_lock(&pass->lock);
-    for (struct chunk chunk; (chunk = claim(pass, buffer)).count != 0;)
-        note_status(pass, deal_with(pass, chunk, buffer, worker));
-    pthread_mutex_unlock(&pass->lock);
+    size_t bytes = pass->buffer_bytes;
+    char *buffers = (char *)pass->scanner->buffers + worker * file_count(pass->route) * bytes;
+    struct piece piece = {
+        .chunk = {.data = {buffers, buffers + bytes}, .spare = pass->spares + worker * bytes}};
+    pthread_mutex_lock(&pass->locks[0]);
+    while (advance(pass)) {
+        claim(pass, &piece);
+        read_piece(pass, &piece);
+        if (pass->failure.status == ANYN_OK)
+            failure_note(&pass->failure, visit_piece(pass, &piece, worker));
+        pthread_mutex_lock(&pass->locks[0]);
+    }
+    pthread_mutex_unlock(&pass->locks[0]);
 }
 
 static anyn_status reserve(struct scanner *scanner, size_t bytes)
@@ -199,25 +301,29 @@ static anyn_status reserve(struct scanner *scanner, size_t bytes)
     return ANYN_OK;
 }
 
-anyn_status scan(struct scanner *scanner, struct array_file *file, unsigned workers,
+anyn_status scan(struct scanner *scanner, const struct route *route, unsigned workers,
                  chunk_function *visit, void *context)
 {
-    struct load load = load_of(file);
-    size_t chunk_bytes = min_u64(full_chunk_bytes(scanner), load.largest_bytes);
-    chunk_bytes = divide_up(max_u64(chunk_bytes, 1), CACHE_LINE) * CACHE_LINE;
     struct pass pass = {
         .scanner = scanner,
-        .file = file,
+        .route = route,
         .visit = visit,
         .context = context,
-        .chunk_bytes = chunk_bytes,
-        .buffer_bytes = chunk_bytes + (load.needs_parting ? chunk_bytes / 2 : 0),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
     };
-    scanner->progress.total = load.total_bytes;
-    TRY(reserve(scanner, workers * pass.buffer_bytes));
+    size_t largest = 1;
+    for (const struct item *item = route->items; item < route->items + route->item_count; item++) {
+        uint64_t count = min_u64(piece_count(&pass, item), item_count(item));
+        largest = max_u64(largest, count * wider_element_bytes(item));
+    }
+    pass.buffer_bytes = divide_up(largest, CACHE_LINE) * CACHE_LINE;
+    TRY(reserve(scanner, workers * file_count(route) * pass.buffer_bytes));
+    pass.spares = aligned_alloc(CACHE_LINE, workers * pass.buffer_bytes);
+    if (!pass.spares)
+        return out_of_memory();
     parallel_for(workers, workers, run_worker, &pass);
-    return pass.status == ANYN_OK ? ANYN_OK : FAIL(pass.status, "%s", pass.message);
+    free(pass.spares);
+    return failure_status(&pass.failure);
 }
 
 void scanner_free(struct scanner *scanner)

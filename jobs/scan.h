@@ -1,38 +1,63 @@
-/* Takes a file's arrays of numbers through at full speed, in bounded memory. Each worker reads a
- * chunk into a buffer of its own and deals with it while it is still in cache, so reading overlaps
- * computing. Workers do not wait at the end of an array, so many small ones cost no more than one
- * large one. */
+/* Takes arrays through at full speed, in bounded memory, alone or two side by side. Each worker
+ * reads a chunk into a buffer of its own and deals with it while it is still in cache, so reading
+ * overlaps computing. Workers do not wait at the end of an array, so many small ones cost no more
+ * than one large one. */
 #ifndef ANYN_JOBS_SCAN_H
 #define ANYN_JOBS_SCAN_H
 
 #include "formats/file.h"
 #include "jobs/progress.h"
 
-/* Start from zeros and a device. It keeps its buffers from one file to the next. */
+enum { SIDES = 2 };
+
+/* Start from zeros and a device. It keeps its buffers from one scan to the next. */
 struct scanner {
     int device; /* ANYN_CPU or ANYN_GPU(n): the buffers are memory that it reads directly */
     struct listener listener;
-    struct progress progress; /* the caller sets `input` and `inputs` */
+    struct progress progress; /* a scan adds to `done`; the caller sets the rest */
     void *buffers;
     size_t capacity;
 };
 
-/* Consecutive elements, in this machine's byte order. `first` is their position in the array's
- * shape, counted in Fortran order if the array is in that order, and otherwise in C order. */
-struct chunk {
-    size_t array; /* which of the file's */
-    const void *data;
-    uint64_t count, first;
+/* An array, or two that are read as far as the shorter goes. In C order they have one shape. */
+struct item {
+    struct array *arrays[SIDES]; /* either may be NULL */
+    bool whole_pixels;           /* no chunk is to divide the last axis */
+    void *owner;                 /* the caller's */
 };
 
-/* Calls that run at once have different workers. A worker never returns to an array it has left. */
+/* Items, in an order in which their files can be read. */
+struct route {
+    struct array_file *files[SIDES];
+    const char *names[SIDES]; /* to blame for a failure to read; may be NULL */
+    struct item *items;
+    size_t item_count;
+    bool in_c_order; /* for items of two arrays; otherwise chunks come in storage order */
+};
+
+/* Consecutive elements of each side, in this machine's byte order. */
+struct chunk {
+    const struct item *item;
+    const void *data[SIDES];
+    uint64_t count, first;
+    void *spare; /* aligned room for as many bytes as either side has, and at least 64 */
+};
+
+/* Calls that run at once have different workers. A worker never returns to an item it has left. */
 typedef anyn_status chunk_function(void *context, struct chunk chunk, unsigned worker);
 
-/* How many workers suit a file: at least 1. */
-unsigned scan_workers(const struct scanner *scanner, const struct array_file *file);
+/* These may be UNKNOWN_SIZE. */
+uint64_t item_count(const struct item *item);
+uint64_t route_bytes(const struct route *route);
+
+/* Whether C order would take an item's arrays out of storage order, which no stream allows. */
+bool item_needs_seeking(const struct item *item);
+
+/* How many workers suit a route: at least 1. */
+unsigned scan_workers(const struct scanner *scanner, const struct route *route);
 
 /* Calls `visit` on every chunk. The first failure stops all workers, and becomes the caller's. */
-anyn_status scan(struct scanner *scanner, struct array_file *file, unsigned workers,
+anyn_status scan(struct scanner *scanner, const struct route *route, unsigned workers,
                  chunk_function *visit, void *context);
 
 void scanner_free(struct scanner *scanner);

@@ -1,105 +1,75 @@
 #include "jobs/stats.h"
 
+#include "core/dtype.h"
 #include "formats/blame.h"
 #include "jobs/devices.h"
+#include "jobs/fold.h"
 #include "jobs/names.h"
-#include "jobs/scan.h"
 
-#include <pthread.h>
-
-/* What one worker has seen of the array that it is on. */
-struct share {
-    anyn_partial partial;
-    size_t array;
-    uint64_t count;
-};
-
-struct reduction {
-    struct file_stats *stats;
-    anyn_options options;
-    struct share *shares; /* one for each worker */
-    unsigned workers;
-
-    pthread_mutex_t lock;  /* guards what follows */
-    anyn_partial **merged; /* for each array: NULL unless workers have split it */
-};
-
-static anyn_status start(const struct reduction *reduction, anyn_partial *partial, size_t array)
+static anyn_status start(void *options, void *partial, const struct item *item)
 {
-    return anyn_partial_start(partial, reduction->stats->file.arrays[array].dtype, ANYN_STATS,
-                              &reduction->options);
+    return anyn_partial_start(partial, item->arrays[0]->dtype, ANYN_STATS, options);
 }
 
-static anyn_status finish(const struct reduction *reduction, const anyn_partial *partial,
-                          size_t array)
+static inline void copy_alternate(char *to, const char *from, size_t count, size_t size)
 {
-    anyn_status status = anyn_partial_finish(partial, &reduction->stats->results[array]);
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + 2 * i * size, size);
+}
+
+/* In Fortran order the last axis varies slowest, but a complex number's parts lie side by side. So
+ * a chunk's real parts and its imaginary parts are each added as a chunk of their own. */
+static anyn_status add_parts(const anyn_options *options, anyn_partial *partial, struct chunk pairs)
+{
+    const struct array *array = pairs.item->arrays[0];
+    for (int part = 0; part < 2; part++) {
+        uint64_t count = pairs.count / 2;
+        const char *from = (const char *)pairs.data[0] + part * size_of(array->dtype);
+        if (array->dtype == ANYN_F32)
+            copy_alternate(pairs.spare, from, count, sizeof(float));
+        else
+            copy_alternate(pairs.spare, from, count, sizeof(double));
+        TRY(anyn_partial_add_fortran(partial, pairs.spare, count,
+                                     (pairs.first + part * array->count) / 2, array->shape.extents,
+                                     array->shape.axes, options));
+    }
+    return ANYN_OK;
+}
+
+static anyn_status add(void *options, void *partial, struct chunk chunk)
+{
+    const struct array *array = chunk.item->arrays[0];
+    if (!array->fortran_order)
+        return anyn_partial_add(partial, chunk.data[0], chunk.count, chunk.first, options);
+    if (array->is_complex)
+        return add_parts(options, partial, chunk);
+    return anyn_partial_add_fortran(partial, chunk.data[0], chunk.count, chunk.first,
+                                    array->shape.extents, array->shape.axes, options);
+}
+
+static anyn_status merge(void *partial, const void *other)
+{
+    return anyn_partial_merge(partial, other);
+}
+
+static anyn_status finish(const void *partial, const struct item *item)
+{
+    anyn_status status = anyn_partial_finish(partial, item->owner);
     return status == ANYN_EMPTY ? ANYN_OK : status;
 }
 
-static anyn_status merge_into(anyn_partial **merged, const anyn_partial *partial)
+static anyn_status reduce(struct scanner *scanner, struct file_stats *stats, struct item *items)
 {
-    if (*merged)
-        return anyn_partial_merge(*merged, partial);
-    *merged = malloc(sizeof **merged);
-    if (!*merged)
-        return out_of_memory();
-    **merged = *partial;
-    return ANYN_OK;
-}
-
-/* A small array is one worker's alone, and is finished with no lock and no memory of its own. */
-static anyn_status hand_in(struct reduction *reduction, struct share *share)
-{
-    uint64_t count = share->count;
-    share->count = 0;
-    if (count == 0)
-        return ANYN_OK;
-    if (count == reduction->stats->file.arrays[share->array].count)
-        return finish(reduction, &share->partial, share->array);
-    pthread_mutex_lock(&reduction->lock);
-    anyn_status status = merge_into(&reduction->merged[share->array], &share->partial);
-    pthread_mutex_unlock(&reduction->lock);
-    return status;
-}
-
-static anyn_status add_chunk(void *context, struct chunk chunk, unsigned worker)
-{
-    struct reduction *reduction = context;
-    struct share *share = &reduction->shares[worker];
-    if (share->count == 0 || share->array != chunk.array) {
-        TRY(hand_in(reduction, share));
-        TRY(start(reduction, &share->partial, chunk.array));
-        share->array = chunk.array;
-    }
-    share->count += chunk.count;
-    const struct array *array = &reduction->stats->file.arrays[chunk.array];
-    if (array->fortran_order)
-        return anyn_partial_add_fortran(&share->partial, chunk.data, chunk.count, chunk.first,
-                                        array->shape.extents, array->shape.axes,
-                                        &reduction->options);
-    return anyn_partial_add(&share->partial, chunk.data, chunk.count, chunk.first,
-                            &reduction->options);
-}
-
-static anyn_status reduce(struct reduction *reduction, struct scanner *scanner)
-{
-    struct array_file *file = &reduction->stats->file;
-    TRY(scan(scanner, file, reduction->workers, add_chunk, reduction));
-    for (unsigned i = 0; i < reduction->workers; i++)
-        TRY(hand_in(reduction, &reduction->shares[i]));
-    TRY(array_file_finish(file));
-
-    for (size_t i = 0; i < file->array_count; i++) {
-        if (reduction->merged[i]) {
-            TRY(finish(reduction, reduction->merged[i], i));
-        } else if (file->arrays[i].count == 0) {
-            anyn_partial nothing;
-            TRY(start(reduction, &nothing, i));
-            TRY(finish(reduction, &nothing, i));
-        }
-    }
-    return ANYN_OK;
+    static const struct reducer reducer = {sizeof(anyn_partial), start, add, merge, finish};
+    struct array_file *file = &stats->file;
+    struct route route = {.files = {file}, .items = items};
+    for (size_t i = 0; i < file->array_count; i++)
+        if (!file->arrays[i].not_numbers)
+            items[route.item_count++] =
+                (struct item){.arrays = {&file->arrays[i]}, .owner = &stats->results[i]};
+    anyn_options options = {.device = scanner->device, .threads = 1, .skip_nan = true};
+    TRY(fold(scanner, &route, &reducer, &options));
+    return array_file_finish(file);
 }
 
 static anyn_status check_has_numbers(const struct array_file *file)
@@ -120,21 +90,10 @@ static anyn_status measure_file(struct scanner *scanner, const struct reading *r
         return FAIL(ANYN_INVALID, "its array has no name for --array to choose by");
     TRY(check_has_numbers(file));
 
-    struct reduction reduction = {
-        .stats = stats,
-        .options = {.device = scanner->device, .threads = 1, .skip_nan = true},
-        .workers = scan_workers(scanner, file),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .merged = calloc(file->array_count, sizeof(anyn_partial *)),
-    };
-    reduction.shares = calloc(reduction.workers, sizeof *reduction.shares);
+    struct item *items = calloc(file->array_count, sizeof *items);
     stats->results = calloc(file->array_count, sizeof *stats->results);
-    bool has_memory = reduction.merged && reduction.shares && stats->results;
-    anyn_status status = has_memory ? reduce(&reduction, scanner) : out_of_memory();
-    for (size_t i = 0; has_memory && i < file->array_count; i++)
-        free(reduction.merged[i]);
-    free(reduction.merged);
-    free(reduction.shares);
+    anyn_status status = items && stats->results ? reduce(scanner, stats, items) : out_of_memory();
+    free(items);
     return status;
 }
 

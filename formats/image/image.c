@@ -37,6 +37,7 @@ anyn_status image_add(struct array_file *file, struct image *image)
     array->dtype = image->dtype;
     array->shape = (struct shape){3, {image->height, image->width, image->channels}};
     array->count = image->height * image->width * image->channels;
+    array->is_image = true;
     array->big_endian = image->big_endian;
     array->held = (char *)image->samples;
     image->samples = NULL;
