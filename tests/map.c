@@ -82,7 +82,7 @@ static uint64_t expected(const struct trial *trial, uint64_t index)
 
 static void make_arrays(struct trial *trial, uint64_t *random)
 {
-    size_t size = layout_of(trial->dtype)->bytes;
+    size_t size = anyn_dtype_size(trial->dtype);
     for (int i = 0; i < ARRAYS; i++) {
         struct sample sample =
             random_sample(trial->dtype, trial->count < PERIOD ? trial->count : PERIOD, random);
@@ -112,7 +112,7 @@ static struct trial make_trial(int number, bool is_long, uint64_t *random)
     bool reads = trial.operation <= ADD;
     trial.dtype =
         reads ? ANYN_F16 + number / OPERATIONS % 4 : FIRST_DTYPE + number / OPERATIONS % LAST_DTYPE;
-    trial.count = random_count(random, layout_of(trial.dtype)->bytes, is_long);
+    trial.count = random_count(random, anyn_dtype_size(trial.dtype), is_long);
     trial.a = one_in(random, 2) ? scalars[random_below(random, COUNT_OF(scalars))]
                                 : (double)(int64_t)random_bits(random) * 0x1p-62;
     trial.in_place = reads ? (int)random_below(random, ARRAYS) : OUT;

@@ -25,7 +25,7 @@ static uint64_t bits_nearest(const struct layout *layout, mpfr_t exact)
 {
     uint64_t sign = mpfr_signbit(exact) ? layout->sign : 0;
     if (mpfr_nan_p(exact))
-        return layout->infinity | (uint64_t)1 << (layout->fraction_bits - 1);
+        return layout->infinity | ((uint64_t)1 << layout->fraction_bits) / 2;
     if (!mpfr_regular_p(exact))
         return sign | (mpfr_inf_p(exact) ? layout->infinity : 0);
     long binade = mpfr_get_exp(exact) - 1 + layout->bias;

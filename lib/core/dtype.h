@@ -124,7 +124,7 @@ SHARED uint64_t lowest_nonfinite(anyn_dtype dtype)
 
 SHARED uint64_t canonical_nan(anyn_dtype dtype)
 {
-    return lowest_nonfinite(dtype) | (uint64_t)1 << (fraction_bits(dtype) - 1);
+    return lowest_nonfinite(dtype) | ((uint64_t)1 << fraction_bits(dtype)) / 2;
 }
 
 SHARED bool is_nan(anyn_dtype dtype, uint64_t bits)

@@ -60,6 +60,7 @@ SHARED_COLD struct head head_of(struct leading number)
 {
     struct head head = {0, number.exponent + 32 * LEADING_DIGITS, number.inexact};
     for (int i = 0; i < LEADING_DIGITS; i++) {
+        /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): it takes the 128 bits for fewer */
         uint32_t top = (uint32_t)(head.bits >> 96);
         int room = top ? leading_zeros(top) - 32 : 32;
         uint64_t shifted = (uint64_t)number.digits[i] << room;

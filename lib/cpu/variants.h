@@ -6,9 +6,11 @@
 #include "cpu/isa.h"
 
 /* Declares stem_f32_avx2 and the rest as `type`, and defines `table[dtype][isa]` to hold them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `type` is no expression */
 #define VARIANT_TABLE(table, type, stem)                                                           \
     FOR_EACH_DTYPE(VARIANT_DECLARATIONS_, type, stem)                                              \
     static type *const table[DTYPE_END][ISA_COUNT] = {FOR_EACH_DTYPE(VARIANT_ROW_, stem)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define VARIANT_DECLARATIONS_(TYPE, name, type, stem)                                              \
     FOR_EACH_ISA(VARIANT_DECLARATION_, type, stem##_##name)
