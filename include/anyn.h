@@ -71,9 +71,11 @@ const char *anyn_dtype_name(anyn_dtype dtype);
 #define ANYN_CPU (-1)
 #define ANYN_GPU(ordinal) (1 + (ordinal))
 
-/* All zeros, or a NULL pointer, means the defaults. Start from `anyn_options options = {0}`. */
+/* All zeros, or a NULL pointer, means the defaults. Start from `anyn_options options = {0}`.
+ * A blocking call moves data between the host and its device as needed, but a GPU refuses another
+ * GPU's memory. */
 typedef struct anyn_options {
-    int32_t device;   /* ANYN_AUTO, ANYN_CPU or ANYN_GPU(n); data is moved there as needed */
+    int32_t device;   /* ANYN_AUTO, ANYN_CPU or ANYN_GPU(n) */
     uint32_t threads; /* the most CPU threads to use; 0 for all */
     void *stream; /* a cudaStream_t or CUstream to work in order with; NULL for the legacy one */
     uint32_t skip_nan;    /* leave NaNs out; by default one NaN makes every value NaN */
@@ -83,7 +85,8 @@ typedef struct anyn_options {
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
 
-/* The figures to compute, joined with |. They come from one pass, which does only their work. */
+/* The figures to compute, joined with |. They come from one pass. Min, max and their indices never
+ * pay for a sum, nor a sum or mean for squares; other sets may cost as much as ANYN_STATS. */
 enum {
     ANYN_MIN = 1 << 0,
     ANYN_MAX = 1 << 1,
@@ -327,7 +330,8 @@ anyn_status anyn_launch_check(const anyn_launch *launch, anyn_verdict *verdict,
                               const anyn_options *options);
 
 /* Sets the grid, and the block if that is all zeros, and then checks the result. It also sets
- * grid_stride if no grid has a thread for each element. No elements get a grid of 0: skip it. */
+ * grid_stride if no grid of such blocks has a thread for each element. A loop's grid is kept small
+ * enough for index_bits, if any is. No elements get a grid of 0: skip it. */
 anyn_status anyn_launch_plan(anyn_launch *launch, anyn_verdict *verdict,
                              const anyn_options *options);
 
@@ -347,8 +351,9 @@ typedef struct anyn_ranking {
 } anyn_ranking;
 
 /* Times a kernel in many geometries of one dimension that do the whole job: among them the
- * planner's, and that of `launch` if it has a grid. The kernel runs many times, so it must bear
- * repeating. The GPU is that of options->device, or gpu:0. */
+ * planner's, and that of `launch` if it has a grid. If it has a block but no grid, all have that
+ * block. The kernel runs many times, so it must bear repeating. The GPU is that of options->device,
+ * or gpu:0. */
 anyn_status anyn_launch_sweep(const anyn_launch *launch, anyn_launcher *launcher, void *context,
                               anyn_ranking *ranking, const anyn_options *options);
 
@@ -397,11 +402,12 @@ anyn_status anyn_alloc(void **pointer, size_t bytes, int device);
  * `device`, which is ANYN_GPU(n). */
 anyn_status anyn_alloc_pinned(void **pointer, size_t bytes, int device);
 
-/* Frees what either gave. NULL is allowed. */
+/* Frees what either gave, which nothing else may free. NULL is allowed. So is GPU or pinned memory
+ * whose context is gone, as at exit or in a forked child: nothing is then left to do. */
 anyn_status anyn_free(void *pointer);
 
-/* Copies between any two kinds of memory, after the legacy stream's earlier work, and returns when
- * the copy is complete. */
+/* Copies between any two kinds of memory, after the earlier work on their GPUs' legacy streams,
+ * and returns when the copy is complete. */
 anyn_status anyn_copy(void *to, const void *from, size_t bytes);
 
 /* Waits for the work on a stream of ANYN_GPU(n); NULL is the legacy stream. */

@@ -57,12 +57,12 @@ static void *call_repeatedly(void *argument)
     return NULL;
 }
 
-static void start(struct caller *caller)
+static void start(struct caller *caller, void *(*work)(void *))
 {
     pthread_attr_t small;
     pthread_attr_init(&small);
     assert_int_equal(pthread_attr_setstacksize(&small, STACK_BYTES), 0);
-    assert_int_equal(pthread_create(&caller->thread, &small, call_repeatedly, caller), 0);
+    assert_int_equal(pthread_create(&caller->thread, &small, work, caller), 0);
     pthread_attr_destroy(&small);
 }
 
@@ -75,21 +75,21 @@ static void join(struct caller *caller)
 static void many_callers_at_once(void **state)
 {
     for (int i = 0; i < CALLERS; i++)
-        start(&callers[i]);
+        start(&callers[i], call_repeatedly);
     for (int i = 0; i < CALLERS; i++)
         join(&callers[i]);
 }
 
-static void forking_while_the_pool_is_at_work(void **state)
+static void fork_beside(void *(*work)(void *), bool (*holds_in_child)(void), int forks)
 {
     keep_calling = true;
-    start(&callers[0]);
-    for (int i = 0; i < 20; i++) {
+    start(&callers[0], work);
+    for (int i = 0; i < forks; i++) {
         pid_t child = fork();
         assert_true(child >= 0);
         if (child == 0) {
             alarm(PATIENCE_SECONDS);
-            _exit(!gets_right_answer(&callers[1]));
+            _exit(!holds_in_child());
         }
         int status;
         assert_int_equal(waitpid(child, &status, 0), child);
@@ -99,10 +99,40 @@ static void forking_while_the_pool_is_at_work(void **state)
     join(&callers[0]);
 }
 
+static bool uses_the_pool(void)
+{
+    return gets_right_answer(&callers[1]);
+}
+
+static void forking_while_the_pool_is_at_work(void **state)
+{
+    fork_beside(call_repeatedly, uses_the_pool, 20);
+}
+
+/* Most of this call is asking the loader whether CUDA is there. */
+static bool copies_a_byte(void)
+{
+    char copy = 0;
+    return anyn_copy(&copy, "x", 1) == ANYN_OK && copy == 'x';
+}
+
+static void *copy_repeatedly(void *caller)
+{
+    while (keep_calling)
+        ((struct caller *)caller)->wrong += !copies_a_byte();
+    return NULL;
+}
+
+static void forking_amid_short_calls(void **state)
+{
+    fork_beside(copy_repeatedly, copies_a_byte, 100);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(many_callers_at_once),
-                                       cmocka_unit_test(forking_while_the_pool_is_at_work)};
+                                       cmocka_unit_test(forking_while_the_pool_is_at_work),
+                                       cmocka_unit_test(forking_amid_short_calls)};
     setenv("ANYN_THREADS", "4", true);
     return cmocka_run_group_tests(tests, make_arrays, NULL) != 0;
 }

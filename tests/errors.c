@@ -55,6 +55,16 @@ static void null_pointers(void **state)
     assert_refused(anyn_alloc(NULL, 1, ANYN_CPU), ANYN_INVALID, "`pointer` is NULL");
 }
 
+static void memory_that_cannot_be_had_or_freed(void **state)
+{
+    char *memory;
+    assert_refused(anyn_alloc((void **)&out, SIZE_MAX, ANYN_CPU), ANYN_NO_MEMORY, "out of host");
+    assert_ok(anyn_alloc((void **)&memory, 100, ANYN_CPU));
+    assert_refused(anyn_free(memory + 16), ANYN_INVALID, "does not come from anyn_alloc");
+    assert_ok(anyn_free(memory));
+    assert_ok(anyn_free(NULL));
+}
+
 static void bad_types(void **state)
 {
     const int types[] = {0, ANYN_F8_E5M2 + 1, -1};
@@ -163,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(null_pointers),
+        cmocka_unit_test(memory_that_cannot_be_had_or_freed),
         cmocka_unit_test(bad_types),
         cmocka_unit_test(unsuitable_outputs),
         cmocka_unit_test(bad_figures_and_options),

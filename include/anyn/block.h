@@ -22,6 +22,7 @@
 
 #include <stdint.h>
 
+/* Both values must have one type: anyn_larger(x, 0.0f) for a float, not anyn_larger(x, 0). */
 #define anyn_smaller(a, b) anyn_fold_(ANYN_PAIR_, ANYN_MIN_, a, b)
 #define anyn_larger(a, b) anyn_fold_(ANYN_PAIR_, ANYN_MAX_, a, b)
 

@@ -37,7 +37,9 @@ enum { ANYN_WARP_THREADS = 32, ANYN_BLOCK_WARPS = 32 /* at most, on any GPU */ }
 
 /* What one GPU allows one kernel. It is plain data: keep it, and share it between threads. */
 typedef struct anyn_limits {
-    unsigned block; /* the block size that plans use; set it if the kernel needs a certain one */
+    /* Threads a block: exactly so many in 1-D plans, and at most so many in 2-D and 3-D ones. Set
+     * it if the kernel needs a certain size. */
+    unsigned block;
     unsigned max_threads, max_block[3], max_grid[3];
     unsigned multiprocessors;
     unsigned char resident[ANYN_BLOCK_WARPS]; /* blocks of 1, 2, ... warps that each runs at once */
@@ -227,7 +229,8 @@ static inline anyn_plan anyn_plan_no_loop(const anyn_limits *limits, uint64_t n)
     anyn_plan plan = anyn_plan_row_(limits, n, cover);
     if (!plan.refusal && plan.grid.x < cover) {
         plan.grid.x = 0;
-        plan.refusal = "no grid has a thread for each element, so it needs a loop such as ANYN_FOR";
+        plan.refusal = "no grid of such blocks has a thread for each element, so it needs larger "
+                       "ones or a loop such as ANYN_FOR";
     }
     return plan;
 }

@@ -16,7 +16,7 @@ static anyn_status absent(void)
 
 anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
 {
-    *memory = (struct memory){.kind = MEMORY_HOST};
+    *memory = (struct memory){.kind = MEMORY_HOST, .data = data};
     return ANYN_OK;
 }
 

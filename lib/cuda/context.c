@@ -1,5 +1,6 @@
 #include "cuda/context.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -54,7 +55,11 @@ anyn_status visit_begin(struct visit *visit, int device, void *stream)
 static anyn_status refuse_capture(const struct visit *visit)
 {
     CUstreamCaptureStatus capture;
-    TRY_DRIVER(cuStreamIsCapturing(visit->stream, &capture), "use the stream");
+    CUresult result = driver.cuStreamIsCapturing(visit->stream, &capture);
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return FAIL(ANYN_INVALID, "the legacy stream waits for another that is capturing a graph, "
+                                  "so it cannot be used until the capture ends");
+    TRY(driver_status(result, "use the stream"));
     if (capture != CU_STREAM_CAPTURE_STATUS_NONE)
         return FAIL(ANYN_INVALID,
                     "the stream is capturing a graph, which only the _async calls can join");
@@ -64,8 +69,7 @@ static anyn_status refuse_capture(const struct visit *visit)
 anyn_status visit_begin_blocking(struct visit *visit, int device, void *stream)
 {
     TRY(visit_begin(visit, device, stream));
-    /* The legacy stream cannot be captured. */
-    anyn_status status = stream ? refuse_capture(visit) : ANYN_OK;
+    anyn_status status = refuse_capture(visit);
     return status == ANYN_OK ? status : visit_end(visit, status);
 }
 
@@ -84,22 +88,23 @@ anyn_status visit_wait(const struct visit *visit)
 }
 
 /* Memory that a graph allocates is unknown to the driver until the graph runs. What tells it from
- * ordinary memory is that the CPU cannot read it either. */
-static bool is_graph_memory(const struct visit *visit, uint64_t address)
+ * ordinary memory is that the CPU cannot read it either. A sandbox that forbids the question proves
+ * nothing. */
+static bool is_graph_memory(const struct visit *visit, const void *data)
 {
     CUstreamCaptureStatus capture;
     char byte;
     struct iovec to = {&byte, 1};
-    struct iovec from = {(void *)address, 1};
+    struct iovec from = {(void *)data, 1};
     return driver.cuStreamIsCapturing(visit->stream, &capture) == CUDA_SUCCESS &&
            capture == CU_STREAM_CAPTURE_STATUS_ACTIVE &&
-           process_vm_readv(getpid(), &to, 1, &from, 1, 0) != 1;
+           process_vm_readv(getpid(), &to, 1, &from, 1, 0) == -1 && errno == EFAULT;
 }
 
-anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory,
-                               const char *what)
+static anyn_status check_reachable(const struct visit *visit, const struct memory *memory,
+                                   const char *what)
 {
-    if (memory->kind == MEMORY_HOST && !is_graph_memory(visit, memory->address))
+    if (memory->kind == MEMORY_HOST && !is_graph_memory(visit, memory->data))
         return FAIL(ANYN_INVALID,
                     "%s is ordinary host memory, which a GPU cannot reach: use device, managed or "
                     "pinned memory",
@@ -113,6 +118,26 @@ anyn_status visit_check_memory(const struct visit *visit, const struct memory *m
         return FAIL(ANYN_INVALID,
                     "%s belongs to a context made with cuCtxCreate; anyn works in the primary one",
                     what);
+    return ANYN_OK;
+}
+
+anyn_status visit_reach(void **address, const struct visit *visit, const struct memory *memory,
+                        const char *what)
+{
+    TRY(check_reachable(visit, memory, what));
+    CUdeviceptr seen = (CUdeviceptr)memory->data;
+    /* Registered memory may be mapped at another address, which only the current context knows. */
+    if (memory->kind == MEMORY_PINNED) {
+        CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_DEVICE_POINTER;
+        seen = 0;
+        TRY_DRIVER(
+            cuPointerGetAttributes(1, &attribute, (void *[]){&seen}, (CUdeviceptr)memory->data),
+            "tell where the data is");
+        if (!seen)
+            return FAIL(ANYN_INVALID, "%s is pinned, but not mapped for gpu:%d", what,
+                        gpu_ordinal(visit->device));
+    }
+    *address = pointer_to(seen);
     return ANYN_OK;
 }
 

@@ -34,8 +34,9 @@ anyn_status visit_end(struct visit *visit, anyn_status status);
 /* Waits for the visit's stream, and so reports any kernel that failed on it. */
 anyn_status visit_wait(const struct visit *visit);
 
-/* Refuses memory that this context's kernels cannot reach. `what` names it in the message. */
-anyn_status visit_check_memory(const struct visit *visit, const struct memory *memory,
-                               const char *what);
+/* Gives the address at which this context's kernels see some memory, or refuses memory that they
+ * cannot reach. `what` names it in the message. */
+anyn_status visit_reach(void **address, const struct visit *visit, const struct memory *memory,
+                        const char *what);
 
 #endif

@@ -10,26 +10,48 @@
 
 struct driver driver;
 
-static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool bound;
+
+/* Guards the writing of `driver`, and each visit to the loader's list of libraries. A fork waits
+ * for it, because glibc would leave that list locked for ever in the child. It is never held across
+ * a dlopen or dlsym, which wait for other threads' constructors, and those may call anyn. */
+static pthread_mutex_t binding = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_binding(void)
+{
+    pthread_mutex_lock(&binding);
+}
+
+static void unlock_binding(void)
+{
+    pthread_mutex_unlock(&binding);
+}
+
+__attribute__((constructor)) static void guard_forks(void)
+{
+    pthread_atfork(lock_binding, unlock_binding, unlock_binding);
+}
 
 /* Returns NULL, or the name of a call that this driver is too old to have. */
 static const char *bind_calls(void *library)
 {
-#define DRIVER_ENTRY(name) {QUOTED(name), (void **)&driver.name},
-    static const struct {
+    struct driver found;
+#define DRIVER_ENTRY(name) {QUOTED(name), (void **)&found.name},
+    const struct {
         const char *name;
         void **pointer;
     } calls[] = {FOR_EACH_DRIVER_CALL(DRIVER_ENTRY)};
-    const char *lacking = NULL;
-    pthread_mutex_lock(&binding);
-    for (size_t i = 0; !bound && !lacking && i < sizeof calls / sizeof *calls; i++) {
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         *calls[i].pointer = dlsym(library, calls[i].name);
-        lacking = *calls[i].pointer ? NULL : calls[i].name;
+        if (!*calls[i].pointer)
+            return calls[i].name;
     }
-    bound = !lacking;
-    pthread_mutex_unlock(&binding);
-    return lacking;
+    lock_binding();
+    if (!bound)
+        driver = found;
+    bound = true;
+    unlock_binding();
+    return NULL;
 }
 
 static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
@@ -44,7 +66,9 @@ static void bind_if_loaded(void)
 {
     static atomic_ullong loads_when_absent;
     unsigned long long loads = 0;
+    lock_binding();
     dl_iterate_phdr(read_load_count, &loads);
+    unlock_binding();
     if (loads == loads_when_absent)
         return;
     void *library = dlopen(DRIVER_FILE, RTLD_NOW | RTLD_NOLOAD);

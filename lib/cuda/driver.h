@@ -24,7 +24,7 @@
     X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiate)               \
     X(cuGraphExecKernelNodeSetParams) X(cuGraphLaunch) X(cuGraphExecDestroy)                       \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \
-    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+    X(cuLaunchKernel)
 /* clang-format on */
 
 #define DRIVER_POINTER(name) __typeof__(name) *(name);
@@ -45,6 +45,12 @@ anyn_status driver_failure(CUresult result, const char *action) __attribute__((c
 static inline anyn_status driver_status(CUresult result, const char *action)
 {
     return result == CUDA_SUCCESS ? ANYN_OK : driver_failure(result, action);
+}
+
+/* The driver gives addresses as integers. */
+static inline void *pointer_to(CUdeviceptr address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): C did not allocate it */
 }
 
 #define TRY_DRIVER(call, action) TRY(driver_status(driver.call, action))

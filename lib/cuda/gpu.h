@@ -13,7 +13,7 @@ enum memory_kind { MEMORY_HOST, MEMORY_PINNED, MEMORY_MANAGED, MEMORY_DEVICE };
 struct memory {
     enum memory_kind kind;
     int device;       /* that allocated it; not for MEMORY_HOST */
-    uint64_t address; /* as a kernel sees it */
+    const void *data; /* as the caller sees it; a kernel needs visit_reach */
     void *context;    /* that owns it; NULL for memory from a pool or a virtual mapping */
 };
 

@@ -9,26 +9,21 @@ static anyn_status query(struct memory *memory, size_t *room, const void *data)
     CUmemorytype type = 0;
     int ordinal = 0;
     unsigned managed = 0;
-    CUdeviceptr address = 0;
     CUdeviceptr start = 0;
     size_t size = 0;
     CUcontext context = NULL;
     CUpointer_attribute attributes[] = {
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-        CU_POINTER_ATTRIBUTE_CONTEXT};
-    void *values[] = {&type, &ordinal, &managed, &address, &start, &size, &context};
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+        CU_POINTER_ATTRIBUTE_IS_MANAGED,  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+        CU_POINTER_ATTRIBUTE_RANGE_SIZE,  CU_POINTER_ATTRIBUTE_CONTEXT};
+    void *values[] = {&type, &ordinal, &managed, &start, &size, &context};
     /* Unlike the singular call, this one succeeds, with zeros, for ordinary host memory. */
     TRY_DRIVER(cuPointerGetAttributes(sizeof values / sizeof *values, attributes, values,
                                       (CUdeviceptr)data),
                "tell where the data is");
     enum memory_kind kind = type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
     kind = managed ? MEMORY_MANAGED : type ? kind : MEMORY_HOST;
-    /* With no current context there is no device pointer, and addresses are the same on both sides.
-     */
-    *memory = (struct memory){kind, ANYN_GPU(ordinal > 0 ? ordinal : 0),
-                              address ? address : (uintptr_t)data, context};
+    *memory = (struct memory){kind, ANYN_GPU(ordinal > 0 ? ordinal : 0), data, context};
     *room = start + size - (uintptr_t)data;
     return ANYN_OK;
 }
@@ -36,7 +31,7 @@ static anyn_status query(struct memory *memory, size_t *room, const void *data)
 anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
 {
     size_t room;
-    *memory = (struct memory){.kind = MEMORY_HOST, .address = (uintptr_t)data};
+    *memory = (struct memory){.kind = MEMORY_HOST, .data = data};
     if (!data || !driver_is_running())
         return ANYN_OK;
     TRY(query(memory, &room, data));
@@ -68,7 +63,7 @@ anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int d
                                     CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
             : driver.cuMemAlloc(&address, bytes);
     if (result == CUDA_SUCCESS) {
-        *pointer = pinned ? pinned : (void *)address;
+        *pointer = pinned ? pinned : pointer_to(address);
         return visit_end(&visit, ANYN_OK);
     }
     char action[80];

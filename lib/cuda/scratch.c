@@ -38,6 +38,13 @@ static void destroy(struct scratch *scratch)
 
 static anyn_status equip(struct scratch *scratch, const struct visit *visit)
 {
+    CUdevice gpu;
+    int concurrent;
+    TRY_DRIVER(cuCtxGetDevice(&gpu), "describe the GPU");
+    TRY_DRIVER(
+        cuDeviceGetAttribute(&concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, gpu),
+        "describe the GPU");
+    scratch->kernels_lock_managed_memory = !concurrent;
     TRY(workspace_allocate(&scratch->workspace, visit));
     TRY(gpu_alloc((void **)&scratch->mailboxes, 2 * (size_t)MAILBOX_BYTES, MEMORY_PINNED,
                   visit->device));
@@ -84,6 +91,8 @@ anyn_status scratch_borrow(struct scratch **scratch, const struct visit *visit)
 anyn_status scratch_return(struct scratch *scratch, const struct visit *visit, anyn_status status)
 {
     struct pool *pool = &pools[gpu_ordinal(visit->device)];
+    if (status == ANYN_OK && scratch->kernels_lock_managed_memory)
+        status = visit_wait(visit);
     if (status != ANYN_OK && scratch)
         destroy(scratch);
     pthread_mutex_lock(&lock);

@@ -23,13 +23,16 @@ struct scratch {
     CUgraphExec launcher;
     char *staging; /* pinned; NULL until staging.c needs it */
     CUevent event; /* one that a thread sleeps on */
+    /* Under WSL2, say, the host faults if it touches any managed memory while a kernel runs. */
+    bool kernels_lock_managed_memory;
     struct scratch *next_idle;
 };
 
 /* Waits for another call to end if the pool is at its bound. */
 anyn_status scratch_borrow(struct scratch **scratch, const struct visit *visit);
 
-/* Returns `status`. After a failure the scratch's state is unknown, so it is freed. */
+/* Returns `status`. After a failure the scratch's state is unknown, so it is freed. A kernel that
+ * has answered may still be running: where that could harm the caller, this waits for it. */
 anyn_status scratch_return(struct scratch *scratch, const struct visit *visit, anyn_status status);
 
 /* kernel_launch, for a kernel that answers in the first `mail_bytes` of scratch->mailbox. */

@@ -190,7 +190,8 @@ static void old_grid_limit(const struct review *review)
 void find_faults(anyn_verdict *verdict, const anyn_launch *launch, const anyn_limits *limits)
 {
     const struct review review = {
-        launch, limits, volume(launch->grid), volume(launch->block), thread_count(launch), verdict};
+        launch, limits, volume(launch->grid), volume(launch->block), launched_threads(launch),
+        verdict};
     never_runs(&review, "grid_empty", anyn_zero_axis_(launch->grid, launch->block));
     never_runs(&review, "block_too_large", anyn_large_block_(limits, launch->block));
     never_runs(&review, "grid_too_large",

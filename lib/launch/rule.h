@@ -17,7 +17,7 @@ static inline uint64_t volume(const uint64_t extents[3])
     return times(times(extents[0], extents[1]), extents[2]);
 }
 
-static inline uint64_t thread_count(const anyn_launch *launch)
+static inline uint64_t launched_threads(const anyn_launch *launch)
 {
     return times(volume(launch->grid), volume(launch->block));
 }

@@ -39,8 +39,9 @@ static anyn_status reach(struct map *map, const struct placement *placement,
     for (int i = 0; i < operand_count(map->operation); i++) {
         if (can_stage && needs_staging(placement, i))
             continue;
-        TRY(visit_check_memory(visit, &placement->memories[i], names[i]));
-        map->arrays[i] = (char *)placement->memories[i].address;
+        void *address;
+        TRY(visit_reach(&address, visit, &placement->memories[i], names[i]));
+        map->arrays[i] = address;
     }
     return ANYN_OK;
 }

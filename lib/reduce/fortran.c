@@ -36,8 +36,8 @@ SHARED uint64_t skip_misses(anyn_dtype dtype, const char *data, uint64_t start, 
 }
 
 /* The first candidate that ties at the lowest coordinate of an axis. Candidate 0 ties. */
-SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t extent,
-                           struct ties ties)
+SHARED uint64_t earliest_tie(anyn_dtype dtype, struct candidates left, uint64_t extent,
+                             struct ties ties)
 {
     uint64_t best = 0;
     uint64_t best_coordinate = left.position % extent;
@@ -59,14 +59,14 @@ SHARED uint64_t lowest_tie(anyn_dtype dtype, struct candidates left, uint64_t ex
 }
 
 /* Gives each size a loop with a load of its own. */
-static uint64_t lowest_tie_by_size(int size, struct candidates left, uint64_t extent,
-                                   struct ties ties)
+static uint64_t earliest_tie_by_size(int size, struct candidates left, uint64_t extent,
+                                     struct ties ties)
 {
     switch (size) {
-    case 1: return lowest_tie(ANYN_U8, left, extent, ties);
-    case 2: return lowest_tie(ANYN_U16, left, extent, ties);
-    case 4: return lowest_tie(ANYN_U32, left, extent, ties);
-    default: return lowest_tie(ANYN_U64, left, extent, ties);
+    case 1: return earliest_tie(ANYN_U8, left, extent, ties);
+    case 2: return earliest_tie(ANYN_U16, left, extent, ties);
+    case 4: return earliest_tie(ANYN_U32, left, extent, ties);
+    default: return earliest_tie(ANYN_U64, left, extent, ties);
     }
 }
 
@@ -82,7 +82,7 @@ static uint64_t logical_index(const struct partial *chunk, const char *data, uin
     uint64_t index = 0;
     for (int axis = 0; axis < axes; axis++) {
         uint64_t extent = shape[axis];
-        uint64_t best = lowest_tie_by_size(size, left, extent, ties);
+        uint64_t best = earliest_tie_by_size(size, left, extent, ties);
         index = index * extent + (left.position + best) % extent;
         left = (struct candidates){left.data + best * left.stride * size,
                                    divide_up(left.count - best, extent), left.stride * extent,

@@ -69,7 +69,7 @@ struct flight {
 /* One blocking call. */
 struct job {
     struct partial *partial;
-    const void *data;
+    void *data; /* as a kernel sees it, if one reads it in place */
     size_t bytes;
     uint64_t first;
     const struct placement *placement;
@@ -150,10 +150,9 @@ static anyn_status collect(const struct job *job, struct flight flight)
 
 static anyn_status reduce_in_place(const struct job *job)
 {
-    TRY(visit_check_memory(&job->visit, &job->placement->memories[0], "the data"));
     for (size_t offset = 0; offset < job->bytes; offset += MAX_LAUNCH_BYTES) {
         struct flight flight;
-        TRY(take_off(&flight, job, job->placement->memories[0].address + offset, offset,
+        TRY(take_off(&flight, job, (uintptr_t)job->data + offset, offset,
                      min_u64(job->bytes - offset, MAX_LAUNCH_BYTES)));
         TRY(collect(job, flight));
     }
@@ -185,7 +184,7 @@ static anyn_status reduce_host_memory_on_gpu(const struct job *job)
             TRY(collect(job, flight));
         TRY(take_off(&flight, job, (uintptr_t)stage.data, offset, stage.bytes));
     }
-    return collect(job, flight);
+    return flight.outbox ? collect(job, flight) : ANYN_OK;
 }
 
 static void reduce_stage_on_cpu(const struct job *job, struct stage stage)
@@ -218,9 +217,11 @@ static anyn_status run(struct job *job)
     if (on_cpu && !staged) {
         /* The stream may still be writing it. */
         TRY(visit_wait(&job->visit));
-        reduce_stage_on_cpu(job, (struct stage){(char *)job->data, 0, job->bytes});
+        reduce_stage_on_cpu(job, (struct stage){job->data, 0, job->bytes});
         return ANYN_OK;
     }
+    if (!staged)
+        TRY(visit_reach(&job->data, &job->visit, &job->placement->memories[0], "the data"));
     TRY(scratch_borrow(&job->scratch, &job->visit));
     anyn_status status = on_cpu   ? reduce_device_memory_on_cpu(job)
                          : staged ? reduce_host_memory_on_gpu(job)
@@ -232,7 +233,7 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
                             uint64_t first, const struct placement *placement)
 {
     struct job job = {.partial = partial,
-                      .data = data,
+                      .data = (void *)data,
                       .bytes = count * size_of(partial->question.dtype),
                       .first = first,
                       .placement = placement};
@@ -240,20 +241,20 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
     return visit_end(&job.visit, run(&job));
 }
 
-static anyn_status reachable_address(uint64_t *address, const struct visit *visit,
-                                     const void *pointer, size_t bytes, const char *what)
+static anyn_status reachable_address(void **address, const struct visit *visit, const void *pointer,
+                                     size_t bytes, const char *what)
 {
     struct memory memory;
     TRY(gpu_find_memory(&memory, pointer, bytes));
-    *address = memory.address;
-    return bytes != 0 ? visit_check_memory(visit, &memory, what) : ANYN_OK;
+    *address = (void *)pointer;
+    return bytes != 0 ? visit_reach(address, visit, &memory, what) : ANYN_OK;
 }
 
 static anyn_status enqueue(struct reduce_launch *arguments, const struct visit *visit,
                            const void *data, size_t bytes, anyn_result *result)
 {
-    uint64_t data_address;
-    uint64_t result_address;
+    void *data_address;
+    void *result_address;
     struct plan plan;
     if (bytes > MAX_LAUNCH_BYTES)
         return FAIL(ANYN_INVALID, "an asynchronous call takes at most 1 TiB: use anyn_reduce");
@@ -262,8 +263,8 @@ static anyn_status enqueue(struct reduce_launch *arguments, const struct visit *
                     _Alignof(anyn_result));
     TRY(reachable_address(&data_address, visit, data, bytes, "the data"));
     TRY(reachable_address(&result_address, visit, result, sizeof *result, "the result"));
-    arguments->result = (anyn_result *)result_address;
-    TRY(plan_launch(&plan, arguments, visit, data_address, bytes));
+    arguments->result = result_address;
+    TRY(plan_launch(&plan, arguments, visit, (uintptr_t)data_address, bytes));
     return kernel_launch(plan.kernel, visit, plan.blocks, arguments);
 }
 

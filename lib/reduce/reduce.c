@@ -200,7 +200,7 @@ anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other)
 anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result)
 {
     TRY(check_started(partial));
-    REQUIRE(result);
+    TRY(check_on_host(result, "result"));
     struct partial copy = *inside_const(partial);
     return conclude(&copy, result);
 }

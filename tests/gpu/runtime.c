@@ -131,6 +131,8 @@ static void a_graph_replays_with_new_data(void **state)
     assert_ok(anyn_reduce_async(y, COUNT, ANYN_BF16, ANYN_MIN, &results[1], workspace, &options));
     assert_refusal(anyn_reduce(y, COUNT, ANYN_BF16, ANYN_MAX, &refused, &options), ANYN_INVALID,
                    "capturing");
+    assert_refusal(anyn_reduce(y, COUNT, ANYN_BF16, ANYN_MAX, &refused, NULL), ANYN_INVALID,
+                   "capturing");
     assert_cuda(cudaFreeAsync(x, options.stream));
     assert_cuda(cudaStreamEndCapture(options.stream, &graph));
     size_t nodes;
@@ -193,6 +195,9 @@ static void bad_pointers_are_refused_before_a_kernel_meets_them(void **state)
     assert_refusal(anyn_reduce(x, 4, ANYN_I32, ANYN_MAX, (anyn_result *)x, NULL), ANYN_INVALID,
                    "host memory");
     assert_refusal(anyn_max(x, 4, x), ANYN_INVALID, "host memory");
+    anyn_partial partial;
+    assert_ok(anyn_partial_start(&partial, ANYN_I32, ANYN_SUM, NULL));
+    assert_refusal(anyn_partial_finish(&partial, (anyn_result *)x), ANYN_INVALID, "host memory");
     assert_refusal(anyn_add_async(x, x, on_host, 4, ANYN_F32, NULL), ANYN_INVALID,
                    "`y` is ordinary host");
     assert_refusal(
@@ -211,7 +216,8 @@ static void bad_pointers_are_refused_before_a_kernel_meets_them(void **state)
 static void a_forked_child_keeps_the_cpu(void **state)
 {
     need_gpu();
-    assert_cuda(cudaFree(device_iota()));
+    void *parents;
+    assert_ok(anyn_alloc(&parents, 1, ANYN_GPU(0)));
     pid_t child = fork();
     if (child == 0) {
         static const float host[] = {1, 3, 2};
@@ -220,11 +226,12 @@ static void a_forked_child_keeps_the_cpu(void **state)
         anyn_status on_gpu = anyn_reduce(host, 3, ANYN_F32, ANYN_MAX, &result,
                                          &(anyn_options){.device = ANYN_GPU(0)});
         _exit(on_gpu != ANYN_NO_GPU || !strstr(anyn_message(), "fork") ||
-              anyn_max(host, 3, &best) != ANYN_OK || best != 3);
+              anyn_max(host, 3, &best) != ANYN_OK || best != 3 || anyn_free(parents) != ANYN_OK);
     }
     int status = -1;
     waitpid(child, &status, 0);
     assert_int_equal(status, 0);
+    assert_ok(anyn_free(parents));
 }
 
 int main(void)

@@ -77,7 +77,7 @@ static anyn_launch any_launch(uint64_t *seed)
         launch.grid[axis] = used ? random_below(seed, toy.max_grid[axis] + 3) : 1;
         launch.block[axis] = used ? random_below(seed, toy.max_block[axis] + 3) : 1;
     }
-    uint64_t near_the_threads = thread_count(&launch) + random_below(seed, 3) - 1;
+    uint64_t near_the_threads = launched_threads(&launch) + random_below(seed, 3) - 1;
     launch.count = (one_in(seed, 2) ? near_the_threads : random_bits(seed)) % LARGEST_COUNT;
     return launch;
 }
@@ -125,7 +125,7 @@ static void the_last_step_of_a_loop_counts(void **state)
                               .grid_stride = true,
                               .index_bits = bits,
                               .arch = 90};
-        uint64_t stride = thread_count(&launch);
+        uint64_t stride = launched_threads(&launch);
         launch.count = most - random_below(&seed, 2 * stride);
         bool overflow = false;
         for (uint64_t thread = 0; thread < stride; thread++)
