@@ -4,12 +4,6 @@
 
 static struct bench_request request;
 
-static const struct setting settings[] = {
-    {"bytes", "N", "the size of the arrays; by default 1 GiB, or 2 GiB on a GPU", set_count,
-     offsetof(struct bench_request, bytes)},
-    {0},
-};
-
 /* With no device named, that is the CPU and then every GPU. */
 static enum exit_status run(const struct invocation *call)
 {
@@ -47,6 +41,6 @@ const struct command bench_command = {
                "Each figure is the best of five runs, from the call until the work is done.\n",
     .examples = "  anyn bench\n"
                 "  anyn bench --device gpu --bytes 2^28\n",
-    .options = {{settings, &request}},
+    .options = {{bench_settings, &request}},
     .run = run,
 };

@@ -11,9 +11,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RUNS = 5, PATTERN_BYTES = 1 << 20 };
+enum { RUNS = 5, GRAIN_BYTES = 1024, PATTERN_BYTES = 1 << 20 };
 
 static const anyn_dtype dtypes[BENCH_TYPES] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_F64};
+
+static anyn_status set_bytes(void *field, const char *text)
+{
+    TRY(set_count(field, text));
+    if (*(uint64_t *)field < GRAIN_BYTES)
+        return FAIL(ANYN_INVALID, "'%s' is less than the least, %d", text, GRAIN_BYTES);
+    return ANYN_OK;
+}
+
+const struct setting bench_settings[] = {
+    {"bytes", "N", "the size of the arrays; by default 1 GiB, or 2 GiB on a GPU", set_bytes,
+     offsetof(struct bench_request, bytes)},
+    {0},
+};
 
 struct bench {
     int device;
@@ -136,9 +150,17 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
     return ANYN_OK;
 }
 
-/* Also picks the size: far more than any cache, but no more than a quarter of the memory. */
-static anyn_status describe(struct bench_report *report)
+static uint64_t cpu_cache_bytes(void)
 {
+    enum { USUAL_BYTES = 32 << 20 }; /* for where the C library cannot tell, as on ARM */
+    long last_level = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return last_level > 0 ? last_level : USUAL_BYTES;
+}
+
+/* Unless `bytes` is given, it is far more than any cache, but at most a quarter of the memory. */
+static anyn_status describe(struct bench_report *report, uint64_t bytes)
+{
+    uint64_t cache_bytes;
     if (report->device == ANYN_CPU) {
         anyn_cpu_info cpu;
         TRY(anyn_cpu_describe(&cpu));
@@ -146,23 +168,23 @@ static anyn_status describe(struct bench_report *report)
                        cpu.instruction_set, cpu.threads, cpu.threads == 1 ? "" : "s");
         report->bytes = min_u64((uint64_t)1 << 30,
                                 (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
+        cache_bytes = cpu_cache_bytes();
     } else {
         anyn_gpu_info gpu;
         TRY(anyn_gpu_describe(report->device, &gpu));
         (void)snprintf(report->description, sizeof report->description, "%s", gpu.name);
         report->bytes = min_u64((uint64_t)2 << 30, gpu.memory_bytes / 4);
+        cache_bytes = gpu.l2_bytes;
     }
+    report->bytes = (bytes != 0 ? bytes : report->bytes) / GRAIN_BYTES * GRAIN_BYTES;
+    report->is_cached = report->bytes < 2 * cache_bytes;
     return ANYN_OK;
 }
 
 anyn_status bench_run(struct bench_request request, struct bench_report *report)
 {
-    enum { GRAIN = 1024 };
-    if (request.bytes != 0 && request.bytes < GRAIN)
-        return FAIL(ANYN_INVALID, "--bytes must be %d or more", GRAIN);
     *report = (struct bench_report){.device = request.device, .row_count = OPERATIONS};
-    TRY(describe(report));
-    report->bytes = (request.bytes != 0 ? request.bytes : report->bytes) / GRAIN * GRAIN;
+    TRY(describe(report, request.bytes));
     struct bench bench = {.device = request.device, .bytes = report->bytes};
     anyn_status status = measure_all(&bench, report);
     (void)anyn_free(bench.result);

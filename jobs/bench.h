@@ -3,6 +3,7 @@
 #define ANYN_JOBS_BENCH_H
 
 #include "jobs/json.h"
+#include "jobs/settings.h"
 
 #include <stdio.h>
 
@@ -13,10 +14,13 @@ struct bench_request {
     uint64_t bytes; /* of each array; 0 for enough to dwarf the caches */
 };
 
+extern const struct setting bench_settings[];
+
 struct bench_report {
     int device;
     char description[160];
     uint64_t bytes;
+    bool is_cached; /* the arrays are so small that a cache serves much of them */
     double ceiling; /* bytes a second */
     anyn_dtype dtypes[BENCH_TYPES];
     struct bench_row {

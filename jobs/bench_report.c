@@ -14,8 +14,9 @@ static struct digits gigabytes_text(double bytes)
 void bench_write_text(FILE *out, const struct bench_report *report)
 {
     (void)fprintf(out, "%-8s%s\n", device_name(report->device).text, report->description);
-    (void)fprintf(out, "  read ceiling  %s GB/s, over %s bytes\n  %-8s",
-                  gigabytes_text(report->ceiling).text, count_text(report->bytes).text, "");
+    (void)fprintf(out, "  read ceiling  %s GB/s, over %s bytes%s\n  %-8s",
+                  gigabytes_text(report->ceiling).text, count_text(report->bytes).text,
+                  report->is_cached ? ": so few measure the cache, not the memory" : "", "");
     for (int type = 0; type < BENCH_TYPES; type++)
         (void)fprintf(out, "%8s", anyn_dtype_name(report->dtypes[type]));
     for (const struct bench_row *row = report->rows; row < report->rows + report->row_count;
@@ -51,6 +52,7 @@ json_object *bench_json(const struct bench_report *report)
     json_set(object, "device", json_text(device_name(report->device).text));
     json_set(object, "description", json_text(report->description));
     json_set(object, "bytes", json_integer(report->bytes));
+    json_set(object, "cached", json_object_new_boolean(report->is_cached));
     json_set(object, "ceiling", json_float(round(report->ceiling)));
     json_set(object, "results", results);
     return object;

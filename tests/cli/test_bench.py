@@ -20,12 +20,13 @@ class Bench(ProgramTest):
 
     def test_text_is_a_table(self):
         lines = self.output("bench", "--device", DEVICE, "--bytes", "2^16").splitlines()
-        self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes$")
+        self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes: .*cache")
         self.assertEqual(lines[2].split(), ["u8", "bf16", "f32", "f64"])
         self.assertRegex(lines[3], r"^  max( +[\d.]+%){4}$")
 
     def test_sizes_that_cannot_be(self):
-        self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "7"), "--bytes")
+        for few in "0", "7":
+            self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", few), "--bytes")
         self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "2^62"), "memory")
 
 
