@@ -3,6 +3,7 @@
 #include "core/status.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <getopt.h>
 
 enum {
@@ -76,13 +77,18 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
     for (int i = 0; i < MAX_OPTION_GROUPS; i++)
         add_group(&table, command->options[i]);
 
+    /* Digits are listed so that -50 is taken whole, and can be quoted. */
+    const char *letters = "h0::1::2::3::4::5::6::7::8::9::";
     opterr = 0; /* its messages would put the argument's bytes on the terminal as they are */
-    for (int code; (code = getopt_long(argc, argv, "h", table.for_getopt, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, letters, table.for_getopt, NULL)) != -1;) {
         int i = code - FIRST_CODE;
         if (i >= 0)
             TRY(setting_apply(table.settings[i], table.targets[i], optarg));
         else if (code == 'h')
             call->help = true;
+        else if (isdigit(code))
+            return FAIL(ANYN_INVALID, "'%s' is no option, and a count cannot be negative",
+                        argv[optind - 1]);
         else
             return point_to_help(command, refuse_option(&table, argv[optind - 1]));
     }

@@ -1,6 +1,7 @@
 #include "jobs/plan.h"
 
 #include "core/status.h"
+#include "launch/rule.h"
 #include "launch/timing.h"
 
 #include <stdlib.h>
@@ -62,8 +63,10 @@ static void copy_geometry(uint64_t extents[3], const struct shape *shape)
 static anyn_status sweep(const struct plan_request *request, struct plan_report *report, int device)
 {
     anyn_launch launch = report->launch;
-    if (request->block.axes == 0)
+    if (request->block.axes == 0) {
         memset(launch.grid, 0, sizeof launch.grid);
+        memset(launch.block, 0, sizeof launch.block);
+    }
     return sweep_built_in_max(&launch, &report->ranking, device);
 }
 
@@ -89,7 +92,7 @@ anyn_status plan_run(const struct plan_request *request, struct plan_report *rep
     copy_geometry(launch->block, &request->block);
     /* No grid suits a block of no threads, which the library would take as leave to choose one. */
     report->planned =
-        request->grid.axes == 0 && (request->block.axes == 0 || launch->block[0] != 0);
+        request->grid.axes == 0 && (request->block.axes == 0 || volume(launch->block) != 0);
     if (!report->planned && request->grid.axes == 0)
         copy_geometry(launch->grid, &(struct shape){1, {1}});
     TRY(report->planned ? anyn_launch_plan(launch, &report->verdict, &options)

@@ -38,7 +38,8 @@ static void write_headline(FILE *out, const struct plan_report *report)
             launch->grid_stride ? "in a grid-stride loop" : "one a thread");
     if (report->loop_added)
         fputs(
-            "  no grid has a thread for each element, so the kernel must loop, as with ANYN_FOR\n",
+            "  no grid of such blocks has a thread for each element: the kernel must loop, as with "
+            "ANYN_FOR\n",
             out);
 }
 

@@ -61,6 +61,8 @@ static void advise(const struct review *review, anyn_launch better)
         say(review, ": (n + %u) / %u", (unsigned)threads - 1, (unsigned)threads);
     else if (!review->launch->grid_stride)
         say(review, " and a grid-stride loop, such as ANYN_FOR");
+    if (index_overflows(&better))
+        say(review, ", with a uint64_t index");
 }
 
 static anyn_launch fresh_plan(const struct review *review)
@@ -68,15 +70,17 @@ static anyn_launch fresh_plan(const struct review *review)
     return with_planned_block_and_grid(*review->launch, *review->limits);
 }
 
-/* The working launch that changes least: the block stays, unless it is at fault or forces a loop.
- */
+/* The working launch that changes least: the block stays, unless it is at fault or forces a change
+ * to the kernel. */
 static anyn_launch least_change(const struct review *review)
 {
     anyn_launch same_block = with_planned_grid(*review->launch, *review->limits);
     anyn_launch fresh = fresh_plan(review);
     bool legal = review->block_threads != 0 &&
                  !anyn_large_block_(review->limits, review->launch->block).text[0];
-    return legal && same_block.grid_stride <= fresh.grid_stride ? same_block : fresh;
+    bool forces_change = same_block.grid_stride > fresh.grid_stride ||
+                         index_overflows(&same_block) > index_overflows(&fresh);
+    return legal && !forces_change ? same_block : fresh;
 }
 
 /* ---- Errors -------------------------------------------------------------------------------- */
@@ -106,28 +110,50 @@ static void not_covered(const struct review *review)
     advise(review, least_change(review));
 }
 
-/* A loop's index goes one stride past the last element before the test can stop it. */
+static const char *wider_index(const anyn_launch *launch)
+{
+    if (!has_one_axis(launch))
+        return "a uint64_t for the flat index and each product in it, as in "
+               "(uint64_t)blockIdx.y * gridDim.x";
+    return launch->grid_stride ? "ANYN_FOR, or a uint64_t index and stride"
+                               : "uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x";
+}
+
+static void advise_on_index(const struct review *review)
+{
+    const anyn_launch *launch = review->launch;
+    anyn_launch better = least_change(review);
+    if (launch->index_bits == 0) {
+        say(review, " Use %s", wider_index(launch));
+    } else if (!index_overflows(&better)) {
+        advise(review, better);
+        say(review, ". A wider index works too: use %s", wider_index(launch));
+    } else {
+        say(review, " Only a wider index will do");
+        if (threads_the_index_allows(&better) != 0 && better.grid_stride)
+            say(review, " for blocks this large");
+        say(review, ": use %s", wider_index(launch));
+    }
+}
+
 static void index_overflow(const struct review *review)
 {
     const anyn_launch *launch = review->launch;
-    bool wide = launch->index_bits == 64;
-    uint64_t most = wide ? INT64_MAX : INT32_MAX;
-    uint128 values = (uint128)review->threads + (launch->grid_stride ? launch->count : 0);
-    if (review->threads == 0 || values - 1 <= most)
+    if (review->threads <= threads_the_index_allows(launch))
         return;
+    uint64_t most = index_limit(launch);
+    uint128 values = (uint128)review->threads + (launch->grid_stride ? launch->count : 0);
     bool known = launch->index_bits != 0;
     bool last_step = review->threads - 1 <= most && launch->count - 1 <= most;
     add_finding(review, known ? ERROR : WARNING, known ? "index_overflow" : "index_32_bits");
     say(review,
         "%sreaches %s%s, but %s ends at %s. It turns negative, passes the test i < n, and points "
-        "outside the array. ",
+        "outside the array.",
         known ? "The index " : "If the index is an int: it ",
         number(values > UINT64_MAX ? UINT64_MAX : (uint64_t)values - 1).text,
-        last_step ? " on the loop's last step" : "", wide ? "an int64_t" : "an int",
-        number(most).text);
-    say(review, launch->grid_stride
-                    ? "Use ANYN_FOR, or a uint64_t index and stride"
-                    : "Use uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x");
+        last_step ? " on the loop's last step" : "",
+        launch->index_bits == 64 ? "an int64_t" : "an int", number(most).text);
+    advise_on_index(review);
 }
 
 /* ---- Warnings ------------------------------------------------------------------------------ */
@@ -165,9 +191,11 @@ static uint64_t running_threads(const anyn_launch *launch, const anyn_limits *li
 /* Judged against the planner's launch, since a small job cannot fill the card in any geometry. */
 static void low_occupancy(const struct review *review)
 {
-    anyn_launch fresh = fresh_plan(review);
     if (!review->verdict->ok)
         return;
+    anyn_launch fresh = *review->launch;
+    fresh.index_bits = 0; /* a narrow index may be what keeps the grid small */
+    fresh = with_planned_block_and_grid(fresh, *review->limits);
     uint64_t running = running_threads(review->launch, review->limits);
     uint64_t possible = running_threads(&fresh, review->limits);
     if (2 * running >= possible)
@@ -175,7 +203,10 @@ static void low_occupancy(const struct review *review)
     add_finding(review, WARNING, "low_occupancy");
     say(review, "Most of the card is idle: it runs %s thread%s at a time, where it could run %s.",
         number(running).text, plural(running), number(possible).text);
-    advise(review, fresh);
+    anyn_launch same_index = fresh_plan(review);
+    fresh.index_bits = same_index.index_bits;
+    advise(review,
+           2 * running_threads(&same_index, review->limits) >= possible ? same_index : fresh);
 }
 
 static void old_grid_limit(const struct review *review)

@@ -27,6 +27,30 @@ static inline bool is_unset(const uint64_t extents[3])
     return (extents[0] | extents[1] | extents[2]) == 0;
 }
 
+static inline bool has_one_axis(const anyn_launch *launch)
+{
+    return volume(launch->grid) == launch->grid[0] && volume(launch->block) == launch->block[0];
+}
+
+/* An index of unknown width may be an int. */
+static inline uint64_t index_limit(const anyn_launch *launch)
+{
+    return launch->index_bits == 64 ? INT64_MAX : INT32_MAX;
+}
+
+/* The most threads whose indices stay within that limit. A loop's index goes one stride past the
+ * last element before the test can stop it. */
+static inline uint64_t threads_the_index_allows(const anyn_launch *launch)
+{
+    uint64_t values = index_limit(launch) + 1;
+    return values - (launch->grid_stride ? min_u64(launch->count, values) : 0);
+}
+
+static inline bool index_overflows(const anyn_launch *launch)
+{
+    return launch->index_bits != 0 && launched_threads(launch) > threads_the_index_allows(launch);
+}
+
 /* Keeps the block, and adds a loop to the kernel if nothing less will do. */
 static inline anyn_launch with_planned_grid(anyn_launch launch, anyn_limits limits)
 {
@@ -38,13 +62,20 @@ static inline anyn_launch with_planned_grid(anyn_launch launch, anyn_limits limi
                               : anyn_plan_1d(&limits, launch.count);
     launch.grid[0] = plan.grid.x;
     launch.grid[1] = launch.grid[2] = 1;
+    uint64_t allowed = threads_the_index_allows(&launch) / limits.block;
+    if (launch.grid_stride && index_overflows(&launch) && allowed != 0)
+        launch.grid[0] = allowed;
     return launch;
 }
 
+/* A larger block than usual is a smaller change to a kernel than a loop. */
 static inline anyn_launch with_planned_block_and_grid(anyn_launch launch, anyn_limits limits)
 {
+    uint64_t least = launch.grid_stride ? 0 : divide_up(launch.count, limits.max_grid[0]);
     launch.block[0] = limits.block;
     launch.block[1] = launch.block[2] = 1;
+    while (launch.block[0] < least && least <= limits.max_threads)
+        launch.block[0] = min_u64(2 * launch.block[0], limits.max_threads);
     return with_planned_grid(launch, limits);
 }
 

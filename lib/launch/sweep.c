@@ -12,62 +12,77 @@
 static const unsigned quarter_waves[] = {1, 2, 4, 8, 32};
 static const unsigned thread_elements[] = {1, 2, 4, 8, 16, 32, 64};
 
-static anyn_timing *entry_for(anyn_ranking *ranking, uint64_t blocks, uint64_t threads)
+/* The launch must have one axis. */
+static anyn_timing *entry_for(anyn_ranking *ranking, const anyn_launch *launch)
 {
-    for (anyn_timing *entry = ranking->timings; entry < ranking->timings + ranking->count; entry++)
-        if (entry->blocks == blocks && entry->threads == threads)
+    anyn_timing *entry = ranking->timings;
+    for (; entry < ranking->timings + ranking->count; entry++)
+        if (entry->blocks == launch->grid[0] && entry->threads == launch->block[0])
             return entry;
-    ranking->timings[ranking->count] = (anyn_timing){.blocks = blocks, .threads = threads};
-    return &ranking->timings[ranking->count++];
+    ranking->count++;
+    *entry = (anyn_timing){.blocks = launch->grid[0], .threads = launch->block[0]};
+    return entry;
 }
 
-static void list_grids(anyn_ranking *ranking, const anyn_launch *launch, const anyn_limits *limits,
-                       unsigned threads)
-{
-    uint64_t cover = divide_up(launch->count, threads);
-    uint64_t most = min_u64(cover, limits->max_grid[0]);
-    if (!launch->grid_stride) {
-        if (cover == most)
-            entry_for(ranking, cover, threads);
-        return;
-    }
-    for (size_t i = 0; i < sizeof quarter_waves / sizeof *quarter_waves; i++)
-        entry_for(ranking,
-                  min_u64(divide_up(anyn_wave_(limits, threads) * quarter_waves[i], 4), most),
-                  threads);
-    for (size_t i = 0; i < sizeof thread_elements / sizeof *thread_elements; i++)
-        entry_for(ranking, min_u64(divide_up(cover, thread_elements[i]), most), threads);
-}
-
-/* A launch that skips elements would win unfairly. */
-static anyn_status list_given(anyn_ranking *ranking, const anyn_launch *launch,
-                              const anyn_limits *limits)
+/* A launch that skips elements would win unfairly, and one whose index overflows would do harm. */
+static anyn_status check_fit_to_time(const anyn_launch *launch, const anyn_limits *limits)
 {
     anyn_verdict verdict = {.ok = true};
     find_faults(&verdict, launch, limits);
     if (!verdict.ok)
         return FAIL(ANYN_INVALID, "cannot time that launch. %s", verdict.findings[0].message);
-    if (volume(launch->grid) != launch->grid[0] || volume(launch->block) != launch->block[0])
+    if (!has_one_axis(launch))
         return FAIL(ANYN_INVALID, "a sweep times grids and blocks of one dimension only");
-    entry_for(ranking, launch->grid[0], launch->block[0])->given = true;
     return ANYN_OK;
+}
+
+static void list_grid(anyn_ranking *ranking, anyn_launch launch, const anyn_limits *limits,
+                      uint64_t blocks)
+{
+    uint64_t cover = divide_up(launch.count, launch.block[0]);
+    launch.grid[0] = min_u64(blocks, min_u64(cover, limits->max_grid[0]));
+    anyn_verdict verdict = {.ok = true};
+    find_faults(&verdict, &launch, limits);
+    if (verdict.ok)
+        entry_for(ranking, &launch);
+}
+
+static void list_grids(anyn_ranking *ranking, anyn_launch launch, const anyn_limits *limits,
+                       unsigned threads)
+{
+    launch.block[0] = threads;
+    for (size_t i = 0; i < sizeof quarter_waves / sizeof *quarter_waves; i++)
+        list_grid(ranking, launch, limits,
+                  divide_up(anyn_wave_(limits, threads) * quarter_waves[i], 4));
+    for (size_t i = 0; i < sizeof thread_elements / sizeof *thread_elements; i++)
+        list_grid(ranking, launch, limits,
+                  divide_up(launch.count, (uint64_t)threads * thread_elements[i]));
 }
 
 anyn_status sweep_list(anyn_ranking *ranking, const anyn_launch *launch, const anyn_limits *limits)
 {
     if (launch->count == 0)
         return FAIL(ANYN_EMPTY, "with no elements there is no launch to time");
-    if (!is_unset(launch->grid))
-        TRY(list_given(ranking, launch, limits));
-    anyn_launch planned = with_planned_block_and_grid(*launch, *limits);
-    if (launch->grid_stride || !planned.grid_stride)
-        entry_for(ranking, planned.grid[0], planned.block[0])->planned = true;
+    bool has_grid = !is_unset(launch->grid);
+    bool keeps_block = !has_grid && !is_unset(launch->block);
+    if (has_grid) {
+        TRY(check_fit_to_time(launch, limits));
+        entry_for(ranking, launch)->given = true;
+    }
+    anyn_launch planned = keeps_block ? with_planned_grid(*launch, *limits)
+                                      : with_planned_block_and_grid(*launch, *limits);
+    planned.grid_stride = launch->grid_stride; /* a sweep cannot add a loop to the kernel */
+    anyn_status status = check_fit_to_time(&planned, limits);
+    if (status == ANYN_OK)
+        entry_for(ranking, &planned)->planned = true;
+    if (keeps_block) {
+        TRY(status);
+        list_grids(ranking, planned, limits, planned.block[0]);
+        return ANYN_OK;
+    }
     for (unsigned threads = ANYN_WARP_THREADS; threads <= limits->max_threads; threads *= 2)
-        list_grids(ranking, launch, limits, threads);
-    if (ranking->count == 0)
-        return FAIL(ANYN_INVALID,
-                    "no grid has a thread for each element, so the kernel needs a loop");
-    return ANYN_OK;
+        list_grids(ranking, planned, limits, threads);
+    return ranking->count != 0 ? ANYN_OK : status;
 }
 
 static int by_time(const void *a, const void *b)

@@ -53,11 +53,37 @@ class Plan(PlanTest):
             ("50,000 --block 32x32", 49, [32, 32, 1], False),
             ("0", 0, [256, 1, 1], False),
             ("2^24-256", 65535, [256, 1, 1], False),
+            ("2^24", 32768, [512, 1, 1], False),
+            ("2^24 --block 256", 8192, [256, 1, 1], True),
+            ("2^31-1024 --grid-stride --index-bits 32", 4, [256, 1, 1], True),
+            ("100 --grid-stride --index-bits 32", 1, [256, 1, 1], True),
             ("2^63-1", 65535, [256, 1, 1], True),
         ]:
             with self.subTest(line):
                 report = self.plan(f"{line} --arch sm_20")
                 self.assert_holds(report, ok=True, grid=[grid, 1, 1], block=block, grid_stride=loop)
+
+    def test_advice_on_the_index(self):
+        for line, code, phrase in [
+            (
+                "2^31-1e6 --grid 1e4 --block 250 --grid-stride",
+                "index_overflow",
+                "Use 4,000 blocks.",
+            ),
+            ("2^31-1024 --grid-stride", "low_occupancy", "with a uint64_t index"),
+            ("2^31-1 --grid-stride", "index_overflow", "wider index will do for blocks this large"),
+            ("2^31 --grid-stride", "index_overflow", "Only a wider index will do: use ANYN_FOR"),
+            ("2^31 --block 1000", "index_overflow", "Use 8,388,608 blocks of 256"),
+            ("2^32 --grid 4096x4096 --block 256", "index_overflow", "(uint64_t)blockIdx.y"),
+            ("2^32 --grid 1 --block 256", "not_covered", "with a uint64_t index"),
+        ]:
+            with self.subTest(line):
+                finding = self.plan(f"{line} --index-bits 32 --arch sm_90")["findings"][0]
+                self.assertEqual(finding["code"], code)
+                self.assertIn(phrase, finding["message"])
+
+    def test_no_grid_is_planned_for_an_empty_block(self):
+        self.assert_holds(self.plan("100 --block 5x0"), ok=False, grid=[1, 1, 1])
 
     def test_the_text(self):
         process = self.start("plan", "50000", "--grid=48", "--block=1024", "--arch=sm_90")
@@ -80,6 +106,7 @@ class Plan(PlanTest):
         for line, phrase in [
             ("", "plan needs N"),
             ("2^63", "'2^63' is out of the range"),
+            ("-50", "'-50' is no option, and a count cannot be negative"),
             ("5 --grid 1", "--grid needs --block"),
             ("5 --block 1x1x1x1", "--block: '1x1x1x1' has more than"),
             ("5 --arch 90", "--arch: '90'"),

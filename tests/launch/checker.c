@@ -170,6 +170,23 @@ static void the_checker_approves_of_the_planner(void **state)
     }
 }
 
+static void plans_fit_the_index_wherever_a_block_does(void **state)
+{
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 2000; trial++) {
+        uint64_t spare = 1 + random_below(&seed, 1ULL << random_below(&seed, 31));
+        anyn_launch launch = {.count = (1ULL << (trial % 2 ? 63 : 31)) - spare,
+                              .grid_stride = true,
+                              .reduces = one_in(&seed, 2),
+                              .index_bits = trial % 2 ? 64 : 32,
+                              .arch = 90};
+        anyn_verdict verdict;
+        assert_ok(anyn_launch_plan(&launch, &verdict, NULL));
+        assert_int_equal(verdict.ok, spare >= launch.block[0]);
+        assert_int_equal(verdict.ok, launched_threads(&launch) <= spare);
+    }
+}
+
 static void bad_arguments_are_refused(void **state)
 {
     anyn_verdict verdict;
@@ -192,6 +209,7 @@ int main(void)
         cmocka_unit_test(the_last_step_of_a_loop_counts),
         cmocka_unit_test(products_past_64_bits_do_not_wrap),
         cmocka_unit_test(the_checker_approves_of_the_planner),
+        cmocka_unit_test(plans_fit_the_index_wherever_a_block_does),
         cmocka_unit_test(bad_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

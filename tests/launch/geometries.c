@@ -36,12 +36,41 @@ static void each_does_the_job_and_is_listed_once(void **state)
     }
 }
 
+static void none_overflows_a_narrow_index(void **state)
+{
+    enum { SPARE = 1 << 20 };
+    anyn_launch launch = {.count = INT32_MAX - (SPARE - 1), .grid_stride = true, .index_bits = 32};
+    struct target target;
+    anyn_ranking ranking = {0};
+    assert_ok(target_find(&target, 90, ANYN_CPU));
+    assert_ok(sweep_list(&ranking, &launch, &target.limits));
+    assert_true(ranking.count > 20 && ranking.timings[0].planned);
+    for (unsigned i = 0; i < ranking.count; i++)
+        assert_in_range((uint64_t)ranking.timings[i].blocks * ranking.timings[i].threads, 1, SPARE);
+}
+
+static void a_block_without_a_grid_is_kept(void **state)
+{
+    anyn_launch launch = {.count = 100000000, .block = {96, 1, 1}, .grid_stride = true};
+    struct target target;
+    anyn_ranking ranking = {0};
+    assert_ok(target_find(&target, 90, ANYN_CPU));
+    assert_ok(sweep_list(&ranking, &launch, &target.limits));
+    assert_true(ranking.count > 5 && ranking.timings[0].planned);
+    for (unsigned i = 0; i < ranking.count; i++)
+        assert_int_equal(ranking.timings[i].threads, 96);
+}
+
 static void a_job_that_cannot_be_timed_fairly_is_refused(void **state)
 {
     const anyn_launch refused[] = {
         {.count = 50000, .grid = {48, 1, 1}, .block = {1024, 1, 1}},
         {.count = 50000, .grid = {7, 7, 1}, .block = {1024, 1, 1}},
         {.count = INT64_MAX},
+        {.count = 50000, .block = {16, 16, 1}},
+        {.count = 50000, .block = {2048, 1, 1}},
+        {.count = 50000, .block = {256}},
+        {.count = UINT32_MAX, .grid_stride = true, .index_bits = 32},
     };
     struct target target;
     assert_ok(target_find(&target, 90, ANYN_CPU));
@@ -54,6 +83,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_does_the_job_and_is_listed_once),
+        cmocka_unit_test(none_overflows_a_narrow_index),
+        cmocka_unit_test(a_block_without_a_grid_is_kept),
         cmocka_unit_test(a_job_that_cannot_be_timed_fairly_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
