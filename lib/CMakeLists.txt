@@ -1,5 +1,5 @@
 add_library(anyn_objects OBJECT
-  core/dtype.c core/memory.c core/placement.c core/status.c
+  compare/compare.c compare/terms.c core/dtype.c core/memory.c core/placement.c core/status.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   map/map.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
@@ -9,11 +9,14 @@ include(cpu/CMakeLists.txt)
 
 if(ANYN_HAS_CUDA)
   target_sources(anyn_objects PRIVATE
-    cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/kernels.c cuda/memory.c
+    compare/gpu.c cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/feed.c
+    cuda/kernels.c cuda/memory.c
     cuda/scratch.c cuda/staging.c cuda/workspace.c launch/gpu.c map/gpu.c reduce/gpu.c)
   target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   anyn_embed_kernels(ceiling cuda/ceiling.cu)
   anyn_embed_kernels(launch launch/gpu.cu)
+  anyn_embed_kernels(compare_mixed compare/gpu.cu MIXED DTYPE=ANYN_F64 DTYPE_BYTES=8)
+  anyn_gpu_variants(compare compare/gpu.cu)
   anyn_gpu_variants(map map/gpu.cu)
   anyn_gpu_variants(reduce reduce/gpu.cu)
 else()

@@ -1,4 +1,5 @@
 /* The one call that knows of every operation. */
+#include "compare/backends.h"
 #include "core/status.h"
 #include "cpu/threads.h"
 #include "map/backends.h"
@@ -13,6 +14,7 @@ anyn_status anyn_warm_up(int device)
 {
     if (device != ANYN_CPU) {
         TRY(reduce_warm_up(device));
+        TRY(compare_warm_up(device));
         return map_warm_up(device);
     }
     parallel_for(thread_count(), 0, do_nothing, NULL);

@@ -29,6 +29,14 @@ anyn_status check_elements(uint64_t count, anyn_dtype dtype)
     return ANYN_OK;
 }
 
+anyn_status check_total(uint64_t a, uint64_t b)
+{
+    int64_t total;
+    if (__builtin_add_overflow(a, b, &total))
+        return FAIL(ANYN_OVERFLOW, "a partial holds fewer than 2^63 elements");
+    return ANYN_OK;
+}
+
 anyn_status check_on_host(const void *pointer, const char *name)
 {
     /* Asking the driver takes 0.2 us, and most such arguments are a caller's local variables. */
@@ -44,13 +52,13 @@ anyn_status check_on_host(const void *pointer, const char *name)
     return ANYN_OK;
 }
 
-anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,
+anyn_status place(struct placement *placement, const struct array_bytes *arrays, int count,
                   const anyn_options *options)
 {
     /* The array that is most bound to a GPU decides. */
     struct memory deciding = {.kind = MEMORY_HOST, .device = ANYN_CPU};
     for (int i = 0; i < count; i++) {
-        TRY(gpu_find_memory(&placement->memories[i], arrays[i], bytes));
+        TRY(gpu_find_memory(&placement->memories[i], arrays[i].data, arrays[i].bytes));
         if (placement->memories[i].kind > deciding.kind)
             deciding = placement->memories[i];
     }

@@ -24,9 +24,16 @@ anyn_status check_elements(uint64_t count, anyn_dtype dtype);
 /* Refuses a pointer that the CPU cannot follow. `name` is the argument's. */
 anyn_status check_on_host(const void *pointer, const char *name);
 
-/* For `count` arrays of `bytes` each, with checked options. Host memory that stays on the CPU never
- * starts CUDA. */
-anyn_status place(struct placement *placement, const void *const *arrays, int count, size_t bytes,
+/* Refuses counts or indices that add up to 2^63, which is what accumulators have room for. */
+anyn_status check_total(uint64_t a, uint64_t b);
+
+struct array_bytes {
+    const void *data;
+    size_t bytes;
+};
+
+/* For `count` arrays, with checked options. Host memory that stays on the CPU never starts CUDA. */
+anyn_status place(struct placement *placement, const struct array_bytes *arrays, int count,
                   const anyn_options *options);
 
 /* Whether the device that does the work can only reach this array through a copy. */

@@ -42,13 +42,27 @@ SHARED uint64_t divide_up(uint64_t total, uint64_t part)
     return total / part + (total % part != 0);
 }
 
-/* `value` must not be zero. */
+/* For these three, `value` must not be zero. */
 SHARED int leading_zeros(uint64_t value)
 {
 #ifdef __CUDACC__
     return __clzll((long long)value);
 #else
     return __builtin_clzll(value);
+#endif
+}
+
+SHARED int highest_bit(uint64_t value)
+{
+    return 63 - leading_zeros(value);
+}
+
+SHARED int trailing_zeros(uint64_t value)
+{
+#ifdef __CUDACC__
+    return __ffsll((long long)value) - 1;
+#else
+    return __builtin_ctzll(value);
 #endif
 }
 

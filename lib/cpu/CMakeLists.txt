@@ -1,6 +1,6 @@
 # The CPU back end. This file is included from lib/, which is where its paths start.
 add_library(anyn_cpu OBJECT cpu/ceiling.c cpu/isa.c cpu/threads.c
-  map/cpu_dispatch.c reduce/cpu_dispatch.c)
+  compare/cpu.c compare/cpu_dispatch.c map/cpu_dispatch.c reduce/cpu_dispatch.c)
 target_link_libraries(anyn_cpu PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 
@@ -10,16 +10,14 @@ set(lane_options -fopenmp-simd)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
-set_source_files_properties(cpu/ceiling_kernel.c map/cpu.c reduce/cpu.c
+set_source_files_properties(compare/cpu_elements.c cpu/ceiling_kernel.c map/cpu.c reduce/cpu.c
   PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
+# Only then may a comparison become a mask. No trap is ever enabled while it runs.
+set_source_files_properties(compare/cpu_gaps.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
+anyn_cpu_variants(compare compare/cpu_elements.c)
 anyn_cpu_variants(map map/cpu.c)
 anyn_cpu_variants(reduce reduce/cpu.c)
-
-foreach(isa IN LISTS ANYN_ISAS)
-  add_library(read_${isa} OBJECT cpu/ceiling_kernel.c)
-  target_link_libraries(read_${isa} PRIVATE anyn_settings)
-  target_compile_definitions(read_${isa} PRIVATE VARIANT=read_${isa})
-  target_compile_options(read_${isa} PRIVATE ${ANYN_FLAGS_${isa}})
-  set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:read_${isa}>)
-endforeach()
+anyn_isa_variants(compare_gaps compare/cpu_gaps.c)
+anyn_isa_variants(read cpu/ceiling_kernel.c)

@@ -1,4 +1,5 @@
 /* The GPU side of a build without nvcc: all memory is host memory, and asking for a GPU fails. */
+#include "compare/backends.h"
 #include "core/status.h"
 #include "cuda/gpu.h"
 #include "launch/timing.h"
@@ -45,6 +46,10 @@ anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace)
     return absent();
 }
 
+void gpu_limit_grids(unsigned blocks)
+{
+}
+
 anyn_status reduce_warm_up(int device)
 {
     return absent();
@@ -86,6 +91,23 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
 anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
                            anyn_result *result, anyn_workspace *workspace,
                            const anyn_options *options)
+{
+    return absent();
+}
+
+anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
+                             const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,
+                            anyn_workspace *workspace, const anyn_options *options)
+{
+    return absent();
+}
+
+anyn_status compare_warm_up(int device)
 {
     return absent();
 }

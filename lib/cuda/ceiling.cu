@@ -9,11 +9,11 @@ extern "C" __global__ void __launch_bounds__(CEILING_THREADS)
 {
     struct tiling tiling = launch.tiling;
     uint32_t checksum = 0;
-    for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
+    for (struct walk walk = walk_start(tiling.tiles); walk.tile < tiling.tiles; walk_on(&walk)) {
         struct share share = is_whole(tiling, walk.tile)
                                  ? load_whole_share(tiling, walk.tile, CEILING_THREADS)
                                  : load_padded_share(tiling, walk.tile, CEILING_THREADS, 0);
-        walk_claim(&walk, tiling, launch.tile_counter);
+        walk_claim(&walk, tiling.tiles, launch.tile_counter);
 #pragma unroll
         for (int i = 0; i < THREAD_VECTORS; i++)
             checksum +=

@@ -141,6 +141,22 @@ anyn_status visit_reach(void **address, const struct visit *visit, const struct 
     return ANYN_OK;
 }
 
+anyn_status visit_reach_array(void **pointer, const struct visit *visit, size_t bytes,
+                              const char *what)
+{
+    struct memory memory;
+    TRY(gpu_find_memory(&memory, *pointer, bytes));
+    return bytes != 0 ? visit_reach(pointer, visit, &memory, what) : ANYN_OK;
+}
+
+anyn_status visit_reach_answer(void **pointer, const struct visit *visit, size_t bytes,
+                               const char *what)
+{
+    if ((uintptr_t)*pointer % sizeof(uint64_t) != 0)
+        return FAIL(ANYN_INVALID, "%s's address is no multiple of 8", what);
+    return visit_reach_array(pointer, visit, bytes, what);
+}
+
 anyn_status anyn_synchronize(int device, void *stream)
 {
     struct visit visit;

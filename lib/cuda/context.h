@@ -39,4 +39,12 @@ anyn_status visit_wait(const struct visit *visit);
 anyn_status visit_reach(void **address, const struct visit *visit, const struct memory *memory,
                         const char *what);
 
+/* The same in place, for an asynchronous call's argument. Any pointer will do for no bytes. */
+anyn_status visit_reach_array(void **pointer, const struct visit *visit, size_t bytes,
+                              const char *what);
+
+/* And for the struct that takes its answer. */
+anyn_status visit_reach_answer(void **pointer, const struct visit *visit, size_t bytes,
+                               const char *what);
+
 #endif

@@ -38,4 +38,7 @@ anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device);
  * can: the ceiling that benchmarks measure against. */
 anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace);
 
+/* For tests: makes the GPU seem small, so that a short array gives each block many tiles. */
+void gpu_limit_grids(unsigned blocks);
+
 #endif

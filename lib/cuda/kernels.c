@@ -1,5 +1,7 @@
 #include "cuda/kernels.h"
 
+#include "cuda/tiles.h"
+
 #include <pthread.h>
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
@@ -39,6 +41,24 @@ anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
     }
     *kernel = cached;
     return status;
+}
+
+static unsigned most_blocks = MAX_BLOCKS;
+
+void gpu_limit_grids(unsigned blocks)
+{
+    most_blocks = min_u64(blocks, MAX_BLOCKS);
+}
+
+/* With only a few tiles each, the fewest blocks that need no more rounds send the fewest messages.
+ */
+unsigned kernel_grid(const struct kernel *kernel, uint32_t tiles, unsigned resident)
+{
+    enum { FEW_ROUNDS = 4 };
+    unsigned blocks = min_u64((uint64_t)kernel->multiprocessors * resident, most_blocks);
+    if (tiles <= blocks)
+        return tiles != 0 ? tiles : 1;
+    return tiles > FEW_ROUNDS * blocks ? blocks : divide_up(tiles, divide_up(tiles, blocks));
 }
 
 anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks,

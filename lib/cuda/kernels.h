@@ -35,6 +35,9 @@ anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
                         struct kernel_cache *cache, struct module *module, const char *name,
                         unsigned threads);
 
+/* The blocks that walk through some tiles, of which a multiprocessor holds `resident` at once. */
+unsigned kernel_grid(const struct kernel *kernel, uint32_t tiles, unsigned resident);
+
 /* Queues a kernel whose one parameter is the struct at `argument`. */
 anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks,
                           void *argument);

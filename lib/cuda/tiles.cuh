@@ -1,22 +1,11 @@
-/* Streams an array through a resident grid, a tile at a time.
- *
- *     for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
- *         struct share share = load_padded_share(tiling, walk.tile, threads, 0);
- *         walk_claim(&walk, tiling, counter);
- *         ...
- *     }
- *
- * Define THREAD_BYTES, a thread's share of a tile, before including this.
- *
- * Blocks take tiles from a counter, in address order. With fixed shares they drift apart and finish
- * at different times; this way the whole grid reads one narrow, moving window. */
+/* Loads a thread's share of a tile. Define THREAD_BYTES, its size, before including this. */
 #ifndef ANYN_CUDA_TILES_CUH
 #define ANYN_CUDA_TILES_CUH
 
 #include "cuda/tiles.h"
+#include "cuda/walk.cuh"
 
-enum { WARP_THREADS = 32, THREAD_VECTORS = THREAD_BYTES / VECTOR_BYTES };
-#define ALL_LANES 0xffffffffU
+enum { THREAD_VECTORS = THREAD_BYTES / VECTOR_BYTES };
 
 /* One thread's part of a tile. Its vectors lie a block's width apart, so that warps read whole
  * lines. */
@@ -94,50 +83,11 @@ DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsig
     return share;
 }
 
-/* A block's place in the array. Its first two tiles are fixed, so short arrays need no counter. */
-struct walk {
-    uint32_t tile, next;
-    uint32_t claimed; /* the one after; known to thread 0 alone until walk_on */
-    uint32_t steps;
-    bool claims;
-};
-
-DEVICE struct walk walk_start(struct tiling tiling)
+DEVICE void prefetch_share(struct tiling tiling, uint32_t tile, unsigned threads)
 {
-    struct walk walk = {blockIdx.x, blockIdx.x + gridDim.x, 0, 0, tiling.tiles > 2 * gridDim.x};
-    return walk;
-}
-
-/* Claims the tile after next, so that the answer is back by the time this one is done. `*counter`
- * starts at zero, and one claim for each tile brings it round to zero again. */
-DEVICE void walk_claim(struct walk *walk, struct tiling tiling, uint32_t *counter)
-{
-    if (walk->claims && threadIdx.x == 0)
-        walk->claimed = atomicInc(counter, tiling.tiles - 1);
-}
-
-/* Starts the next tile on its way to L2. A kernel with much arithmetic thus keeps memory busy
- * without holding a second tile in registers. */
-DEVICE void walk_prefetch(const struct walk *walk, struct tiling tiling, unsigned threads)
-{
-    uint64_t next = tiling.origin + (uint64_t)walk->next * (threads * THREAD_BYTES);
-    if (is_whole(tiling, walk->next))
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(next + threadIdx.x * THREAD_BYTES));
-}
-
-/* Two mailboxes in turn need only one barrier a tile. */
-DEVICE void walk_on(struct walk *walk)
-{
-    __shared__ uint32_t claimed[2];
-    walk->tile = walk->next;
-    walk->next = UINT32_MAX;
-    if (walk->claims) {
-        if (threadIdx.x == 0)
-            claimed[walk->steps % 2] = walk->claimed;
-        __syncthreads();
-        walk->next = 2 * gridDim.x + claimed[walk->steps % 2];
-    }
-    walk->steps++;
+    uint64_t start = tiling.origin + (uint64_t)tile * (threads * THREAD_BYTES);
+    if (is_whole(tiling, tile))
+        prefetch_line(start + threadIdx.x * THREAD_BYTES);
 }
 
 #endif

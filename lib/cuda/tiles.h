@@ -11,7 +11,9 @@ enum {
      * scatters the requests over more DRAM pages. */
     MULTIPROCESSOR_BYTES = 64 << 10,
     /* Tiles start here, so that no warp's load straddles a cache line that it only partly uses. */
-    TILE_ALIGNMENT = 256
+    TILE_ALIGNMENT = 256,
+    /* Two for each multiprocessor of any card. */
+    MAX_BLOCKS = 512
 };
 
 struct tiling {

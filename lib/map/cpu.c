@@ -1,17 +1,7 @@
 /* The element-wise loops for one type and instruction set. */
+#include "cpu/element.h"
 #include "cpu/prefetch.h"
 #include "map/backends.h"
-
-#if DTYPE_BYTES == 1
-typedef uint8_t element;
-#elif DTYPE_BYTES == 2
-typedef uint16_t element;
-#elif DTYPE_BYTES == 4
-typedef uint32_t element;
-#else
-typedef uint64_t element;
-#endif
-typedef element loose_element __attribute__((aligned(1), may_alias));
 
 map_kernel VARIANT;
 

@@ -30,8 +30,10 @@ static anyn_status run(const struct map *map, const anyn_options *options, enum 
         TRY(check_input(map, X, "x"));
         TRY(check_input(map, Y, "y"));
     }
-    TRY(place(&placement, (const void *const *)map->arrays, operand_count(map->operation),
-              map->count * size_of(map->dtype), options));
+    struct array_bytes arrays[OPERANDS];
+    for (int i = 0; i < OPERANDS; i++)
+        arrays[i] = (struct array_bytes){map->arrays[i], map->count * size_of(map->dtype)};
+    TRY(place(&placement, arrays, operand_count(map->operation), options));
     if (manner == ASYNCHRONOUS) {
         /* Under capture, on a stream of the caller's, even unknown addresses may be a GPU's. */
         if (options->device == ANYN_CPU || (placement.gpu == ANYN_CPU && !options->stream))

@@ -87,11 +87,11 @@ DEVICE void stream_tiles(enum pass pass, struct block_state *state, struct tilin
 {
     unsigned threads = pass_threads(pass);
     enum padding padding = pass_searches(pass) != 0 ? PAD_WITH_FIRST : PAD_WITH_ZERO;
-    for (struct walk walk = walk_start(tiling); walk.tile < tiling.tiles; walk_on(&walk)) {
+    for (struct walk walk = walk_start(tiling.tiles); walk.tile < tiling.tiles; walk_on(&walk)) {
         struct words words = load_words(tiling, walk.tile, threads, padding);
-        walk_claim(&walk, tiling, counter);
+        walk_claim(&walk, tiling.tiles, counter);
         if (has_sums(pass))
-            walk_prefetch(&walk, tiling, threads);
+            prefetch_share(tiling, walk.next, threads);
         struct bounds bounds = bounds_of(&words);
 #pragma unroll
         for (int i = 0; i < pass_searches(pass); i++)

@@ -4,11 +4,11 @@
 #ifndef ANYN_REDUCE_GPU_FLOATS_CUH
 #define ANYN_REDUCE_GPU_FLOATS_CUH
 
+#include "core/narrow_floats.h"
 #include "core/slices.h"
-#include "reduce/gpu_abacus.cuh"
+#include "cuda/abacus.cuh"
 #include "reduce/gpu_bounds.cuh"
 
-enum { F64_PRECISION = 53 };
 enum { LOG2_SHARE = DTYPE_BYTES == 1 ? 7 : DTYPE_BYTES == 2 ? 6 : DTYPE_BYTES == 4 ? 5 : 4 };
 static_assert(1 << LOG2_SHARE == SHARE_ELEMENTS, "the slices' bounds depend on this");
 
@@ -20,11 +20,6 @@ enum { FAST_F64 = false };
 #endif
 
 /* ---- NaNs and infinities ------------------------------------------------------------------- */
-
-DEVICE unsigned count_signs(word signs)
-{
-    return WORD_ELEMENTS == 1 ? signs != 0 : __popc((uint32_t)signs);
-}
 
 /* A thread has at most 2^31 elements. */
 struct nonfinite {
@@ -38,8 +33,9 @@ DEVICE void take_nonfinite(struct nonfinite *found, struct words *words, uint32_
     bool had_nans = found->nans != 0;
 #pragma unroll
     for (int i = SHARE_WORDS - 1; i >= 0; i--) {
-        word nonfinite = signs_of(magnitudes_from(words->at[i], lowest_nonfinite(DTYPE)));
-        word nans = signs_of(magnitudes_from(words->at[i], lowest_nan(DTYPE)));
+        word nonfinite =
+            signs_of(DTYPE, magnitudes_from(DTYPE, words->at[i], lowest_nonfinite(DTYPE)));
+        word nans = signs_of(DTYPE, magnitudes_from(DTYPE, words->at[i], lowest_nan(DTYPE)));
         found->nans += count_signs(nans);
         found->infs += count_signs(nonfinite ^ nans);
         found->low_infs += count_signs((nonfinite ^ nans) & words->at[i]);
@@ -60,13 +56,6 @@ DEVICE double reading_scale(void)
     return DTYPE == ANYN_F8_E4M3 ? 256 : 1;
 }
 
-DEVICE float f16_value(uint32_t pair, int half)
-{
-    float value;
-    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t)(pair >> 16 * half)));
-    return value;
-}
-
 /* For types of up to 32 bits; exact, but for reading_scale. */
 DEVICE float narrow_value(const struct words *words, int element)
 {
@@ -74,10 +63,12 @@ DEVICE float narrow_value(const struct words *words, int element)
     int at = element % WORD_ELEMENTS;
     switch (DTYPE) {
     case ANYN_F8_E5M2:
-        return f16_value(at % 2 ? packed & 0xff00ff00 : permute_bytes(packed, 0x2404), at / 2);
+        return f16_value((at % 2 ? packed & 0xff00ff00 : permute_bytes(packed, 0x2404)) >>
+                         at / 2 * 16);
     case ANYN_F8_E4M3:
-        return f16_value(permute_bytes(packed, at / 2 ? 0xb3a2 : 0x9180) << 7 & 0xbf80bf80, at % 2);
-    case ANYN_F16: return f16_value(packed, at);
+        return f16_value((permute_bytes(packed, at / 2 ? 0xb3a2 : 0x9180) << 7 & 0xbf80bf80) >>
+                         at % 2 * 16);
+    case ANYN_F16: return f16_value(packed >> at * 16);
     case ANYN_BF16: return __uint_as_float(at ? packed & 0xffff0000 : packed << 16);
     default: return __uint_as_float(packed);
     }

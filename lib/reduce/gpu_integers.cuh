@@ -2,7 +2,7 @@
 #ifndef ANYN_REDUCE_GPU_INTEGERS_CUH
 #define ANYN_REDUCE_GPU_INTEGERS_CUH
 
-#include "reduce/gpu_abacus.cuh"
+#include "cuda/abacus.cuh"
 #include "reduce/gpu_words.cuh"
 #include "reduce/rule.h"
 
@@ -10,25 +10,6 @@ DEVICE int narrow_integer(word packed, int element)
 {
     word bits = element_of(packed, element);
     return is_signed_integer(DTYPE) ? (int)sign_extend(DTYPE, bits) : (int)bits;
-}
-
-/* sum + the dot product of a word's 8- or 16-bit elements with as many bytes. */
-DEVICE int dot(uint32_t packed, uint32_t bytes, int sum)
-{
-#if __CUDA_ARCH__ >= 610
-    if (is_signed_integer(DTYPE))
-        return DTYPE_BYTES == 1 ? __dp4a((int)packed, (int)bytes, sum)
-                                : __dp2a_lo((int)packed, (int)bytes, sum);
-    return (int)(DTYPE_BYTES == 1 ? __dp4a(packed, bytes, (unsigned)sum)
-                                  : __dp2a_lo(packed, bytes, (unsigned)sum));
-#else
-#pragma unroll
-    for (int i = 0; i < WORD_ELEMENTS; i++)
-        sum +=
-            narrow_integer(packed, i) *
-            (is_signed_integer(DTYPE) ? (int8_t)(bytes >> 8 * i) : (int)(uint8_t)(bytes >> 8 * i));
-    return sum;
-#endif
 }
 
 DEVICE void add_narrow_integers(struct integer_sums *sums, const struct words *words,
@@ -39,9 +20,9 @@ DEVICE void add_narrow_integers(struct integer_sums *sums, const struct words *w
 #pragma unroll
     for (int i = 0; i < SHARE_WORDS; i++) {
         uint32_t packed = (uint32_t)words->at[i];
-        sum = dot(packed, 0x01010101, sum);
+        sum = dot(DTYPE, packed, 0x01010101, sum);
         if (with_squares && DTYPE_BYTES == 1)
-            byte_squares = dot(packed, packed, byte_squares);
+            byte_squares = dot(DTYPE, packed, packed, byte_squares);
         for (int half = 0; with_squares && DTYPE_BYTES == 2 && half < 2; half++)
             sums->squares[0] +=
                 (int64_t)narrow_integer(packed, half) * narrow_integer(packed, half);

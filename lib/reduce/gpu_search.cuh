@@ -26,7 +26,7 @@ DEVICE word packed_keys(word packed, enum side side)
 {
     word flips = is_float(DTYPE) ? spread_signs(packed) : 0;
     if (is_float(DTYPE) || is_signed_integer(DTYPE))
-        flips |= (word)repeated(sign_bit(DTYPE));
+        flips |= (word)repeated(DTYPE, sign_bit(DTYPE));
     return packed ^ flips ^ (side == LOW ? ~(word)0 : 0);
 }
 

@@ -2,20 +2,13 @@
 #ifndef ANYN_REDUCE_GPU_WORDS_CUH
 #define ANYN_REDUCE_GPU_WORDS_CUH
 
+#include "cuda/words.cuh"
 #include "reduce/kernel.h"
 
 #define THREAD_BYTES SHARE_BYTES
 #include "cuda/tiles.cuh"
 
-#if DTYPE_BYTES == 8
-typedef uint64_t word;
-#else
-typedef uint32_t word;
-#endif
-
 enum {
-    ELEMENT_BITS = 8 * DTYPE_BYTES,
-    WORD_ELEMENTS = sizeof(word) / DTYPE_BYTES,
     VECTOR_WORDS = VECTOR_BYTES / sizeof(word),
     SHARE_WORDS = THREAD_BYTES / sizeof(word),
     SHARE_ELEMENTS = THREAD_BYTES / DTYPE_BYTES
@@ -24,17 +17,6 @@ enum {
 struct words {
     word at[SHARE_WORDS];
 };
-
-/* 8 bytes with `bits` in every element; a cast to `word` takes as many as that holds. */
-DEVICE uint64_t repeated(uint64_t bits)
-{
-    return bits * (UINT64_MAX / all_bits(DTYPE));
-}
-
-DEVICE word element_of(word packed, int element)
-{
-    return packed >> (element * ELEMENT_BITS) & (word)all_bits(DTYPE);
-}
 
 /* Unlike __byte_perm, this lets a selector of 8 or more fill its byte with the source's sign. */
 DEVICE uint32_t permute_bytes(uint32_t bytes, uint32_t selectors)
@@ -51,19 +33,6 @@ DEVICE word spread_signs(word packed)
         return permute_bytes((uint32_t)packed, WORD_ELEMENTS == 4 ? 0xba98 : 0xbb99);
     uint32_t signs = (uint32_t)((int32_t)(packed >> (8 * sizeof(word) - 32)) >> 31);
     return (word)((uint64_t)signs << 32 | signs);
-}
-
-/* Sets the top bit of each element whose magnitude is `threshold` or more. The other bits are junk.
- */
-DEVICE word magnitudes_from(word packed, uint64_t threshold)
-{
-    return (packed & (word)repeated(sign_bit(DTYPE) - 1)) +
-           (word)repeated(sign_bit(DTYPE) - threshold);
-}
-
-DEVICE word signs_of(word packed)
-{
-    return packed & (word)repeated(sign_bit(DTYPE));
 }
 
 DEVICE uint64_t first_element(struct tiling tiling)
@@ -87,12 +56,13 @@ DEVICE struct words load_words(struct tiling tiling, uint32_t tile, unsigned thr
         __builtin_expect(is_whole(tiling, tile), true)
             ? load_whole_share(tiling, tile, threads)
             : load_padded_share(tiling, tile, threads,
-                                padding == PAD_WITH_FIRST ? repeated(first_element(tiling)) : 0);
+                                padding == PAD_WITH_FIRST ? repeated(DTYPE, first_element(tiling))
+                                                          : 0);
     struct words words;
     memcpy(&words, &share, sizeof words);
 #pragma unroll
     for (int i = 0; DTYPE == ANYN_BOOL && i < SHARE_WORDS; i++)
-        words.at[i] = signs_of(magnitudes_from(words.at[i], 1) | words.at[i]) >> 7;
+        words.at[i] = signs_of(DTYPE, nonzeros(DTYPE, words.at[i])) >> 7;
     return words;
 }
 

@@ -16,9 +16,7 @@ enum {
     /* Each block of a search sends the host a message, so few and large ones answer soonest. */
     SEARCH_TILE_BYTES = MULTIPROCESSOR_BYTES,
     /* Sums have arithmetic to hide: one block works while the other waits at its barrier. */
-    SUM_TILE_BYTES = MULTIPROCESSOR_BYTES / 2,
-    /* Two for each multiprocessor of any card. */
-    MAX_BLOCKS = 512
+    SUM_TILE_BYTES = MULTIPROCESSOR_BYTES / 2
 };
 
 /* Keeps every thread's integer_sums within their 2^30 additions. */

@@ -68,7 +68,7 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     TRY(check_options(&options));
     TRY(check_array(data, count, dtype));
     TRY(ask(&question, dtype, figures, options));
-    TRY(place(&placement, &data, 1, count * size_of(dtype), options));
+    TRY(place(&placement, &(struct array_bytes){data, count * size_of(dtype)}, 1, options));
     partial_start(&partial, question);
     TRY(add(&partial, data, count, 0, &placement));
     anyn_status status = conclude(&partial, result);
@@ -108,15 +108,6 @@ static anyn_status check_started(const anyn_partial *partial)
     return ANYN_OK;
 }
 
-/* Counts and indices stay below 2^63, which is what the accumulators have room for. */
-static anyn_status check_total(uint64_t a, uint64_t b)
-{
-    int64_t total;
-    if (__builtin_add_overflow(a, b, &total))
-        return FAIL(ANYN_OVERFLOW, "a partial holds fewer than 2^63 elements");
-    return ANYN_OK;
-}
-
 anyn_status anyn_partial_start(anyn_partial *partial, anyn_dtype dtype, unsigned figures,
                                const anyn_options *options)
 {
@@ -142,7 +133,8 @@ static anyn_status reduce_chunk(struct partial *chunk, const anyn_partial *whole
     TRY(check_array(data, count, question.dtype));
     TRY(check_total(first, count));
     TRY(check_total(inside_const(whole)->count, count));
-    TRY(place(&placement, &data, 1, count * size_of(question.dtype), options));
+    TRY(place(&placement, &(struct array_bytes){data, count * size_of(question.dtype)}, 1,
+              options));
     if (host_only && placement.memories[0].kind == MEMORY_DEVICE)
         return FAIL(ANYN_INVALID, "a chunk in Fortran order must be in host memory");
     partial_start(chunk, question);

@@ -2,17 +2,17 @@
  * cost. Row r counts units of 2^(16 r), and each lane of a warp has its own column, which is also
  * its own bank. So a value is a few 16-bit digits, each added by a native 32-bit atomic that meets
  * no conflict and returns nothing: the speed does not depend on how wide-ranged the data is. */
-#ifndef ANYN_REDUCE_GPU_ABACUS_CUH
-#define ANYN_REDUCE_GPU_ABACUS_CUH
+#ifndef ANYN_CUDA_ABACUS_CUH
+#define ANYN_CUDA_ABACUS_CUH
 
-#include "anyn/block.h"
 #include "core/exact.h"
-#include "reduce/gpu_words.cuh"
+#include "cuda/warp.cuh"
 
 enum {
     DIGIT_BITS = 16,
     /* A value's leading digit may be this wide, which saves an f64 a fifth one. */
-    LEADING_DIGIT_BITS = 20
+    LEADING_DIGIT_BITS = 20,
+    F64_PRECISION = 53
 };
 
 struct abacus {
@@ -111,7 +111,7 @@ DEVICE void abacus_carry(struct abacus abacus, unsigned threads)
 /* Adds it all to 32-bit limbs in device memory. Call it after a barrier. */
 DEVICE void abacus_drain(struct abacus abacus, unsigned threads, int64_t *limbs)
 {
-    unsigned lane = threadIdx.x % WARP_THREADS;
+    unsigned lane = this_lane();
 #pragma unroll 1
     for (int limb = threadIdx.x / WARP_THREADS; limb < abacus.rows / 2;
          limb += threads / WARP_THREADS) {

@@ -1,0 +1,175 @@
+/* The entry points: they check their arguments and hand the work to a device. */
+#include "compare/backends.h"
+#include "compare/marks.h"
+#include "compare/terms.h"
+#include "core/status.h"
+
+#include <inttypes.h>
+
+/* Marks a started partial. It changes with the layout, so a stale one is refused, not misread. */
+static const uint64_t partial_tag = 0x31706d636e796e61;
+
+/* What an anyn_compare_partial holds. */
+struct __attribute__((may_alias)) stored_comparison {
+    uint64_t tag;
+    struct comparison comparison;
+};
+_Static_assert(sizeof(struct stored_comparison) <= sizeof(anyn_compare_partial),
+               "anyn_compare_partial is too small");
+
+static anyn_status check_pairs(const struct terms *terms, struct pairs pairs)
+{
+    uint64_t length = terms->layout.periods[0];
+    TRY(check_elements(pairs.count, terms->rule.a_dtype));
+    TRY(check_elements(pairs.count, terms->rule.b_dtype));
+    if (pairs.first > length || pairs.count > length - pairs.first)
+        return FAIL(ANYN_INVALID, "the pairs end past the shape's %" PRIu64 " elements", length);
+    if (pairs.count != 0 && !(pairs.a && pairs.b))
+        return FAIL(ANYN_INVALID, "`%s` is NULL", pairs.a ? "b" : "a");
+    return ANYN_OK;
+}
+
+static anyn_status terms_for_whole(struct terms *terms, const anyn_comparison *comparison,
+                                   struct pairs pairs)
+{
+    TRY(terms_of(terms, comparison));
+    if (comparison->axes != 0 && pairs.count != terms->layout.periods[0])
+        return FAIL(ANYN_INVALID, "the shape has %" PRIu64 " elements, but the count is %" PRIu64,
+                    terms->layout.periods[0], pairs.count);
+    return check_pairs(terms, pairs);
+}
+
+/* Gives the pairs a comparison of their own, so that a failure leaves the caller's as it was. */
+static anyn_status compare(struct comparison *comparison, int *device, const struct terms *terms,
+                           struct pairs pairs, const anyn_options *options)
+{
+    struct placement placement;
+    struct array_bytes arrays[] = {{pairs.a, pairs.count * size_of(terms->rule.a_dtype)},
+                                   {pairs.b, pairs.count * size_of(terms->rule.b_dtype)}};
+    TRY(check_options(&options));
+    TRY(place(&placement, arrays, 2, options));
+    *device = placement.device;
+    comparison_start(comparison, terms);
+    if (pairs.count == 0)
+        return ANYN_OK;
+    if (placement.gpu != ANYN_CPU)
+        return compare_with_gpu(comparison, pairs, &placement);
+    compare_on_cpu(comparison, pairs, placement.threads);
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
+                         const anyn_comparison *comparison, anyn_report *report,
+                         const anyn_options *options)
+{
+    struct pairs pairs = {a, b, count, 0};
+    struct terms terms;
+    struct comparison whole;
+    int device;
+    TRY(check_on_host(report, "report"));
+    TRY(terms_for_whole(&terms, comparison, pairs));
+    TRY(compare(&whole, &device, &terms, pairs, options));
+    report_on_cpu(&whole, report);
+    report->device = device;
+    return ANYN_OK;
+}
+
+anyn_status anyn_count_unequal_of(const void *a, anyn_dtype a_dtype, const void *b,
+                                  anyn_dtype b_dtype, uint64_t count, uint64_t *unequal)
+{
+    anyn_comparison comparison = {.a_dtype = a_dtype, .b_dtype = b_dtype, .flags = ANYN_COUNT_ONLY};
+    anyn_report report;
+    TRY(check_on_host(unequal, "unequal"));
+    TRY(anyn_compare(a, b, count, &comparison, &report, NULL));
+    *unequal = report.unequal;
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_async(const void *a, const void *b, uint64_t count,
+                               const anyn_comparison *comparison, anyn_report *report,
+                               anyn_workspace *workspace, const anyn_options *options)
+{
+    struct pairs pairs = {a, b, count, 0};
+    struct terms terms;
+    REQUIRE(report);
+    REQUIRE(workspace);
+    TRY(check_options(&options));
+    TRY(terms_for_whole(&terms, comparison, pairs));
+    return compare_enqueue(&terms, pairs, report, workspace, options);
+}
+
+anyn_status compare_mark(uint64_t *marks, const void *a, const void *b, uint64_t count,
+                         const anyn_comparison *comparison)
+{
+    struct pairs pairs = {a, b, count, 0};
+    struct terms terms;
+    TRY(terms_of(&terms, comparison));
+    TRY(check_pairs(&terms, pairs));
+    mark_on_cpu(marks, &terms, pairs);
+    return ANYN_OK;
+}
+
+static struct comparison *inside(anyn_compare_partial *partial)
+{
+    return &((struct stored_comparison *)partial)->comparison;
+}
+
+static const struct comparison *inside_const(const anyn_compare_partial *partial)
+{
+    return &((const struct stored_comparison *)partial)->comparison;
+}
+
+static anyn_status check_started(const anyn_compare_partial *partial)
+{
+    REQUIRE(partial);
+    if (partial->opaque[0] != partial_tag)
+        return FAIL(ANYN_INVALID,
+                    "the partial does not come from this version's anyn_compare_start");
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_start(anyn_compare_partial *partial, const anyn_comparison *comparison)
+{
+    struct terms terms;
+    REQUIRE(partial);
+    TRY(terms_of(&terms, comparison));
+    *partial = (anyn_compare_partial){{partial_tag}};
+    comparison_start(inside(partial), &terms);
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_add(anyn_compare_partial *partial, const void *a, const void *b,
+                             uint64_t count, uint64_t first, const anyn_options *options)
+{
+    struct pairs pairs = {a, b, count, first};
+    struct comparison chunk;
+    int device;
+    TRY(check_started(partial));
+    TRY(check_pairs(&inside(partial)->terms, pairs));
+    TRY(check_total(inside(partial)->count, count));
+    TRY(compare(&chunk, &device, &inside(partial)->terms, pairs, options));
+    merge_on_cpu(inside(partial), &chunk);
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_merge(anyn_compare_partial *partial, const anyn_compare_partial *other)
+{
+    TRY(check_started(partial));
+    TRY(check_started(other));
+    const struct comparison *theirs = inside_const(other);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): each tolerance has one form */
+    if (memcmp(&inside(partial)->terms, &theirs->terms, sizeof theirs->terms) != 0)
+        return FAIL(ANYN_INVALID, "the two partials differ in types, rule or shape");
+    TRY(check_total(inside(partial)->count, theirs->count));
+    merge_on_cpu(inside(partial), theirs);
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_finish(const anyn_compare_partial *partial, anyn_report *report)
+{
+    TRY(check_started(partial));
+    TRY(check_on_host(report, "report"));
+    struct comparison copy = *inside_const(partial);
+    report_on_cpu(&copy, report);
+    return ANYN_OK;
+}

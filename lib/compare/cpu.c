@@ -1,0 +1,215 @@
+/* One thread's part of a comparison. It passes quickly over equal stretches, measures the rest a
+ * block at a time, and judges singly the few pairs that the vector loop leaves out. */
+#include "compare/cpu.h"
+
+#include "compare/cpu_loops.h"
+#include "compare/report.h"
+#include "cpu/prefetch.h"
+#include "cpu/variants.h"
+#include "reduce/cpu_kernel.h"
+
+VARIANT_TABLE(element_loops_of, element_loops_function, compare);
+ISA_TABLE(measure_gaps, gaps_function, compare_gaps);
+ISA_TABLE(sum_f64, reduce_kernel, reduce_f64);
+
+struct worker {
+    const struct rule *rule;
+    const struct element_loops *a, *b;
+    enum isa isa;
+    struct block block;
+
+    struct comparison *comparison;
+    uint128 best_scores[ERRORS];
+    struct partial squares; /* of the plain pairs */
+};
+
+static void start_worker(struct worker *worker, const struct rule *rule)
+{
+    worker->rule = rule;
+    worker->isa = current_isa();
+    worker->a = element_loops_of[rule->a_dtype][worker->isa]();
+    worker->b = element_loops_of[rule->b_dtype][worker->isa]();
+}
+
+static struct witness witness_at(const struct rule *rule, struct pairs pairs, uint64_t i)
+{
+    return (struct witness){pairs.first + i, element_at(rule->a_dtype, pairs.a, i),
+                            element_at(rule->b_dtype, pairs.b, i)};
+}
+
+static struct verdict judge_witness(const struct rule *rule, struct witness pair)
+{
+    return judge(rule, rule->a_dtype, pair.a, rule->b_dtype, pair.b);
+}
+
+static void prefetch_next(const char *elements, size_t bytes)
+{
+    for (size_t line = 0; line < bytes; line += CACHE_LINE)
+        prefetch((uintptr_t)elements + bytes + line);
+}
+
+/* Returns the number of rows. NaNs fill the last, and are then struck from the other pairs. */
+static size_t measure_block(struct worker *worker, struct pairs pairs)
+{
+    struct block *block = &worker->block;
+    size_t rows = divide_up(pairs.count, ROW_PAIRS);
+    worker->a->decode(block->a, pairs.a, pairs.count);
+    worker->b->decode(block->b, pairs.b, pairs.count);
+    prefetch_next(pairs.a, pairs.count * size_of(worker->rule->a_dtype));
+    prefetch_next(pairs.b, pairs.count * size_of(worker->rule->b_dtype));
+    for (size_t i = pairs.count; i < rows * ROW_PAIRS; i++)
+        block->a[i] = block->b[i] = NAN;
+    measure_gaps[worker->isa](block, rows, worker->rule);
+    block->others[rows - 1] &= UINT64_MAX >> (rows * ROW_PAIRS - pairs.count);
+    return rows;
+}
+
+static void offer(struct worker *worker, enum error error, uint128 score, struct witness pair)
+{
+    struct witness *worst = &worker->comparison->worst[error];
+    if (score == 0 || score < worker->best_scores[error])
+        return;
+    *worst = score == worker->best_scores[error] ? earlier(*worst, pair) : pair;
+    worker->best_scores[error] = score;
+}
+
+static void take_best_scores(struct worker *worker, struct pairs pairs)
+{
+    for (int error = 0; error < ERRORS; error++) {
+        uint64_t best = worker->block.best_scores[error];
+        if (best <= worker->best_scores[error])
+            continue;
+        size_t i = 0;
+        while (worker->block.scores[error][i] != best)
+            i++;
+        offer(worker, error, best, witness_at(worker->rule, pairs, i));
+    }
+}
+
+/* Returns whether it is a finite mismatch. */
+static bool take_other(struct worker *worker, struct witness pair)
+{
+    struct comparison *comparison = worker->comparison;
+    struct verdict verdict = judge_witness(worker->rule, pair);
+    comparison->tallies[UNEQUAL] += verdict.is_unequal;
+    if (!verdict.is_finite) {
+        comparison->tallies[NONFINITE]++;
+        comparison->tallies[NONFINITE_MISMATCHES] += verdict.is_mismatch;
+        comparison->tallies[MATCHED_NANS] += verdict.is_matched_nan;
+        if (verdict.is_mismatch)
+            comparison->first_nonfinite = earlier(comparison->first_nonfinite, pair);
+        return false;
+    }
+    for (int error = 0; error < ERRORS; error++)
+        offer(worker, error, score_of(error, verdict.gap, are_integers(worker->rule)), pair);
+    if (verdict.gap.size != INFINITY) {
+        struct square square = square_of(verdict.gap.size);
+        exact_add_f64(comparison->squares, square.value, SQUARE_ORIGIN + square.exponent);
+    }
+    return verdict.is_mismatch;
+}
+
+static void take_mismatches(struct worker *worker, struct pairs pairs, size_t rows)
+{
+    struct comparison *comparison = worker->comparison;
+    const struct layout *layout = &comparison->terms.layout;
+    const uint64_t *marks = worker->block.mismatches;
+    struct range ends = empty_range();
+    for (size_t row = 0; row < rows; row++) {
+        comparison->tallies[FINITE_MISMATCHES] += __builtin_popcountll(marks[row]);
+        range_add_marks(&ends, marks[row], row * ROW_PAIRS, UINT64_MAX);
+    }
+    if (ends.low > ends.high)
+        return;
+    if (pairs.first + ends.low < comparison->first_finite.index)
+        comparison->first_finite = witness_at(worker->rule, pairs, ends.low);
+    for (uint64_t axis = 0; axis < layout->axes; axis++) {
+        struct range *range = &comparison->region[axis];
+        uint64_t period = layout->periods[axis];
+        if (range_add_run(range, (pairs.first + ends.low) % period, ends.high - ends.low, period,
+                          layout->periods[axis + 1]))
+            continue;
+        for (size_t row = 0; row < rows; row++)
+            range_add_marks(range, marks[row], (pairs.first + row * ROW_PAIRS) % period, period);
+    }
+}
+
+static void add_block(struct worker *worker, struct pairs pairs)
+{
+    struct block *block = &worker->block;
+    size_t rows = measure_block(worker, pairs);
+    take_best_scores(worker, pairs);
+    if (block->best_scores[ABSOLUTE] > 1)
+        sum_f64[worker->isa](&worker->squares, (const char *)block->squares, rows * ROW_PAIRS, 0);
+    for (size_t row = 0; row < rows; row++) {
+        worker->comparison->tallies[UNEQUAL] += __builtin_popcountll(block->unequal[row]);
+        for (uint64_t left = block->others[row]; left != 0; left &= left - 1) {
+            size_t i = row * ROW_PAIRS + trailing_zeros(left);
+            if (take_other(worker, witness_at(worker->rule, pairs, i)))
+                block->mismatches[row] |= left & -left;
+        }
+    }
+    take_mismatches(worker, pairs, rows);
+}
+
+/* Equal pairs say nothing new once each error has a witness; a zero has no relative error. */
+static uint64_t skip_equal(const struct worker *worker, struct pairs pairs)
+{
+    if (worker->a != worker->b || worker->best_scores[ABSOLUTE] == 0)
+        return 0;
+    return worker->a->skip_equal(pairs.a, pairs.b, pairs.count, worker->best_scores[RELATIVE] == 0);
+}
+
+void compare_piece(struct comparison *comparison, struct pairs pairs)
+{
+    const struct rule *rule = &comparison->terms.rule;
+    struct worker worker;
+    start_worker(&worker, rule);
+    comparison->count += pairs.count;
+    if ((rule->flags & ANYN_COUNT_ONLY) && worker.a == worker.b) {
+        comparison->tallies[UNEQUAL] +=
+            worker.a->count_unequal(pairs.a, pairs.b, pairs.count, rule->flags);
+        return;
+    }
+    worker.comparison = comparison;
+    for (int error = 0; error < ERRORS; error++)
+        worker.best_scores[error] = score_of_witness(rule, error, comparison->worst[error]);
+    partial_start(&worker.squares, (struct question){ANYN_F64, ANYN_SUM, 0, 0});
+    for (uint64_t done = 0; done < pairs.count; done += BLOCK_PAIRS) {
+        done += skip_equal(&worker, pairs_from(pairs, rule, done, UINT64_MAX));
+        if (done < pairs.count)
+            add_block(&worker, pairs_from(pairs, rule, done, BLOCK_PAIRS));
+    }
+    for (int limb = 0; limb < SUM_LIMBS; limb++)
+        comparison->squares[SQUARE_ORIGIN_LIMB + limb] += worker.squares.sum[limb];
+    exact_carry(comparison->squares, SQUARE_LIMBS);
+}
+
+void mark_piece(uint64_t *marks, const struct rule *rule, struct pairs pairs)
+{
+    struct worker worker;
+    start_worker(&worker, rule);
+    for (uint64_t done = 0; done < pairs.count; done += BLOCK_PAIRS) {
+        struct pairs part = pairs_from(pairs, rule, done, BLOCK_PAIRS);
+        size_t rows = measure_block(&worker, part);
+        for (size_t row = 0; row < rows; row++, marks++) {
+            *marks = worker.block.mismatches[row];
+            for (uint64_t left = worker.block.others[row]; left != 0; left &= left - 1) {
+                size_t i = row * ROW_PAIRS + trailing_zeros(left);
+                if (judge_witness(rule, witness_at(rule, part, i)).is_mismatch)
+                    *marks |= left & -left;
+            }
+        }
+    }
+}
+
+void merge_into(struct comparison *comparison, const struct comparison *other)
+{
+    comparison_merge(comparison, other);
+}
+
+void report_of(struct comparison *comparison, anyn_report *report)
+{
+    memset(report, 0, sizeof *report);
+    write_report(&comparison->terms.rule, comparison, report);
+}

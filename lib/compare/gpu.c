@@ -1,0 +1,179 @@
+/* Launches the comparison kernels, and collects what they send back. */
+#include "compare/backends.h"
+#include "compare/kernel.h"
+#include "cuda/feed.h"
+
+_Static_assert(sizeof(struct compare_totals) <= ZEROED_BYTES &&
+                   sizeof(struct leaders) <= LOOSE_BYTES &&
+                   sizeof(struct compare_answer) <= MAILBOX_BYTES,
+               "the scratch memory is too small");
+
+MODULE_TABLE(modules, compare);
+extern const char compare_mixed_fatbin[];
+
+/* There is no kernel for a bare count of two types: the full comparison has it. */
+static bool is_bare_count(const struct rule *rule)
+{
+    return (rule->flags & ANYN_COUNT_ONLY) && rule->a_dtype == rule->b_dtype;
+}
+
+static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
+                               const struct rule *rule)
+{
+    static struct module mixed = {compare_mixed_fatbin, NULL};
+    static struct kernel_cache mixed_cache;
+    static struct kernel_cache caches[DTYPE_END][2];
+    if (rule->a_dtype != rule->b_dtype)
+        return kernel_find(kernel, visit, &mixed_cache, &mixed, "compare", COMPARE_THREADS);
+    return kernel_find(kernel, visit, &caches[rule->a_dtype][is_bare_count(rule)],
+                       &modules[rule->a_dtype], is_bare_count(rule) ? "count_unequal" : "compare",
+                       COMPARE_THREADS);
+}
+
+/* An array that is out of step with the vectors is read as aligned words, which reach a little to
+ * either side. Arrays of two types are read as elements, which must be aligned. */
+static uint64_t margin_for(const struct rule *rule, struct pairs pairs, uint64_t lead)
+{
+    uintptr_t a = (uintptr_t)pairs.a - lead * size_of(rule->a_dtype);
+    uintptr_t b = (uintptr_t)pairs.b - lead * size_of(rule->b_dtype);
+    if (rule->a_dtype == rule->b_dtype)
+        return (a | b) % sizeof(uint32_t) != 0 ? sizeof(uint32_t) : 0;
+    return a % size_of(rule->a_dtype) != 0 || b % size_of(rule->b_dtype) != 0 ? pairs.count : 0;
+}
+
+struct plan {
+    const struct kernel *kernel;
+    unsigned blocks;
+    struct compare_launch arguments;
+};
+
+static anyn_status plan_launch(struct plan *plan, const struct terms *terms, struct pairs pairs,
+                               const anyn_workspace *workspace, const struct visit *visit)
+{
+    const struct rule *rule = &terms->rule;
+    unsigned size = size_of(rule->a_dtype);
+    struct tiling tiling = tiling_of((uintptr_t)pairs.a, pairs.count * size, size,
+                                     (uint64_t)COMPARE_THREADS * share_pairs(rule) * size);
+    plan->arguments =
+        (struct compare_launch){.terms = *terms,
+                                .a = pairs.a,
+                                .b = pairs.b,
+                                .count = pairs.count,
+                                .first = pairs.first,
+                                .lead = tiling.begin / size,
+                                .tiles = tiling.tiles,
+                                .margin = margin_for(rule, pairs, tiling.begin / size),
+                                .totals = workspace->zeroed,
+                                .leaders = workspace->loose,
+                                .device = workspace->device};
+    TRY(find_kernel(&plan->kernel, visit, rule));
+    plan->blocks = kernel_grid(plan->kernel, tiling.tiles, RESIDENT_BLOCKS);
+    return ANYN_OK;
+}
+
+/* One blocking call. */
+struct job {
+    struct comparison *comparison;
+    uint64_t first;
+    const struct compare_answer *answer; /* the latest launch's */
+};
+
+static struct pairs pairs_in(const struct job *job, struct portion portion)
+{
+    return (struct pairs){portion.arrays[0], portion.arrays[1], portion.count,
+                          job->first + portion.start};
+}
+
+static anyn_status launch(struct feed *feed, struct portion portion)
+{
+    struct job *job = feed->context;
+    const struct terms *terms = &job->comparison->terms;
+    struct plan plan;
+    TRY(plan_launch(&plan, terms, pairs_in(job, portion), &feed->scratch->workspace, &feed->visit));
+    job->answer = plan.arguments.answer = feed->scratch->mailbox;
+    return scratch_launch(feed->scratch, plan.kernel, &feed->visit, plan.blocks, &plan.arguments,
+                          is_bare_count(&terms->rule) ? sizeof(uint64_t) : sizeof *job->answer);
+}
+
+static anyn_status collect(struct feed *feed, struct portion portion)
+{
+    struct job *job = feed->context;
+    TRY(scratch_await(feed->scratch, &feed->visit, &job->answer->unequal_mail));
+    if (is_bare_count(&job->comparison->terms.rule)) {
+        job->comparison->count += portion.count;
+        job->comparison->tallies[UNEQUAL] += mail_unwrap(job->answer->unequal_mail);
+    } else {
+        merge_on_cpu(job->comparison, &job->answer->comparison);
+    }
+    return ANYN_OK;
+}
+
+static void work_on_cpu(struct feed *feed, struct portion portion)
+{
+    struct job *job = feed->context;
+    compare_on_cpu(job->comparison, pairs_in(job, portion), feed->placement->threads);
+}
+
+anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
+                             const struct placement *placement)
+{
+    const struct rule *rule = &comparison->terms.rule;
+    struct job job = {comparison, pairs.first, NULL};
+    struct feed feed = {.placement = placement,
+                        .array_count = 2,
+                        .arrays = {{(void *)pairs.a, "`a`", size_of(rule->a_dtype)},
+                                   {(void *)pairs.b, "`b`", size_of(rule->b_dtype)}},
+                        .count = pairs.count,
+                        .most_per_launch = MAX_LAUNCH_PAIRS,
+                        .launch = launch,
+                        .collect = collect,
+                        .work_on_cpu = work_on_cpu,
+                        .context = &job};
+    return feed_run(&feed);
+}
+
+static anyn_status enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,
+                           const anyn_workspace *workspace, const struct visit *visit)
+{
+    const struct rule *rule = &terms->rule;
+    struct plan plan;
+    void *a = (void *)pairs.a;
+    void *b = (void *)pairs.b;
+    void *output = report;
+    if (pairs.count > MAX_LAUNCH_PAIRS)
+        return FAIL(ANYN_INVALID,
+                    "an asynchronous call takes at most 2^38 pairs: use anyn_compare");
+    TRY(visit_reach_array(&a, visit, pairs.count * size_of(rule->a_dtype), "`a`"));
+    TRY(visit_reach_array(&b, visit, pairs.count * size_of(rule->b_dtype), "`b`"));
+    TRY(visit_reach_answer(&output, visit, sizeof *report, "the report"));
+    TRY(plan_launch(&plan, terms, (struct pairs){a, b, pairs.count, 0}, workspace, visit));
+    plan.arguments.report = output;
+    return kernel_launch(plan.kernel, visit, plan.blocks, &plan.arguments);
+}
+
+anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,
+                            anyn_workspace *workspace, const anyn_options *options)
+{
+    struct visit visit;
+    TRY(workspace_visit(&visit, workspace, options));
+    return visit_end(&visit, enqueue(terms, pairs, report, workspace, &visit));
+}
+
+static anyn_status load_everything(const struct visit *visit)
+{
+    const struct kernel *kernel;
+    for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++) {
+        struct rule rule = {.a_dtype = dtype, .b_dtype = dtype};
+        TRY(find_kernel(&kernel, visit, &rule));
+        rule.flags = ANYN_COUNT_ONLY;
+        TRY(find_kernel(&kernel, visit, &rule));
+    }
+    return find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = ANYN_F32});
+}
+
+anyn_status compare_warm_up(int device)
+{
+    struct visit visit;
+    TRY(visit_begin(&visit, device, NULL));
+    return visit_end(&visit, load_everything(&visit));
+}

@@ -1,0 +1,203 @@
+/* Where a lane's pairs lie, and how they are read. One build of the kernels serves each DTYPE, and
+ * one more, with MIXED defined, serves every two different types. */
+#ifndef ANYN_COMPARE_GPU_PAIRS_CUH
+#define ANYN_COMPARE_GPU_PAIRS_CUH
+
+#include "compare/kernel.h"
+#include "cuda/walk.cuh"
+#include "cuda/words.cuh"
+
+/* A share is a few runs of consecutive pairs, and the lanes' runs lie side by side. */
+#ifdef MIXED
+enum { IS_MIXED = true, SHARE_PAIRS = MIXED_SHARE_PAIRS, RUN_PAIRS = 1 };
+#else
+enum {
+    IS_MIXED = false,
+    SHARE_PAIRS = ARRAY_SHARE_BYTES / DTYPE_BYTES,
+    RUN_PAIRS = VECTOR_BYTES / DTYPE_BYTES
+};
+#endif
+enum {
+    SHARE_RUNS = SHARE_PAIRS / RUN_PAIRS,
+    SPAN_PAIRS = WARP_THREADS * SHARE_PAIRS,
+    TILE_SPANS = COMPARE_THREADS / WARP_THREADS,
+    TILE_PAIRS = TILE_SPANS * SPAN_PAIRS
+};
+
+DEVICE anyn_dtype a_dtype(const struct compare_launch *launch)
+{
+    return IS_MIXED ? launch->terms.rule.a_dtype : DTYPE;
+}
+
+DEVICE anyn_dtype b_dtype(const struct compare_launch *launch)
+{
+    return IS_MIXED ? launch->terms.rule.b_dtype : DTYPE;
+}
+
+DEVICE bool compares_integers(const struct compare_launch *launch)
+{
+    return !is_float(a_dtype(launch)) && !is_float(b_dtype(launch));
+}
+
+/* ---- Places -------------------------------------------------------------------------------- */
+
+DEVICE uint32_t span_in(uint32_t tile)
+{
+    return tile * TILE_SPANS + threadIdx.x / WARP_THREADS;
+}
+
+/* Offsets count pairs from the launch's first. One before the arrays wraps round to a huge one. */
+DEVICE uint64_t span_offset(const struct compare_launch *launch, uint32_t span)
+{
+    return (uint64_t)span * SPAN_PAIRS - launch->lead;
+}
+
+/* Of this lane's pair `i`, within the span. */
+DEVICE unsigned position_in_span(unsigned i)
+{
+    return (i / RUN_PAIRS * WARP_THREADS + this_lane()) * RUN_PAIRS + i % RUN_PAIRS;
+}
+
+DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset, unsigned pairs)
+{
+    return (int64_t)offset >= (int64_t)launch->margin &&
+           offset + pairs + launch->margin <= launch->count;
+}
+
+DEVICE void prefetch_lines(const char *array, anyn_dtype dtype, uint64_t offset)
+{
+    const unsigned line_bytes = 128;
+    if (threadIdx.x * line_bytes < TILE_PAIRS * size_of(dtype))
+        prefetch_line((uint64_t)array + offset * size_of(dtype) + threadIdx.x * line_bytes);
+}
+
+DEVICE void prefetch_tile(const struct compare_launch *launch, uint32_t tile)
+{
+    uint64_t offset = (uint64_t)tile * TILE_PAIRS - launch->lead;
+    if (is_inside(launch, offset, TILE_PAIRS)) {
+        prefetch_lines(launch->a, a_dtype(launch), offset);
+        prefetch_lines(launch->b, b_dtype(launch), offset);
+    }
+}
+
+/* ---- Single pairs -------------------------------------------------------------------------- */
+
+DEVICE uint64_t load_aligned(const char *address, int size)
+{
+    switch (size) {
+    case 1: return __ldg((const uint8_t *)address);
+    case 2: return __ldg((const uint16_t *)address);
+    case 4: return __ldg((const uint32_t *)address);
+    default: return __ldg((const uint64_t *)address);
+    }
+}
+
+DEVICE uint64_t load_element(const char *array, anyn_dtype dtype, uint64_t offset)
+{
+    const int size = size_of(dtype);
+    const char *address = array + offset * size;
+    if (((uint64_t)array & (size - 1)) == 0)
+        return load_aligned(address, size);
+    uint64_t bits = 0;
+    ROLLED
+    for (int i = size - 1; i >= 0; i--)
+        bits = bits << 8 | load_aligned(address + i, 1);
+    return bits & all_bits(dtype);
+}
+
+DEVICE struct witness load_pair(const struct compare_launch *launch, uint64_t offset)
+{
+    struct witness pair = {launch->first + offset, load_element(launch->a, a_dtype(launch), offset),
+                           load_element(launch->b, b_dtype(launch), offset)};
+    return pair;
+}
+
+DEVICE struct verdict judge_pair(const struct compare_launch *launch, struct witness pair)
+{
+    return judge(&launch->terms.rule, a_dtype(launch), pair.a, b_dtype(launch), pair.b);
+}
+
+/* ---- Shares, of spans that are inside the arrays ------------------------------------------- */
+
+#ifdef MIXED
+
+struct share {
+    double a[SHARE_PAIRS], b[SHARE_PAIRS];
+};
+
+/* The type is chosen once for the share, so that its loads are all in flight together. */
+DEVICE void load_reals(double *reals, const char *array, anyn_dtype dtype, uint64_t offset)
+{
+#pragma unroll
+    for (int known = ANYN_BOOL; known < DTYPE_END; known++) {
+        if (dtype != known)
+            continue;
+        const int size = size_of((anyn_dtype)known);
+        const char *first = array + (offset + this_lane()) * size;
+#pragma unroll
+        for (int i = 0; i < SHARE_PAIRS; i++)
+            reals[i] = real_of_element((anyn_dtype)known,
+                                       load_aligned(first + i * WARP_THREADS * size, size));
+    }
+}
+
+DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
+{
+    load_reals(share->a, launch->a, a_dtype(launch), offset);
+    load_reals(share->b, launch->b, b_dtype(launch), offset);
+}
+
+#else
+
+enum { SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS };
+
+struct share {
+    word a[SHARE_WORDS], b[SHARE_WORDS];
+};
+
+DEVICE word element_in(const word *words, int i)
+{
+    return element_of(words[i / WORD_ELEMENTS], i % WORD_ELEMENTS);
+}
+
+/* At any address. The first-level cache serves the repeats. */
+DEVICE uint4 load_skewed(const char *address)
+{
+    unsigned skew = (uint64_t)address % 4;
+    const uint32_t *aligned = (const uint32_t *)(address - skew);
+    uint32_t words[5];
+#pragma unroll
+    for (int i = 0; i < 5; i++)
+        words[i] = i < 4 || skew != 0 ? __ldg(aligned + i) : 0;
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        words[i] = __funnelshift_r(words[i], words[i + 1], 8 * skew);
+    return make_uint4(words[0], words[1], words[2], words[3]);
+}
+
+DEVICE void load_words(word *words, const char *array, uint64_t offset)
+{
+    const int apart = WARP_THREADS * VECTOR_BYTES;
+    const char *first = array + (offset + position_in_span(0)) * DTYPE_BYTES;
+    uint4 runs[SHARE_RUNS];
+    if ((uint64_t)first % VECTOR_BYTES == 0) {
+#pragma unroll
+        for (int i = 0; i < SHARE_RUNS; i++)
+            runs[i] = __ldg((const uint4 *)(first + i * apart));
+    } else {
+#pragma unroll
+        for (int i = 0; i < SHARE_RUNS; i++)
+            runs[i] = load_skewed(first + i * apart);
+    }
+    memcpy(words, runs, sizeof runs);
+}
+
+DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
+{
+    load_words(share->a, launch->a, offset);
+    load_words(share->b, launch->b, offset);
+}
+
+#endif
+
+#endif

@@ -1,0 +1,71 @@
+/* What the comparison kernels (gpu.cu) and their launcher (gpu.c) agree on. */
+#ifndef ANYN_COMPARE_KERNEL_H
+#define ANYN_COMPARE_KERNEL_H
+
+#include "compare/partial.h"
+#include "cuda/mail.h"
+#include "cuda/tiles.h"
+
+/* A tile is a span of consecutive pairs for each warp, and a span is a share for each lane. */
+enum {
+    COMPARE_THREADS = 256,
+    RESIDENT_BLOCKS = 2, /* on a multiprocessor, which then has MULTIPROCESSOR_BYTES in flight */
+    ARRAY_SHARE_BYTES = 64,
+    MIXED_SHARE_PAIRS = 16
+};
+
+/* Keeps every thread's counts within 32 bits. */
+#define MAX_LAUNCH_PAIRS ((uint64_t)1 << 38)
+
+SHARED unsigned share_pairs(const struct rule *rule)
+{
+    return rule->a_dtype == rule->b_dtype ? ARRAY_SHARE_BYTES / size_of(rule->a_dtype)
+                                          : MIXED_SHARE_PAIRS;
+}
+
+/* The grid's totals are one array, which starts as zeros. Blocks add to the tallies and the limbs,
+ * and raise the rest; so what is to be lowest is kept complemented. */
+enum {
+    TOTAL_FIRST_NONFINITE = TALLIES,
+    TOTAL_LOWS,
+    TOTAL_HIGHS = TOTAL_LOWS + LONG_AXES,
+    TOTAL_SQUARES = TOTAL_HIGHS + LONG_AXES,
+    TOTALS = TOTAL_SQUARES + SQUARE_LIMBS
+};
+
+/* In device memory. Every launch finds it zero and leaves it so. */
+struct compare_totals {
+    uint32_t tile_counter, ticket;
+    unsigned long long totals[TOTALS];
+};
+
+/* A best score, and the first span that has it. */
+struct leader {
+    uint64_t high, low, span;
+};
+
+struct leaders {
+    struct leader of[MAX_BLOCKS][ERRORS];
+};
+
+/* In the host's mailbox. A bare count sends only the first word; a comparison comes before it. */
+struct compare_answer {
+    uint64_t unequal_mail;
+    struct comparison comparison;
+};
+
+struct compare_launch {
+    struct terms terms;
+    const char *a, *b;
+    uint64_t count, first;
+    uint32_t lead; /* tile 0 starts this many pairs before the arrays, on an aligned address */
+    uint32_t tiles;
+    uint64_t margin; /* spans this near an end of the arrays are read element by element */
+    struct compare_totals *totals;
+    struct leaders *leaders;
+    struct compare_answer *answer; /* for a blocking call */
+    anyn_report *report;           /* for an asynchronous one */
+    int32_t device;
+};
+
+#endif

@@ -1,0 +1,295 @@
+/* The mathematics of one pair: how far `a` is from the reference `b`, and whether that matters. */
+#ifndef ANYN_COMPARE_RULE_H
+#define ANYN_COMPARE_RULE_H
+
+#include "core/narrow_floats.h"
+#include "core/packed.h"
+#include "core/rounding.h"
+
+#include <math.h>
+
+/* The values of the coarser type, which ulps count. They are evenly spaced below `knee`, and each
+ * binade above it holds as many as an f64 with `spare_bits` fewer would. */
+struct grid {
+    double knee;
+    uint64_t spare_bits;
+};
+
+struct rule {
+    anyn_dtype a_dtype, b_dtype;
+    uint32_t flags; /* ANYN_BITWISE only within one type, and never with a tolerance */
+    uint32_t is_tolerant;
+    double rtol, atol;
+    uint64_t ulps;
+    struct grid grid;
+};
+
+/* Integers below this, their differences and their places on a grid are all exact in an f64. */
+#define PLAIN_INTEGER_LIMIT 0x1p50
+
+/* ---- Values -------------------------------------------------------------------------------- */
+
+SHARED int128 integer_of(anyn_dtype dtype, uint64_t bits)
+{
+    if (is_signed_integer(dtype))
+        return sign_extend(dtype, bits);
+    return dtype == ANYN_BOOL ? bits != 0 : bits;
+}
+
+/* Exact, but for integers past 2^53. */
+SHARED double real_of_element(anyn_dtype dtype, uint64_t bits)
+{
+    if (is_float(dtype))
+        return dtype == ANYN_F64 ? f64_from_bits(bits) : f32_of(dtype, (uint32_t)bits);
+    if (dtype == ANYN_U64)
+        return (double)bits;
+    if (dtype == ANYN_I64)
+        return (double)(int64_t)bits;
+    return dtype == ANYN_U32 ? (double)(uint32_t)bits : (double)(int32_t)integer_of(dtype, bits);
+}
+
+SHARED bool is_nonfinite(anyn_dtype dtype, uint64_t bits)
+{
+    return is_float(dtype) && magnitude_of(dtype, bits) >= lowest_nonfinite(dtype);
+}
+
+SHARED bool are_integers(const struct rule *rule)
+{
+    return !is_float(rule->a_dtype) && !is_float(rule->b_dtype);
+}
+
+/* A pair is plain if both its magnitudes are below this: f64 arithmetic then says all about it. */
+SHARED double plain_limit(const struct rule *rule)
+{
+    return is_float(rule->a_dtype) && is_float(rule->b_dtype) ? INFINITY : PLAIN_INTEGER_LIMIT;
+}
+
+/* ---- Steps --------------------------------------------------------------------------------- */
+
+SHARED uint32_t apart_u32(uint32_t a, uint32_t b)
+{
+#ifdef __CUDACC__
+    return __usad(a, b, 0);
+#else
+    return a > b ? a - b : b - a;
+#endif
+}
+
+/* Between two magnitudes whose signs may differ. The zeros are no step apart. */
+SHARED uint64_t distance(uint64_t a, uint64_t b, bool opposite)
+{
+    return opposite ? a + b : (int64_t)(a - b) < 0 ? b - a : a - b;
+}
+
+/* A magnitude's place on the grid, with spare_bits of fraction. Adding the knee puts the even steps
+ * in one binade; if that rounds, the last bit is made odd, which keeps the place off the grid. */
+SHARED uint64_t place_on(struct grid grid, double magnitude)
+{
+    double raised = magnitude + grid.knee;
+    double rounded = raised - grid.knee;
+    uint64_t low = (f64_bits(raised) - (rounded > magnitude)) | (rounded != magnitude);
+    uint64_t high = f64_bits(magnitude) + ((uint64_t)1 << 52);
+    return (magnitude < grid.knee ? low : high) - f64_bits(grid.knee);
+}
+
+/* Part of a step counts as one. */
+SHARED uint64_t steps_on(struct grid grid, double a, double b)
+{
+    uint64_t apart = distance(place_on(grid, fabs(a)), place_on(grid, fabs(b)),
+                              (int64_t)(f64_bits(a) ^ f64_bits(b)) < 0);
+    return (apart + (((uint64_t)1 << grid.spare_bits) - 1)) >> grid.spare_bits;
+}
+
+/* The short way, for two finite elements of one type. Where floats' signs differ, their sum holds
+ * both magnitudes and one sign bit. */
+SHARED uint64_t steps_within(anyn_dtype dtype, uint64_t a, uint64_t b)
+{
+    uint64_t x = is_float(dtype) ? a : key_of(dtype, a);
+    uint64_t y = is_float(dtype) ? b : key_of(dtype, b);
+    bool opposite = is_float(dtype) && ((a ^ b) & sign_bit(dtype));
+    if (size_of(dtype) == 8)
+        return opposite ? x + y - sign_bit(dtype) : x > y ? x - y : y - x;
+    uint32_t apart = apart_u32((uint32_t)x, (uint32_t)y);
+    return opposite ? (uint32_t)(x + y - sign_bit(dtype)) : apart;
+}
+
+/* ---- Finite pairs -------------------------------------------------------------------------- */
+
+struct gap {
+    double size;      /* |a - b| rounded to f64; zero only if they are equal */
+    double reference; /* |b| */
+    uint128 steps;    /* between integers, |a - b| itself */
+};
+
+SHARED struct gap plain_gap(struct grid grid, double a, double b)
+{
+    struct gap gap = {fabs(a - b), fabs(b), steps_on(grid, a, b)};
+    return gap;
+}
+
+SHARED struct gap gap_within(anyn_dtype dtype, uint64_t a, uint64_t b)
+{
+    double reference = real_of_element(dtype, b);
+    uint64_t steps = steps_within(dtype, a, b);
+    struct gap gap = {is_float(dtype)      ? fabs(real_of_element(dtype, a) - reference)
+                      : size_of(dtype) < 8 ? (double)(uint32_t)steps
+                                           : (double)steps,
+                      fabs(reference), steps};
+    return gap;
+}
+
+/* An integer and a float, of which one at least is past PLAIN_INTEGER_LIMIT. */
+SHARED_COLD struct gap gap_of_large(struct grid grid, int128 integer, double real)
+{
+    const double huge = 0x1p120; /* no integer shows beside this */
+    double near = (double)integer;
+    double bounded = fmax(fmin(real, huge), -huge);
+    struct gap gap = {fabs(near - real), 0, 0};
+    if ((int128)near != integer && bounded == real) {
+        /* In eighths, the last bit made odd if there is more, one rounding gives the difference. */
+        int128 eighths = (int128)floor(8 * real) | (floor(8 * real) != 8 * real);
+        gap.size = fabs((double)(8 * integer - eighths)) / 8;
+    }
+    if (grid.knee == PLAIN_INTEGER_LIMIT) {
+        int128 far = (int128)(real > near ? ceil(bounded) : floor(bounded));
+        gap.steps = (uint128)(far > integer ? far - integer : integer - far);
+        return gap;
+    }
+    /* Of the two f64s around the integer, the one further from the float ends the last step. */
+    bool is_above = near > real || (near == real && integer > (int128)near);
+    if (is_above ? (int128)near < integer : (int128)near > integer)
+        near = f64_from_bits(f64_bits(near) + (is_above == (near > 0) ? 1 : -1));
+    gap.steps = steps_on(grid, near, real);
+    return gap;
+}
+
+/* Any finite pair. The types are the rule's: a kernel passes constants. */
+SHARED struct gap gap_of(const struct rule *rule, anyn_dtype a_dtype, uint64_t a,
+                         anyn_dtype b_dtype, uint64_t b)
+{
+    if (a_dtype == b_dtype)
+        return gap_within(a_dtype, a, b);
+    double a_real = real_of_element(a_dtype, a);
+    double b_real = real_of_element(b_dtype, b);
+    struct gap gap = plain_gap(rule->grid, a_real, b_real);
+    if (fabs(a_real) < plain_limit(rule) && fabs(b_real) < plain_limit(rule))
+        return gap;
+    if (are_integers(rule)) {
+        int128 difference = integer_of(a_dtype, a) - integer_of(b_dtype, b);
+        gap.steps = (uint128)(difference < 0 ? -difference : difference);
+        gap.size = (double)gap.steps;
+    } else {
+        gap = is_float(a_dtype) ? gap_of_large(rule->grid, integer_of(b_dtype, b), a_real)
+                                : gap_of_large(rule->grid, integer_of(a_dtype, a), b_real);
+        gap.reference = fabs(b_real);
+    }
+    return gap;
+}
+
+SHARED double allowance(const struct rule *rule, double reference)
+{
+    return rule->atol + rule->rtol * reference;
+}
+
+/* `size_is_rounded` says that the pair is of integers whose difference may be past 2^53. */
+SHARED bool is_past_allowance(const struct rule *rule, struct gap gap, bool size_is_rounded)
+{
+    double allowed = allowance(rule, gap.reference);
+    if (size_is_rounded && gap.size == allowed && allowed >= 0x1p53)
+        return gap.steps > (uint128)allowed;
+    return gap.size > allowed;
+}
+
+/* ---- Any pair ------------------------------------------------------------------------------ */
+
+/* For words of packed elements of one type: sets the top bit of each pair that is unequal. */
+SHARED uint64_t unequal_signs(anyn_dtype dtype, uint32_t flags, uint64_t a, uint64_t b)
+{
+    if (dtype == ANYN_BOOL)
+        return signs_of(dtype, nonzeros(dtype, a) ^ nonzeros(dtype, b));
+    if (!is_float(dtype))
+        return signs_of(dtype, nonzeros(dtype, a ^ b));
+    uint64_t nans =
+        magnitudes_from(dtype, a, lowest_nan(dtype)) & magnitudes_from(dtype, b, lowest_nan(dtype));
+    uint64_t zeros = ~magnitudes_from(dtype, a | b, 1);
+    uint64_t by_value = flags & ANYN_BITWISE ? 0 : UINT64_MAX;
+    uint64_t nan_differs = flags & ANYN_NAN_DIFFERS ? UINT64_MAX : 0;
+    return signs_of(dtype,
+                    (nonzeros(dtype, a ^ b) & ~((nans | zeros) & by_value)) | (nans & nan_differs));
+}
+
+SHARED bool are_unequal(anyn_dtype dtype, uint32_t flags, uint64_t a, uint64_t b)
+{
+    return unequal_signs(dtype, flags, a, b) != 0;
+}
+
+struct verdict {
+    bool is_finite, is_unequal, is_mismatch, is_matched_nan;
+    struct gap gap; /* of a finite pair */
+};
+
+SHARED struct verdict judge(const struct rule *rule, anyn_dtype a_dtype, uint64_t a,
+                            anyn_dtype b_dtype, uint64_t b)
+{
+    struct verdict verdict = {false, false, false, false, {0, 0, 0}};
+    verdict.is_finite = !is_nonfinite(a_dtype, a) && !is_nonfinite(b_dtype, b);
+    if (verdict.is_finite)
+        verdict.gap = gap_of(rule, a_dtype, a, b_dtype, b);
+    if (a_dtype == b_dtype)
+        verdict.is_unequal = are_unequal(a_dtype, rule->flags, a, b);
+    else if (verdict.is_finite)
+        verdict.is_unequal = verdict.gap.size != 0;
+    else
+        verdict.is_unequal =
+            are_unequal(ANYN_F64, rule->flags, f64_bits(real_of_element(a_dtype, a)),
+                        f64_bits(real_of_element(b_dtype, b)));
+    verdict.is_mismatch =
+        verdict.is_finite && rule->is_tolerant
+            ? verdict.gap.steps > rule->ulps &&
+                  is_past_allowance(rule, verdict.gap, !is_float(a_dtype) && !is_float(b_dtype))
+            : verdict.is_unequal;
+    verdict.is_matched_nan = is_nan(a_dtype, a) && !verdict.is_unequal;
+    return verdict;
+}
+
+/* ---- The largest errors -------------------------------------------------------------------- */
+
+enum error { ABSOLUTE, RELATIVE, STEPS, ERRORS };
+
+/* Sorts as the errors do, from 1 up; 0 if the pair has no such error. */
+SHARED uint128 score_of(enum error error, struct gap gap, bool between_integers)
+{
+    if (error == RELATIVE)
+        return gap.reference == 0 ? 0 : f64_bits(gap.size / gap.reference) + 1;
+    return (error == STEPS || between_integers ? gap.steps : f64_bits(gap.size)) + 1;
+}
+
+/* ---- Squares ------------------------------------------------------------------------------- */
+
+/* Each size's square is rounded to 53 bits, which moves the RMSE by half an ulp at most, and those
+ * are summed exactly. Outside this range a size is scaled first, so no square leaves f64's. */
+#define SMALLEST_SQUARABLE 0x1p-400
+#define LARGEST_SQUARABLE 0x1p400
+enum { SQUARE_SCALING = 1280 };
+
+SHARED bool is_squarable(double size)
+{
+    return (size <= LARGEST_SQUARABLE) & ((size >= SMALLEST_SQUARABLE) | (size == 0));
+}
+
+struct square {
+    double value;
+    int exponent; /* it stands for value * 2^exponent */
+};
+
+/* `size` is finite. */
+SHARED struct square square_of(double size)
+{
+    bool is_small = size < SMALLEST_SQUARABLE;
+    bool is_large = size > LARGEST_SQUARABLE;
+    size *= is_small ? 0x1p640 : is_large ? 0x1p-640 : 1;
+    struct square square = {size * size, (is_large - is_small) * SQUARE_SCALING};
+    return square;
+}
+
+#endif
