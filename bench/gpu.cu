@@ -1,7 +1,7 @@
 // anyn beside its peers on the GPU, as the tables of docs/performance.md.
 // Arguments name the tables to print; with none, it prints all.
-#include "bench/measure.h"
 #include "bench/peers.h"
+#include "bench/rig.h"
 #include "bench/samples.h"
 
 #include <cstring>
@@ -11,12 +11,7 @@ double ceiling_seconds(const void *data, size_t bytes);
 namespace
 {
 
-constexpr size_t array_bytes = size_t{2} << 30;
-
-char *array;
 anyn_result *device_result;
-anyn_workspace *workspace;
-double ceiling; // bytes a second
 
 struct Figure {
     const char *name;
@@ -25,11 +20,6 @@ struct Figure {
 constexpr Figure figures[] = {{"max", ANYN_MAX},           {"argmax", ANYN_ARGMAX},
                               {"sum", ANYN_SUM},           {"min and max", ANYN_MIN | ANYN_MAX},
                               {"variance", ANYN_VARIANCE}, {"stats", ANYN_STATS}};
-
-std::string share(size_t bytes, const std::function<void()> &enqueue)
-{
-    return format("%.1f", 100 * bytes / device_seconds(enqueue) / ceiling);
-}
 
 void print_share_heading(const char *title, const char *first_column)
 {
@@ -220,11 +210,9 @@ void host_table()
 
 int main(int argc, char **argv)
 {
-    const std::pair<std::string, void (*)()> tables[] = {{"types", types_table},
-                                                         {"inputs", inputs_table},
-                                                         {"latency", latency_tables},
-                                                         {"axpy", axpy_table},
-                                                         {"host", host_table}};
+    const std::pair<std::string, void (*)()> tables[] = {
+        {"types", types_table}, {"inputs", inputs_table},    {"latency", latency_tables},
+        {"axpy", axpy_table},   {"compare", compare_tables}, {"host", host_table}};
     anyn_gpu_info gpu;
     check(anyn_gpu_describe(ANYN_GPU(0), &gpu));
     check(cudaMalloc(&array, array_bytes + 256));

@@ -7,6 +7,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
 
 static constexpr size_t temporary_bytes = 64 << 20;
@@ -47,6 +48,34 @@ bool cub_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned fig
     case ANYN_BF16: return reduce_as<__nv_bfloat16>(data, count, figure, out);
     case ANYN_F32: return reduce_as<float>(data, count, figure, out);
     case ANYN_F64: return reduce_as<double>(data, count, figure, out);
+    default: return false;
+    }
+}
+
+struct Unequal {
+    template <class Pair> __device__ uint32_t operator()(Pair pair) const
+    {
+        return thrust::get<0>(pair) != thrust::get<1>(pair);
+    }
+};
+
+template <class T> static bool count_as(const void *a, const void *b, uint32_t count, void *out)
+{
+    auto pairs = thrust::make_zip_iterator(static_cast<const T *>(a), static_cast<const T *>(b));
+    size_t bytes = temporary_bytes;
+    check(cub::DeviceReduce::TransformReduce(temporary(), bytes, pairs,
+                                             static_cast<uint32_t *>(out), count,
+                                             cuda::std::plus<>(), Unequal(), 0U));
+    return true;
+}
+
+bool cub_count_unequal(const void *a, const void *b, uint64_t count, anyn_dtype dtype, void *out)
+{
+    switch (dtype) {
+    case ANYN_U8: return count_as<uint8_t>(a, b, count, out);
+    case ANYN_F16: return count_as<__half>(a, b, count, out);
+    case ANYN_F32: return count_as<float>(a, b, count, out);
+    case ANYN_F64: return count_as<double>(a, b, count, out);
     default: return false;
     }
 }

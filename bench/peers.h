@@ -7,6 +7,9 @@
 // False if this benchmark has no CUB for the type.
 bool cub_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned figure, void *out);
 
+// Queues a count of unequal pairs into `out`, likewise.
+bool cub_count_unequal(const void *a, const void *b, uint64_t count, anyn_dtype dtype, void *out);
+
 // False if CCCL is older than 3.1.
 bool cub_reproducible_sum(const float *data, uint64_t count, float *out);
 

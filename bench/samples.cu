@@ -23,8 +23,10 @@ static __device__ uint64_t spread(anyn_dtype dtype, uint64_t random, int binades
 
 static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t index, uint64_t count)
 {
-    uint64_t random = scrambled(index);
+    uint64_t random = scrambled(values == Values::other ? ~index : index);
     double place = (double)index / (double)count;
+    if (values == Values::zero)
+        return 0;
     if (values == Values::constant)
         return is_float(dtype) ? nearest(dtype, 1.5) : 1;
     if (values == Values::ascending)
@@ -42,19 +44,21 @@ static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t ind
     return nearest(dtype, normcdfinv(((double)(random >> 12) + 0.5) * 0x1p-52));
 }
 
-static __global__ void fill_kernel(uint8_t *data, uint64_t count, anyn_dtype dtype, Values values)
+static __global__ void fill_kernel(uint8_t *data, uint64_t count, anyn_dtype dtype, Values values,
+                                   bool nudged)
 {
     for (uint64_t i = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; i < count;
          i += (uint64_t)gridDim.x * blockDim.x) {
-        uint64_t bits = element(dtype, values, i, count);
+        uint64_t bits =
+            element(dtype, values, i, count) ^ (nudged && scrambled(i + count) % 3 == 0);
         for (int byte = 0; byte < size_of(dtype); byte++)
             data[i * size_of(dtype) + byte] = (uint8_t)(bits >> 8 * byte);
     }
 }
 
-void fill(void *device, uint64_t count, anyn_dtype dtype, Values values)
+void fill(void *device, uint64_t count, anyn_dtype dtype, Values values, bool nudged)
 {
-    fill_kernel<<<4096, 256>>>(static_cast<uint8_t *>(device), count, dtype, values);
+    fill_kernel<<<4096, 256>>>(static_cast<uint8_t *>(device), count, dtype, values, nudged);
     check(cudaGetLastError());
     check(cudaDeviceSynchronize());
 }

@@ -9,7 +9,10 @@ enum class Values {
     constant,   // everything ties
     wide,       // random signs and significands, over 200 binades
     cancelling, // over the type's whole range, and each value's negative is there too
-    holed       // normal, with one NaN in a hundred
+    holed,      // normal, with one NaN in a hundred
+    other,      // normal, but unrelated to those
+    zero
 };
 
-void fill(void *device, uint64_t count, anyn_dtype dtype, Values values);
+// With `nudged`, a third of the elements are one ulp off.
+void fill(void *device, uint64_t count, anyn_dtype dtype, Values values, bool nudged = false);

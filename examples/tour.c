@@ -61,6 +61,14 @@ static void axpy(char *answer)
     snprintf(answer, ANSWER_BYTES, "2x + x ends in %.0f", last);
 }
 
+static void compare(char *answer)
+{
+    anyn_comparison how = {.a_dtype = ANYN_F32, .b_dtype = ANYN_F32, .atol = 100};
+    anyn_report report;
+    check(anyn_compare(y, x, COUNT, &how, &report, NULL));
+    snprintf(answer, ANSWER_BYTES, "3x is within 100 of x before %" PRIu64, report.first.index);
+}
+
 static void plan(char *answer)
 {
     anyn_launch launch = {.count = COUNT};
@@ -102,6 +110,7 @@ int main(void)
     show("sum", sum);
     show("stats", stats);
     show("axpy", axpy);
+    show("compare", compare);
     show("plan", plan);
     check(anyn_free(x));
     check(anyn_free(y));

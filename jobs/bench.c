@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RUNS = 5, GRAIN_BYTES = 1024, PATTERN_BYTES = 1 << 20 };
+enum { RUNS = 5, GRAIN_BYTES = 1024, PATTERN_BYTES = 1 << 20, SHIFT_BYTES = 256 };
 
 static const anyn_dtype dtypes[BENCH_TYPES] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_F64};
 
@@ -34,7 +34,7 @@ struct bench {
     char *array;
     size_t bytes;
     anyn_workspace *workspace; /* these two only on a GPU */
-    anyn_result *result;
+    void *answer;
 };
 
 struct operation {
@@ -59,7 +59,7 @@ static anyn_status reduce(const struct bench *bench, anyn_dtype dtype, unsigned 
     anyn_result result;
     if (bench->device == ANYN_CPU)
         return anyn_reduce(bench->array, count, dtype, figures, &result, NULL);
-    return anyn_reduce_async(bench->array, count, dtype, figures, bench->result, bench->workspace,
+    return anyn_reduce_async(bench->array, count, dtype, figures, bench->answer, bench->workspace,
                              NULL);
 }
 
@@ -74,11 +74,28 @@ static anyn_status axpy(const struct bench *bench, anyn_dtype dtype, unsigned fi
                                                                      dtype, NULL);
 }
 
+/* The two halves, shifted so that nearly every pair differs. */
+static anyn_status compare(const struct bench *bench, anyn_dtype dtype, unsigned flags)
+{
+    const char *a = bench->array + bench->bytes / 2 + SHIFT_BYTES;
+    uint64_t count = (bench->bytes / 2 - SHIFT_BYTES) / size_of(dtype);
+    anyn_comparison how = {.a_dtype = dtype, .b_dtype = dtype, .flags = flags};
+    anyn_report report;
+    if (bench->device == ANYN_CPU)
+        return anyn_compare(a, bench->array, count, &how, &report, NULL);
+    return anyn_compare_async(a, bench->array, count, &how, bench->answer, bench->workspace, NULL);
+}
+
 static const struct operation ceiling = {"read", read_only, 0, 2};
 static const struct operation operations[] = {
-    {"max", reduce, ANYN_MAX, 2},     {"argmax", reduce, ANYN_ARGMAX, 2},
-    {"sum", reduce, ANYN_SUM, 2},     {"variance", reduce, ANYN_VARIANCE, 2},
-    {"stats", reduce, ANYN_STATS, 2}, {"axpy", axpy, 0, 3},
+    {"max", reduce, ANYN_MAX, 2},
+    {"argmax", reduce, ANYN_ARGMAX, 2},
+    {"sum", reduce, ANYN_SUM, 2},
+    {"variance", reduce, ANYN_VARIANCE, 2},
+    {"stats", reduce, ANYN_STATS, 2},
+    {"axpy", axpy, 0, 3},
+    {"unequal", compare, ANYN_COUNT_ONLY, 2},
+    {"compare", compare, 0, 2},
 };
 enum { OPERATIONS = sizeof operations / sizeof *operations };
 _Static_assert((int)OPERATIONS <= (int)MAX_BENCH_ROWS, "the report is too small");
@@ -143,7 +160,7 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
     TRY(anyn_alloc((void **)&bench->array, bench->bytes, bench->device));
     if (bench->device != ANYN_CPU) {
         TRY(anyn_workspace_create(&bench->workspace, bench->device));
-        TRY(anyn_alloc((void **)&bench->result, sizeof *bench->result, bench->device));
+        TRY(anyn_alloc(&bench->answer, sizeof(anyn_report), bench->device));
     }
     for (int type = 0; type < BENCH_TYPES; type++)
         TRY(measure_type(bench, report, type));
@@ -187,7 +204,7 @@ anyn_status bench_run(struct bench_request request, struct bench_report *report)
     TRY(describe(report, request.bytes));
     struct bench bench = {.device = request.device, .bytes = report->bytes};
     anyn_status status = measure_all(&bench, report);
-    (void)anyn_free(bench.result);
+    (void)anyn_free(bench.answer);
     (void)anyn_workspace_destroy(bench.workspace);
     (void)anyn_free(bench.array);
     return status;

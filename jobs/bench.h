@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MAX_BENCH_ROWS = 8, BENCH_TYPES = 4 };
+enum { MAX_BENCH_ROWS = 12, BENCH_TYPES = 4 };
 
 struct bench_request {
     int device;     /* ANYN_CPU or ANYN_GPU(n) */

@@ -38,12 +38,17 @@ class Examples(ProgramTest):
         want = f"all 67108864 results lie between 5 and 5, on the {DEVICE.upper()}\n"
         self.assertEqual(self.run_on_the_device("saxpy"), want)
 
+    def test_compare(self):
+        want = "99.996% match; off by up to 40, in rows 120 to 123\n"
+        self.assertEqual(self.run_on_the_device("compare"), want)
+
     def test_the_tour(self):
         tour = self.run_on_the_device("tour")
         self.assertIn(DEVICE.upper(), tour.splitlines()[0])
         self.assertRegex(tour, r"argmax .* 16777215 .* [\d.]+ us\n")
         self.assertRegex(tour, r"sum .* 140737479966720 ")
         self.assertRegex(tour, r"axpy .* 50331644 ")
+        self.assertRegex(tour, r"compare .* before 51 ")
         self.assertLessEqual(len(tour.splitlines()), 24)
 
     def test_the_demo(self):
