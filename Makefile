@@ -31,6 +31,7 @@ bench: all
 	cmake --build $(BUILD) --target benchmarks
 	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch; fi
 	bench/arrays.py $(BUILD)
+	bench/compare_files.py $(BUILD)
 
 lint:
 	@tools/install-packages build test lint

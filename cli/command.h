@@ -25,7 +25,7 @@ struct option_group {
     void *target;
 };
 
-enum { MAX_OPTION_GROUPS = 2, ANY_NUMBER = INT32_MAX };
+enum { MAX_OPTION_GROUPS = 3, ANY_NUMBER = INT32_MAX };
 
 struct command {
     const char *name;

@@ -3,6 +3,7 @@
 #include "core/status.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 static const struct command *const commands[] = {
@@ -47,6 +48,7 @@ static enum exit_status dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
+    signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
     enum exit_status status = dispatch(argc, argv);
     if (status != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout) || fclose(stdout) != 0)) {
         set_message("cannot write to standard output: %s", strerror(errno));

@@ -9,8 +9,8 @@ enum order {
 };
 
 enum {
-    BLOCK_ELEMENTS = 1024, /* transposed at a time: their cache lines, read and written, fit L1 */
-    C_RUN_WEIGHT = 4       /* a run in C order costs the caller's work on it, as well as a read */
+    BLOCK_ELEMENTS = 512, /* transposed at a time: their cache lines, read and written, fit L1 */
+    C_RUN_WEIGHT = 4      /* a run in C order costs the caller's work on it, as well as a read */
 };
 
 static enum order order_of(const struct array *array)

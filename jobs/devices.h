@@ -12,6 +12,12 @@ struct device_name {
 };
 struct device_name device_name(int device);
 
+/* A file is in host memory already, and a CUDA context takes 200 ms to start. */
+static inline int device_for_files(int asked_for)
+{
+    return asked_for == ANYN_AUTO ? ANYN_CPU : asked_for;
+}
+
 /* Fails, saying why, for a GPU that cannot be used. Any other choice leaves CUDA unstarted. */
 anyn_status check_device(int device);
 

@@ -137,6 +137,35 @@ struct digits element_digits(anyn_value value, anyn_dtype dtype)
     return integer_digits(is_signed_integer(dtype) ? (int128)value.i : (int128)value.u);
 }
 
+struct digits rounded_digits(double value, int length)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%.*e", length - 1, value);
+    double rounded = strtod(text, NULL);
+    return float_digits(isinf(rounded) ? value : rounded, ANYN_F64);
+}
+
+struct digits percent_digits(uint64_t part, uint64_t whole)
+{
+    uint64_t gap = min_u64(part, whole - part);
+    int decimals = 2;
+    uint128 one = 100; /* percent, in units of the last decimal */
+    for (; gap != 0 && gap * one * 100 / whole < 10; one *= 10)
+        decimals++;
+    uint128 units = (gap * one * 100 + whole / 2) / whole;
+    if (gap != part)
+        units = 100 * one - units;
+    for (; decimals > 0 && units % 10 == 0; decimals--) {
+        units /= 10;
+        one /= 10;
+    }
+    struct digits out = integer_digits((int128)(units / one));
+    if (decimals > 0) /* the added 1 keeps the leading zeros */
+        sprintf(strchr(out.text, '\0'), ".%.30s",
+                integer_digits((int128)(one + units % one)).text + 1);
+    return out;
+}
+
 struct digits grouped(struct digits plain)
 {
     struct digits out = {""};

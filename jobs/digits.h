@@ -11,6 +11,11 @@ struct digits {
     char text[64];
 };
 
+static inline int128 int128_of(anyn_int128 value)
+{
+    return (int128)((uint128)value.high << 64 | value.low);
+}
+
 struct digits integer_digits(int128 value);
 
 /* The shortest decimal that rounds to `value` in a float type that holds it exactly; or "nan",
@@ -19,6 +24,12 @@ struct digits float_digits(double value, anyn_dtype dtype);
 
 /* An element of any type, as one of those two. */
 struct digits element_digits(anyn_value value, anyn_dtype dtype);
+
+/* A value that is not negative, to `length` significant digits. */
+struct digits rounded_digits(double value, int length);
+
+/* 100 * part / whole, to two decimals or as many as show how far it is from 0 and from 100. */
+struct digits percent_digits(uint64_t part, uint64_t whole);
 
 /* With commas between the thousands. */
 struct digits grouped(struct digits plain);

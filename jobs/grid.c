@@ -33,9 +33,9 @@ static void lay_out(const char *text, int widths[MAX_COLUMNS], FILE *out)
         int ends_line = text[bytes] != '\t' || column == MAX_COLUMNS - 1;
         if (!ends_line && width > widths[column])
             widths[column] = width;
+        int padding = ends_line || text[bytes + 1] == '\n' ? 0 : widths[column] - width + GAP;
         if (out)
-            fprintf(out, "%.*s%*s", (int)bytes, text, ends_line ? 0 : widths[column] - width + GAP,
-                    ends_line ? "\n" : "");
+            fprintf(out, "%.*s%*s%s", (int)bytes, text, padding, "", ends_line ? "\n" : "");
         column = ends_line ? 0 : column + 1;
         text += bytes + (text[bytes] != '\0');
     }

@@ -1,5 +1,5 @@
 /* Text in aligned columns. Write cells to the grid's stream, with a tab after each but the last of
- * its line. A line's last cell does not widen its column. */
+ * its line. A line's last cell does not widen its column, unless it has a tab too. */
 #ifndef ANYN_JOBS_GRID_H
 #define ANYN_JOBS_GRID_H
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { NOT_UTF8 = -1 };
 
@@ -70,4 +71,9 @@ char *valid_utf8(const char *text)
 const char *input_name(const char *path)
 {
     return is_standard_input(path) ? "standard input" : path;
+}
+
+bool stat_input(const char *path, struct stat *facts)
+{
+    return (is_standard_input(path) ? fstat(STDIN_FILENO, facts) : stat(path, facts)) == 0;
 }

@@ -4,7 +4,9 @@
 
 #include "anyn.h"
 
+#include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* Writes \xNN for each byte that is not UTF-8, or that a terminal would obey instead of show. */
 void write_printable(FILE *out, const char *text);
@@ -14,5 +16,13 @@ char *valid_utf8(const char *text);
 
 /* What to call the input at a path. */
 const char *input_name(const char *path);
+
+/* Returns false if there is no such input. */
+bool stat_input(const char *path, struct stat *facts);
+
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
 #endif

@@ -99,11 +99,16 @@ static bool is_tiled(const struct route *route, const struct item *item)
     return route->in_c_order && has_other_order(item);
 }
 
+uint64_t item_channels(const struct item *item)
+{
+    const struct array *array = item->arrays[0];
+    return array && item->whole_pixels ? array->shape.extents[array->shape.axes - 1] : 1;
+}
+
 static uint64_t elements_in(const struct item *item, size_t bytes)
 {
-    const struct shape *shape = item->whole_pixels ? &item->arrays[0]->shape : NULL;
-    uint64_t unit = shape ? max_u64(shape->extents[shape->axes - 1], 1) : 1;
-    return max_u64(bytes / wider_element_bytes(item) / unit, 1) * unit;
+    uint64_t channels = item_channels(item);
+    return max_u64(bytes / wider_element_bytes(item) / channels, 1) * channels;
 }
 
 bool item_needs_seeking(const struct item *item)

@@ -19,7 +19,8 @@ struct scanner {
     size_t capacity;
 };
 
-/* An array, or two that are read as far as the shorter goes. In C order they have one shape. */
+/* An array, or two that are read as far as the shorter goes. If either is in Fortran order, they
+ * have one shape. */
 struct item {
     struct array *arrays[SIDES]; /* either may be NULL */
     bool whole_pixels;           /* no chunk is to divide the last axis */
@@ -49,6 +50,9 @@ typedef anyn_status chunk_function(void *context, struct chunk chunk, unsigned w
 /* These may be UNKNOWN_SIZE. */
 uint64_t item_count(const struct item *item);
 uint64_t route_bytes(const struct route *route);
+
+/* The elements that stay together: 1 unless it has whole pixels. */
+uint64_t item_channels(const struct item *item);
 
 /* Whether C order would take an item's arrays out of storage order, which no stream allows. */
 bool item_needs_seeking(const struct item *item);

@@ -24,6 +24,12 @@ anyn_status set_flag(void *field, const char *text)
     return ANYN_OK;
 }
 
+anyn_status set_text(void *field, const char *text)
+{
+    *(const char **)field = text;
+    return ANYN_OK;
+}
+
 anyn_status set_count(void *field, const char *text)
 {
     return parse_number(text, INT64_MAX, field);

@@ -18,6 +18,7 @@ anyn_status setting_apply(const struct setting *setting, void *target, const cha
 
 /* Parsers, and the types of their fields. */
 anyn_status set_flag(void *field, const char *text);   /* bool */
+anyn_status set_text(void *field, const char *text);   /* const char *: `text` itself */
 anyn_status set_count(void *field, const char *text);  /* uint64_t below 2^63 */
 anyn_status set_dtype(void *field, const char *text);  /* anyn_dtype */
 anyn_status set_shape(void *field, const char *text);  /* struct shape */

@@ -109,9 +109,7 @@ static anyn_status check_paths(const struct stats_request *request)
 
 anyn_status stats_run(const struct stats_request *request, struct stats_report *report)
 {
-    /* A file is in host memory already, and a CUDA context takes 200 ms to start. */
-    *report =
-        (struct stats_report){.device = request->device == ANYN_AUTO ? ANYN_CPU : request->device};
+    *report = (struct stats_report){.device = device_for_files(request->device)};
     TRY(check_paths(request));
     TRY(check_device(report->device));
     report->files = calloc(request->path_count, sizeof *report->files);

@@ -6,11 +6,6 @@
 #include "jobs/grid.h"
 #include "jobs/names.h"
 
-static int128 integer_sum(const anyn_result *result)
-{
-    return (int128)((uint128)result->sum_integer.high << 64 | result->sum_integer.low);
-}
-
 static bool has_values(const anyn_result *result)
 {
     return result->count > result->nan_count;
@@ -19,7 +14,7 @@ static bool has_values(const anyn_result *result)
 static struct digits sum_digits(const struct array *array, const anyn_result *result)
 {
     return is_float(array->dtype) ? float_digits(result->sum, ANYN_F64)
-                                  : integer_digits(integer_sum(result));
+                                  : integer_digits(int128_of(result->sum_integer));
 }
 
 /* ---- Text for one array -------------------------------------------------------------------- */
@@ -181,7 +176,8 @@ static void set_figures(json_object *entry, const struct array *array, const any
     json_set(entry, "max", exist ? json_element(result->max, dtype) : NULL);
     json_set(entry, "argmax", exist ? json_index(result->argmax) : NULL);
     json_set(entry, "sum",
-             is_float(dtype) ? json_float(result->sum) : json_integer(integer_sum(result)));
+             is_float(dtype) ? json_float(result->sum)
+                             : json_integer(int128_of(result->sum_integer)));
     json_set(entry, "mean", exist ? json_float(result->mean) : NULL);
     json_set(entry, "std", exist ? json_float(result->std) : NULL);
 }

@@ -1,5 +1,6 @@
 anyn_add_test(cli_digits anyn_jobs digits.c)
 anyn_add_test(cli_number anyn_jobs number.c)
+anyn_add_test(cli_tiles anyn_jobs tiles.c)
 
 find_program(PYTHON python3 REQUIRED)
 
@@ -9,11 +10,11 @@ function(add_python_test name module device)
     "ANYN_BUILD=${PROJECT_BINARY_DIR};ANYN_TEST_DEVICE=${device};ANYN_SANITIZE=${ANYN_SANITIZE}")
 endfunction()
 
-foreach(module bad_input damage images tables terminal text usage)
+foreach(module bad_input compare_text damage images tables terminal text usage)
   add_python_test(cli_${module} ${module} cpu)
 endforeach()
 
-foreach(module bench containers devices examples figures large plan)
+foreach(module bench compare compare_files compare_picture containers devices examples figures large plan)
   add_python_test(cli_${module} ${module} cpu)
   add_python_test(cli_${module}_gpu ${module} gpu)
 endforeach()

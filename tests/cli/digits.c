@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <float.h>
+#include <float.h>
 #include <math.h>
 #include <mpfr.h>
 
@@ -117,6 +118,27 @@ static void integers(void **state)
                         "-170,141,183,460,469,231,731,687,303,715,884,105,728");
 }
 
+static void percentages(void **state)
+{
+    assert_string_equal(percent_digits(0, 7).text, "0");
+    assert_string_equal(percent_digits(7, 7).text, "100");
+    assert_string_equal(percent_digits(1, 2).text, "50");
+    assert_string_equal(percent_digits(2, 3).text, "66.67");
+    assert_string_equal(percent_digits(101, 10000).text, "1.01");
+    assert_string_equal(percent_digits(65, 100000000).text, "0.000065");
+    assert_string_equal(percent_digits(99999935, 100000000).text, "99.999935");
+    assert_string_equal(percent_digits(1, INT64_MAX).text, "0.000000000000000011");
+    assert_string_equal(percent_digits(INT64_MAX - 1, INT64_MAX).text, "99.999999999999999989");
+}
+
+static void rounded(void **state)
+{
+    assert_string_equal(rounded_digits(2.0 / 3, 3).text, "0.667");
+    assert_string_equal(rounded_digits(1.19209e-7, 3).text, "1.19e-07");
+    assert_string_equal(rounded_digits(DBL_MAX, 3).text, "1.7976931348623157e+308");
+    assert_string_equal(rounded_digits(INFINITY, 3).text, "inf");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +146,8 @@ int main(void)
         cmocka_unit_test(wide_floats_in_every_binade),
         cmocka_unit_test(layout),
         cmocka_unit_test(integers),
+        cmocka_unit_test(percentages),
+        cmocka_unit_test(rounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,8 @@ class Devices(ProgramTest):
         why = report["why_no_gpu"]
         self.assertIn("GPU", why)
         self.assertIn(why, self.output("devices", env=WITHOUT_GPUS))
-        for args in ["devices"], ["stats", self.file(npy([1]))], ["stats", self.file(npy([]), "0")]:
+        one, empty = self.file(npy([1])), self.file(npy([]), "0")
+        for args in ["devices"], ["stats", one], ["stats", empty], ["compare", empty, one]:
             self.assert_fails(self.start(*args, "--device", "gpu", env=WITHOUT_GPUS), why)
 
     def test_files_go_to_the_cpu_unless_told(self):

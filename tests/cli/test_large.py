@@ -1,20 +1,22 @@
 """Arrays past 32-bit counts and far larger than the memory allowed."""
 
+import json
+import math
 import os
 import resource
 import subprocess
 import zipfile
 
 from arrays import npy_of_bytes
-from program import DEVICE, SANITIZERS, ProgramTest, main, skip_all
+from program import DEVICE, PATIENCE, SANITIZERS, ProgramTest, main, skip_all
 
 COUNT = 2**32 + 1
 
 
-def cap_memory():
+def cap_memory(limit=512 << 20):
     """Thread stacks count towards this limit. A CUDA context alone needs more."""
     if DEVICE == "cpu":
-        resource.setrlimit(resource.RLIMIT_DATA, (512 << 20, 512 << 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
 
 class Large(ProgramTest):
@@ -35,6 +37,29 @@ class Large(ProgramTest):
     def test_a_pipe(self):
         with subprocess.Popen(["cat", self.folder / self.name], stdout=subprocess.PIPE) as cat:
             self.assert_figures("-", stdin=cat.stdout)
+
+    def compared(self, *args, **options):
+        """The one pair of a comparison that fails, made in 64 MB."""
+        options |= {"env": os.environ | {"ANYN_THREADS": "256"}}
+        args = "compare", *args, "--json", "--device", DEVICE
+        process = self.start(*args, preexec_fn=lambda: cap_memory(64_000_000), **options)
+        out, message = process.communicate(timeout=PATIENCE)
+        self.assertEqual((process.returncode, message), (1, b""))
+        return json.loads(out)["arrays"][0]
+
+    def test_a_comparison(self):
+        got = self.compared(self.name, self.sparse_file(COUNT, "b"), "--dtype=u8", "--diff=d.png")
+        self.assert_holds(got, count=COUNT, mismatches=1, region=[[COUNT - 1, COUNT - 1]])
+
+    def test_a_comparison_across_orders_through_a_pipe(self):
+        shape = [3, 40_000, 1_000]
+        header = npy_of_bytes("|u1", shape, b"", fortran=True)
+        self.sparse_file(len(header) + math.prod(shape), "f.npy", header + b"\0\7")
+        header = npy_of_bytes("|u1", shape, b"")
+        self.sparse_file(len(header) + math.prod(shape), "c.npy", header)
+        with subprocess.Popen(["cat", self.folder / "f.npy"], stdout=subprocess.PIPE) as cat:
+            got = self.compared("-", "c.npy", "--diff=d.png", stdin=cat.stdout)
+        self.assert_holds(got, mismatches=1, region=[[1, 1], [0, 0], [0, 0]])
 
     def test_a_deflated_member_through_a_pipe(self):
         zeros = bytes(2**24)

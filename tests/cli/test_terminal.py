@@ -34,6 +34,12 @@ class Terminal(ProgramTest):
         self.assertNotIn(b"\n", bars)
         self.assertRegex(report, rb"\Astandard input   u8 \[8388608\][^\x1b]*\Z")
 
+    def test_a_comparison_has_one_bar_for_both_files(self):
+        args = "compare", "-", self.file(FIRST_HALF + HALF)
+        bars, report = self.screen(*args, first=FIRST_HALF, second=HALF).split(b"\r" + ERASE)
+        self.assertRegex(bars, rb"\A\r [5-9]\d% \[#+ +\] \d+ of 16 MB")
+        self.assertRegex(report, rb"\AEQUAL[^\x1b]*\Z")
+
     def test_it_is_erased_before_an_error(self):
         shown = self.screen("stats", "-", first=FIRST_HALF, second=HALF[1:])
         self.assertIn(b"\r" + ERASE + b"anyn: standard input: cut short", shown)

@@ -55,6 +55,19 @@ class Usage(ProgramTest):
             ("stats a --shape 7x", "--shape: '' is not a number"),
             ("stats a --shape 1" + "x1" * 64, "64 axes"),
             ("stats - -", "only once"),
+            ("compare - -", "only once"),
+            ("compare a", "compare needs A B"),
+            ("compare a b c", "unexpected argument 'c'"),
+            ("compare a b --rtol -1", "--rtol: '-1' is not a tolerance"),
+            ("compare a b --rtol nan", "--rtol: 'nan'"),
+            ("compare a b --atol inf", "--atol: 'inf'"),
+            ("compare a b --atol 0,001", "--atol: '0,001'"),
+            ("compare a b --atol 1e-999", "--atol: '1e-999'"),
+            ("compare a b --atol=", "--atol: ''"),
+            ("compare a b --ulps 0.5", "--ulps: '0.5'"),
+            ("compare a b --tol 1e-3", "give a number to --rtol or --atol"),
+            ("compare a b --tol auto --rtol 0", "give it or them"),
+            ("compare a b --bitwise --ulps 1", "--bitwise allows no difference"),
         ]:
             with self.subTest(line):
                 self.assert_fails(self.start(*line.split()), phrase)

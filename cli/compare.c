@@ -1,0 +1,70 @@
+#include "jobs/compare.h"
+
+#include "cli/command.h"
+#include "cli/picture_file.h"
+#include "cli/progress_bar.h"
+
+static struct compare_request request;
+
+static const struct setting picture_settings[] = {
+    {"diff", "OUT.png", "draw where an image, or an array's last two axes, mismatch", set_text,
+     offsetof(struct compare_request, picture_name)},
+    {0},
+};
+
+/* The picture comes first, so that a failure to write it leaves no report. */
+static enum exit_status deliver(const struct invocation *call, const struct compare_report *report)
+{
+    const struct buffer *png = &report->picture.png;
+    if (png->size != 0 && picture_file_write(request.picture_name, png) != ANYN_OK)
+        return complain();
+    if (call->json)
+        print_json(compare_json(report));
+    else
+        compare_write_text(stdout, report);
+    return report->same ? EXIT_YES : EXIT_NO;
+}
+
+static enum exit_status run(const struct invocation *call)
+{
+    if (request.picture_name &&
+        picture_file_check(request.picture_name, call->operands, SIDES) != ANYN_OK)
+        return complain();
+    struct progress_bar bar;
+    struct compare_request given = request;
+    given.paths[0] = call->operands[0];
+    given.paths[1] = call->operands[1];
+    given.device = call->device;
+    given.listener = progress_bar_start(&bar);
+    struct compare_report report;
+    anyn_status status = compare_run(&given, &report);
+    progress_bar_clear(&bar);
+    if (status != ANYN_OK)
+        return complain();
+    enum exit_status answer = deliver(call, &report);
+    compare_free(&report);
+    return answer;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .summary = "whether two arrays, images or checkpoints match, and where not",
+    .operands = "A B",
+    .fewest_operands = SIDES,
+    .most_operands = SIDES,
+    .details =
+        "Compares A with the reference B, exactly unless a tolerance is given. It prints how\n"
+        "many elements match, where the others are, and the largest errors; for files of\n"
+        "several arrays, which are paired by name, one line each with the worst first. A and\n"
+        "B are in any formats that `anyn stats` reads, and one may be - for standard input.\n"
+        "The exit status is 0 if they match, 1 if they do not, and 2 for an error.\n",
+    .examples = "  anyn compare got.npy ref.npy --tol auto\n"
+                "  anyn compare after.png before.png --diff changes.png\n"
+                "  anyn compare converted/ model/ --array 'layers.0.*' --ulps 1\n"
+                "  anyn compare new.csv old.csv --rtol 1e-9 --json\n"
+                "  ./kernel | anyn compare - ref.npy --dtype bf16 --shape 512x4096 --atol 0.01\n",
+    .options = {{compare_settings, &request.rule},
+                {picture_settings, &request},
+                {reading_settings, &request.reading}},
+    .run = run,
+};
