@@ -92,7 +92,7 @@ static void failures_become_sentences(void **state)
          "the limit is 96 for this kernel"},
         {VISIT, anyn_plan_1d(&limits, 100), 1 << 20, "shared memory"},
         {VISIT, anyn_plan_1d(&limits, -1), 0, "negative"},
-        {VISIT, anyn_plan_no_loop(&limits, 1ULL << 50), 0, "needs a loop"},
+        {VISIT, anyn_plan_no_loop(&limits, 1ULL << 50), 0, "a loop such as"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         run((struct api_launch){cases[i].kernel, cases[i].plan, cases[i].shared_bytes, 100, 1, 1},
