@@ -40,4 +40,14 @@ static inline anyn_status buffer_append(struct buffer *buffer, const void *data,
     return ANYN_OK;
 }
 
+/* The same, and then a NUL. */
+static inline anyn_status buffer_append_string(struct buffer *buffer, const char *text,
+                                               size_t bytes)
+{
+    TRY(buffer_reserve(buffer, bytes + 1));
+    *(char *)mempcpy(buffer->data + buffer->size, text, bytes) = '\0';
+    buffer->size += bytes + 1;
+    return ANYN_OK;
+}
+
 #endif

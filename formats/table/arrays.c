@@ -25,7 +25,7 @@ static anyn_status join_strings(const struct table *table, size_t column, struct
         const union cell *cells = (const union cell *)piece->cells.data;
         for (uint64_t row = 0; row < piece->rows; row++) {
             const char *string = piece->strings.data + cells[row * table->width + column].text;
-            TRY(buffer_append(joined, string, strlen(string) + 1));
+            TRY(buffer_append_string(joined, string, strlen(string)));
         }
     }
     return ANYN_OK;

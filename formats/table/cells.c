@@ -86,7 +86,7 @@ static anyn_status read_row(const struct table *table, const struct rows *row, s
                        field_read_integer(field, table->notation, &cells[i].integer), row->start);
         if (column->type == COLUMN_TEXT) {
             cells[i].text = piece->strings.size;
-            TRY(buffer_append(&piece->strings, field, strlen(field) + 1));
+            TRY(buffer_append_string(&piece->strings, field, strlen(field)));
         }
         /* Past the row's end, the last field's NUL serves as every empty one. */
         field = i + 1 < row->count ? field_after(field) : strchr(field, '\0');

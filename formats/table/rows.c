@@ -4,7 +4,10 @@ enum { FIELD_GROWTH_BYTES = 4096 }; /* libcsv's buffer grows by steps, not by do
 
 void rows_open(struct rows *rows, char separator, const char *from, const char *end)
 {
-    *rows = (struct rows){.next = from, .end = end, .separator = separator};
+    *rows = (struct rows){.next = from,
+                          .end = end,
+                          .separator = separator,
+                          .stops = {'"', '\r', '\n', separator, separator == ' ' ? '\t' : '\0'}};
     csv_init(&rows->parser, CSV_EMPTY_IS_NULL);
     csv_set_delim(&rows->parser, separator);
     csv_set_blk_size(&rows->parser, FIELD_GROWTH_BYTES);
@@ -21,6 +24,11 @@ static bool is_padding(char character)
     return character == ' ' || character == '\t';
 }
 
+static bool is_line_end(char character)
+{
+    return character == '\n' || character == '\r' || character == '\0';
+}
+
 /* `content` is NULL for a field that is empty and has no quotes. */
 static void take_field(void *content, size_t bytes, void *context)
 {
@@ -32,8 +40,7 @@ static void take_field(void *content, size_t bytes, void *context)
         field++;
     while (bytes != 0 && is_padding(field[bytes - 1]))
         bytes--;
-    if (buffer_append(&rows->fields, field, bytes) != ANYN_OK ||
-        buffer_append(&rows->fields, "", 1) != ANYN_OK)
+    if (buffer_append_string(&rows->fields, field, bytes) != ANYN_OK)
         rows->out_of_memory = true;
     rows->count++;
     if (bytes != 0)
@@ -77,10 +84,30 @@ static void start_row(struct rows *rows)
     rows->row_ended = false;
 }
 
+/* Without quotes there is nothing to parse, and libcsv's loop over each byte would cost as much as
+ * converting the numbers. Gives up at the first quote. */
+static bool split_plain_line(struct rows *rows)
+{
+    for (const char *at = rows->next;; at++) {
+        size_t bytes = strcspn(at, rows->stops);
+        if (at[bytes] == '"')
+            return false;
+        take_field(bytes ? (char *)at : NULL, bytes, rows);
+        at += bytes;
+        if (is_line_end(*at)) {
+            rows->next = at + line_end_length(at);
+            return true;
+        }
+    }
+}
+
 /* Within a line, a quote out of place is harmless, as in 5". Across lines it would swallow rows, so
  * a row that goes on is read again by the strict rules. */
 static anyn_status read_row(struct rows *rows)
 {
+    if (split_plain_line(rows))
+        return rows->out_of_memory ? out_of_memory() : ANYN_OK;
+    start_row(rows);
     TRY(feed_line(rows));
     if (rows->row_ended)
         return ANYN_OK;
@@ -109,8 +136,7 @@ static bool is_blank_or_comment(const char *line)
 {
     while (is_padding(*line))
         line++;
-    return *line == '\0' || *line == '\n' || *line == '\r' ||
-           (*line == '#' && is_comment(line + 1));
+    return is_line_end(*line) || (*line == '#' && is_comment(line + 1));
 }
 
 anyn_status rows_next(struct rows *rows)

@@ -1,4 +1,5 @@
-/* Splitting text into rows of fields, through libcsv. Comments and empty rows are passed over. */
+/* Splitting text into rows of fields, through libcsv where there are quotes. Comments and empty
+ * rows are passed over. */
 #ifndef ANYN_FORMATS_TABLE_ROWS_H
 #define ANYN_FORMATS_TABLE_ROWS_H
 
@@ -15,6 +16,7 @@ struct rows {
 
     const char *next, *end;
     char separator; /* a space stands for any run of spaces and tabs */
+    char stops[8];  /* what ends a field that has no quotes */
     struct csv_parser parser;
     bool row_ended, out_of_memory;
 };

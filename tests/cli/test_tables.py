@@ -65,6 +65,14 @@ class Dialects(TableTest):
         self.assert_clean(CLEAN.replace("r1", '5" disk'))
         self.assert_columns('"a b" c\n1 2\n', {"a b": [1], "c": [2]})
 
+    def test_a_quote_changes_nothing_else_in_its_row(self):
+        columns = {"x": [1.0, NAN, 3.0], "n": [4.0, 5.0, NAN]}
+        for separator in ",", ";", "\t":
+            for quote in "", '"':
+                rows = ["id|x|n", "'a'| 1 |4 |", " 'b' | |5", "'c'|3|"]
+                text = "\r\n".join(rows).replace("|", separator).replace("'", quote)
+                self.assert_columns(text, columns, ["id"])
+
     def test_a_stray_quote_does_not_swallow_rows(self):
         self.assert_asks(CLEAN.replace("r1", '"r1'), "line 3", "never closed")
         self.assert_asks(CLEAN.replace("r0", '"big" r0').replace("r2", '"r2"'), "line 2", "quote")
