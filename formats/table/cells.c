@@ -9,7 +9,10 @@
 
 enum {
     PIECE_BYTES = 1 << 20,
-    FIRST_ROWS = 256 /* nearly always show every column's type */
+    FIRST_ROWS = 256, /* nearly always show every column's type */
+    /* Of the empty fields that end the first row. They take memory in every row, so with no bound a
+     * small file could fill it. */
+    MOST_LEFT_OUT = 16
 };
 
 /* What the threads share. */
@@ -54,7 +57,8 @@ static void merge_sightings(struct sightings *all, const struct sightings *more)
 
 static anyn_status check_width(const struct table *table, const struct rows *row)
 {
-    if (row->count >= table->least_width && row->filled <= table->width)
+    if (row->count >= table->least_width && row->count + MOST_LEFT_OUT >= table->width &&
+        row->filled <= table->width)
         return ANYN_OK;
     bool may_be_decimal = table->separator == ',' && row->count > table->width;
     return FAIL(ANYN_INVALID,

@@ -25,6 +25,17 @@ static anyn_status refuse_field(const struct table *table, size_t index, const c
                 name ? ")" : "", field, why);
 }
 
+static const char *remedy_for_text(const struct sightings *seen, const char *field)
+{
+    if (field_is_formatted_number(field))
+        return "save the table with plain numbers: an ASCII minus, and no thousands separators, "
+               "brackets or symbols";
+    if (seen->text < seen->number)
+        return "if the lines above that hold a title, units or a second header, pass over all but "
+               "the names with --skip-lines";
+    return "mend it, or pass over its line with --skip-lines";
+}
+
 static anyn_status check_text(const struct table *table, size_t index, char *field)
 {
     const struct sightings *seen = &table->columns[index].seen;
@@ -39,12 +50,9 @@ static anyn_status check_text(const struct table *table, size_t index, char *fie
     if (!seen->number)
         return ANYN_OK;
     char why[256];
-    snprintf(
-        why, sizeof why,
-        "is not a number, but line %" PRIu64
-        " has one there; mend it, pass over a row such as a title or units with --skip-lines%s",
-        text_line_number(&table->text, seen->number),
-        table->has_header ? ", or choose other columns with --array" : "");
+    snprintf(why, sizeof why, "is not a number, but line %" PRIu64 " has one there; %s%s",
+             text_line_number(&table->text, seen->number), remedy_for_text(seen, field),
+             table->has_header ? "; or choose other columns with --array" : "");
     return refuse_field(table, index, seen->text, field, why);
 }
 

@@ -65,12 +65,30 @@ static int merit(struct trial trial, char separator)
     return 0;
 }
 
+/* Excel's way to name the separator is a first line such as sep=; */
+static bool take_separator_line(struct text *text, char separator[2])
+{
+    static const char start[] = "sep=";
+    size_t length = line_length(text->start);
+    if (length != strlen(start) + 1 || strncmp(text->start, start, strlen(start)) != 0 ||
+        !strchr(",;|\t", text->start[length - 1]))
+        return false;
+    separator[0] = text->start[length - 1];
+    memset(text->start, ' ', length); /* blank, so that the other lines keep their numbers */
+    return true;
+}
+
 void table_find_dialect(struct table *table)
 {
     char mark = table->reading->decimal_mark;
     /* Each is less likely than the next to be part of a field, so the first wins a tie. */
     const char *candidates = mark == ',' && !table->has_quotes ? "\t; " : "\t;, ";
     table->separator = mark == ',' ? ';' : ','; /* for a lone column */
+    char named[2] = "";
+    if (take_separator_line(&table->text, named)) {
+        candidates = named;
+        table->separator = named[0];
+    }
     int best = 0;
     bool has_decimal_comma = false;
     for (; *candidates; candidates++) {

@@ -50,3 +50,23 @@ bool field_has_other_mark(char *field, struct notation notation)
     struct notation other = {notation.decimal_mark == ',' ? '.' : ',', notation.c_locale};
     return field_kind(field, notation) == FIELD_TEXT && field_kind(field, other) == FIELD_REAL;
 }
+
+/* 0 if the text starts with neither a digit nor a part of a number's format. */
+static size_t format_length(const char *text)
+{
+    /* A minus sign, two spaces that do not break, an apostrophe, and currencies. */
+    static const char *const wide[] = {u8"\u2212", u8"\u00a0", u8"\u202f", u8"\u2019",
+                                       u8"\u20ac", u8"\u00a3", u8"\u00a5"};
+    for (size_t i = 0; i < sizeof wide / sizeof *wide; i++)
+        if (strncmp(text, wide[i], strlen(wide[i])) == 0)
+            return strlen(wide[i]);
+    return strspn(text, "0123456789+-.,' ()%$");
+}
+
+bool field_is_formatted_number(const char *field)
+{
+    const char *end = field;
+    while (format_length(end) != 0)
+        end += format_length(end);
+    return *end == '\0' && strpbrk(field, "0123456789");
+}

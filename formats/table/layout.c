@@ -41,13 +41,26 @@ static bool looks_like_value(char *field, struct notation notation)
 /* One label or bad field must not quietly turn a row of values into names. */
 static anyn_status check_is_names(const struct rows *row, struct notation notation)
 {
+    const char *value = NULL;
+    const char *formatted = NULL;
+    const char *word = NULL;
     char *field = row->fields.data;
-    for (size_t i = 0; i < row->count; i++, field = field_after(field))
+    for (size_t i = 0; i < row->count; i++, field = field_after(field)) {
         if (looks_like_value(field, notation))
-            return FAIL(ANYN_INVALID,
-                        "has text like a header, but '%.100s' like a row of values: give --header "
-                        "yes or --header no",
-                        field);
+            value = field;
+        else if (field_kind(field, notation) == FIELD_TEXT)
+            *(field_is_formatted_number(field) ? &formatted : &word) = field;
+    }
+    if (value && word)
+        return FAIL(ANYN_INVALID,
+                    "has '%.100s' like a header, but '%.100s' like a row of values: give --header "
+                    "yes or --header no",
+                    word, value);
+    if (!word && (formatted || value))
+        return FAIL(ANYN_INVALID,
+                    "has '%.100s', which is no plain number and hardly a name: mend it, or give "
+                    "--header yes or --header no",
+                    formatted ? formatted : value);
     return ANYN_OK;
 }
 

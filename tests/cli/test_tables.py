@@ -82,6 +82,12 @@ class Dialects(TableTest):
         self.assert_columns("a;b,x\nc;d,5\n", {"x": [5]}, ["a;b"])
         self.assert_columns("mean loss\n1\n2\n", {"mean loss": [1, 2]})
 
+    def test_a_line_that_names_the_separator(self):
+        for separator in ",;|\t":
+            self.assert_clean(f"sep={separator}\r\n" + CLEAN.replace(",", separator))
+        self.assert_columns("sep=;\nx,y\n1,5\n", {"x,y": [1.5]}, options="--decimal comma")
+        self.assert_asks("sep=,\nx\n1\noops\n", "line 4")
+
     def test_decimal_commas(self):
         european = CLEAN.replace(",", ";").replace(".", ",")
         self.assert_clean(european)
@@ -128,11 +134,18 @@ class Headers(TableTest):
         self.assert_columns("r0,1.5\nr1,2\n", {None: [1.5, 2.0]}, ["column 1"], "--header no")
         self.assert_columns("name,2020\na,1\n", {"2020": [1]}, ["name"])
 
+    def test_a_formatted_number_is_not_taken_for_a_name(self):
+        for field in "\u22123", "(3)", "3-", "12%", '"1,250.5"', "1\u00a0250", "2024-01-05":
+            self.assert_asks(f"{field},1\n2,3\n", "line 1", field.strip('"'), "--header")
+        self.assert_asks("\u22123.75\n2.5\n", "line 1", "--header")
+        self.assert_columns("n,25%\n1,2\n", {"n": [1], "25%": [2]})
+        self.assert_columns("25%\n1\n", {"25%": [1]}, options="--header yes")
+
     def test_titles_and_units(self):
         for text, lines in [
             ("Second run\n\n" + CLEAN, "1"),
             ("Second run,,\n,,\n" + CLEAN, "1-2"),
-            ("sep=,\n" + CLEAN, "1"),
+            ("run,run,run\n" + CLEAN, "1"),
             (CLEAN.replace("n\n", "n\n,m/s,kg\n"), "2"),
             ("```\n" + CLEAN + "```\n", "1,6-99"),
         ]:
@@ -171,6 +184,12 @@ class Values(TableTest):
         for field in "#DIV/0!", "n/a", "12 kg", "0x1f", "\u22125", "(5)", '"1,234.5"', "\x1b[2J":
             self.assert_asks(f"x,n\n1,1\r\n\r{field},2\n", "line 4, column 1 (x)", "line 2 has one")
 
+    def test_the_remedy_suits_the_text(self):
+        self.assert_asks("x\n1\n\u22125\n", "ASCII minus")
+        self.assert_asks("x;n\n1,5;1\n1.234,5;2\n", "thousands separators")
+        self.assert_asks("Report\nx\n1\n", "title", "--skip-lines")
+        self.assert_asks("x\n1\noops\n", "mend it")
+
     def test_only_chosen_columns_need_be_sound(self):
         self.assert_columns("x,n\n1,1\noops,2\n", {"n": [1, 2]}, options="--array n")
         self.assert_asks(CLEAN, "it has 'id', 'x', 'n'", options="--array y")
@@ -178,6 +197,7 @@ class Values(TableTest):
     def test_rows_of_other_lengths(self):
         self.assert_asks(CLEAN[: -len(",30\n")], "line 4 has 2 fields, but line 1 has 3")
         self.assert_asks("1 2\n3 4 5\n", "line 2 has 3 fields")
+        self.assert_asks("1,2" + "," * 10**5 + "\n3,4" * 10**5, "line 2 has 2 fields")
 
     def test_no_numbers(self):
         for text in "x,y\n", "# only this\n\n", "a,b\nc,d\n":
