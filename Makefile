@@ -26,12 +26,14 @@ test:
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 
-# Beside the peers. It needs NumPy; the GPU's tables need nvcc and cuBLAS, and use PyTorch if found.
+# Beside the peers. It needs NumPy, and nvcc and cuBLAS for the GPU; it uses datamash and PyTorch
+# if it finds them.
 bench: all
 	cmake --build $(BUILD) --target benchmarks
 	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch; fi
 	bench/arrays.py $(BUILD)
 	bench/compare_files.py $(BUILD)
+	bench/files.py $(BUILD)
 
 lint:
 	@tools/install-packages build test lint

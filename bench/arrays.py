@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from measure import print_heading, print_row, run_on_build
 
 DTYPES = {"uint8": 2, "int32": 8, "float16": 10, "bfloat16": 11, "float32": 12, "float64": 13}
 FIGURES = {"max": 1 << 1, "argmax": 1 << 3, "sum": 1 << 4, "stats": (1 << 8) - 1}
@@ -75,16 +76,6 @@ def seconds(*rivals: Work, rounds: int = 7) -> list[float]:
             rival()
             record.append(time.perf_counter() - start)
     return [statistics.median(record) for record in times]
-
-
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
-def print_heading(title: str, *columns: str) -> None:
-    print(f"\n### {title}\n")
-    print_row(*columns)
-    print("|---" + "|--:" * (len(columns) - 1) + "|")
 
 
 def separate_calls(x: Any, isnan: Callable[[Any], Any]) -> object:
@@ -148,7 +139,7 @@ def torch_table(anyn: Anyn, torch: Any) -> None:
 
 
 def main(build: Path) -> None:
-    anyn = Anyn(build.resolve())
+    anyn = Anyn(build)
     print(f"NumPy {np.__version__}")
     host_table(anyn)
     torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
@@ -157,6 +148,4 @@ def main(build: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    run_on_build(main, __doc__)
