@@ -4,22 +4,27 @@
 Makes about 3 GB of inputs in TMPDIR, and times them from the page cache.
 """
 
-import json
 import os
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from arrays import print_heading, print_row
-from numpy.typing import NDArray
+from measure import (
+    Cost,
+    cost,
+    median,
+    milliseconds,
+    print_heading,
+    print_row,
+    run_on_build,
+    save_tensors,
+)
 
 SHAPE = 100, 1000, 1000
 TENSORS = 2000
@@ -52,26 +57,6 @@ class Case:
     options: str = ""
     same: bool = True
     peer: str | None = None
-
-
-@dataclass
-class Cost:
-    wall: float
-    cpu: float
-
-
-def save_tensors(name: str, values: NDArray[np.float32], count: int) -> None:
-    size = values.nbytes // count
-    header = {
-        f"layers.{i}.weight": {
-            "dtype": "F32",
-            "shape": [values.size // count],
-            "data_offsets": [i * size, (i + 1) * size],
-        }
-        for i in range(count)
-    }
-    text = json.dumps(header).encode()
-    Path(name).write_bytes(len(text).to_bytes(8, "little") + text + values.tobytes())
 
 
 def cases() -> Iterator[Case]:
@@ -111,29 +96,11 @@ def cases() -> Iterator[Case]:
             yield Case(title, "a.safetensors", "b.safetensors", "--tol auto", planes <= 37)
 
 
-def cost(command: list[str], status: int | None = None) -> Cost:
-    start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, outcome, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(outcome)
-    if status is not None and process.returncode != status:
-        sys.exit(f"{' '.join(command)} gave the status {process.returncode}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime)
-
-
 def fits_the_heap(command: list[str]) -> bool:
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (HEAP_LIMIT, HEAP_LIMIT))
 
     return subprocess.run(command, capture_output=True, preexec_fn=cap).returncode in (0, 1)
-
-
-def median(costs: list[Cost]) -> Cost:
-    return Cost(statistics.median(c.wall for c in costs), statistics.median(c.cpu for c in costs))
-
-
-def milliseconds(taken: Cost) -> str:
-    return f"{taken.wall * 1e3:,.0f} ({taken.cpu * 1e3:,.0f})"
 
 
 def measure(anyn: Path, case: Case) -> None:
@@ -154,7 +121,7 @@ def measure(anyn: Path, case: Case) -> None:
 
 
 def main(build: Path) -> None:
-    anyn = build.resolve() / "anyn"
+    anyn = build / "anyn"
     columns = "Files", "anyn", f"In {HEAP_LIMIT // 10**6} MB", "Peer", "Its time", "Gain"
     print_heading("Comparing two cached files of 400 MB of f32: ms (CPU ms)", *columns)
     with tempfile.TemporaryDirectory() as folder:
@@ -164,6 +131,4 @@ def main(build: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Path(sys.argv[1]))
+    run_on_build(main, __doc__)
