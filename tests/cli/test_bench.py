@@ -1,8 +1,9 @@
 """`anyn bench`: the form of its report. Its speeds are the machine's, and are not judged."""
 
 import json
+import unittest
 
-from program import DEVICE, ProgramTest, main
+from program import DEVICE, SANITIZERS, ProgramTest, main
 
 
 class Bench(ProgramTest):
@@ -24,9 +25,12 @@ class Bench(ProgramTest):
         self.assertEqual(lines[2].split(), ["u8", "bf16", "f32", "f64"])
         self.assertRegex(lines[3], r"^  max( +[\d.]+%){4}$")
 
-    def test_sizes_that_cannot_be(self):
+    def test_too_few_bytes(self):
         for few in "0", "7":
             self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", few), "--bytes")
+
+    @unittest.skipIf(SANITIZERS, "a sanitizer's allocator ends the program itself")
+    def test_more_than_memory_holds(self):
         self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "2^62"), "memory")
 
 
