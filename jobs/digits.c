@@ -78,7 +78,8 @@ static int first_length_to_try(double value, anyn_dtype dtype)
     return dtype == ANYN_F32 && value >= FLT_MIN ? FLT_DIG : 1;
 }
 
-static struct decimal shortest_decimal(double value, anyn_dtype dtype)
+/* For any value, by asking the C library about one length after another. */
+static struct decimal shortest_by_trial(double value, anyn_dtype dtype)
 {
     int exponent;
     bool is_power_of_two = frexp(value, &exponent) == 0.5;
@@ -93,11 +94,51 @@ static struct decimal shortest_decimal(double value, anyn_dtype dtype)
     }
 }
 
-/* The most digits before the point without an exponent: as many as a value of the type can need,
- * which is the rule of %g, but no more than Python's 16. */
+/* As many as a value of the type can need. */
+static int most_digits(anyn_dtype dtype)
+{
+    return 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
+}
+
+/* Values of everyday size scale exactly, in 128 bits, to integers of more digits than are needed.
+ * That is far quicker, and a report on thousands of tensors is mostly digits. */
+static struct decimal shortest_decimal(double value, anyn_dtype dtype)
+{
+    enum { MOST_FIVES = 27 }; /* in 63 bits */
+    uint64_t bits = nearest(dtype, value);
+    uint64_t significand = significand_of(dtype, bits);
+    int tens = most_digits(dtype) - (int)floor(log10(value));
+    int shift = 2 + exponent_offset(dtype) - exponent_of(dtype, bits) - tens;
+    if (size_of(dtype) == 1 || tens < 0 || tens > MOST_FIVES || shift < 0)
+        return shortest_by_trial(value, dtype);
+
+    uint128 quarter_step = 1;
+    for (int i = 0; i < tens; i++)
+        quarter_step *= 5;
+    /* The integers that read back as the value. A tie does so if the significand is even. */
+    uint128 scaled = 4 * significand * quarter_step;
+    bool is_odd = significand & 1;
+    bool starts_binade = exponent_of(dtype, bits - 1) != exponent_of(dtype, bits);
+    uint64_t lowest =
+        1 + (uint64_t)((scaled - (2 - starts_binade) * quarter_step - !is_odd) >> shift);
+    uint64_t highest = (uint64_t)((scaled + 2 * quarter_step - is_odd) >> shift);
+
+    uint64_t unit = 1;
+    for (; divide_up(lowest, 10) <= highest / 10; tens--, unit *= 10) {
+        lowest = divide_up(lowest, 10);
+        highest /= 10;
+    }
+    uint128 divisor = (uint128)unit << shift;
+    uint64_t digits = (uint64_t)(scaled / divisor);
+    digits += 2 * (scaled - digits * divisor) + (digits & 1) > divisor;
+    return (struct decimal){min_u64(max_u64(digits, lowest), highest), -tens};
+}
+
+/* The most digits before the point without an exponent: the rule of %g, but no more than Python's
+ * 16. */
 static int most_whole_digits(anyn_dtype dtype)
 {
-    return dtype == ANYN_F64 ? 16 : 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
+    return dtype == ANYN_F64 ? 16 : most_digits(dtype);
 }
 
 static void write_positive(char *out, double value, anyn_dtype dtype)

@@ -2,13 +2,15 @@
 #include "jobs/digits.h"
 
 #include "core/rounding.h"
+#include "random.h"
 #include "testing.h"
 
 #include <ctype.h>
 #include <float.h>
-#include <float.h>
 #include <math.h>
 #include <mpfr.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* The value of a float type that is nearest to a decimal. Past the largest, it is no element. */
 static double read_as(anyn_dtype dtype, const char *text)
@@ -82,6 +84,25 @@ static void wide_floats_in_every_binade(void **state)
     check(ANYN_F32, 0x15ae43fe);
 }
 
+/* Among the shortest, the nearest: which is what %e gives, unless that is another value's. */
+static void wide_floats_of_everyday_size(void **state)
+{
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 40000; trial++) {
+        anyn_dtype dtype = trial % 2 ? ANYN_F32 : ANYN_F64;
+        uint64_t digits = 1 + (random_bits(&seed) >> (1 + random_below(&seed, 63)));
+        double base = one_in(&seed, 2) ? 2 : 10;
+        uint64_t bits = nearest(dtype, (double)digits / pow(base, random_below(&seed, 24)));
+        check(dtype, bits);
+        double value = widen(dtype, bits).f;
+        struct digits got = float_digits(value, dtype);
+        char want[48];
+        snprintf(want, sizeof want, "%.*e", significant_digits(got.text) - 1, value);
+        if (read_as(dtype, want) == value && strtold(want, NULL) != strtold(got.text, NULL))
+            fail_msg("%s is nearer to %a than %s is", want, value, got.text);
+    }
+}
+
 static void layout(void **state)
 {
     static const struct {
@@ -144,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_narrow_float),
         cmocka_unit_test(wide_floats_in_every_binade),
+        cmocka_unit_test(wide_floats_of_everyday_size),
         cmocka_unit_test(layout),
         cmocka_unit_test(integers),
         cmocka_unit_test(percentages),
