@@ -110,6 +110,11 @@ bool array_file_is_table(const struct array_file *file)
     return file->format == &table_format;
 }
 
+bool array_file_is_raw(const struct array_file *file)
+{
+    return file->format == &raw_format;
+}
+
 anyn_status array_file_list(struct array_file *file, const struct reading *reading)
 {
     TRY(file->format->list_arrays(file, reading));

@@ -37,6 +37,7 @@ anyn_status array_file_check_agrees(const struct array_file *file, const struct 
 
 /* For a file that has been recognised. A table is listed on every thread. */
 bool array_file_is_table(const struct array_file *file);
+bool array_file_is_raw(const struct array_file *file);
 
 /* Lets a pipe's arrays be read in any order, through a temporary file, before any has been read. */
 anyn_status array_file_make_seekable(struct array_file *file);

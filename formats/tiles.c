@@ -9,8 +9,10 @@ enum order {
 };
 
 enum {
-    BLOCK_ELEMENTS = 512, /* transposed at a time: their cache lines, read and written, fit L1 */
-    C_RUN_WEIGHT = 4      /* a run in C order costs the caller's work on it, as well as a read */
+    BLOCK_ELEMENTS = 512,   /* transposed at a time: their cache lines, read and written, fit L1 */
+    SLAB_BYTES = 128 << 10, /* read at a time: it fits L2 */
+    CACHE_LINE = 64,
+    C_RUN_WEIGHT = 4 /* a run in C order costs the caller's work on it, as well as a read */
 };
 
 static enum order order_of(const struct array *array)
@@ -218,39 +220,95 @@ static void transpose(struct transposition *work, char *to, const char *from, si
     widest->extent = extent;
 }
 
-static void put_in_c_order(const struct tile *tile, const struct array *array, char *to,
-                           const char *from)
-{
-    int axes = tile->size.axes;
-    struct transposition work = {.axis_count = axes, .element_bytes = size_of(array->dtype)};
-    size_t to_stride = work.element_bytes;
-    size_t from_stride = work.element_bytes;
-    for (int rank = 0; rank < axes; rank++) {
-        int written = axis_of_rank(C_ORDER, axes, rank);
-        int stored = axis_of_rank(order_of(array), axes, rank);
-        work.axes[written].extent = tile->size.extents[written];
-        work.axes[written].to_stride = to_stride;
-        work.axes[stored].from_stride = from_stride;
-        to_stride *= tile->size.extents[written];
-        from_stride *= tile->size.extents[stored];
-    }
-    transpose(&work, to, from, tile->count);
-}
+/* ---- Reading ------------------------------------------------------------------------------- */
 
-anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, char *spare,
-                      size_t *got)
+/* A tile that is read in slabs, each of which is transposed while it is still in cache. */
+struct slabs {
+    const struct array *array;
+    enum order order;
+    struct tile slab;
+    struct transposition work;
+    char *spare;
+    size_t got;
+};
+
+static anyn_status read_runs(const struct tile *tile, const struct array *array, char *packed,
+                             size_t *got)
 {
     enum order order = order_of(array);
     uint64_t run_count = run_of(order, &tile->size, tile->whole).count;
-    char *packed = order == C_ORDER ? buffer : spare;
-    *got = 0;
     for (uint64_t at = 0; at < tile->count; at += run_count) {
         size_t got_now;
         TRY(array_read(array, locate_in(order, tile, at), run_count,
                        packed + at * size_of(array->dtype), &got_now));
         *got += got_now;
     }
-    if (order != C_ORDER)
-        put_in_c_order(tile, array, buffer, spare);
+    return ANYN_OK;
+}
+
+static anyn_status read_slab(struct slabs *slabs, char *to)
+{
+    const struct tile *slab = &slabs->slab;
+    TRY(read_runs(slab, slabs->array, slabs->spare, &slabs->got));
+    size_t stride = slabs->work.element_bytes;
+    for (int rank = 0; rank < slab->size.axes; rank++) {
+        int axis = axis_of_rank(slabs->order, slab->size.axes, rank);
+        slabs->work.axes[axis].extent = slab->size.extents[axis];
+        slabs->work.axes[axis].from_stride = stride;
+        stride *= slab->size.extents[axis];
+    }
+    transpose(&slabs->work, to, slabs->spare, slab->count);
+    return ANYN_OK;
+}
+
+/* The slowest in storage whose halves would still write whole cache lines; or -1 to leave it be. */
+static int axis_to_halve(const struct slabs *slabs)
+{
+    const struct shape *size = &slabs->slab.size;
+    if (slabs->slab.count * slabs->work.element_bytes <= SLAB_BYTES ||
+        array_is_streamed(slabs->array))
+        return -1;
+    for (int rank = size->axes - 1; rank >= 0; rank--) {
+        int axis = axis_of_rank(slabs->order, size->axes, rank);
+        if (size->extents[axis] / 2 * slabs->work.axes[axis].to_stride >= CACHE_LINE)
+            return axis;
+    }
+    return -1;
+}
+
+static anyn_status read_slabs(struct slabs *slabs, char *to)
+{
+    int axis = axis_to_halve(slabs);
+    if (axis < 0)
+        return read_slab(slabs, to);
+    struct tile *slab = &slabs->slab;
+    uint64_t extent = slab->size.extents[axis];
+    uint64_t others = slab->count / extent;
+    for (uint64_t done = 0, part = extent / 2; done < extent; done += part, part = extent - done) {
+        slab->size.extents[axis] = part;
+        slab->count = others * part;
+        TRY(read_slabs(slabs, to + done * slabs->work.axes[axis].to_stride));
+        slab->corner.extents[axis] += part;
+    }
+    slab->corner.extents[axis] -= extent;
+    slab->size.extents[axis] = extent;
+    return ANYN_OK;
+}
+
+anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, char *spare,
+                      size_t *got)
+{
+    *got = 0;
+    if (array_is_in_c_order(array))
+        return read_runs(tile, array, buffer, got);
+    struct slabs slabs = {array, order_of(array), *tile, .spare = spare};
+    slabs.work.axis_count = tile->size.axes;
+    size_t stride = slabs.work.element_bytes = size_of(array->dtype);
+    for (int axis = tile->size.axes - 1; axis >= 0; axis--) {
+        slabs.work.axes[axis].to_stride = stride;
+        stride *= tile->size.extents[axis];
+    }
+    TRY(read_slabs(&slabs, buffer));
+    *got = slabs.got;
     return ANYN_OK;
 }

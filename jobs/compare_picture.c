@@ -18,7 +18,7 @@ enum {
 enum { DARKEST_SHADE = 150, PLAIN_SHADE = 235, LIGHTEST_SHADE = 245 };
 static const struct colour one_bad = {255, 0, 0};
 static const struct colour all_bad = {128, 0, 0};
-static const struct colour halo = {255, 215, 0};
+static const struct colour halo = {255, 176, 0};
 
 /* ---- Layout -------------------------------------------------------------------------------- */
 

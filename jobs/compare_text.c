@@ -332,6 +332,9 @@ static void write_pair(FILE *out, const struct compare_report *report, const str
     } else {
         fprintf(out, "  The shapes differ%s, so no elements were compared.\n",
                 a->count == b->count ? ", though not the counts" : "");
+        if (a->count == b->count &&
+            (array_file_is_raw(&report->files[0]) || array_file_is_raw(&report->files[1])))
+            fputs("  A raw file takes its shape from --shape.\n", out);
     }
 }
 

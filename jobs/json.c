@@ -9,6 +9,8 @@
 
 json_object *json_integer(int128 value)
 {
+    if (value == (int64_t)value)
+        return json_object_new_int64((int64_t)value);
     return json_object_new_double_s((double)value, integer_digits(value).text);
 }
 
@@ -53,5 +55,5 @@ json_object *json_shape(const struct shape *shape)
 
 void json_set(json_object *object, const char *key, json_object *value)
 {
-    json_object_object_add(object, key, value);
+    json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
 }

@@ -23,7 +23,7 @@ json_object *json_text(const char *text);
 
 json_object *json_shape(const struct shape *shape);
 
-/* The object takes `value` over. */
+/* The object takes `value` over, and keeps `key` itself, which must be a literal. */
 void json_set(json_object *object, const char *key, json_object *value);
 
 #endif

@@ -12,7 +12,7 @@ from containers import index, safetensors
 from images import png
 from program import main
 
-HALO = b"\xff\xd7\0"
+HALO = b"\xff\xb0\0"
 
 
 def rows_of(content):

@@ -92,6 +92,7 @@ class Text(CompareTest):
             (one, npy([1], "f64"), "--bitwise", "exact values are compared, not bits"),
             (pair, pair, "", "Complex numbers"),
             (one, npy([1], shape=[1, 1]), "", "f32 [1] vs [1, 1]"),
+            (bytes(4), npy([0], shape=[1, 1]), "--dtype f32", "its shape from --shape"),
             (one, npy([1, 2]), "--diff d.png", "no picture was written"),
             (words, words, "", "strings ('|S1'): the bytes are identical"),
             (words, others, "", "the bytes differ"),

@@ -5,7 +5,8 @@
 #include "random.h"
 #include "testing.h"
 
-enum { MOST_ELEMENTS = 20000, TRIALS = 600 };
+/* Only a few arrays are large enough to be read in slabs, since they take long. */
+enum { MOST_ELEMENTS = 200000, USUAL_ELEMENTS = 4000, TRIALS = 400 };
 
 /* Differs between most indices, even in one byte. */
 static uint64_t element_of(const struct array *array, uint64_t index)
@@ -27,9 +28,10 @@ static uint64_t stored_position(const struct array *array, uint64_t index)
 static struct shape random_shape(uint64_t *seed, bool ends_with_two, uint64_t *count)
 {
     struct shape shape = {0};
+    uint64_t most = one_in(seed, 8) ? MOST_ELEMENTS : USUAL_ELEMENTS;
     *count = 1 + ends_with_two;
     for (uint64_t axes = 1 + random_below(seed, 7); axes > 0; axes--) {
-        uint64_t longest = min_u64(one_in(seed, 2) ? 4 : 300, MOST_ELEMENTS / *count);
+        uint64_t longest = min_u64(one_in(seed, 2) ? 4 : 300, most / *count);
         *count *= shape.extents[shape.axes++] = 1 + random_below(seed, longest);
     }
     if (ends_with_two)
@@ -75,7 +77,7 @@ static void every_element_comes_once_in_c_order(void **state)
 
         bool whole_pixels = one_in(&seed, 3);
         uint64_t unit = whole_pixels ? a.shape.extents[a.shape.axes - 1] : 1;
-        uint64_t most = unit + random_below(&seed, a.count >> random_below(&seed, 8));
+        uint64_t most = unit + random_below(&seed, 2 * a.count >> random_below(&seed, 6));
         struct tiling tiling = tiling_of(&a, &b, most, whole_pixels);
         unsigned char visits[MOST_ELEMENTS] = {0};
         for (uint64_t i = 0; i < tiling.count; i++) {
