@@ -32,7 +32,12 @@ class Large(ProgramTest):
         self.assert_holds(got, shape=[COUNT], count=COUNT, max=7, argmax=COUNT - 1, sum=7)
 
     def test_a_file(self):
+        """One test for both commands, since most of the time goes on caching the file."""
         self.assert_figures(self.name)
+        zeros = ["head", "-c", str(COUNT), "/dev/zero"]
+        with subprocess.Popen(zeros, stdout=subprocess.PIPE) as head:
+            got = self.compared(self.name, "-", "--dtype=u8", "--diff=d.png", stdin=head.stdout)
+        self.assert_holds(got, count=COUNT, mismatches=1, region=[[COUNT - 1, COUNT - 1]])
 
     def test_a_pipe(self):
         with subprocess.Popen(["cat", self.folder / self.name], stdout=subprocess.PIPE) as cat:
@@ -46,10 +51,6 @@ class Large(ProgramTest):
         out, message = process.communicate(timeout=PATIENCE)
         self.assertEqual((process.returncode, message), (1, b""))
         return json.loads(out)["arrays"][0]
-
-    def test_a_comparison(self):
-        got = self.compared(self.name, self.sparse_file(COUNT, "b"), "--dtype=u8", "--diff=d.png")
-        self.assert_holds(got, count=COUNT, mismatches=1, region=[[COUNT - 1, COUNT - 1]])
 
     def test_a_comparison_across_orders_through_a_pipe(self):
         shape = [3, 40_000, 1_000]
