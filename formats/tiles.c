@@ -195,28 +195,29 @@ static void sort_and_copy(const struct transposition *work, char *to, const char
 
 /* Halves the axis that spans the most memory on its nearer side, until a block is small. The axes
  * that are contiguous on either side are thus cut last, and whole cache lines are used. */
-static void transpose(struct transposition *work, char *to, const char *from, size_t count)
+static void transpose(struct transposition *work, char *to, const char *from)
 {
-    if (count <= BLOCK_ELEMENTS) {
-        sort_and_copy(work, to, from);
-        return;
-    }
+    size_t count = 1;
     struct axis *widest = work->axes;
     size_t widest_span = 0;
     for (struct axis *axis = work->axes; axis < work->axes + work->axis_count; axis++) {
+        count *= axis->extent;
         size_t span = (axis->extent - 1) * min_u64(axis->to_stride, axis->from_stride);
         if (span > widest_span) {
             widest = axis;
             widest_span = span;
         }
     }
+    if (count <= BLOCK_ELEMENTS) {
+        sort_and_copy(work, to, from);
+        return;
+    }
     size_t extent = widest->extent;
     size_t half = extent / 2;
     widest->extent = half;
-    transpose(work, to, from, count / extent * half);
+    transpose(work, to, from);
     widest->extent = extent - half;
-    transpose(work, to + half * widest->to_stride, from + half * widest->from_stride,
-              count / extent * (extent - half));
+    transpose(work, to + half * widest->to_stride, from + half * widest->from_stride);
     widest->extent = extent;
 }
 
@@ -257,7 +258,7 @@ static anyn_status read_slab(struct slabs *slabs, char *to)
         slabs->work.axes[axis].from_stride = stride;
         stride *= slab->size.extents[axis];
     }
-    transpose(&slabs->work, to, slabs->spare, slab->count);
+    transpose(&slabs->work, to, slabs->spare);
     return ANYN_OK;
 }
 
@@ -295,7 +296,7 @@ static anyn_status read_slabs(struct slabs *slabs, char *to)
     return ANYN_OK;
 }
 
-anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, char *spare,
+anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, void *spare,
                       size_t *got)
 {
     *got = 0;

@@ -33,7 +33,7 @@ uint64_t tile_locate(const struct tile *tile, uint64_t element);
 
 /* Reads a tile into `buffer` in C order, by way of `spare`, which is as large. A stream can be read
  * only as one tile, and `got` is as for array_read. */
-anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, char *spare,
+anyn_status tile_read(const struct tile *tile, const struct array *array, char *buffer, void *spare,
                       size_t *got);
 
 #endif
