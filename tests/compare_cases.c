@@ -148,7 +148,9 @@ static void scatter(struct compare_case *c, uint64_t *random)
 {
     static const uint64_t rarities[] = {1, 1, 3, 100, 30000};
     int axes = c->comparison.axes ? c->comparison.axes : 1;
-    uint64_t low[CASE_AXES], high[CASE_AXES], at[CASE_AXES] = {0};
+    uint64_t low[CASE_AXES];
+    uint64_t high[CASE_AXES];
+    uint64_t at[CASE_AXES] = {0};
     for (int axis = 0; axis < axes; axis++) {
         bool is_whole = one_in(random, 2);
         low[axis] = is_whole ? 0 : random_below(random, c->shape[axis]);

@@ -10,11 +10,10 @@ typedef unsigned __int128 uint128;
 enum { DIFFERENCE_PRECISION = 2200 };
 
 struct truth_of_pair {
-    bool finite, unequal, mismatch, matched_nan;
+    uint128 steps;
     anyn_value a, b;
     double size, ratio;
-    uint128 steps;
-    bool has_ratio;
+    bool finite, unequal, mismatch, matched_nan, has_ratio;
 };
 
 static bool is_integer(anyn_dtype dtype)
@@ -191,7 +190,7 @@ anyn_report reference_report(const struct compare_case *c, uint64_t *marks)
                           .max_abs.at = none,
                           .max_rel.at = none,
                           .max_ulps.at = none};
-    struct truth_of_pair truths[PALETTE];
+    struct truth_of_pair truths[PALETTE] = {0};
     uint64_t uses[PALETTE] = {0};
     uint64_t at[CASE_AXES] = {0};
     int axes = how->axes ? how->axes : 1;
@@ -206,7 +205,7 @@ anyn_report reference_report(const struct compare_case *c, uint64_t *marks)
         }
         report.unequal += truth->unequal;
         report.matched_nans += truth->matched_nan;
-        marks[i / 64] |= (uint64_t)truth->mismatch << i % 64;
+        marks[i / 64] |= truth->mismatch ? (uint64_t)1 << i % 64 : 0;
         if (truth->mismatch)
             note_mismatch(&report, truth, i, at, axes);
         for (int axis = axes - 1; axis >= 0 && ++at[axis] == c->shape[axis]; axis--)

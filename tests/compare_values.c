@@ -139,7 +139,8 @@ static void bad_arguments_are_refused(void **state)
            ANYN_OVERFLOW, "2^63");
 
     anyn_comparison how = {ANYN_U8, ANYN_U8, .axes = 1, .shape = twos};
-    anyn_compare_partial one, other = {{0}};
+    anyn_compare_partial one;
+    anyn_compare_partial other = {{0}};
     anyn_report report;
     assert_refusal(anyn_compare("ab", NULL, 2, &how, &report, NULL), ANYN_INVALID, "`b`");
     assert_refusal(anyn_compare("ab", "ab", 2, NULL, &report, NULL), ANYN_INVALID, "comparison");

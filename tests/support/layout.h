@@ -5,6 +5,7 @@
 #include "anyn.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FIRST_DTYPE ANYN_BOOL
@@ -38,6 +39,8 @@ static inline const struct layout *layout_of(anyn_dtype dtype)
         [ANYN_F8_E4M3] = {1, 0x80, 0x7e, 3, 7, 0},
         [ANYN_F8_E5M2] = {1, 0x80, 0x7b, 2, 15, 0x7c},
     };
+    if (layouts[dtype].bytes == 0) /* no type */
+        abort();
     return &layouts[dtype];
 }
 
