@@ -1,10 +1,9 @@
-/* The comparison kernels. A warp takes each span in the cheapest of three ways that is enough: it
- * passes over one whose bits are equal, screens an ordinary one, and examines any other pair by
- * pair. Then blocks hand on what they found, and the last one concludes. */
+/* The comparison kernels. A warp reads a span into registers, and makes only the passes over it
+ * that its pairs turn out to need. The rare span that is ragged, or not ordinary, is examined pair
+ * by pair instead. Then blocks hand on what they found, and the last one concludes. */
+#include "compare/gpu_bytes.cuh"
 #include "compare/gpu_conclude.cuh"
 #include "compare/gpu_region.cuh"
-#include "compare/gpu_screen_bytes.cuh"
-#include "cuda/abacus.cuh"
 
 /* The abacus holds only the limbs that the types can reach. Half a warp's width keeps f64's small.
  */
@@ -20,8 +19,8 @@ struct findings {
     uint32_t tallies[TALLIES];
     uint64_t first_nonfinite;
     struct best best[ERRORS];
-    struct axis axis;
-    struct bar bar; /* the block's */
+    struct region region;
+    struct bar bar;
     struct abacus squares;
 };
 
@@ -30,14 +29,12 @@ DEVICE struct findings start(const struct compare_launch *launch)
     __shared__ __align__(16) int cells[2 * LIMBS * COLUMNS];
     struct findings findings = {};
     findings.first_nonfinite = ANYN_NO_INDEX;
-    findings.axis = axis_start(&launch->terms.layout);
-    findings.bar = bar_of(0);
+    findings.region = region_start(&launch->terms.layout);
+    findings.bar.ratio = -1;
     findings.squares =
         abacus_start(cells, LIMBS, COLUMNS, SQUARE_ORIGIN - 32 * FIRST_LIMB, COMPARE_THREADS);
-#if DTYPE_BYTES == 1
     if (IS_BYTE_INTEGER)
-        start_screening_bytes(&launch->terms.rule);
-#endif
+        tabulate_allowances(&launch->terms.rule);
     __syncthreads();
     return findings;
 }
@@ -49,42 +46,61 @@ DEVICE void offer_gap(struct findings *findings, const struct compare_launch *la
     offer(&findings->best[STEPS], score_of(STEPS, gap, compares_integers(launch)), span);
 }
 
-DEVICE struct screening screen(const struct share *share, const struct rule *rule, struct bar bar)
+DEVICE void note_nonfinite(struct findings *findings, struct nonfinite found, uint64_t span_start)
 {
-#if DTYPE_BYTES == 1
-    if (IS_BYTE_INTEGER)
-        return rule->is_tolerant ? screen_bytes(share, bar, true) : screen_bytes(share, bar, false);
-#endif
-    return screen_reals(share, rule, bar);
+    findings->tallies[NONFINITE] += found.pairs;
+    findings->tallies[UNEQUAL] += found.mismatches;
+    findings->tallies[NONFINITE_MISMATCHES] += found.mismatches;
+    findings->tallies[MATCHED_NANS] += found.matched_nans;
+    if (found.mismatches != 0)
+        findings->first_nonfinite =
+            min_u64(findings->first_nonfinite, span_start + position_in_span(found.first_mismatch));
 }
 
-/* Returns false, having taken nothing, if the span must be examined. */
-DEVICE bool take_quickly(struct findings *findings, uint64_t *marks, const struct share *share,
-                         const struct compare_launch *launch, uint32_t span)
+/* Returns a mark for each finite mismatch. */
+DEVICE share_marks take_share(struct findings *findings, struct share *share,
+                              const struct compare_launch *launch, uint32_t span)
 {
     const struct rule *rule = &launch->terms.rule;
-    struct gap largest = {0, 0, 0};
-#ifndef MIXED
-    if (is_equal(share, findings->bar.ratio < 0)) {
-        offer_gap(findings, launch, largest, span);
-        return true;
+    struct steps steps = count_steps(share, rule);
+    bool has_finite = true;
+    if (is_float(DTYPE) && !__all_sync(ALL_LANES, steps.are_finite)) {
+        *share = afresh(share);
+        struct nonfinite found = take_nonfinite(share, rule->flags);
+        note_nonfinite(findings, found, launch->first + span_offset(launch, span));
+        has_finite = found.pairs != SHARE_PAIRS;
+        steps = count_steps(share, rule);
     }
-#endif
-    struct screening found = screen(share, rule, findings->bar);
-    if (!__all_sync(ALL_LANES, found.is_enough))
-        return false;
-    *marks = found.marks;
-    findings->tallies[UNEQUAL] += found.unequal;
-    largest.size = found.widest;
-    largest.steps = found.most_steps;
-    offer_gap(findings, launch, largest, span);
-#pragma unroll
-    for (int i = 0; i < SQUARE_TERMS; i++)
-        abacus_add(findings->squares, found.squares[i], F64_PRECISION);
-    return true;
+
+    struct sizes sizes = {};
+    if (__any_sync(ALL_LANES, steps.unequal != 0) || findings->bar.ratio < 0) {
+        *share = afresh(share);
+        sizes = IS_BYTE_INTEGER ? measure_bytes(share, rule, findings->bar, findings->squares)
+                                : measure_reals(share, rule, findings->bar, findings->squares);
+    }
+    if (__any_sync(ALL_LANES, sizes.clears_ratio)) {
+        *share = afresh(share);
+        offer(&findings->best[RELATIVE], best_ratio_in(share), span);
+        raise_ratio(&findings->bar, anyn_warp_max((uint64_t)findings->best[RELATIVE].value));
+    }
+    if (rule->ulps != 0 || is_bitwise(rule)) {
+        *share = afresh(share);
+        share_marks marks = mark_steps(share, rule);
+        sizes.marks = is_bitwise(rule) ? marks : marks & sizes.marks;
+    }
+    findings->tallies[UNEQUAL] += is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal;
+    struct gap largest = {0, 0, steps.most};
+    if (__any_sync(ALL_LANES, sizes.widest_square != 0)) {
+        /* The root of a rounded square rounds to the number again. */
+        largest.size = sqrt(sizes.widest_square);
+        findings->bar.square = anyn_warp_max(sizes.widest_square);
+    }
+    if (has_finite)
+        offer_gap(findings, launch, largest, span);
+    return sizes.marks;
 }
 
-DEVICE void add_square(struct abacus squares, double size)
+DEVICE void add_any_square(struct abacus squares, double size)
 {
     struct square square = {size * size, 0};
     if (HAS_WIDE_RANGE)
@@ -94,33 +110,27 @@ DEVICE void add_square(struct abacus squares, double size)
         abacus_add(squares, square.value, F64_PRECISION);
 }
 
-/* Returns the marks. The pairs are read again, as a rule from the first-level cache. */
-DEVICE uint64_t examine(struct findings *findings, const struct compare_launch *launch,
-                        uint32_t span)
+/* take_share, for any span. */
+DEVICE share_marks examine(struct findings *findings, const struct compare_launch *launch,
+                           uint32_t span)
 {
-    uint64_t marks = 0;
+    uint64_t start = span_offset(launch, span);
+    share_marks marks = 0;
     ROLLED
-    for (int i = 0; i < SHARE_PAIRS; i++) {
-        uint64_t offset = span_offset(launch, span) + position_in_span(i);
-        if (offset >= launch->count)
+    for (unsigned i = 0; i < SHARE_PAIRS; i++) {
+        if (start + position_in_span(i) >= launch->count)
             continue;
-        struct witness pair = load_pair(launch, offset);
-        struct verdict verdict = judge_pair(launch, pair);
-        findings->tallies[UNEQUAL] += verdict.is_unequal;
+        struct verdict verdict = judge_pair(launch, load_pair(launch, start + position_in_span(i)));
         if (!verdict.is_finite) {
-            findings->tallies[NONFINITE]++;
-            findings->tallies[NONFINITE_MISMATCHES] += verdict.is_mismatch;
-            findings->tallies[MATCHED_NANS] += verdict.is_matched_nan;
-            if (verdict.is_mismatch)
-                findings->first_nonfinite = min_u64(findings->first_nonfinite, pair.index);
+            struct nonfinite found = {1, verdict.is_mismatch, verdict.is_matched_nan, i};
+            note_nonfinite(findings, found, launch->first + start);
             continue;
         }
-        struct gap gap = verdict.gap;
-        marks |= (uint64_t)verdict.is_mismatch << i;
-        offer_gap(findings, launch, gap, span);
-        if (headroom(findings->bar, gap) < 0 || (HAS_WIDE_RANGE && !is_squarable(gap.size)))
-            offer(&findings->best[RELATIVE], score_of(RELATIVE, gap, false), span);
-        add_square(findings->squares, gap.size);
+        findings->tallies[UNEQUAL] += verdict.is_unequal;
+        marks |= (share_marks)verdict.is_mismatch << i;
+        offer_gap(findings, launch, verdict.gap, span);
+        offer(&findings->best[RELATIVE], score_of(RELATIVE, verdict.gap, false), span);
+        add_any_square(findings->squares, verdict.gap.size);
     }
     return marks;
 }
@@ -130,24 +140,18 @@ DEVICE void stream_tiles(struct findings *findings, const struct compare_launch 
     for (struct walk walk = walk_start(launch->tiles); walk.tile < launch->tiles; walk_on(&walk)) {
         uint32_t span = span_in(walk.tile);
         uint64_t offset = span_offset(launch, span);
-        bool is_whole = is_inside(launch, offset, SPAN_PAIRS);
+        bool is_whole = is_inside(launch, offset);
         struct share share;
         if (is_whole)
             load_share(&share, launch, offset);
         walk_claim(&walk, launch->tiles, &launch->totals->tile_counter);
-        prefetch_tile(launch, walk.next);
-
-        uint64_t marks = 0;
-        bool has_news = false;
-        if (!is_whole || !take_quickly(findings, &marks, &share, launch, span)) {
-            marks = examine(findings, launch, span);
-            has_news = findings->best[RELATIVE].score != 0 && findings->best[RELATIVE].span == span;
-        }
+        prefetch_span(launch, span_in(walk.next));
+        share_marks marks =
+            is_whole && __all_sync(ALL_LANES, is_ordinary(&share, &launch->terms.rule))
+                ? take_share(findings, &share, launch, span)
+                : examine(findings, launch, span);
         findings->tallies[FINITE_MISMATCHES] += __popcll(marks);
-        region_add_span(&findings->axis, launch->first + offset, marks);
-
-        if (__syncthreads_or(has_news))
-            findings->bar = bar_of(anyn_block_max((uint64_t)findings->best[RELATIVE].score));
+        region_add_span(&findings->region, launch->first + offset, marks);
         if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0)
             abacus_carry(findings->squares, COMPARE_THREADS);
     }
@@ -165,14 +169,12 @@ DEVICE void hand_on(const struct findings *findings, const struct compare_launch
     uint64_t first_nonfinite = anyn_warp_min(findings->first_nonfinite);
     if (this_lane() == 0 && first_nonfinite != ANYN_NO_INDEX)
         atomicMax(&totals[TOTAL_FIRST_NONFINITE], ~first_nonfinite);
-    struct range range = findings->axis.range;
+    struct range range = region_finish(&findings->region);
     if (this_lane() < launch->terms.layout.axes && range.low <= range.high) {
         atomicMax(&totals[TOTAL_LOWS + this_lane()], ~range.low);
         atomicMax(&totals[TOTAL_HIGHS + this_lane()], range.high);
     }
-#pragma unroll
-    for (int error = 0; error < ERRORS; error++)
-        hand_on_leader(launch->leaders, error, findings->best[error]);
+    hand_on_leaders(launch->leaders, findings->best);
     abacus_drain(findings->squares, COMPARE_THREADS,
                  (int64_t *)totals + TOTAL_SQUARES + FIRST_LIMB);
 }
@@ -181,6 +183,7 @@ DEVICE void hand_on(const struct findings *findings, const struct compare_launch
 
 KERNEL compare(const struct compare_launch launch)
 {
+    assume_block(COMPARE_THREADS);
     struct findings findings = start(&launch);
     stream_tiles(&findings, &launch);
     hand_on(&findings, &launch);
@@ -194,7 +197,12 @@ DEVICE unsigned count_share(const struct compare_launch *launch, uint64_t offset
 {
     struct share share;
     load_share(&share, launch, offset);
-    return count_unequal_in(&share, launch->terms.rule.flags);
+    unsigned unequal = 0;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++)
+        unequal += count_signs(
+            (word)unequal_signs(DTYPE, launch->terms.rule.flags, share.a[i], share.b[i]));
+    return unequal;
 }
 
 DEVICE unsigned count_singly(const struct compare_launch *launch, uint64_t start)
@@ -212,12 +220,13 @@ DEVICE unsigned count_singly(const struct compare_launch *launch, uint64_t start
 
 KERNEL count_unequal(const struct compare_launch launch)
 {
+    assume_block(COMPARE_THREADS);
     uint64_t unequal = 0;
     for (struct walk walk = walk_start(launch.tiles); walk.tile < launch.tiles; walk_on(&walk)) {
         uint64_t offset = span_offset(&launch, span_in(walk.tile));
         walk_claim(&walk, launch.tiles, &launch.totals->tile_counter);
-        unequal += is_inside(&launch, offset, SPAN_PAIRS) ? count_share(&launch, offset)
-                                                          : count_singly(&launch, offset);
+        unequal += is_inside(&launch, offset) ? count_share(&launch, offset)
+                                              : count_singly(&launch, offset);
     }
     unequal = anyn_block_sum(unequal);
     if (threadIdx.x == 0 && unequal != 0)

@@ -62,13 +62,9 @@ DEVICE void conclude(const struct compare_launch *launch)
     if (threadIdx.x == COMPARE_THREADS - 1) {
         comparison.terms = launch->terms;
         comparison.count = launch->count;
-        for (int error = 0; error < ERRORS; error++)
-            comparison.worst[error] = no_witness();
     }
     take_totals(&comparison, launch);
-    ROLLED
-    for (int error = 0; error < ERRORS; error++)
-        find_worst(&comparison.worst[error], launch, (enum error)error);
+    find_worst(comparison.worst, launch);
     if (launch->report)
         copy_words(launch->report, NULL, sizeof *launch->report);
     __syncthreads();

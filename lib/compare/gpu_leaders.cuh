@@ -5,69 +5,115 @@
 
 #include "compare/gpu_pairs.cuh"
 
+#if DTYPE_BYTES == 8
+typedef uint128 score;
+#else
+typedef uint64_t score;
+#endif
+
 struct best {
-    uint128 score;
+    score value;
     uint32_t span;
 };
 
 /* A thread's spans come in order, so a tie loses. */
-DEVICE void offer(struct best *best, uint128 score, uint32_t span)
+DEVICE void offer(struct best *best, uint128 value, uint32_t span)
 {
-    if (score > best->score) {
-        best->score = score;
+    if ((score)value > best->value) {
+        best->value = (score)value;
         best->span = span;
     }
 }
 
-DEVICE struct best best_of_block(struct best best)
+DEVICE struct best best_of_warp(struct best best)
 {
-    uint64_t high = anyn_block_max((uint64_t)(best.score >> 64));
-    uint64_t low = anyn_block_max(best.score >> 64 == high ? (uint64_t)best.score : 0);
-    uint128 score = (uint128)high << 64 | low;
-    struct best of_block = {score, anyn_block_min(best.score == score ? best.span : UINT32_MAX)};
-    return of_block;
+    uint128 own = best.value;
+    uint64_t high = sizeof(score) > 8 ? anyn_warp_max((uint64_t)(own >> 64)) : 0;
+    uint64_t low = anyn_warp_max(own >> 64 == high ? (uint64_t)own : 0);
+    score value = (score)((uint128)high << 64 | low);
+    struct best of_warp = {value, anyn_warp_min(own == value ? best.span : UINT32_MAX)};
+    return of_warp;
 }
 
-DEVICE void hand_on_leader(struct leaders *leaders, int error, struct best best)
+/* The first warps take an error each. */
+DEVICE void hand_on_leaders(struct leaders *leaders, const struct best *bests)
 {
-    best = best_of_block(best);
-    struct leader leader = {(uint64_t)(best.score >> 64), (uint64_t)best.score, best.span};
-    if (threadIdx.x == 0)
-        leaders->of[blockIdx.x][error] = leader;
+    __shared__ struct best of_warps[ERRORS][TILE_SPANS];
+    unsigned warp = threadIdx.x / WARP_THREADS;
+#pragma unroll
+    for (int error = 0; error < ERRORS; error++) {
+        struct best best = best_of_warp(bests[error]);
+        if (this_lane() == 0)
+            of_warps[error][warp] = best;
+    }
+    __syncthreads();
+    if (warp >= ERRORS)
+        return;
+    struct best best = best_of_warp(of_warps[warp][this_lane() % TILE_SPANS]);
+    struct leader leader = {(uint64_t)((uint128)best.value >> 64), (uint64_t)best.value, best.span};
+    if (this_lane() == 0)
+        leaders->of[blockIdx.x][warp] = leader;
 }
 
+/* By one warp. */
 DEVICE struct best best_of_grid(const struct leaders *leaders, int error)
 {
     struct best best = {0, 0};
-    ROLLED
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += COMPARE_THREADS) {
+#pragma unroll 4
+    for (unsigned block = this_lane(); block < gridDim.x; block += WARP_THREADS) {
         const struct leader *leader = &leaders->of[block][error];
-        struct best theirs = {(uint128)__ldcg(&leader->high) << 64 | __ldcg(&leader->low),
+        struct best theirs = {(score)((uint128)__ldcg(&leader->high) << 64 | __ldcg(&leader->low)),
                               (uint32_t)__ldcg(&leader->span)};
-        if (theirs.score > best.score || (theirs.score == best.score && theirs.span < best.span))
+        if (theirs.value > best.value || (theirs.value == best.value && theirs.span < best.span))
             best = theirs;
     }
-    return best_of_block(best);
+    return best_of_warp(best);
 }
 
-/* Writes `*worst` if any pair has this error. */
-DEVICE void find_worst(struct witness *worst, const struct compare_launch *launch, enum error error)
+/* Where in its span the first pair with this score is, as far as this thread's pairs tell. */
+DEVICE unsigned position_of_best(const struct compare_launch *launch, enum error error,
+                                 struct best best)
 {
-    struct best best = best_of_grid(launch->leaders, error);
-    struct witness found = no_witness();
     ROLLED
-    for (unsigned i = threadIdx.x; best.score != 0 && i < SPAN_PAIRS; i += COMPARE_THREADS) {
+    for (unsigned i = threadIdx.x; best.value != 0 && i < SPAN_PAIRS; i += COMPARE_THREADS) {
         uint64_t offset = span_offset(launch, best.span) + i;
         if (offset >= launch->count)
             continue;
-        struct witness pair = load_pair(launch, offset);
-        struct verdict verdict = judge_pair(launch, pair);
+        struct verdict verdict = judge_pair(launch, load_pair(launch, offset));
         if (verdict.is_finite &&
-            score_of(error, verdict.gap, compares_integers(launch)) == best.score)
-            found = earlier(found, pair);
+            score_of(error, verdict.gap, compares_integers(launch)) == best.value)
+            return i;
     }
-    if (anyn_block_min(found.index) == found.index && found.index != ANYN_NO_INDEX)
-        *worst = found;
+    return SPAN_PAIRS;
+}
+
+DEVICE void find_worst(struct witness *worst, const struct compare_launch *launch)
+{
+    __shared__ struct best bests[ERRORS];
+    __shared__ unsigned positions[ERRORS];
+    unsigned warp = threadIdx.x / WARP_THREADS;
+    if (warp < ERRORS) {
+        struct best best = best_of_grid(launch->leaders, warp);
+        prefetch_span(launch, best.span);
+        if (this_lane() == 0) {
+            bests[warp] = best;
+            positions[warp] = SPAN_PAIRS;
+        }
+    }
+    __syncthreads();
+    ROLLED
+    for (int error = 0; error < ERRORS; error++) {
+        unsigned position =
+            anyn_warp_min(position_of_best(launch, (enum error)error, bests[error]));
+        if (this_lane() == 0)
+            atomicMin(&positions[error], position);
+    }
+    __syncthreads();
+    if (threadIdx.x < ERRORS) {
+        uint64_t offset = span_offset(launch, bests[threadIdx.x].span) + positions[threadIdx.x];
+        worst[threadIdx.x] =
+            bests[threadIdx.x].value != 0 ? load_pair(launch, offset) : no_witness();
+    }
 }
 
 #endif

@@ -24,6 +24,13 @@ enum {
     TILE_PAIRS = TILE_SPANS * SPAN_PAIRS
 };
 
+/* A bit for each pair of a share. */
+#if DTYPE_BYTES == 1
+typedef uint64_t share_marks;
+#else
+typedef uint32_t share_marks;
+#endif
+
 DEVICE anyn_dtype a_dtype(const struct compare_launch *launch)
 {
     return IS_MIXED ? launch->terms.rule.a_dtype : DTYPE;
@@ -37,6 +44,12 @@ DEVICE anyn_dtype b_dtype(const struct compare_launch *launch)
 DEVICE bool compares_integers(const struct compare_launch *launch)
 {
     return !is_float(a_dtype(launch)) && !is_float(b_dtype(launch));
+}
+
+/* Integers have one pattern of bits for each value, and bools are compared by value. */
+DEVICE bool is_bitwise(const struct rule *rule)
+{
+    return !IS_MIXED && is_float(DTYPE) && (rule->flags & ANYN_BITWISE);
 }
 
 /* ---- Places -------------------------------------------------------------------------------- */
@@ -58,23 +71,24 @@ DEVICE unsigned position_in_span(unsigned i)
     return (i / RUN_PAIRS * WARP_THREADS + this_lane()) * RUN_PAIRS + i % RUN_PAIRS;
 }
 
-DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset, unsigned pairs)
+/* Whether the span at `offset` can be read as whole shares. */
+DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset)
 {
     return (int64_t)offset >= (int64_t)launch->margin &&
-           offset + pairs + launch->margin <= launch->count;
+           offset + SPAN_PAIRS + launch->margin <= launch->count;
 }
 
 DEVICE void prefetch_lines(const char *array, anyn_dtype dtype, uint64_t offset)
 {
     const unsigned line_bytes = 128;
-    if (threadIdx.x * line_bytes < TILE_PAIRS * size_of(dtype))
-        prefetch_line((uint64_t)array + offset * size_of(dtype) + threadIdx.x * line_bytes);
+    if (this_lane() * line_bytes < SPAN_PAIRS * size_of(dtype))
+        prefetch_line((uint64_t)array + offset * size_of(dtype) + this_lane() * line_bytes);
 }
 
-DEVICE void prefetch_tile(const struct compare_launch *launch, uint32_t tile)
+DEVICE void prefetch_span(const struct compare_launch *launch, uint32_t span)
 {
-    uint64_t offset = (uint64_t)tile * TILE_PAIRS - launch->lead;
-    if (is_inside(launch, offset, TILE_PAIRS)) {
+    uint64_t offset = span_offset(launch, span);
+    if (is_inside(launch, offset)) {
         prefetch_lines(launch->a, a_dtype(launch), offset);
         prefetch_lines(launch->b, b_dtype(launch), offset);
     }
@@ -119,14 +133,37 @@ DEVICE struct verdict judge_pair(const struct compare_launch *launch, struct wit
 
 /* ---- Shares, of spans that are inside the arrays ------------------------------------------- */
 
-#ifdef MIXED
+enum { SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS };
 
+/* Elements of DTYPE. For two types, that is f64. */
 struct share {
-    double a[SHARE_PAIRS], b[SHARE_PAIRS];
+    word a[SHARE_WORDS], b[SHARE_WORDS];
 };
 
+DEVICE word element_in(const word *words, int i)
+{
+    return element_of(words[i / WORD_ELEMENTS], i % WORD_ELEMENTS);
+}
+
+/* The same share, but the compiler does not know it. A pass that starts from this works out what
+ * it needs again, where the compiler would keep an earlier pass's values, and run out of registers.
+ */
+DEVICE struct share afresh(const struct share *share)
+{
+    uint32_t registers[sizeof *share / sizeof(uint32_t)];
+    struct share same;
+    memcpy(registers, share, sizeof registers);
+#pragma unroll
+    for (unsigned i = 0; i < sizeof registers / sizeof *registers; i++)
+        asm volatile("" : "+r"(registers[i]));
+    memcpy(&same, registers, sizeof same);
+    return same;
+}
+
+#ifdef MIXED
+
 /* The type is chosen once for the share, so that its loads are all in flight together. */
-DEVICE void load_reals(double *reals, const char *array, anyn_dtype dtype, uint64_t offset)
+DEVICE void load_reals(word *reals, const char *array, anyn_dtype dtype, uint64_t offset)
 {
 #pragma unroll
     for (int known = ANYN_BOOL; known < DTYPE_END; known++) {
@@ -136,8 +173,8 @@ DEVICE void load_reals(double *reals, const char *array, anyn_dtype dtype, uint6
         const char *first = array + (offset + this_lane()) * size;
 #pragma unroll
         for (int i = 0; i < SHARE_PAIRS; i++)
-            reals[i] = real_of_element((anyn_dtype)known,
-                                       load_aligned(first + i * WARP_THREADS * size, size));
+            reals[i] = f64_bits(real_of_element(
+                (anyn_dtype)known, load_aligned(first + i * WARP_THREADS * size, size)));
     }
 }
 
@@ -148,17 +185,6 @@ DEVICE void load_share(struct share *share, const struct compare_launch *launch,
 }
 
 #else
-
-enum { SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS };
-
-struct share {
-    word a[SHARE_WORDS], b[SHARE_WORDS];
-};
-
-DEVICE word element_in(const word *words, int i)
-{
-    return element_of(words[i / WORD_ELEMENTS], i % WORD_ELEMENTS);
-}
 
 /* At any address. The first-level cache serves the repeats. */
 DEVICE uint4 load_skewed(const char *address)

@@ -11,7 +11,7 @@ enum {
     COMPARE_THREADS = 256,
     RESIDENT_BLOCKS = 2, /* on a multiprocessor, which then has MULTIPROCESSOR_BYTES in flight */
     ARRAY_SHARE_BYTES = 64,
-    MIXED_SHARE_PAIRS = 16
+    MIXED_SHARE_PAIRS = 8
 };
 
 /* Keeps every thread's counts within 32 bits. */

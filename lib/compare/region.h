@@ -31,13 +31,18 @@ SHARED void range_add(struct range *range, uint64_t low, uint64_t high)
     range->high = max_u64(range->high, high);
 }
 
+SHARED bool range_is_whole(struct range range, uint64_t period, uint64_t stride)
+{
+    return range.low < stride && range.high >= period - stride;
+}
+
 /* The quick way to add a run of pairs that starts and ends with a mismatch: its ends say all unless
  * the axis starts again between them. Returns false if its marks must be looked at. */
 SHARED bool range_add_run(struct range *range, uint64_t remainder, uint64_t width, uint64_t period,
                           uint64_t stride)
 {
     if (remainder + width >= period)
-        return range->low < stride && range->high >= period - stride;
+        return range_is_whole(*range, period, stride);
     range_add(range, remainder, remainder + width);
     return true;
 }

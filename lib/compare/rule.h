@@ -39,6 +39,13 @@ SHARED int128 integer_of(anyn_dtype dtype, uint64_t bits)
 /* Exact, but for integers past 2^53. */
 SHARED double real_of_element(anyn_dtype dtype, uint64_t bits)
 {
+#ifdef __CUDACC__
+    if (dtype == ANYN_F16) {
+        double value;
+        asm("cvt.f64.f16 %0, %1;" : "=d"(value) : "h"((uint16_t)bits));
+        return value;
+    }
+#endif
     if (is_float(dtype))
         return dtype == ANYN_F64 ? f64_from_bits(bits) : f32_of(dtype, (uint32_t)bits);
     if (dtype == ANYN_U64)
@@ -66,15 +73,6 @@ SHARED double plain_limit(const struct rule *rule)
 
 /* ---- Steps --------------------------------------------------------------------------------- */
 
-SHARED uint32_t apart_u32(uint32_t a, uint32_t b)
-{
-#ifdef __CUDACC__
-    return __usad(a, b, 0);
-#else
-    return a > b ? a - b : b - a;
-#endif
-}
-
 /* Between two magnitudes whose signs may differ. The zeros are no step apart. */
 SHARED uint64_t distance(uint64_t a, uint64_t b, bool opposite)
 {
@@ -85,9 +83,14 @@ SHARED uint64_t distance(uint64_t a, uint64_t b, bool opposite)
  * in one binade; if that rounds, the last bit is made odd, which keeps the place off the grid. */
 SHARED uint64_t place_on(struct grid grid, double magnitude)
 {
+#ifdef __CUDACC__
+    uint64_t low =
+        f64_bits(__dadd_rd(magnitude, grid.knee)) | (f64_bits(__dadd_ru(magnitude, grid.knee)) & 1);
+#else
     double raised = magnitude + grid.knee;
     double rounded = raised - grid.knee;
     uint64_t low = (f64_bits(raised) - (rounded > magnitude)) | (rounded != magnitude);
+#endif
     uint64_t high = f64_bits(magnitude) + ((uint64_t)1 << 52);
     return (magnitude < grid.knee ? low : high) - f64_bits(grid.knee);
 }
@@ -100,17 +103,14 @@ SHARED uint64_t steps_on(struct grid grid, double a, double b)
     return (apart + (((uint64_t)1 << grid.spare_bits) - 1)) >> grid.spare_bits;
 }
 
-/* The short way, for two finite elements of one type. Where floats' signs differ, their sum holds
- * both magnitudes and one sign bit. */
+/* The short way, for two finite elements of one type. */
 SHARED uint64_t steps_within(anyn_dtype dtype, uint64_t a, uint64_t b)
 {
-    uint64_t x = is_float(dtype) ? a : key_of(dtype, a);
-    uint64_t y = is_float(dtype) ? b : key_of(dtype, b);
-    bool opposite = is_float(dtype) && ((a ^ b) & sign_bit(dtype));
-    if (size_of(dtype) == 8)
-        return opposite ? x + y - sign_bit(dtype) : x > y ? x - y : y - x;
-    uint32_t apart = apart_u32((uint32_t)x, (uint32_t)y);
-    return opposite ? (uint32_t)(x + y - sign_bit(dtype)) : apart;
+    if (is_float(dtype))
+        return distance(magnitude_of(dtype, a), magnitude_of(dtype, b), (a ^ b) & sign_bit(dtype));
+    uint64_t x = key_of(dtype, a);
+    uint64_t y = key_of(dtype, b);
+    return x > y ? x - y : y - x;
 }
 
 /* ---- Finite pairs -------------------------------------------------------------------------- */
@@ -131,9 +131,8 @@ SHARED struct gap gap_within(anyn_dtype dtype, uint64_t a, uint64_t b)
 {
     double reference = real_of_element(dtype, b);
     uint64_t steps = steps_within(dtype, a, b);
-    struct gap gap = {is_float(dtype)      ? fabs(real_of_element(dtype, a) - reference)
-                      : size_of(dtype) < 8 ? (double)(uint32_t)steps
-                                           : (double)steps,
+    bool are_exact = is_float(dtype) || size_of(dtype) < 8;
+    struct gap gap = {are_exact ? fabs(real_of_element(dtype, a) - reference) : (double)steps,
                       fabs(reference), steps};
     return gap;
 }
@@ -260,7 +259,7 @@ enum error { ABSOLUTE, RELATIVE, STEPS, ERRORS };
 SHARED uint128 score_of(enum error error, struct gap gap, bool between_integers)
 {
     if (error == RELATIVE)
-        return gap.reference == 0 ? 0 : f64_bits(gap.size / gap.reference) + 1;
+        return gap.reference == 0 ? 0 : gap.size == 0 ? 1 : f64_bits(gap.size / gap.reference) + 1;
     return (error == STEPS || between_integers ? gap.steps : f64_bits(gap.size)) + 1;
 }
 
@@ -271,11 +270,6 @@ SHARED uint128 score_of(enum error error, struct gap gap, bool between_integers)
 #define SMALLEST_SQUARABLE 0x1p-400
 #define LARGEST_SQUARABLE 0x1p400
 enum { SQUARE_SCALING = 1280 };
-
-SHARED bool is_squarable(double size)
-{
-    return (size <= LARGEST_SQUARABLE) & ((size >= SMALLEST_SQUARABLE) | (size == 0));
-}
 
 struct square {
     double value;

@@ -13,4 +13,11 @@ DEVICE unsigned this_lane(void)
     return threadIdx.x % WARP_THREADS;
 }
 
+/* Lets block.h's folds know that every warp is whole. */
+DEVICE void assume_block(unsigned threads)
+{
+    __builtin_assume(blockDim.x == threads && blockDim.y == 1 && blockDim.z == 1);
+    __builtin_assume(threadIdx.x < threads && threadIdx.y == 0 && threadIdx.z == 0);
+}
+
 #endif

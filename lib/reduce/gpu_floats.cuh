@@ -42,8 +42,7 @@ DEVICE void take_nonfinite(struct nonfinite *found, struct words *words, uint32_
         words->at[i] &= ~spread_signs(nonfinite);
         if (!had_nans && nans != 0) {
             found->nan_tile = tile;
-            found->nan_element = i * WORD_ELEMENTS +
-                                 (WORD_ELEMENTS == 1 ? 0 : (__ffs((int)nans) - 1) / ELEMENT_BITS);
+            found->nan_element = i * WORD_ELEMENTS + first_sign(nans);
         }
     }
 }

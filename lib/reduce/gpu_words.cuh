@@ -18,23 +18,6 @@ struct words {
     word at[SHARE_WORDS];
 };
 
-/* Unlike __byte_perm, this lets a selector of 8 or more fill its byte with the source's sign. */
-DEVICE uint32_t permute_bytes(uint32_t bytes, uint32_t selectors)
-{
-    uint32_t permuted;
-    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(permuted) : "r"(bytes), "r"(selectors));
-    return permuted;
-}
-
-/* Fills each element with its top bit. */
-DEVICE word spread_signs(word packed)
-{
-    if (WORD_ELEMENTS > 1)
-        return permute_bytes((uint32_t)packed, WORD_ELEMENTS == 4 ? 0xba98 : 0xbb99);
-    uint32_t signs = (uint32_t)((int32_t)(packed >> (8 * sizeof(word) - 32)) >> 31);
-    return (word)((uint64_t)signs << 32 | signs);
-}
-
 DEVICE uint64_t first_element(struct tiling tiling)
 {
     uint64_t bits = 0;
