@@ -1,4 +1,4 @@
-/* anyn: min, max and exact sums of any number of elements, on the CPU or a CUDA GPU.
+/* anyn: min, max, exact sums and comparisons of any number of elements, on the CPU or a CUDA GPU.
  *
  *     float best;
  *     if (anyn_max(x, n, &best) != ANYN_OK)      x may be host or device memory

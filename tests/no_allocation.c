@@ -61,6 +61,7 @@ static void warm_calls_do_not(void **state)
     static char data[2 << 20];
     anyn_result result;
     anyn_partial partial;
+    anyn_report report;
     assert_ok(anyn_reduce(data, 1, ANYN_U8, ANYN_MAX, &result, NULL));
     unsigned before = allocations;
     for (anyn_dtype dtype = FIRST_DTYPE; dtype <= LAST_DTYPE; dtype++) {
@@ -70,6 +71,8 @@ static void warm_calls_do_not(void **state)
         assert_ok(anyn_partial_start(&partial, dtype, ANYN_STATS, NULL));
         assert_ok(anyn_partial_add(&partial, data, 100, 0, NULL));
         assert_ok(anyn_partial_finish(&partial, &result));
+        anyn_comparison how = {.a_dtype = dtype, .b_dtype = dtype};
+        assert_ok(anyn_compare(data, data + sizeof data / 2, count / 2, &how, &report, NULL));
     }
     assert_int_equal(allocations, before);
 }
@@ -82,6 +85,8 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
     float *x = allocate_in(IN_DEVICE, sizeof host);
     anyn_options options = {.device = ANYN_GPU(0)};
     anyn_result result;
+    anyn_comparison how = {.a_dtype = ANYN_F32, .b_dtype = ANYN_F32};
+    anyn_report report;
     unsigned before = 0;
     for (int round = 0; round < 200; round++) {
         before = round == 100 ? allocations : before;
@@ -89,6 +94,7 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
         assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_MAX, &result, NULL));
         assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_STATS, &result, NULL));
         assert_ok(anyn_reduce(host, COUNT, ANYN_F32, ANYN_STATS, &result, &options));
+        assert_ok(anyn_compare(x, host, COUNT, &how, &report, NULL));
     }
     /* The driver grows a table of its own now and then, but far less often than once a round. */
     assert_in_range(allocations - before, 0, 20);

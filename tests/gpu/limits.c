@@ -73,6 +73,27 @@ static void axpy_past_two_to_the_32(void **state)
     assert_cuda(cudaFree(x));
 }
 
+/* Every pair differs, by so much that each square goes to the abacus by itself. */
+static void comparing_past_two_to_the_32(void **state)
+{
+    uint16_t *a = allocate_large((2 * count + 1) * sizeof *a);
+    uint16_t *b = a + count + 1;
+    const uint16_t three = 0x4040, tiny = 0x2b81, eight = 0x4100;
+    anyn_comparison how = {.a_dtype = ANYN_BF16, .b_dtype = ANYN_BF16, .atol = 4};
+    anyn_report report;
+    assert_ok(anyn_fill(a, &three, count, ANYN_BF16, NULL));
+    assert_ok(anyn_fill(b, &tiny, count, ANYN_BF16, NULL));
+    assert_ok(anyn_compare(a, b, count, &how, &report, NULL));
+    assert_true(report.unequal == count && report.rmse == 3 - 0x1.02p-40);
+    assert_ok(anyn_fill(a + past + 9, &eight, 3, ANYN_BF16, NULL));
+    assert_ok(anyn_compare(a, b, count, &how, &report, NULL));
+    assert_true(report.mismatches == 3 && report.max_rel.at.index == past + 9);
+    assert_true(report.region[0][0] == past + 9 && report.region[0][1] == past + 11);
+    assert_ok(anyn_count_unequal(a, b, count, &report.unequal));
+    assert_int_equal(report.unequal, count);
+    assert_cuda(cudaFree(a));
+}
+
 /* Every element is as large as its rows allow, and one tiny one in each warp's reach sends all to
  * the abacus, so its cells fill as fast as they can. Doubling a partial gives the truth. */
 static void long_runs_that_fill_the_accumulators(void **state)
@@ -186,6 +207,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bytes_past_two_to_the_32),
         cmocka_unit_test(axpy_past_two_to_the_32),
+        cmocka_unit_test(comparing_past_two_to_the_32),
         cmocka_unit_test(long_runs_that_fill_the_accumulators),
         cmocka_unit_test(a_full_gpu_is_an_error_and_not_the_end),
         cmocka_unit_test(a_failed_kernel_ends_the_wait), /* last, since it ends the context */

@@ -113,6 +113,8 @@ static void a_graph_replays_with_new_data(void **state)
     uint16_t *y;
     anyn_result *results;
     anyn_result refused;
+    anyn_report *report;
+    anyn_comparison how = {.a_dtype = ANYN_BF16, .b_dtype = ANYN_BF16, .atol = 10};
     anyn_workspace *workspace;
     anyn_options options = {0};
     cudaGraph_t graph;
@@ -121,6 +123,7 @@ static void a_graph_replays_with_new_data(void **state)
     assert_cuda(cudaMalloc((void **)&y, COUNT * sizeof *y));
     assert_cuda(cudaMemset(y, 0, COUNT * sizeof *y));
     assert_cuda(cudaMallocHost((void **)&results, 2 * sizeof *results));
+    assert_cuda(cudaMallocHost((void **)&report, sizeof *report));
     assert_ok(anyn_workspace_create(&workspace, ANYN_GPU(0)));
 
     assert_cuda(cudaStreamBeginCapture(options.stream, cudaStreamCaptureModeGlobal));
@@ -129,6 +132,7 @@ static void a_graph_replays_with_new_data(void **state)
     assert_ok(anyn_axpy_async(y, 2, x, y, COUNT, ANYN_BF16, &options));
     assert_ok(anyn_reduce_async(y, COUNT, ANYN_BF16, ANYN_STATS, &results[0], workspace, &options));
     assert_ok(anyn_reduce_async(y, COUNT, ANYN_BF16, ANYN_MIN, &results[1], workspace, &options));
+    assert_ok(anyn_compare_async(y, x, COUNT, &how, report, workspace, &options));
     assert_refusal(anyn_reduce(y, COUNT, ANYN_BF16, ANYN_MAX, &refused, &options), ANYN_INVALID,
                    "capturing");
     assert_refusal(anyn_reduce(y, COUNT, ANYN_BF16, ANYN_MAX, &refused, NULL), ANYN_INVALID,
@@ -137,7 +141,7 @@ static void a_graph_replays_with_new_data(void **state)
     assert_cuda(cudaStreamEndCapture(options.stream, &graph));
     size_t nodes;
     assert_cuda(cudaGraphGetNodes(graph, NULL, &nodes));
-    assert_int_equal(nodes, 6);
+    assert_int_equal(nodes, 7);
 
     assert_cuda(cudaGraphInstantiate(&replay, graph, 0));
     for (int round = 1; round <= 20; round++) {
@@ -145,12 +149,15 @@ static void a_graph_replays_with_new_data(void **state)
         assert_cuda(cudaStreamSynchronize(options.stream));
         assert_true(results[0].sum == 2.0 * round * COUNT && results[0].std == 0);
         assert_true(results[1].min.f == 2.0 * round);
+        assert_true(report->rmse == 2.0 * round - 1);
+        assert_int_equal(report->mismatches, round > 5 ? COUNT : 0);
     }
     assert_cuda(cudaGraphExecDestroy(replay));
     assert_cuda(cudaGraphDestroy(graph));
     assert_ok(anyn_workspace_destroy(workspace));
     assert_cuda(cudaStreamDestroy(options.stream));
     assert_cuda(cudaFreeHost(results));
+    assert_cuda(cudaFreeHost(report));
     assert_cuda(cudaFree(y));
 }
 
