@@ -39,17 +39,17 @@ static anyn_status terms_for_whole(struct terms *terms, const anyn_comparison *c
     return check_pairs(terms, pairs);
 }
 
-/* Gives the pairs a comparison of their own, so that a failure leaves the caller's as it was. */
-static anyn_status compare(struct comparison *comparison, int *device, const struct terms *terms,
-                           struct pairs pairs, const anyn_options *options)
+/* On a failure, `comparison` may hold some of the pairs. */
+static anyn_status compare(struct comparison *comparison, int *device, struct pairs pairs,
+                           const anyn_options *options)
 {
+    const struct terms *terms = &comparison->terms;
     struct placement placement;
     struct array_bytes arrays[] = {{pairs.a, pairs.count * size_of(terms->rule.a_dtype)},
                                    {pairs.b, pairs.count * size_of(terms->rule.b_dtype)}};
     TRY(check_options(&options));
     TRY(place(&placement, arrays, 2, options));
     *device = placement.device;
-    comparison_start(comparison, terms);
     if (pairs.count == 0)
         return ANYN_OK;
     if (placement.gpu != ANYN_CPU)
@@ -68,7 +68,8 @@ anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
     int device;
     TRY(check_on_host(report, "report"));
     TRY(terms_for_whole(&terms, comparison, pairs));
-    TRY(compare(&whole, &device, &terms, pairs, options));
+    comparison_start(&whole, &terms);
+    TRY(compare(&whole, &device, pairs, options));
     report_on_cpu(&whole, report);
     report->device = device;
     return ANYN_OK;
@@ -147,7 +148,8 @@ anyn_status anyn_compare_add(anyn_compare_partial *partial, const void *a, const
     TRY(check_started(partial));
     TRY(check_pairs(&inside(partial)->terms, pairs));
     TRY(check_total(inside(partial)->count, count));
-    TRY(compare(&chunk, &device, &inside(partial)->terms, pairs, options));
+    comparison_start_after(&chunk, inside(partial), first);
+    TRY(compare(&chunk, &device, pairs, options));
     merge_on_cpu(inside(partial), &chunk);
     return ANYN_OK;
 }

@@ -1,16 +1,23 @@
-/* One thread's part of a comparison. It passes quickly over equal stretches, measures the rest a
- * block at a time, and judges singly the few pairs that the vector loop leaves out. */
+/* One thread's part of a comparison. It passes quickly over equal stretches, and takes the rest a
+ * block at a time: screened if it can be, and else measured in full, with the few pairs that the
+ * vector loop leaves out judged singly. */
 #include "compare/cpu.h"
 
 #include "compare/cpu_loops.h"
 #include "compare/report.h"
-#include "cpu/prefetch.h"
 #include "cpu/variants.h"
 #include "reduce/cpu_kernel.h"
 
 VARIANT_TABLE(element_loops_of, element_loops_function, compare);
 ISA_TABLE(measure_gaps, gaps_function, compare_gaps);
 ISA_TABLE(sum_f64, reduce_kernel, reduce_f64);
+
+#define EIGHT_BITS(from)                                                                           \
+    1ULL << (from), 2ULL << (from), 4ULL << (from), 8ULL << (from), 16ULL << (from),               \
+        32ULL << (from), 64ULL << (from), 128ULL << (from)
+const uint64_t lane_bits[ROW_PAIRS] = {EIGHT_BITS(0),  EIGHT_BITS(8),  EIGHT_BITS(16),
+                                       EIGHT_BITS(24), EIGHT_BITS(32), EIGHT_BITS(40),
+                                       EIGHT_BITS(48), EIGHT_BITS(56)};
 
 struct worker {
     const struct rule *rule;
@@ -20,6 +27,7 @@ struct worker {
 
     struct comparison *comparison;
     uint128 best_scores[ERRORS];
+    struct gap worst_gaps[ERRORS];
     struct partial squares; /* of the plain pairs */
 };
 
@@ -42,12 +50,6 @@ static struct verdict judge_witness(const struct rule *rule, struct witness pair
     return judge(rule, rule->a_dtype, pair.a, rule->b_dtype, pair.b);
 }
 
-static void prefetch_next(const char *elements, size_t bytes)
-{
-    for (size_t line = 0; line < bytes; line += CACHE_LINE)
-        prefetch((uintptr_t)elements + bytes + line);
-}
-
 /* Returns the number of rows. NaNs fill the last, and are then struck from the other pairs. */
 static size_t measure_block(struct worker *worker, struct pairs pairs)
 {
@@ -55,8 +57,6 @@ static size_t measure_block(struct worker *worker, struct pairs pairs)
     size_t rows = divide_up(pairs.count, ROW_PAIRS);
     worker->a->decode(block->a, pairs.a, pairs.count);
     worker->b->decode(block->b, pairs.b, pairs.count);
-    prefetch_next(pairs.a, pairs.count * size_of(worker->rule->a_dtype));
-    prefetch_next(pairs.b, pairs.count * size_of(worker->rule->b_dtype));
     for (size_t i = pairs.count; i < rows * ROW_PAIRS; i++)
         block->a[i] = block->b[i] = NAN;
     measure_gaps[worker->isa](block, rows, worker->rule);
@@ -71,6 +71,7 @@ static void offer(struct worker *worker, enum error error, uint128 score, struct
         return;
     *worst = score == worker->best_scores[error] ? earlier(*worst, pair) : pair;
     worker->best_scores[error] = score;
+    worker->worst_gaps[error] = gap_of_witness(worker->rule, pair);
 }
 
 static void take_best_scores(struct worker *worker, struct pairs pairs)
@@ -134,28 +135,47 @@ static void take_mismatches(struct worker *worker, struct pairs pairs, size_t ro
     }
 }
 
-static void add_block(struct worker *worker, struct pairs pairs)
+/* Returns the number of rows. */
+static size_t take_in_full(struct worker *worker, struct pairs pairs)
 {
     struct block *block = &worker->block;
     size_t rows = measure_block(worker, pairs);
     take_best_scores(worker, pairs);
-    if (block->best_scores[ABSOLUTE] > 1)
-        sum_f64[worker->isa](&worker->squares, (const char *)block->squares, rows * ROW_PAIRS, 0);
     for (size_t row = 0; row < rows; row++) {
-        worker->comparison->tallies[UNEQUAL] += __builtin_popcountll(block->unequal[row]);
         for (uint64_t left = block->others[row]; left != 0; left &= left - 1) {
             size_t i = row * ROW_PAIRS + trailing_zeros(left);
             if (take_other(worker, witness_at(worker->rule, pairs, i)))
                 block->mismatches[row] |= left & -left;
         }
     }
+    return rows;
+}
+
+/* The quick ways need a witness to measure against. */
+static bool may_hurry(const struct worker *worker)
+{
+    return worker->a == worker->b && worker->best_scores[ABSOLUTE] != 0;
+}
+
+static void add_block(struct worker *worker, struct pairs pairs)
+{
+    struct block *block = &worker->block;
+    bool is_screened = may_hurry(worker) && pairs.count == BLOCK_PAIRS &&
+                       worker->a->screen(block, pairs.a, pairs.b, worker->rule, worker->worst_gaps);
+    size_t rows = is_screened ? BLOCK_ROWS : take_in_full(worker, pairs);
+    worker->comparison->tallies[UNEQUAL] += block->unequal;
+    if (block->loose_squares == 0)
+        exact_add(worker->comparison->squares, block->sum, block->sum_position);
+    else if (block->unequal != 0)
+        sum_f64[worker->isa](&worker->squares, (const char *)block->squares, block->loose_squares,
+                             0);
     take_mismatches(worker, pairs, rows);
 }
 
 /* Equal pairs say nothing new once each error has a witness; a zero has no relative error. */
 static uint64_t skip_equal(const struct worker *worker, struct pairs pairs)
 {
-    if (worker->a != worker->b || worker->best_scores[ABSOLUTE] == 0)
+    if (!may_hurry(worker))
         return 0;
     return worker->a->skip_equal(pairs.a, pairs.b, pairs.count, worker->best_scores[RELATIVE] == 0);
 }
@@ -172,8 +192,10 @@ void compare_piece(struct comparison *comparison, struct pairs pairs)
         return;
     }
     worker.comparison = comparison;
-    for (int error = 0; error < ERRORS; error++)
+    for (int error = 0; error < ERRORS; error++) {
         worker.best_scores[error] = score_of_witness(rule, error, comparison->worst[error]);
+        worker.worst_gaps[error] = gap_of_witness(rule, comparison->worst[error]);
+    }
     partial_start(&worker.squares, (struct question){ANYN_F64, ANYN_SUM, 0, 0});
     for (uint64_t done = 0; done < pairs.count; done += BLOCK_PAIRS) {
         done += skip_equal(&worker, pairs_from(pairs, rule, done, UINT64_MAX));

@@ -22,7 +22,9 @@ static void take_part(void *context, uint64_t task, unsigned worker)
     struct job *job = context;
     struct comparison mine;
     float_mode callers = use_default_float_mode();
-    comparison_start(&mine, job->terms);
+    pthread_mutex_lock(&job->lock);
+    comparison_start_after(&mine, job->total, job->pairs.first);
+    pthread_mutex_unlock(&job->lock);
     for (uint64_t start; (start = atomic_fetch_add(&job->taken, job->piece)) < job->pairs.count;)
         compare_piece(&mine, pairs_from(job->pairs, &job->terms->rule, start, job->piece));
     pthread_mutex_lock(&job->lock);

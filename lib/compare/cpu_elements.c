@@ -1,6 +1,5 @@
 /* The loops that read elements, for one type and instruction set. */
-#include "compare/cpu_loops.h"
-#include "cpu/element.h"
+#include "compare/cpu_screen.h"
 #include "cpu/prefetch.h"
 
 /* Packed words suit every type and instruction set alike. A run is long enough to pay for gathering
@@ -70,6 +69,6 @@ static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32
 element_loops_function VARIANT;
 const struct element_loops *VARIANT(void)
 {
-    static const struct element_loops loops = {decode, skip_equal, count_unequal};
+    static const struct element_loops loops = {decode, skip_equal, screen, count_unequal};
     return &loops;
 }

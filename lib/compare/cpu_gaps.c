@@ -1,11 +1,5 @@
-/* Measures a block of pairs, for one instruction set. It has no branches, so that it vectorises:
- * each condition is a mask of all ones or all zeros. */
+/* Measures a block of pairs, for one instruction set. */
 #include "compare/cpu_loops.h"
-
-SHARED uint64_t mask_of(bool condition)
-{
-    return -(uint64_t)condition;
-}
 
 /* Scores of plain pairs are below 2^63, but for the steps between f64s of opposite signs, which are
  * left out. Signed comparisons are the ones that every instruction set has. */
@@ -21,9 +15,8 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
     uint64_t bitwise = mask_of(rule.flags & ANYN_BITWISE);
     int64_t allowed_steps = (int64_t)min_u64(rule.ulps, INT64_MAX);
     int64_t best_size = 0, best_ratio = 0, best_steps = 0;
-    uint64_t bits[ROW_PAIRS];
-    for (int lane = 0; lane < ROW_PAIRS; lane++)
-        bits[lane] = (uint64_t)1 << lane;
+    block->unequal = 0;
+    block->loose_squares = rows * ROW_PAIRS;
     for (size_t row = 0; row < rows; row++) {
         uint64_t mismatches = 0, unequal = 0, others = 0;
         for (uint64_t lane = 0; lane < ROW_PAIRS; lane++) {
@@ -37,7 +30,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
                              mask_of(size <= LARGEST_SQUARABLE) &
                              (mask_of(size >= SMALLEST_SQUARABLE) | ~differs) &
                              mask_of((int64_t)(steps + 1) > 0);
-            uint64_t bit = bits[lane];
+            uint64_t bit = lane_bits[lane];
             others |= bit & ~plain;
             unequal |= bit & plain & (differs | (bitwise & mask_of(f64_bits(a) != f64_bits(b))));
             mismatches |= bit & plain & mask_of((int64_t)steps > allowed_steps) &
@@ -52,7 +45,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
             best_steps = higher(best_steps, block->scores[STEPS][i] = steps_score);
         }
         block->mismatches[row] = rule.is_tolerant ? mismatches : unequal;
-        block->unequal[row] = unequal;
+        block->unequal += __builtin_popcountll(unequal);
         block->others[row] = others;
     }
     block->best_scores[ABSOLUTE] = best_size;

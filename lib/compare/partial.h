@@ -78,6 +78,17 @@ SHARED_COLD void comparison_start(struct comparison *comparison, const struct te
         comparison->region[axis] = empty_range();
 }
 
+/* Starts a comparison for pairs from index `first`, that will be merged into `whole`. The largest
+ * errors before there spare it the work of finding smaller ones. */
+SHARED_COLD void comparison_start_after(struct comparison *part, const struct comparison *whole,
+                                        uint64_t first)
+{
+    comparison_start(part, &whole->terms);
+    for (int error = 0; error < ERRORS; error++)
+        if (whole->worst[error].index < first)
+            part->worst[error] = whole->worst[error];
+}
+
 SHARED_COLD void comparison_merge(struct comparison *comparison, const struct comparison *other)
 {
     comparison->count += other->count;

@@ -48,10 +48,11 @@ SHARED double real_of_element(anyn_dtype dtype, uint64_t bits)
 #endif
     if (is_float(dtype))
         return dtype == ANYN_F64 ? f64_from_bits(bits) : f32_of(dtype, (uint32_t)bits);
-    if (dtype == ANYN_U64)
-        return (double)bits;
-    if (dtype == ANYN_I64)
-        return (double)(int64_t)bits;
+    if (size_of(dtype) == 8) /* by halves, which AVX2 can convert, and still with one rounding */
+        return (dtype == ANYN_I64 ? (double)(int32_t)(bits >> 32)
+                                  : (double)(uint32_t)(bits >> 32)) *
+                   0x1p32 +
+               (uint32_t)bits;
     return dtype == ANYN_U32 ? (double)(uint32_t)bits : (double)(int32_t)integer_of(dtype, bits);
 }
 

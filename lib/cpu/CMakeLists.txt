@@ -14,7 +14,7 @@ set_source_files_properties(compare/cpu_elements.c cpu/ceiling_kernel.c map/cpu.
   PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
 # Only then may a comparison become a mask. No trap is ever enabled while it runs.
-set_source_files_properties(compare/cpu_gaps.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_property(SOURCE compare/cpu_elements.c compare/cpu_gaps.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 
 anyn_cpu_variants(compare compare/cpu_elements.c)
 anyn_cpu_variants(map map/cpu.c)
