@@ -9,7 +9,7 @@ _Static_assert(sizeof(struct compare_totals) <= ZEROED_BYTES &&
                "the scratch memory is too small");
 
 MODULE_TABLE(modules, compare);
-extern const char compare_mixed_fatbin[];
+extern const char compare_as_f32_fatbin[], compare_as_f64_fatbin[];
 
 /* There is no kernel for a bare count of two types: the full comparison has it. */
 static bool is_bare_count(const struct rule *rule)
@@ -20,11 +20,13 @@ static bool is_bare_count(const struct rule *rule)
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
                                const struct rule *rule)
 {
-    static struct module mixed = {compare_mixed_fatbin, NULL};
-    static struct kernel_cache mixed_cache;
+    static struct module mixed[] = {{compare_as_f32_fatbin, NULL}, {compare_as_f64_fatbin, NULL}};
+    static struct kernel_cache mixed_caches[2];
     static struct kernel_cache caches[DTYPE_END][2];
+    bool is_wide = common_dtype(rule) == ANYN_F64;
     if (rule->a_dtype != rule->b_dtype)
-        return kernel_find(kernel, visit, &mixed_cache, &mixed, "compare", COMPARE_THREADS);
+        return kernel_find(kernel, visit, &mixed_caches[is_wide], &mixed[is_wide], "compare",
+                           COMPARE_THREADS);
     return kernel_find(kernel, visit, &caches[rule->a_dtype][is_bare_count(rule)],
                        &modules[rule->a_dtype], is_bare_count(rule) ? "count_unequal" : "compare",
                        COMPARE_THREADS);
@@ -52,8 +54,9 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
 {
     const struct rule *rule = &terms->rule;
     unsigned size = size_of(rule->a_dtype);
+    uint64_t share_pairs = ARRAY_SHARE_BYTES / size_of(common_dtype(rule));
     struct tiling tiling = tiling_of((uintptr_t)pairs.a, pairs.count * size, size,
-                                     (uint64_t)COMPARE_THREADS * share_pairs(rule) * size);
+                                     COMPARE_THREADS * share_pairs * size);
     plan->arguments =
         (struct compare_launch){.terms = *terms,
                                 .a = pairs.a,
@@ -168,6 +171,7 @@ static anyn_status load_everything(const struct visit *visit)
         rule.flags = ANYN_COUNT_ONLY;
         TRY(find_kernel(&kernel, visit, &rule));
     }
+    TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = ANYN_F64}));
     return find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = ANYN_F32});
 }
 

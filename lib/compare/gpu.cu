@@ -15,11 +15,17 @@ enum {
 };
 static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
 
+/* Seldom touched, and so kept out of the registers. */
+struct rarities {
+    uint32_t pairs, mismatches, matched_nans; /* that are not finite */
+    uint64_t first_mismatch;
+};
+__shared__ struct rarities rarities_of[COMPARE_THREADS];
+
 struct findings {
-    uint32_t tallies[TALLIES];
-    uint64_t first_nonfinite;
+    uint32_t unequal, mismatches; /* that are finite */
     struct best best[ERRORS];
-    struct region region;
+    struct last_marks last;
     struct bar bar;
     struct abacus squares;
 };
@@ -28,8 +34,9 @@ DEVICE struct findings start(const struct compare_launch *launch)
 {
     __shared__ __align__(16) int cells[2 * LIMBS * COLUMNS];
     struct findings findings = {};
-    findings.first_nonfinite = ANYN_NO_INDEX;
-    findings.region = region_start(&launch->terms.layout);
+    struct rarities none = {0, 0, 0, ANYN_NO_INDEX};
+    rarities_of[threadIdx.x] = none;
+    region_start(&launch->terms.layout);
     findings.bar.ratio = -1;
     findings.squares =
         abacus_start(cells, LIMBS, COLUMNS, SQUARE_ORIGIN - 32 * FIRST_LIMB, COMPARE_THREADS);
@@ -46,15 +53,15 @@ DEVICE void offer_gap(struct findings *findings, const struct compare_launch *la
     offer(&findings->best[STEPS], score_of(STEPS, gap, compares_integers(launch)), span);
 }
 
-DEVICE void note_nonfinite(struct findings *findings, struct nonfinite found, uint64_t span_start)
+DEVICE void note_nonfinite(struct nonfinite found, uint64_t span_start)
 {
-    findings->tallies[NONFINITE] += found.pairs;
-    findings->tallies[UNEQUAL] += found.mismatches;
-    findings->tallies[NONFINITE_MISMATCHES] += found.mismatches;
-    findings->tallies[MATCHED_NANS] += found.matched_nans;
+    struct rarities *mine = &rarities_of[threadIdx.x];
+    mine->pairs += found.pairs;
+    mine->mismatches += found.mismatches;
+    mine->matched_nans += found.matched_nans;
     if (found.mismatches != 0)
-        findings->first_nonfinite =
-            min_u64(findings->first_nonfinite, span_start + position_in_span(found.first_mismatch));
+        mine->first_mismatch =
+            min_u64(mine->first_mismatch, span_start + position_in_span(found.first_mismatch));
 }
 
 /* Returns a mark for each finite mismatch. */
@@ -67,7 +74,7 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share,
     if (is_float(DTYPE) && !__all_sync(ALL_LANES, steps.are_finite)) {
         *share = afresh(share);
         struct nonfinite found = take_nonfinite(share, rule->flags);
-        note_nonfinite(findings, found, launch->first + span_offset(launch, span));
+        note_nonfinite(found, launch->first + span_offset(launch, span));
         has_finite = found.pairs != SHARE_PAIRS;
         steps = count_steps(share, rule);
     }
@@ -88,7 +95,7 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share,
         share_marks marks = mark_steps(share, rule);
         sizes.marks = is_bitwise(rule) ? marks : marks & sizes.marks;
     }
-    findings->tallies[UNEQUAL] += is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal;
+    findings->unequal += is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal;
     struct gap largest = {0, 0, steps.most};
     if (__any_sync(ALL_LANES, sizes.widest_square != 0)) {
         /* The root of a rounded square rounds to the number again. */
@@ -123,10 +130,10 @@ DEVICE share_marks examine(struct findings *findings, const struct compare_launc
         struct verdict verdict = judge_pair(launch, load_pair(launch, start + position_in_span(i)));
         if (!verdict.is_finite) {
             struct nonfinite found = {1, verdict.is_mismatch, verdict.is_matched_nan, i};
-            note_nonfinite(findings, found, launch->first + start);
+            note_nonfinite(found, launch->first + start);
             continue;
         }
-        findings->tallies[UNEQUAL] += verdict.is_unequal;
+        findings->unequal += verdict.is_unequal;
         marks |= (share_marks)verdict.is_mismatch << i;
         offer_gap(findings, launch, verdict.gap, span);
         offer(&findings->best[RELATIVE], score_of(RELATIVE, verdict.gap, false), span);
@@ -150,8 +157,8 @@ DEVICE void stream_tiles(struct findings *findings, const struct compare_launch 
             is_whole && __all_sync(ALL_LANES, is_ordinary(&share, &launch->terms.rule))
                 ? take_share(findings, &share, launch, span)
                 : examine(findings, launch, span);
-        findings->tallies[FINITE_MISMATCHES] += __popcll(marks);
-        region_add_span(&findings->region, launch->first + offset, marks);
+        findings->mismatches += __popcll(marks);
+        region_add_span(&findings->last, launch->first + offset, marks);
         if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0)
             abacus_carry(findings->squares, COMPARE_THREADS);
     }
@@ -160,16 +167,23 @@ DEVICE void stream_tiles(struct findings *findings, const struct compare_launch 
 DEVICE void hand_on(const struct findings *findings, const struct compare_launch *launch)
 {
     unsigned long long *totals = launch->totals->totals;
+    struct rarities rare = rarities_of[threadIdx.x];
+    uint32_t tallies[TALLIES];
+    tallies[UNEQUAL] = findings->unequal + rare.mismatches;
+    tallies[FINITE_MISMATCHES] = findings->mismatches;
+    tallies[NONFINITE_MISMATCHES] = rare.mismatches;
+    tallies[MATCHED_NANS] = rare.matched_nans;
+    tallies[NONFINITE] = rare.pairs;
 #pragma unroll
     for (int i = 0; i < TALLIES; i++) {
-        uint64_t tally = anyn_warp_sum((uint64_t)findings->tallies[i]);
+        uint64_t tally = anyn_warp_sum((uint64_t)tallies[i]);
         if (this_lane() == 0 && tally != 0)
             atomicAdd(&totals[i], tally);
     }
-    uint64_t first_nonfinite = anyn_warp_min(findings->first_nonfinite);
+    uint64_t first_nonfinite = anyn_warp_min(rare.first_mismatch);
     if (this_lane() == 0 && first_nonfinite != ANYN_NO_INDEX)
         atomicMax(&totals[TOTAL_FIRST_NONFINITE], ~first_nonfinite);
-    struct range range = region_finish(&findings->region);
+    struct range range = region_finish(findings->last);
     if (this_lane() < launch->terms.layout.axes && range.low <= range.high) {
         atomicMax(&totals[TOTAL_LOWS + this_lane()], ~range.low);
         atomicMax(&totals[TOTAL_HIGHS + this_lane()], range.high);

@@ -1,5 +1,5 @@
-/* Where a lane's pairs lie, and how they are read. One build of the kernels serves each DTYPE, and
- * one more, with MIXED defined, serves every two different types. */
+/* Where a lane's pairs lie, and how they are read. One build of the kernels serves each DTYPE. Two
+ * more, with MIXED defined, serve any two different types whose common_dtype is DTYPE. */
 #ifndef ANYN_COMPARE_GPU_PAIRS_CUH
 #define ANYN_COMPARE_GPU_PAIRS_CUH
 
@@ -9,15 +9,12 @@
 
 /* A share is a few runs of consecutive pairs, and the lanes' runs lie side by side. */
 #ifdef MIXED
-enum { IS_MIXED = true, SHARE_PAIRS = MIXED_SHARE_PAIRS, RUN_PAIRS = 1 };
+enum { IS_MIXED = true, RUN_PAIRS = 1 };
 #else
-enum {
-    IS_MIXED = false,
-    SHARE_PAIRS = ARRAY_SHARE_BYTES / DTYPE_BYTES,
-    RUN_PAIRS = VECTOR_BYTES / DTYPE_BYTES
-};
+enum { IS_MIXED = false, RUN_PAIRS = VECTOR_BYTES / DTYPE_BYTES };
 #endif
 enum {
+    SHARE_PAIRS = ARRAY_SHARE_BYTES / DTYPE_BYTES,
     SHARE_RUNS = SHARE_PAIRS / RUN_PAIRS,
     SPAN_PAIRS = WARP_THREADS * SHARE_PAIRS,
     TILE_SPANS = COMPARE_THREADS / WARP_THREADS,
@@ -43,7 +40,7 @@ DEVICE anyn_dtype b_dtype(const struct compare_launch *launch)
 
 DEVICE bool compares_integers(const struct compare_launch *launch)
 {
-    return !is_float(a_dtype(launch)) && !is_float(b_dtype(launch));
+    return IS_MIXED ? DTYPE == ANYN_F64 && are_integers(&launch->terms.rule) : !is_float(DTYPE);
 }
 
 /* Integers have one pattern of bits for each value, and bools are compared by value. */
@@ -135,7 +132,7 @@ DEVICE struct verdict judge_pair(const struct compare_launch *launch, struct wit
 
 enum { SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS };
 
-/* Elements of DTYPE. For two types, that is f64. */
+/* Elements of DTYPE. */
 struct share {
     word a[SHARE_WORDS], b[SHARE_WORDS];
 };
@@ -166,16 +163,20 @@ DEVICE struct share afresh(const struct share *share)
 DEVICE void load_reals(word *reals, const char *array, anyn_dtype dtype, uint64_t offset)
 {
 #pragma unroll
-    for (int known = ANYN_BOOL; known < DTYPE_END; known++) {
-        if (dtype != known)
+    for (int each = DTYPE_END - 1; each >= ANYN_BOOL; each--) {
+        const anyn_dtype known = (anyn_dtype)each;
+        if (dtype != known || (DTYPE == ANYN_F32 && !is_narrow_float(known)))
             continue;
-        const int size = size_of((anyn_dtype)known);
-        const char *first = array + (offset + this_lane()) * size;
+        const char *first = array + (offset + this_lane()) * size_of(known);
 #pragma unroll
-        for (int i = 0; i < SHARE_PAIRS; i++)
-            reals[i] = f64_bits(real_of_element(
-                (anyn_dtype)known, load_aligned(first + i * WARP_THREADS * size, size)));
+        for (int i = 0; i < SHARE_PAIRS; i++) {
+            uint64_t bits = load_aligned(first + i * WARP_THREADS * size_of(known), size_of(known));
+            reals[i] = DTYPE == ANYN_F32 ? f32_bits(f32_of(known, (uint32_t)bits))
+                                         : (word)f64_bits(real_of_element(known, bits));
+        }
+        return;
     }
+    __builtin_unreachable();
 }
 
 DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)

@@ -7,28 +7,27 @@
 struct axis {
     uint64_t period, reciprocal, stride;
     struct range range;
-    bool is_settled; /* no later span need be looked at */
+    bool is_first;
+    bool is_settled;  /* no later span need be looked at */
+    uint64_t padding; /* an odd number of words keeps the lanes in different banks */
 };
+__shared__ struct axis axis_of[COMPARE_THREADS];
 
-struct region {
-    struct axis axis;
-    bool is_first_axis;
-    /* Every span moves the first axis's upper end, so that waits for the lane's last marks. */
-    uint64_t last_start;
-    share_marks last_marks;
+/* Every span moves the first axis's upper end, so that waits for each lane's last marks. */
+struct last_marks {
+    uint64_t start;
+    share_marks marks;
 };
 
 /* Spare lanes repeat the first axis, which never starts again. */
-DEVICE struct region region_start(const struct layout *layout)
+DEVICE void region_start(const struct layout *layout)
 {
     unsigned index = this_lane() < layout->axes ? this_lane() : 0;
     uint64_t period = max_u64(layout->periods[index], 1);
-    struct region region = {
-        {period, UINT64_MAX / period, layout->periods[index + 1], empty_range(), false},
-        index == 0,
-        0,
+    struct axis axis = {
+        period, UINT64_MAX / period, layout->periods[index + 1], empty_range(), index == 0, false,
         0};
-    return region;
+    axis_of[threadIdx.x] = axis;
 }
 
 /* `index` is below 2^63, so the quotient is at most one too low. */
@@ -79,30 +78,27 @@ DEVICE bool could_widen(const struct axis *axis, uint64_t start)
 }
 
 /* `start` is the index of the span's first pair. */
-DEVICE void region_add_span(struct region *region, uint64_t start, share_marks marks)
+DEVICE void region_add_span(struct last_marks *last, uint64_t start, share_marks marks)
 {
+    struct axis *axis = &axis_of[threadIdx.x];
     if (marks != 0) {
-        region->last_start = start;
-        region->last_marks = marks;
+        last->start = start;
+        last->marks = marks;
     }
-    if (__any_sync(ALL_LANES, marks != 0) &&
-        __any_sync(ALL_LANES, could_widen(&region->axis, start))) {
-        struct axis *axis = &region->axis;
+    if (__any_sync(ALL_LANES, marks != 0) && __any_sync(ALL_LANES, could_widen(axis, start))) {
         add_span_to_axes(axis, start, marks);
         axis->is_settled =
-            region->is_first_axis || range_is_whole(axis->range, axis->period, axis->stride);
+            axis->is_first || range_is_whole(axis->range, axis->period, axis->stride);
     }
 }
 
 /* The range of this lane's axis. */
-DEVICE struct range region_finish(const struct region *region)
+DEVICE struct range region_finish(struct last_marks last)
 {
-    struct range range = region->axis.range;
-    uint64_t last =
-        anyn_warp_max(region->last_marks != 0
-                          ? region->last_start + position_in_span(highest_bit(region->last_marks))
-                          : 0);
-    range.high = region->is_first_axis ? last : range.high;
+    const struct axis *axis = &axis_of[threadIdx.x];
+    uint64_t end =
+        anyn_warp_max(last.marks != 0 ? last.start + position_in_span(highest_bit(last.marks)) : 0);
+    struct range range = {axis->range.low, axis->is_first ? end : axis->range.high};
     return range;
 }
 

@@ -9,19 +9,12 @@
 /* Only f64 has values so small or large that squares and products could leave its range. */
 enum { HAS_WIDE_RANGE = DTYPE == ANYN_F64 };
 
-DEVICE bool is_narrow_float(anyn_dtype dtype)
-{
-    return is_float(dtype) && dtype != ANYN_F64;
-}
-
 /* Whether every finite element is zero or well within that range, and its pair is plain. */
 DEVICE bool is_ordinary(const struct share *share, const struct rule *rule)
 {
     const uint32_t lowest = __double2hiint(SMALLEST_SQUARABLE * 0x1p53);
     const uint32_t past = __double2hiint(fmin(plain_limit(rule), LARGEST_SQUARABLE / 2));
     bool is_odd = false;
-    if (IS_MIXED && is_narrow_float(rule->a_dtype) && is_narrow_float(rule->b_dtype))
-        return true;
 #pragma unroll
     for (int i = 0; HAS_WIDE_RANGE && i < 2 * SHARE_WORDS; i++) {
         uint64_t magnitude = magnitude_of(ANYN_F64, i % 2 ? share->a[i / 2] : share->b[i / 2]);

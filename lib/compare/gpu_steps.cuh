@@ -29,11 +29,30 @@ DEVICE word packed_apart(word x, word y)
     }
 }
 
+/* place_on and steps_on, for a grid of a narrow float, at half the cost. */
+DEVICE uint32_t narrow_place_on(float knee, uint32_t bits)
+{
+    float magnitude = fabsf(f32_from_bits(bits));
+    uint32_t low =
+        f32_bits(__fadd_rd(magnitude, knee)) | (f32_bits(__fadd_ru(magnitude, knee)) & 1);
+    return (magnitude < knee ? low : (bits & INT32_MAX) + (1 << 23)) - f32_bits(knee);
+}
+
+DEVICE uint32_t narrow_steps_on(struct grid grid, uint32_t a, uint32_t b)
+{
+    unsigned spare_bits =
+        (unsigned)grid.spare_bits - (fraction_bits(ANYN_F64) - fraction_bits(ANYN_F32));
+    uint32_t x = narrow_place_on((float)grid.knee, a), y = narrow_place_on((float)grid.knee, b);
+    uint32_t apart = __usad(x, y, 0);
+    return (((int)(a ^ b) < 0 ? x + y : apart) + ((1U << spare_bits) - 1)) >> spare_bits;
+}
+
 /* steps_within, for each pair of two words. */
 DEVICE word packed_steps(const struct rule *rule, word a, word b)
 {
     if (IS_MIXED)
-        return (word)steps_on(rule->grid, f64_from_bits(a), f64_from_bits(b));
+        return DTYPE == ANYN_F32 ? narrow_steps_on(rule->grid, a, b)
+                                 : (word)steps_on(rule->grid, f64_from_bits(a), f64_from_bits(b));
     if (!is_float(DTYPE))
         return packed_apart(packed_keys(a), packed_keys(b));
     word x = a & (word)value_bits(DTYPE), y = b & (word)value_bits(DTYPE);

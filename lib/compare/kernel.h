@@ -10,17 +10,23 @@
 enum {
     COMPARE_THREADS = 256,
     RESIDENT_BLOCKS = 2, /* on a multiprocessor, which then has MULTIPROCESSOR_BYTES in flight */
-    ARRAY_SHARE_BYTES = 64,
-    MIXED_SHARE_PAIRS = 8
+    ARRAY_SHARE_BYTES = 64
 };
 
 /* Keeps every thread's counts within 32 bits. */
 #define MAX_LAUNCH_PAIRS ((uint64_t)1 << 38)
 
-SHARED unsigned share_pairs(const struct rule *rule)
+SHARED bool is_narrow_float(anyn_dtype dtype)
 {
-    return rule->a_dtype == rule->b_dtype ? ARRAY_SHARE_BYTES / size_of(rule->a_dtype)
-                                          : MIXED_SHARE_PAIRS;
+    return is_float(dtype) && dtype != ANYN_F64;
+}
+
+/* The type that a kernel holds both arrays' elements in. */
+SHARED anyn_dtype common_dtype(const struct rule *rule)
+{
+    if (rule->a_dtype == rule->b_dtype)
+        return rule->a_dtype;
+    return is_narrow_float(rule->a_dtype) && is_narrow_float(rule->b_dtype) ? ANYN_F32 : ANYN_F64;
 }
 
 /* The grid's totals are one array, which starts as zeros. Blocks add to the tallies and the limbs,
