@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""anyn beside NumPy, and PyTorch if it has a GPU, on their own arrays: usage: arrays.py BUILD_DIR
+"""anyn beside NumPy, and PyTorch and CuPy if they have a GPU: usage: arrays.py BUILD_DIR
 
 Prints the tables of docs/performance.md that bench-gpu does not.
 """
@@ -33,6 +33,14 @@ class Options(ctypes.Structure):
     )
 
 
+class Comparison(ctypes.Structure):
+    _fields_ = (
+        ("dtypes", ctypes.c_int32 * 2),
+        ("tolerances", ctypes.c_double * 2),
+        ("rest", ctypes.c_uint64 * 7),
+    )
+
+
 class Anyn:
     """Just enough of the C API, for NumPy arrays and PyTorch tensors."""
 
@@ -57,6 +65,12 @@ class Anyn:
         arrays = address(y), ctypes.c_double(a), address(x), address(y)
         options = ctypes.byref(Options(threads=threads))
         self.check(self.library.anyn_axpy(*arrays, *size(x), options))
+
+    def compare(self, a: Any, b: Any, rtol: float, atol: float) -> None:
+        count, dtype = size(a)
+        how = ctypes.byref(Comparison((dtype, dtype), (rtol, atol)))
+        report = (ctypes.c_uint64 * 256)()
+        self.check(self.library.anyn_compare(address(a), address(b), count, how, report, None))
 
 
 def address(x: Any) -> ctypes.c_void_p:
@@ -138,13 +152,39 @@ def torch_table(anyn: Anyn, torch: Any) -> None:
         compare(f"axpy on 2 GiB of {name}", ours, partial(y.add_, x, alpha=1e-3))
 
 
+def comparison_table(anyn: Anyn, torch: Any, cupy: Any) -> None:
+    title = "1 GiB arrays with a third of the pairs 1 ulp off, call to answer: ms"
+    peers = "cupy.allclose", "torch.allclose", "torch.testing.assert_close"
+    print_heading(title, "Type", "anyn, full report", *peers)
+    for name, bits in ("float16", "int16"), ("float32", "int32"), ("float64", "int64"):
+        dtype = getattr(torch, name)
+        b = torch.randn((1 << 30) // dtype.itemsize, dtype=dtype, device="cuda")
+        a = b.clone()
+        a.view(getattr(torch, bits))[::3] += 1
+        rule = {"rtol": 1e-3, "atol": 1e-5}
+        in_cupy = partial(cupy.allclose, cupy.from_dlpack(a), cupy.from_dlpack(b), **rule)
+        times = seconds(
+            partial(anyn.compare, a, b, **rule),
+            partial(lambda work: bool(work()), in_cupy),
+            partial(torch.allclose, a, b, **rule),
+            partial(torch.testing.assert_close, a, b, **rule),
+        )
+        print_row(name, *(f"{taken * 1e3:.2f}" for taken in times))
+
+
+def optional(module: str) -> Any:
+    return importlib.util.find_spec(module) and importlib.import_module(module)
+
+
 def main(build: Path) -> None:
     anyn = Anyn(build)
     print(f"NumPy {np.__version__}")
     host_table(anyn)
-    torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
+    torch = optional("torch")
     if torch and torch.cuda.is_available():
         torch_table(anyn, torch)
+        if cupy := optional("cupy"):
+            comparison_table(anyn, torch, cupy)
 
 
 if __name__ == "__main__":
