@@ -27,12 +27,13 @@ extern "C" {
 /* These values never change. */
 typedef enum anyn_status {
     ANYN_OK = 0,
-    ANYN_INVALID = 1,   /* a bad argument */
-    ANYN_EMPTY = 2,     /* too few values for the figure, such as the max of nothing */
-    ANYN_OVERFLOW = 3,  /* the answer does not fit the output's type */
-    ANYN_NO_MEMORY = 4, /* on the host or the GPU */
-    ANYN_NO_GPU = 5,    /* a GPU was asked for and none can be used */
-    ANYN_GPU_FAILED = 6 /* any other error from the driver */
+    ANYN_INVALID = 1,    /* a bad argument */
+    ANYN_EMPTY = 2,      /* too few values for the figure, such as the max of nothing */
+    ANYN_OVERFLOW = 3,   /* the answer does not fit the output's type */
+    ANYN_NO_MEMORY = 4,  /* on the host or the GPU */
+    ANYN_NO_GPU = 5,     /* a GPU was asked for and none can be used */
+    ANYN_GPU_FAILED = 6, /* any other error from the driver */
+    ANYN_CANCELLED = 7   /* by one of the caller's own functions */
 } anyn_status;
 
 /* The cause of this thread's latest failure, valid until its next one. Never NULL. */
@@ -71,14 +72,20 @@ const char *anyn_dtype_name(anyn_dtype dtype);
 #define ANYN_CPU (-1)
 #define ANYN_GPU(ordinal) (1 + (ordinal))
 
+/* Hears, on the calling thread and several times a second, what share of a long job is done, from 0
+ * to 1. Anything but 0 cancels the job. */
+typedef int anyn_progress(double done, void *context);
+
 /* All zeros, or a NULL pointer, means the defaults. Start from `anyn_options options = {0}`. */
 typedef struct anyn_options {
     int32_t device;   /* ANYN_AUTO, ANYN_CPU or ANYN_GPU(n); data is moved there as needed */
     uint32_t threads; /* the most CPU threads to use; 0 for all */
     void *stream; /* a cudaStream_t or CUstream to work in order with; NULL for the legacy one */
-    uint32_t skip_nan;    /* leave NaNs out; by default one NaN makes every value NaN */
-    uint32_t ddof;        /* the variance divides by the number of values less this */
-    uint64_t reserved[8]; /* later options; must be zero */
+    uint32_t skip_nan;       /* leave NaNs out; by default one NaN makes every value NaN */
+    uint32_t ddof;           /* the variance divides by the number of values less this */
+    anyn_progress *progress; /* for the calls on primes; may be NULL */
+    void *progress_context;
+    uint64_t reserved[6]; /* later options; must be zero */
 } anyn_options;
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
@@ -387,6 +394,38 @@ anyn_status anyn_fill_async(void *out, const void *element, uint64_t count, anyn
                             const anyn_options *options);
 anyn_status anyn_iota_async(void *out, int64_t first, uint64_t count, anyn_dtype dtype,
                             const anyn_options *options);
+
+/* ---- Primes -------------------------------------------------------------------------------- */
+
+/* Every answer is certain, for all of uint64_t. Ranges include both ends. */
+typedef struct anyn_primes {
+    uint64_t count;
+    int32_t device; /* where the work ran: ANYN_CPU or ANYN_GPU(n) */
+    uint32_t padding;
+} anyn_primes;
+
+/* Tests each of `count` integers of any width; negative ones are not prime. Unless `flags` is NULL,
+ * it gets a byte of 0 or 1 for each. Both arrays may be in any kind of memory. After a failure,
+ * some flags may have been written. */
+anyn_status anyn_primes_test(const void *numbers, uint64_t count, anyn_dtype dtype, uint8_t *flags,
+                             anyn_primes *found, const anyn_options *options);
+
+/* With ANYN_AUTO, a range goes to gpu:0 if there is one and the work is worth starting it. */
+anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
+                              const anyn_options *options);
+
+/* Writes the range's primes, in order, to `primes` in any kind of memory, and stops once `capacity`
+ * are written: so found->count == capacity means that there may be more. */
+anyn_status anyn_primes_list(uint64_t lo, uint64_t hi, uint64_t *primes, uint64_t capacity,
+                             anyn_primes *found, const anyn_options *options);
+
+/* Takes the next primes, on the calling thread. They are in host memory that is valid until it
+ * returns. Anything but 0 cancels the job. */
+typedef int anyn_primes_sink(const uint64_t *primes, size_t count, void *context);
+
+/* Hands over the range's primes in order, in bounded memory; the first come at once. */
+anyn_status anyn_primes_stream(uint64_t lo, uint64_t hi, anyn_primes_sink *sink, void *context,
+                               anyn_primes *found, const anyn_options *options);
 
 /* ---- Memory -------------------------------------------------------------------------------- */
 
