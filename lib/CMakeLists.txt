@@ -1,6 +1,7 @@
 add_library(anyn_objects OBJECT
   core/dtype.c core/memory.c core/placement.c core/status.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
+  primes/primality.c
   map/map.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
