@@ -24,7 +24,7 @@
     X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiate)               \
     X(cuGraphExecKernelNodeSetParams) X(cuGraphLaunch) X(cuGraphExecDestroy)                       \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \
-    X(cuLaunchKernel)
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)
 /* clang-format on */
 
 #define DRIVER_POINTER(name) __typeof__(name) *(name);

@@ -4,8 +4,27 @@
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
+static anyn_status fill_shared(struct kernel *kernel)
+{
+    const char *action = "give a kernel its shared memory";
+    CUdevice gpu;
+    int most;
+    int fixed;
+    TRY_DRIVER(cuCtxGetDevice(&gpu), action);
+    TRY_DRIVER(
+        cuDeviceGetAttribute(&most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, gpu),
+        action);
+    TRY_DRIVER(cuFuncGetAttribute(&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel->function),
+               action);
+    TRY_DRIVER(cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  most - fixed),
+               action);
+    kernel->shared_bytes = most - fixed;
+    return ANYN_OK;
+}
+
 static anyn_status load(struct kernel *kernel, const struct visit *visit, struct module *module,
-                        const char *name, unsigned threads)
+                        const char *name, unsigned threads, bool fills_shared)
 {
     const char *action = "load the kernels";
     CUkernel handle;
@@ -19,6 +38,8 @@ static anyn_status load(struct kernel *kernel, const struct visit *visit, struct
     TRY_DRIVER(cuLibraryGetKernel(&handle, module->library, name), action);
     TRY_DRIVER(cuKernelGetFunction(&kernel->function, handle), action);
     TRY(anyn_gpu_describe(visit->device, &gpu));
+    if (fills_shared)
+        TRY(fill_shared(kernel));
     kernel->threads = threads;
     kernel->multiprocessors = gpu.multiprocessors;
     kernel->epoch = visit->epoch;
@@ -34,7 +55,7 @@ anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
     if (cached->epoch != visit->epoch) {
         pthread_mutex_lock(&loading);
         if (cached->epoch != visit->epoch)
-            status = load(cached, visit, module, name, threads);
+            status = load(cached, visit, module, name, threads, cache->fills_shared);
         pthread_mutex_unlock(&loading);
     }
     *kernel = cached;
@@ -44,8 +65,8 @@ anyn_status kernel_find(const struct kernel **kernel, const struct visit *visit,
 anyn_status kernel_launch(const struct kernel *kernel, const struct visit *visit, unsigned blocks,
                           void *argument)
 {
-    TRY_DRIVER(cuLaunchKernel(kernel->function, blocks, 1, 1, kernel->threads, 1, 1, 0,
-                              visit->stream, &argument, NULL),
+    TRY_DRIVER(cuLaunchKernel(kernel->function, blocks, 1, 1, kernel->threads, 1, 1,
+                              kernel->shared_bytes, visit->stream, &argument, NULL),
                "launch a kernel");
     return ANYN_OK;
 }

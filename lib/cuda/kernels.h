@@ -20,12 +20,14 @@ struct module {
 #define MODULE_DECLARATION_(TYPE, name, stem) extern const char stem##_##name##_fatbin[];
 #define MODULE_ENTRY_(TYPE, name, stem) [ANYN_##TYPE] = {stem##_##name##_fatbin, NULL},
 
-/* What is known of one kernel on each GPU. It starts as zeros. */
+/* What is known of one kernel on each GPU. It starts as zeros, but for its setting. */
 struct kernel_cache {
+    bool fills_shared; /* a block gets all the shared memory that it can have */
     struct kernel {
         _Atomic uint64_t epoch;
         CUfunction function;
         unsigned threads;
+        unsigned shared_bytes;    /* dynamic */
         unsigned multiprocessors; /* the GPU's */
     } on[MAX_GPUS];
 };

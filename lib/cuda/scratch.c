@@ -27,6 +27,8 @@ static void destroy(struct scratch *scratch)
         driver.cuMemFreeHost(scratch->mailboxes);
     if (scratch->staging)
         driver.cuMemFreeHost(scratch->staging);
+    if (scratch->sieve)
+        driver.cuMemFree((CUdeviceptr)scratch->sieve);
     if (scratch->event)
         driver.cuEventDestroy(scratch->event);
     if (scratch->launcher)
@@ -127,6 +129,7 @@ static anyn_status launch_as_graph(struct scratch *scratch, const struct kernel 
                                       .blockDimX = kernel->threads,
                                       .blockDimY = 1,
                                       .blockDimZ = 1,
+                                      .sharedMemBytes = kernel->shared_bytes,
                                       .kernelParams = &argument};
     TRY(driver_status(aim_launcher(scratch, &launch), action));
     TRY_DRIVER(cuGraphLaunch(scratch->launcher, visit->stream), action);

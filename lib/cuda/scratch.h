@@ -22,6 +22,7 @@ struct scratch {
     CUgraphNode node;
     CUgraphExec launcher;
     char *staging; /* pinned; NULL until staging.c needs it */
+    void *sieve;   /* device memory; NULL until the sieve needs it */
     CUevent event; /* one that a thread sleeps on */
     /* Under WSL2, say, the host faults if it touches any managed memory while a kernel runs. */
     bool kernels_lock_managed_memory;
