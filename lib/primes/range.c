@@ -1,0 +1,129 @@
+/* The calls that count and list the primes of a range. They check arguments, cut the range into
+ * stretches and choose a device for each. */
+#include "cpu/threads.h"
+#include "primes/sieve.h"
+
+#include <inttypes.h>
+
+/* A stream starts with a stretch that takes under a millisecond at any height. Longer ones follow,
+ * and only a sink that takes a million primes waits for a GPU, or a full sieve, to start. */
+enum { FIRST_STREAMED = 1 << 14, STREAM_GROWTH = 32, LAST_SHORT_STREAMED = 1 << 24 };
+
+/* What a call on a GPU costs before it does anything: when warm, and in a new process. */
+enum { WARM_GPU_NANOSECONDS = 30000, COLD_GPU_NANOSECONDS = 300000000 };
+
+/* Roughly, on one core. */
+static uint64_t cpu_nanoseconds(struct stretch stretch)
+{
+    enum { TESTED_NANOSECONDS = 12, SIEVED_PER_NANOSECOND = 8, ROOT_PER_NANOSECOND = 2 };
+    uint64_t width = stretch.hi - stretch.lo;
+    struct depth depth = depth_for(stretch);
+    return depth.tests ? width * TESTED_NANOSECONDS
+                       : width / SIEVED_PER_NANOSECOND + depth.limit / ROOT_PER_NANOSECOND;
+}
+
+static int device_for(const struct range_job *job, struct stretch stretch)
+{
+    if (job->options->device != ANYN_AUTO)
+        return job->options->device;
+    if (job->memory.kind >= MEMORY_MANAGED)
+        return job->memory.device;
+    uint64_t start = sieve_is_warm(ANYN_GPU(0)) ? WARM_GPU_NANOSECONDS : COLD_GPU_NANOSECONDS;
+    bool worth_it =
+        cpu_nanoseconds(stretch) / threads_for(MAX_THREADS, job->options->threads) > start;
+    return worth_it && gpu_check(ANYN_GPU(0)) == ANYN_OK ? ANYN_GPU(0) : ANYN_CPU;
+}
+
+/* Primes near x are ln x apart on average, which is under 3/4 of its length in bits. So this is
+ * nearly always wide enough to fill a list, and if not, another stretch follows. */
+static uint64_t width_to_hold(uint64_t primes, uint64_t lo)
+{
+    enum { SPARE_PRIMES = 64, MOST_BITS = 64 };
+    if (primes >= (UINT64_MAX - lo) / MOST_BITS)
+        return UINT64_MAX;
+    uint64_t bits = 64 - leading_zeros(lo + primes * MOST_BITS);
+    return (primes + SPARE_PRIMES) * (bits * 3 / 4 + 1);
+}
+
+/* Those that the wheel leaves out. */
+static anyn_status take_first_primes(struct range_job *job)
+{
+    static const uint64_t primes[] = {2, 3, 5};
+    int from = 0;
+    int to = 0;
+    for (int i = 0; i < 3; i++) {
+        from += primes[i] < job->whole.lo;
+        to += primes[i] <= job->whole.hi;
+    }
+    return job_take(job, primes + from, to - from);
+}
+
+static anyn_status sieve_stretches(struct range_job *job, int *device)
+{
+    uint64_t hi = job->whole.hi;
+    uint64_t streamed = job->sink ? FIRST_STREAMED : UINT64_MAX;
+    for (uint64_t lo = max_u64(job->whole.lo, FIRST_WHEEL_PRIME); lo <= hi && job_room(job) != 0;) {
+        uint64_t width = min_u64(streamed, width_to_hold(job_room(job), lo));
+        struct stretch stretch = {lo, lo + min_u64(width, hi - lo)};
+        *device = device_for(job, stretch);
+        TRY(*device == ANYN_CPU ? sieve_on_cpu(job, stretch) : sieve_on_gpu(job, stretch, *device));
+        if (stretch.hi == hi)
+            break;
+        lo = stretch.hi + 1;
+        streamed = streamed < LAST_SHORT_STREAMED ? streamed * STREAM_GROWTH : UINT64_MAX;
+    }
+    return ANYN_OK;
+}
+
+static anyn_status run(struct range_job *job, anyn_primes *found)
+{
+    TRY(check_options(&job->options));
+    job->reporter.options = job->options;
+    TRY(check_on_host(found, "found"));
+    if (job->whole.lo > job->whole.hi)
+        return FAIL(ANYN_INVALID, "the range starts at %" PRIu64 ", after its end at %" PRIu64,
+                    job->whole.lo, job->whole.hi);
+    int device = device_for(job, (struct stretch){0, 0});
+    if (device != ANYN_CPU)
+        TRY(gpu_check(device));
+    /* The stream's earlier work may still be using the array. */
+    if (job->memory.kind != MEMORY_HOST)
+        TRY(anyn_synchronize(job->memory.device, job->options->stream));
+    TRY(take_first_primes(job));
+    TRY(sieve_stretches(job, &device));
+    *found = (anyn_primes){.count = job->count, .device = device};
+    return ANYN_OK;
+}
+
+anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
+                              const anyn_options *options)
+{
+    struct range_job job = {.whole = {lo, hi}, .options = options, .capacity = UINT64_MAX};
+    return run(&job, found);
+}
+
+anyn_status anyn_primes_list(uint64_t lo, uint64_t hi, uint64_t *primes, uint64_t capacity,
+                             anyn_primes *found, const anyn_options *options)
+{
+    struct range_job job = {
+        .whole = {lo, hi}, .options = options, .capacity = capacity, .array = primes};
+    if (capacity != 0)
+        REQUIRE(primes);
+    if ((uintptr_t)primes % sizeof *primes != 0)
+        return FAIL(ANYN_INVALID, "`primes` is not aligned to 8 bytes");
+    TRY(check_elements(capacity, ANYN_U64));
+    TRY(gpu_find_memory(&job.memory, primes, capacity * sizeof *primes));
+    return run(&job, found);
+}
+
+anyn_status anyn_primes_stream(uint64_t lo, uint64_t hi, anyn_primes_sink *sink, void *context,
+                               anyn_primes *found, const anyn_options *options)
+{
+    struct range_job job = {.whole = {lo, hi},
+                            .options = options,
+                            .capacity = UINT64_MAX,
+                            .sink = sink,
+                            .sink_context = context};
+    REQUIRE(sink);
+    return run(&job, found);
+}

@@ -1,0 +1,27 @@
+#include "primes/range_job.h"
+
+anyn_status job_take(struct range_job *job, const uint64_t *primes, uint64_t count)
+{
+    count = min_u64(count, job_room(job));
+    if (count == 0)
+        return ANYN_OK;
+    if (job->sink && job->sink(primes, count, job->sink_context) != 0)
+        return FAIL(ANYN_CANCELLED, "cancelled by the sink");
+    if (job->array && job->memory.kind == MEMORY_DEVICE)
+        TRY(gpu_copy(job->array + job->count, primes, count * sizeof *primes, job->memory.device));
+    else if (job->array)
+        memcpy(job->array + job->count, primes, count * sizeof *primes);
+    job->count += count;
+    return ANYN_OK;
+}
+
+anyn_status job_report(struct range_job *job, uint64_t reached)
+{
+    if (!job->options->progress)
+        return ANYN_OK;
+    /* A list ends with its range or with its array, whichever is first. */
+    double of_range =
+        (double)(reached - job->whole.lo) / ((double)(job->whole.hi - job->whole.lo) + 1);
+    double of_array = (double)job->count / (double)job->capacity;
+    return report_progress(&job->reporter, of_range > of_array ? of_range : of_array);
+}

@@ -1,0 +1,47 @@
+/* What the calls on ranges need from each device. A stretch starts at 7 or later. */
+#ifndef ANYN_PRIMES_SIEVE_H
+#define ANYN_PRIMES_SIEVE_H
+
+#include "primes/range_job.h"
+
+/* Rounded down. */
+static inline uint32_t square_root(uint64_t n)
+{
+    uint32_t root = 0;
+    for (uint32_t bit = 1U << 31; bit != 0; bit /= 2)
+        if ((uint64_t)(root + bit) * (root + bit) <= n)
+            root += bit;
+    return root;
+}
+
+/* A stretch is sieved by the primes up to `limit`. */
+struct depth {
+    uint32_t limit;
+    bool tests; /* that is short of the square root, so what survives must be tested */
+};
+
+/* Finding the primes up to the root, and their phases, costs about as much as testing a stretch
+ * that is 1/32 as long. Then a prime is worth sieving by only if it is sure to have a multiple. */
+static inline struct depth depth_for(struct stretch stretch)
+{
+    enum { ROOT_PER_TESTED_NUMBER = 32, DEEPEST_BEFORE_TESTS = 1 << 20 };
+    uint32_t root = square_root(stretch.hi);
+    uint64_t width = stretch.hi - stretch.lo;
+    if (width >= root / ROOT_PER_TESTED_NUMBER)
+        return (struct depth){root, false};
+    return (struct depth){min_u64(width, DEEPEST_BEFORE_TESTS), true};
+}
+
+/* Each adds the stretch's primes to the job, until that has no more room. */
+anyn_status sieve_on_cpu(struct range_job *job, struct stretch stretch);
+anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int device);
+
+/* Loads the sieve's kernels and tables on a GPU; and whether that has been done. */
+anyn_status sieve_warm_up(int device);
+bool sieve_is_warm(int device);
+
+/* Writes the primes from 7 to `limit`, for a sieve to use, and returns them to be freed. */
+anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t limit,
+                                unsigned threads);
+
+#endif

@@ -1,0 +1,208 @@
+/* Ranges of every height and width against primesieve, on each device.
+ * Usage: sieve_ranges [--quick] [--only cpu|gpu] */
+#include "cpu/isa.h"
+#include "oracle.h"
+#include "primes/sieve_window.h"
+#include "random.h"
+
+#include <gmp.h>
+#include <stdlib.h>
+
+static anyn_options options;
+static bool quick;
+
+/* Trials take turns with the instruction sets, and with the number of threads. */
+static void vary_the_cpu(void)
+{
+    static unsigned trial;
+    trial++;
+    use_isa(trial % ISA_COUNT);
+    options.threads = 1 + trial % 4;
+}
+
+static void need_device(void)
+{
+    if (options.device != ANYN_CPU)
+        need_gpu();
+}
+
+static void check_count(uint64_t lo, uint64_t hi, uint64_t count)
+{
+    anyn_primes found;
+    vary_the_cpu();
+    assert_ok(anyn_primes_count(lo, hi, &found, &options));
+    if (found.count != count)
+        fail_msg("[%" PRIu64 ", %" PRIu64 "] holds %" PRIu64 " primes, not %" PRIu64, lo, hi, count,
+                 found.count);
+    assert_int_equal(found.device, options.device);
+}
+
+/* With room to spare, so that the range is not cut short. */
+static void check_list(struct expected expected)
+{
+    anyn_primes found;
+    size_t capacity = 2 * expected.count + 100;
+    uint64_t *primes = allocate(capacity * sizeof *primes);
+    vary_the_cpu();
+    assert_ok(anyn_primes_list(expected.lo, expected.hi, primes, capacity, &found, &options));
+    assert_int_equal(follow(primes, found.count, &expected), 0);
+    assert_int_equal(found.count, expected.count);
+    free(primes);
+}
+
+static void check_range(uint64_t lo, uint64_t hi)
+{
+    struct expected expected = expect(lo, hi);
+    check_count(lo, hi, expected.count);
+    check_list(expected);
+    primesieve_free(expected.primes);
+}
+
+static void known_counts(void **state)
+{
+    need_device();
+    check_count(0, 49, 15);
+    check_count(7, 17144, 1972);
+    check_count(0, 3628800, 258689);
+    check_count(0, 100000000, 5761455);
+    check_count(4033, 4033, 0);
+    check_count(1194649, 1194649, 0);
+    check_count(2007193456621, 2007193456621, 0);
+    check_count(UINT64_MAX - 58, UINT64_MAX, 1);
+    check_count(UINT64_MAX - 57, UINT64_MAX, 0);
+    check_count(UINT64_MAX, UINT64_MAX, 0);
+}
+
+static void small_bounds(void **state)
+{
+    need_device();
+    for (uint64_t n = 0; n < 3 * WORD_NUMBERS + 10; n += quick ? 7 : 1) {
+        check_range(0, n);
+        check_range(n, n);
+        check_range(n, 1000);
+    }
+}
+
+/* A prime's square is the first number that only it can clear. These are the first and last primes
+ * that are handled in each way, on a CPU and on an H100. */
+static void bounds_on_and_beside_prime_squares(void **state)
+{
+    static const uint32_t primes[] = {7,      37,     41,       251,      257,      1021,    1031,
+                                      6427,   6449,   8191,     8209,     65521,    65537,   262139,
+                                      262147, 999983, 11108311, 11108359, 67108859, 67108879};
+    need_device();
+    for (size_t i = 0; i < COUNT_OF(primes) && (!quick || primes[i] < 1000000); i++) {
+        uint64_t square = (uint64_t)primes[i] * primes[i];
+        uint64_t width = primes[i] / 8 + 2;
+        uint64_t below = primesieve_count_primes(square - width, square);
+        for (uint64_t hi = square - 1; hi <= square + 1; hi++)
+            check_count(square - width, hi, below);
+        check_range(square, square + width);
+    }
+}
+
+/* Windows, blocks, segments and tiles start a whole number of words after the first. So moving the
+ * bounds a word at a time puts each on, and beside, every kind of edge. */
+static void bounds_on_and_beside_edges(void **state)
+{
+    static const uint64_t edges[] = {1, 64, 256, 1024, 6144, 8192, 132 * 256, 49152};
+    const uint64_t lo = ((uint64_t)1 << 32) / WORD_NUMBERS * WORD_NUMBERS - 100 * WORD_NUMBERS;
+    need_device();
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        for (uint64_t words = edges[i]; words <= edges[i] + 1; words++) {
+            check_range(lo, lo + words * WORD_NUMBERS - 1);
+            check_range(lo - 1, lo + words * WORD_NUMBERS + 1);
+        }
+    }
+    for (uint64_t n = UINT32_MAX - 6; n < (uint64_t)UINT32_MAX + 18; n++) {
+        check_range(n - 5000, n);
+        check_range(n, n + 5000);
+    }
+}
+
+/* Wide enough to be sieved to the root. */
+static void random_wide_ranges(void **state)
+{
+    uint64_t seed = 3;
+    need_device();
+    for (int bits = 4; bits <= (quick ? 53 : 58); bits++) {
+        for (int trial = 0; trial < (bits < 44 && !quick ? 4 : 1); trial++) {
+            uint64_t lo = (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
+            uint64_t width = square_root(lo) / 16 + random_below(&seed, 1 << (4 + bits % 20));
+            assert_false(depth_for((struct stretch){lo, lo + width}).tests && bits > 10);
+            check_range(lo, lo + width);
+        }
+    }
+}
+
+/* primesieve would take seconds over each of the highest, so GMP tests every number. */
+static void random_narrow_ranges(void **state)
+{
+    enum { WIDEST = 1 << 14 };
+    static uint64_t primes[WIDEST];
+    uint64_t seed = 4;
+    mpz_t n;
+    need_device();
+    mpz_init(n);
+    for (int bits = 20; bits <= 65; bits++) {
+        uint64_t width = random_below(&seed, WIDEST >> bits % 5 * 3);
+        uint64_t hi = bits > 64 ? UINT64_MAX : (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
+        struct expected expected = {.lo = hi - width, .hi = hi, .primes = primes};
+        for (uint64_t i = 0; i <= width; i++) {
+            mpz_set_ui(n, expected.lo + i);
+            if (mpz_probab_prime_p(n, 25))
+                primes[expected.count++] = expected.lo + i;
+        }
+        check_count(expected.lo, hi, expected.count);
+        check_list(expected);
+    }
+    mpz_clear(n);
+}
+
+static void ranges_of_many_windows(void **state)
+{
+    const uint64_t width = quick ? 150000000 : options.device == ANYN_CPU ? 500000000 : 3000000000;
+    need_device();
+    check_count(0, width, primesieve_count_primes(0, width));
+    for (uint64_t lo = 1000000000000; lo < (quick ? 1e13 : 1e16); lo *= 1000)
+        check_count(lo, lo + width, primesieve_count_primes(lo, lo + width));
+    check_range(1000000000000000, 1000000000000000 + (quick ? 1 : 150) * 900000);
+}
+
+static void the_top_of_u64(void **state)
+{
+    const uint64_t lo = UINT64_MAX - 140000000;
+    need_device();
+    if (quick)
+        skip();
+    struct expected expected = expect(lo, UINT64_MAX);
+    assert_false(depth_for((struct stretch){lo, UINT64_MAX}).tests);
+    check_list(expected);
+    primesieve_free(expected.primes);
+}
+
+int main(int count, char **arguments)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(known_counts),
+                                       cmocka_unit_test(small_bounds),
+                                       cmocka_unit_test(bounds_on_and_beside_prime_squares),
+                                       cmocka_unit_test(bounds_on_and_beside_edges),
+                                       cmocka_unit_test(random_wide_ranges),
+                                       cmocka_unit_test(random_narrow_ranges),
+                                       cmocka_unit_test(ranges_of_many_windows),
+                                       cmocka_unit_test(the_top_of_u64)};
+    const char *only = "";
+    for (int i = 1; i < count; i++) {
+        quick |= strcmp(arguments[i], "--quick") == 0;
+        only = strcmp(arguments[i - 1], "--only") == 0 ? arguments[i] : only;
+    }
+    setenv("ANYN_THREADS", "4", true);
+    int failures = 0;
+    options.device = ANYN_CPU;
+    if (strcmp(only, "gpu") != 0)
+        failures += cmocka_run_group_tests_name("cpu", tests, NULL, NULL);
+    options.device = ANYN_GPU(0);
+    if (strcmp(only, "cpu") != 0)
+        failures += cmocka_run_group_tests_name("gpu", tests, NULL, NULL);
+    return failures != 0;
+}
