@@ -3,6 +3,7 @@ add_library(anyn_objects OBJECT
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   primes/primality.c
   map/map.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
+target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
 
@@ -13,8 +14,14 @@ if(ANYN_HAS_CUDA)
     cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/kernels.c cuda/memory.c
     cuda/scratch.c cuda/staging.c cuda/workspace.c launch/gpu.c map/gpu.c reduce/gpu.c)
   target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_sources(anyn_objects PRIVATE primes/sieve_gpu.c primes/sieve_tables.c)
+  anyn_embed_kernels(sieve primes/sieve_gpu.cu)
   anyn_embed_kernels(ceiling cuda/ceiling.cu)
   anyn_embed_kernels(launch launch/gpu.cu)
+  target_sources(anyn_objects PRIVATE primes/primality_gpu.c)
+  foreach(bits 32 64)
+    anyn_embed_kernels(primality_${bits} primes/primality_gpu.cu LIMB_BITS=${bits})
+  endforeach()
   anyn_gpu_variants(map map/gpu.cu)
   anyn_gpu_variants(reduce reduce/gpu.cu)
 else()

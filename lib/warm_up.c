@@ -2,6 +2,8 @@
 #include "core/status.h"
 #include "cpu/threads.h"
 #include "map/backends.h"
+#include "primes/sieve.h"
+#include "primes/primality_backends.h"
 #include "reduce/backends.h"
 
 static void do_nothing(void *context, uint64_t task, unsigned worker)
@@ -13,6 +15,8 @@ anyn_status anyn_warm_up(int device)
 {
     if (device != ANYN_CPU) {
         TRY(reduce_warm_up(device));
+        TRY(sieve_warm_up(device));
+        TRY(test_warm_up(device));
         return map_warm_up(device);
     }
     parallel_for(thread_count(), 0, do_nothing, NULL);

@@ -1,6 +1,6 @@
 # The CPU back end. This file is included from lib/, which is where its paths start.
 add_library(anyn_cpu OBJECT cpu/ceiling.c cpu/isa.c cpu/threads.c
-  map/cpu_dispatch.c reduce/cpu_dispatch.c)
+  map/cpu_dispatch.c primes/primality_dispatch.c reduce/cpu_dispatch.c)
 target_link_libraries(anyn_cpu PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 
@@ -10,11 +10,19 @@ set(lane_options -fopenmp-simd)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
-set_source_files_properties(cpu/ceiling_kernel.c map/cpu.c reduce/cpu.c
+set_source_files_properties(cpu/ceiling_kernel.c map/cpu.c primes/primality_cpu.c reduce/cpu.c
   PROPERTIES COMPILE_OPTIONS "${lane_options}")
 
 anyn_cpu_variants(map map/cpu.c)
 anyn_cpu_variants(reduce reduce/cpu.c)
+foreach(bits 32 64)
+  anyn_isa_variants(primality_${bits} primes/primality_cpu.c LIMB_BITS=${bits})
+endforeach()
+
+target_sources(anyn_cpu PRIVATE primes/sieve_cpu.c)
+set_source_files_properties(primes/sieve_window.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
+anyn_isa_variants(sieve_piece primes/sieve_piece.c)
+anyn_isa_variants(sieve_window primes/sieve_window.c)
 
 foreach(isa IN LISTS ANYN_ISAS)
   add_library(read_${isa} OBJECT cpu/ceiling_kernel.c)

@@ -3,6 +3,8 @@
 #include "cuda/gpu.h"
 #include "launch/timing.h"
 #include "map/backends.h"
+#include "primes/sieve.h"
+#include "primes/primality_backends.h"
 #include "reduce/backends.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -101,6 +103,31 @@ anyn_status map_enqueue(const struct map *map, const struct placement *placement
 }
 
 anyn_status map_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int device)
+{
+    return absent();
+}
+
+anyn_status sieve_warm_up(int device)
+{
+    return absent();
+}
+
+bool sieve_is_warm(int device)
+{
+    return false;
+}
+
+anyn_status test_with_gpu(struct test_job *job)
+{
+    return absent();
+}
+
+anyn_status test_warm_up(int device)
 {
     return absent();
 }

@@ -1,9 +1,6 @@
 /* Whether a number is prime, by the test of Baillie, Pomerance, Selfridge and Wagstaff: trial
  * division, a strong test to base 2, and an extra strong Lucas test. Every base-2 pseudoprime below
- * 2^64 is known, and none passes that Lucas test, so the answer is certain.
- *
- * The two long steps take several numbers, or lanes, in lockstep, so that a CPU can overlap their
- * chains of multiplications. A GPU thread takes one. `bits` is the length of the longest. */
+ * 2^64 is known, and none passes that Lucas test, so the answer is certain. */
 #ifndef ANYN_PRIMES_PRIMALITY_H
 #define ANYN_PRIMES_PRIMALITY_H
 
@@ -11,18 +8,33 @@
 #include "primes/primality_lucas.h"
 #include "primes/primality_trial.h"
 
-SHARED bool is_prime_of_width(enum width width, uint64_t n)
+/* What a number that is not small and has no tiny factor must pass, in order. */
+enum hurdle { LATER_FACTORS, BASE_2, LUCAS, HURDLES };
+
+/* Sets `passed` to 0 or 1 for each n. None is longer than `bits`. */
+SHARED void try_hurdle(enum hurdle hurdle, limb *passed, int lanes, const limb *n, int bits)
 {
-    enum verdict verdict = try_small_factors(width, n);
-    if (verdict != UNDECIDED)
-        return verdict == PRIME;
-    return pass_base_2(width, 1, &n, bit_length(n)) && pass_lucas(width, 1, &n, bit_length(n));
+    if (hurdle == BASE_2) {
+        test_base_2(passed, lanes, n, bits);
+    } else if (hurdle == LUCAS) {
+        test_lucas(passed, lanes, n, bits);
+    } else {
+        for (int i = 0; i < lanes; i++)
+            passed[i] = !has_later_factor(n[i]);
+    }
 }
 
 /* For many numbers, test_on_this_thread and the kernel are several times faster. */
-SHARED bool is_prime(uint64_t n)
+SHARED bool is_prime(limb n)
 {
-    return n >> NARROW ? is_prime_of_width(WIDE, n) : is_prime_of_width(NARROW, n);
+    limb passed = !has_tiny_factor(n);
+    if (is_small(n))
+        return is_small_prime((uint32_t)n, !passed);
+    FULLY_UNROLLED
+    for (int hurdle = 0; hurdle < HURDLES; hurdle++)
+        if (passed)
+            try_hurdle((enum hurdle)hurdle, &passed, 1, &n, bit_length(n));
+    return passed;
 }
 
 #ifndef __CUDACC__

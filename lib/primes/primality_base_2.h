@@ -3,76 +3,56 @@
 #ifndef ANYN_PRIMES_PRIMALITY_BASE_2_H
 #define ANYN_PRIMES_PRIMALITY_BASE_2_H
 
-#include "primes/montgomery.h"
-
-enum { MAX_LANES = 8 };
-
-SHARED int bit_length(uint64_t nonzero)
-{
-    return 64 - leading_zeros(nonzero);
-}
-
-SHARED int twos_in(enum width width, uint64_t nonzero)
-{
-    return bit_length(to_word(width, nonzero & -nonzero)) - 1;
-}
+#include "primes/primality_lanes.h"
 
 /* The powers of 1/2 are 1 or -1 just when those of 2 are, and one reduction halves any number of
- * times below the width. So the exponent goes in a digit at a time, and its first is almost free.
- */
-SHARED void powers_of_a_half(enum width width, int lanes, const struct modulus *m,
-                             const uint64_t *exponents, int bits, uint64_t *powers)
+ * times below LIMB_BITS. So an exponent goes in a digit at a time, and its first is almost free. */
+enum { DIGIT_BITS = LIMB_BITS == 32 ? 5 : 6 };
+
+SHARED void powers_of_a_half(limb *powers, int lanes, const struct moduli *m, const limb *exponents,
+                             int bits)
 {
-    int digit_bits = width == NARROW ? 5 : 6;
-    int left = bits > digit_bits ? bits - digit_bits : 0;
-    FULLY_UNROLLED
+    int left = bits > DIGIT_BITS ? bits - DIGIT_BITS : 0;
+    ACROSS_LANES
     for (int i = 0; i < lanes; i++)
-        powers[i] = mod_halve(width, m[i], m[i].one, exponents[i] >> left);
+        powers[i] = mod_halve(modulus_in(m, i), m->one[i], exponents[i] >> left);
+    ROLLED
     while (left > 0) {
-        int step = left < digit_bits ? left : digit_bits;
+        int step = left < DIGIT_BITS ? left : DIGIT_BITS;
         left -= step;
         ROLLED
         for (int squarings = 0; squarings < step; squarings++) {
-            FULLY_UNROLLED
+            ACROSS_LANES
             for (int i = 0; i < lanes; i++)
-                powers[i] = mod_square(width, m[i], powers[i]);
+                powers[i] = mod_square(modulus_in(m, i), powers[i]);
         }
-        FULLY_UNROLLED
+        ACROSS_LANES
         for (int i = 0; i < lanes; i++)
-            powers[i] = mod_halve(width, m[i], powers[i], exponents[i] >> left & ((1 << step) - 1));
+            powers[i] =
+                mod_halve(modulus_in(m, i), powers[i], exponents[i] >> left & ((1U << step) - 1));
     }
 }
 
-/* Sets bit i if n[i] passes. The numbers are odd, and above 1. */
-SHARED unsigned pass_base_2(enum width width, int lanes, const uint64_t *n, int bits)
+/* Sets `passed` to 0 or 1 for each n, which is odd, above 1, and at most `bits` long. */
+SHARED void test_base_2(limb *passed, int lanes, const limb *n, int bits)
 {
-    struct modulus m[MAX_LANES];
-    uint64_t odd_parts[MAX_LANES];
-    uint64_t powers[MAX_LANES];
-    int twos[MAX_LANES];
-    int most_twos = 0;
-    FULLY_UNROLLED
-    for (int i = 0; i < lanes; i++) {
-        m[i] = modulus_of(width, n[i]);
-        twos[i] = twos_in(width, n[i] - 1);
-        odd_parts[i] = m[i].n >> twos[i];
-        most_twos = twos[i] > most_twos ? twos[i] : most_twos;
-    }
-    powers_of_a_half(width, lanes, m, odd_parts, bits - 1, powers);
-
-    unsigned passed = 0;
-    FULLY_UNROLLED
+    struct moduli m;
+    struct splits splits;
+    limb powers[MAX_LANES];
+    moduli_start(&m, lanes, n);
+    split_off_twos(&splits, lanes, n, -1);
+    powers_of_a_half(powers, lanes, &m, splits.odd_parts, bits - 1);
+    ACROSS_LANES
     for (int i = 0; i < lanes; i++)
-        passed |= ((powers[i] == m[i].one) | (powers[i] == m[i].n - m[i].one)) << i;
+        passed[i] = (powers[i] == m.one[i]) | (powers[i] == m.n[i] - m.one[i]);
     ROLLED
-    for (int r = 1; r < most_twos; r++) {
-        FULLY_UNROLLED
+    for (int r = 1; r < splits.most_twos; r++) {
+        ACROSS_LANES
         for (int i = 0; i < lanes; i++) {
-            powers[i] = mod_square(width, m[i], powers[i]);
-            passed |= ((r < twos[i]) & (powers[i] == m[i].n - m[i].one)) << i;
+            powers[i] = mod_square(modulus_in(&m, i), powers[i]);
+            passed[i] |= (r < splits.twos[i]) & (powers[i] == m.n[i] - m.one[i]);
         }
     }
-    return passed;
 }
 
 #endif
