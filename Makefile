@@ -31,6 +31,8 @@ bench: all
 	cmake --build $(BUILD) --target benchmarks
 	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch; fi
 	bench/arrays.py $(BUILD)
+	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi
+	$(BUILD)/bench-primality
 
 lint:
 	@tools/install-packages build test lint
