@@ -11,16 +11,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RUNS = 5, PATTERN_BYTES = 1 << 20 };
+enum { RUNS = 5, GRAIN_BYTES = 1024, PATTERN_BYTES = 1 << 20, SHIFT_BYTES = 256 };
 
 static const anyn_dtype dtypes[BENCH_TYPES] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_F64};
+
+static anyn_status set_bytes(void *field, const char *text)
+{
+    TRY(set_count(field, text));
+    if (*(uint64_t *)field < GRAIN_BYTES)
+        return FAIL(ANYN_INVALID, "'%s' is less than the least, %d", text, GRAIN_BYTES);
+    return ANYN_OK;
+}
+
+const struct setting bench_settings[] = {
+    {"bytes", "N", "the size of the arrays; by default 1 GiB, or 2 GiB on a GPU", set_bytes,
+     offsetof(struct bench_request, bytes)},
+    {0},
+};
 
 struct bench {
     int device;
     char *array;
     size_t bytes;
     anyn_workspace *workspace; /* these two only on a GPU */
-    anyn_result *result;
+    void *answer;
 };
 
 struct operation {
@@ -45,7 +59,7 @@ static anyn_status reduce(const struct bench *bench, anyn_dtype dtype, unsigned 
     anyn_result result;
     if (bench->device == ANYN_CPU)
         return anyn_reduce(bench->array, count, dtype, figures, &result, NULL);
-    return anyn_reduce_async(bench->array, count, dtype, figures, bench->result, bench->workspace,
+    return anyn_reduce_async(bench->array, count, dtype, figures, bench->answer, bench->workspace,
                              NULL);
 }
 
@@ -60,11 +74,28 @@ static anyn_status axpy(const struct bench *bench, anyn_dtype dtype, unsigned fi
                                                                      dtype, NULL);
 }
 
+/* The two halves, shifted so that nearly every pair differs. */
+static anyn_status compare(const struct bench *bench, anyn_dtype dtype, unsigned flags)
+{
+    const char *a = bench->array + bench->bytes / 2 + SHIFT_BYTES;
+    uint64_t count = (bench->bytes / 2 - SHIFT_BYTES) / size_of(dtype);
+    anyn_comparison how = {.a_dtype = dtype, .b_dtype = dtype, .flags = flags};
+    anyn_report report;
+    if (bench->device == ANYN_CPU)
+        return anyn_compare(a, bench->array, count, &how, &report, NULL);
+    return anyn_compare_async(a, bench->array, count, &how, bench->answer, bench->workspace, NULL);
+}
+
 static const struct operation ceiling = {"read", read_only, 0, 2};
 static const struct operation operations[] = {
-    {"max", reduce, ANYN_MAX, 2},     {"argmax", reduce, ANYN_ARGMAX, 2},
-    {"sum", reduce, ANYN_SUM, 2},     {"variance", reduce, ANYN_VARIANCE, 2},
-    {"stats", reduce, ANYN_STATS, 2}, {"axpy", axpy, 0, 3},
+    {"max", reduce, ANYN_MAX, 2},
+    {"argmax", reduce, ANYN_ARGMAX, 2},
+    {"sum", reduce, ANYN_SUM, 2},
+    {"variance", reduce, ANYN_VARIANCE, 2},
+    {"stats", reduce, ANYN_STATS, 2},
+    {"axpy", axpy, 0, 3},
+    {"unequal", compare, ANYN_COUNT_ONLY, 2},
+    {"compare", compare, 0, 2},
 };
 enum { OPERATIONS = sizeof operations / sizeof *operations };
 _Static_assert((int)OPERATIONS <= (int)MAX_BENCH_ROWS, "the report is too small");
@@ -129,16 +160,24 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
     TRY(anyn_alloc((void **)&bench->array, bench->bytes, bench->device));
     if (bench->device != ANYN_CPU) {
         TRY(anyn_workspace_create(&bench->workspace, bench->device));
-        TRY(anyn_alloc((void **)&bench->result, sizeof *bench->result, bench->device));
+        TRY(anyn_alloc(&bench->answer, sizeof(anyn_report), bench->device));
     }
     for (int type = 0; type < BENCH_TYPES; type++)
         TRY(measure_type(bench, report, type));
     return ANYN_OK;
 }
 
-/* Also picks the size: far more than any cache, but no more than a quarter of the memory. */
-static anyn_status describe(struct bench_report *report)
+static uint64_t cpu_cache_bytes(void)
 {
+    enum { USUAL_BYTES = 32 << 20 }; /* for where the C library cannot tell, as on ARM */
+    long last_level = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return last_level > 0 ? last_level : USUAL_BYTES;
+}
+
+/* Unless `bytes` is given, it is far more than any cache, but at most a quarter of the memory. */
+static anyn_status describe(struct bench_report *report, uint64_t bytes)
+{
+    uint64_t cache_bytes;
     if (report->device == ANYN_CPU) {
         anyn_cpu_info cpu;
         TRY(anyn_cpu_describe(&cpu));
@@ -146,26 +185,26 @@ static anyn_status describe(struct bench_report *report)
                        cpu.instruction_set, cpu.threads, cpu.threads == 1 ? "" : "s");
         report->bytes = min_u64((uint64_t)1 << 30,
                                 (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
+        cache_bytes = cpu_cache_bytes();
     } else {
         anyn_gpu_info gpu;
         TRY(anyn_gpu_describe(report->device, &gpu));
         (void)snprintf(report->description, sizeof report->description, "%s", gpu.name);
         report->bytes = min_u64((uint64_t)2 << 30, gpu.memory_bytes / 4);
+        cache_bytes = gpu.l2_bytes;
     }
+    report->bytes = (bytes != 0 ? bytes : report->bytes) / GRAIN_BYTES * GRAIN_BYTES;
+    report->is_cached = report->bytes < 2 * cache_bytes;
     return ANYN_OK;
 }
 
 anyn_status bench_run(struct bench_request request, struct bench_report *report)
 {
-    enum { GRAIN = 1024 };
-    if (request.bytes != 0 && request.bytes < GRAIN)
-        return FAIL(ANYN_INVALID, "--bytes must be %d or more", GRAIN);
     *report = (struct bench_report){.device = request.device, .row_count = OPERATIONS};
-    TRY(describe(report));
-    report->bytes = (request.bytes != 0 ? request.bytes : report->bytes) / GRAIN * GRAIN;
+    TRY(describe(report, request.bytes));
     struct bench bench = {.device = request.device, .bytes = report->bytes};
     anyn_status status = measure_all(&bench, report);
-    (void)anyn_free(bench.result);
+    (void)anyn_free(bench.answer);
     (void)anyn_workspace_destroy(bench.workspace);
     (void)anyn_free(bench.array);
     return status;

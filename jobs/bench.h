@@ -3,20 +3,24 @@
 #define ANYN_JOBS_BENCH_H
 
 #include "jobs/json.h"
+#include "jobs/settings.h"
 
 #include <stdio.h>
 
-enum { MAX_BENCH_ROWS = 8, BENCH_TYPES = 4 };
+enum { MAX_BENCH_ROWS = 12, BENCH_TYPES = 4 };
 
 struct bench_request {
     int device;     /* ANYN_CPU or ANYN_GPU(n) */
     uint64_t bytes; /* of each array; 0 for enough to dwarf the caches */
 };
 
+extern const struct setting bench_settings[];
+
 struct bench_report {
     int device;
     char description[160];
     uint64_t bytes;
+    bool is_cached; /* the arrays are so small that a cache serves much of them */
     double ceiling; /* bytes a second */
     anyn_dtype dtypes[BENCH_TYPES];
     struct bench_row {

@@ -1,8 +1,7 @@
 add_library(anyn_objects OBJECT
-  core/dtype.c core/memory.c core/placement.c core/status.c
+  compare/compare.c compare/terms.c core/dtype.c core/memory.c core/placement.c core/status.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
-  primes/primality.c
-  map/map.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
+  map/map.c primes/primality.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
@@ -11,7 +10,8 @@ include(cpu/CMakeLists.txt)
 
 if(ANYN_HAS_CUDA)
   target_sources(anyn_objects PRIVATE
-    cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/kernels.c cuda/memory.c
+    compare/gpu.c cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/feed.c
+    cuda/kernels.c cuda/memory.c
     cuda/scratch.c cuda/staging.c cuda/workspace.c launch/gpu.c map/gpu.c reduce/gpu.c)
   target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_sources(anyn_objects PRIVATE primes/sieve_gpu.c primes/sieve_tables.c)
@@ -22,6 +22,8 @@ if(ANYN_HAS_CUDA)
   foreach(bits 32 64)
     anyn_embed_kernels(primality_${bits} primes/primality_gpu.cu LIMB_BITS=${bits})
   endforeach()
+  anyn_embed_kernels(compare_mixed compare/gpu.cu MIXED DTYPE=ANYN_F64 DTYPE_BYTES=8)
+  anyn_gpu_variants(compare compare/gpu.cu)
   anyn_gpu_variants(map map/gpu.cu)
   anyn_gpu_variants(reduce reduce/gpu.cu)
 else()

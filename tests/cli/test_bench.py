@@ -1,8 +1,9 @@
 """`anyn bench`: the form of its report. Its speeds are the machine's, and are not judged."""
 
 import json
+import unittest
 
-from program import DEVICE, ProgramTest, main
+from program import DEVICE, SANITIZERS, ProgramTest, main
 
 
 class Bench(ProgramTest):
@@ -20,12 +21,16 @@ class Bench(ProgramTest):
 
     def test_text_is_a_table(self):
         lines = self.output("bench", "--device", DEVICE, "--bytes", "2^16").splitlines()
-        self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes$")
+        self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes: .*cache")
         self.assertEqual(lines[2].split(), ["u8", "bf16", "f32", "f64"])
         self.assertRegex(lines[3], r"^  max( +[\d.]+%){4}$")
 
-    def test_sizes_that_cannot_be(self):
-        self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "7"), "--bytes")
+    def test_too_few_bytes(self):
+        for few in "0", "7":
+            self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", few), "--bytes")
+
+    @unittest.skipIf(SANITIZERS, "a sanitizer's allocator ends the program itself")
+    def test_more_than_memory_holds(self):
         self.assert_fails(self.start("bench", "--device", DEVICE, "--bytes", "2^62"), "memory")
 
 
