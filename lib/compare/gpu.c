@@ -108,10 +108,11 @@ static anyn_status collect(struct feed *feed, struct portion portion)
     return ANYN_OK;
 }
 
-static void work_on_cpu(struct feed *feed, struct portion portion)
+static anyn_status work_on_cpu(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
     compare_on_cpu(job->comparison, pairs_in(job, portion), feed->placement->threads);
+    return ANYN_OK;
 }
 
 anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,

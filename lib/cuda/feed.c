@@ -38,8 +38,9 @@ static anyn_status fetch(struct portion *portion, struct feed *feed, uint64_t tu
         size_t size = feed->arrays[i].element_bytes;
         portion->arrays[i] = (const char *)feed->arrays[i].data + portion->start * size;
         if (needs_staging(placement, i)) {
-            TRY(staging_copy(buffer, portion->arrays[i], portion->count * size, placement,
-                             &feed->visit));
+            if (!feed->arrays[i].is_output)
+                TRY(staging_copy(buffer, portion->arrays[i], portion->count * size, placement,
+                                 &feed->visit));
             portion->arrays[i] = buffer;
             buffer += length * size;
         }
@@ -55,9 +56,17 @@ static anyn_status begin(struct feed *feed, struct portion portion)
 
 static anyn_status end(struct feed *feed, struct portion portion)
 {
-    if (!is_on_cpu(feed))
-        return feed->collect(feed, portion);
-    feed->work_on_cpu(feed, portion);
+    return is_on_cpu(feed) ? feed->work_on_cpu(feed, portion) : feed->collect(feed, portion);
+}
+
+static anyn_status deliver(struct feed *feed, struct portion portion)
+{
+    for (int i = 0; i < feed->array_count; i++) {
+        size_t size = feed->arrays[i].element_bytes;
+        if (feed->arrays[i].is_output && needs_staging(feed->placement, i))
+            TRY(staging_copy((char *)feed->arrays[i].data + portion.start * size, portion.arrays[i],
+                             portion.count * size, feed->placement, &feed->visit));
+    }
     return ANYN_OK;
 }
 
@@ -70,9 +79,13 @@ static anyn_status feed_portions(struct feed *feed)
         if (turn != 0)
             TRY(end(feed, previous));
         TRY(begin(feed, portion));
+        if (turn != 0)
+            TRY(deliver(feed, previous));
         previous = portion;
     }
-    return end(feed, previous);
+    TRY(end(feed, previous));
+    TRY(deliver(feed, previous));
+    return is_on_cpu(feed) ? visit_wait(&feed->visit) : ANYN_OK;
 }
 
 static anyn_status feed_in_visit(struct feed *feed)

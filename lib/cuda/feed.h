@@ -1,13 +1,12 @@
-/* Feeds arrays that are only read to the device that works on them, whatever memory each is in.
- * Those that must be staged go a portion at a time, each copied while the one before is worked on.
- */
+/* Feeds arrays to the device that works on them, whatever memory each is in. Those that must be
+ * staged go a portion at a time, each copied while its neighbour is worked on. */
 #ifndef ANYN_CUDA_FEED_H
 #define ANYN_CUDA_FEED_H
 
 #include "core/placement.h"
 #include "cuda/scratch.h"
 
-/* The elements from `start`, at addresses that the worker can read. */
+/* The elements from `start`, at addresses that the worker can reach. */
 struct portion {
     const char *arrays[MAX_ARRAYS];
     uint64_t start, count;
@@ -20,13 +19,14 @@ struct feed {
         void *data;
         const char *name;
         int element_bytes;
+        bool is_output; /* written, and not read */
     } arrays[MAX_ARRAYS];
     uint64_t count, most_per_launch; /* elements */
 
-    /* On a GPU, each launch is collected before the next. */
+    /* On a GPU, each launch is collected, with all that it writes, before the next. */
     anyn_status (*launch)(struct feed *feed, struct portion portion);
     anyn_status (*collect)(struct feed *feed, struct portion portion);
-    void (*work_on_cpu)(struct feed *feed, struct portion portion);
+    anyn_status (*work_on_cpu)(struct feed *feed, struct portion portion);
     void *context;
 
     /* These are set for the calls above. */

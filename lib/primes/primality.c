@@ -22,15 +22,12 @@ static anyn_status check_arrays(const void *numbers, uint64_t count, anyn_dtype 
 static anyn_status run(struct test_job *job)
 {
     struct numbers numbers = job->numbers;
-    const void *arrays[] = {[NUMBERS] = numbers.data, [FLAGS] = numbers.flags};
-    TRY(place(&job->placement, arrays, numbers.flags ? 2 : 1, numbers.count,
-              job->reporter.options));
-    if (job->placement.gpu == ANYN_CPU)
-        return numbers.count != 0 ? test_on_cpu(job, numbers) : ANYN_OK;
-    /* That checked only as many bytes as there are flags. */
-    TRY(gpu_find_memory(&job->placement.memories[NUMBERS], numbers.data,
-                        numbers.count * numbers.size));
-    return numbers.count != 0 ? test_with_gpu(job) : ANYN_OK;
+    struct array_bytes arrays[] = {[NUMBERS] = {numbers.data, numbers.count * numbers.size},
+                                   [FLAGS] = {numbers.flags, numbers.count}};
+    TRY(place(&job->placement, arrays, numbers.flags ? 2 : 1, job->reporter.options));
+    if (numbers.count == 0)
+        return ANYN_OK;
+    return job->placement.gpu == ANYN_CPU ? test_on_cpu(job, numbers) : test_with_gpu(job);
 }
 
 anyn_status anyn_primes_test(const void *numbers, uint64_t count, anyn_dtype dtype, uint8_t *flags,

@@ -123,11 +123,12 @@ static anyn_status collect(struct feed *feed, struct portion portion)
     return ANYN_OK;
 }
 
-static void work_on_cpu(struct feed *feed, struct portion portion)
+static anyn_status work_on_cpu(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
     reduce_on_cpu(job->partial, portion.arrays[0], portion.count, job->first + portion.start,
                   feed->placement->threads);
+    return ANYN_OK;
 }
 
 anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
