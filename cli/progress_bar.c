@@ -4,6 +4,7 @@
 
 #include "jobs/digits.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -30,7 +31,20 @@ static struct digits megabytes(uint64_t bytes)
     return count_text(bytes / 1000000);
 }
 
-static void describe(char *line, const struct progress *progress)
+static void describe_time_left(char *line, double seconds)
+{
+    static const struct unit {
+        const char *name;
+        double seconds;
+    } units[] = {{"years", 365.25 * 86400}, {"days", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
+    const struct unit *unit = units;
+    while (unit->seconds > 1 && seconds < 2 * unit->seconds)
+        unit++;
+    sprintf(line, " about %.0f %s left", ceil(seconds / unit->seconds), unit->name);
+}
+
+/* `seconds` have gone so far. */
+static void describe(char *line, const struct progress *progress, double seconds)
 {
     static const char full[] = "##############################";
     enum { WIDTH = sizeof full - 1 };
@@ -41,8 +55,13 @@ static void describe(char *line, const struct progress *progress)
         return;
     }
     int percent = (int)((uint128)progress->done * 100 / progress->total);
-    sprintf(line, "%3d%% [%-*.*s] %s of %s MB", percent, WIDTH, percent * WIDTH / 100, full,
-            megabytes(progress->done).text, megabytes(progress->total).text);
+    line += sprintf(line, "%3d%% [%-*.*s]", percent, WIDTH, percent * WIDTH / 100, full);
+    if (!progress->is_share)
+        sprintf(line, " %s of %s MB", megabytes(progress->done).text,
+                megabytes(progress->total).text);
+    else if (progress->done != 0)
+        describe_time_left(line, seconds * (double)(progress->total - progress->done) /
+                                     (double)progress->done);
 }
 
 static void draw(void *context, const struct progress *progress)
@@ -51,15 +70,16 @@ static void draw(void *context, const struct progress *progress)
     if (now() < bar->next_draw)
         return;
     char line[256];
-    describe(line, progress);
+    describe(line, progress, now() - bar->start);
     fprintf(stderr, "\r%.*s%s", usable_columns(), line, erase_rest_of_line);
     fflush(stderr);
-    *bar = (struct progress_bar){now() + seconds_between_draws, true};
+    bar->next_draw = now() + seconds_between_draws;
+    bar->shown = true;
 }
 
 struct listener progress_bar_start(struct progress_bar *bar)
 {
-    *bar = (struct progress_bar){now() + seconds_before_first_draw, false};
+    *bar = (struct progress_bar){now(), now() + seconds_before_first_draw, false};
     const char *terminal = getenv("TERM");
     bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     return (struct listener){can_draw ? draw : NULL, bar};

@@ -5,7 +5,7 @@
 #include "jobs/progress.h"
 
 struct progress_bar {
-    double next_draw; /* in seconds on the monotonic clock */
+    double start, next_draw; /* in seconds on the monotonic clock */
     bool shown;
 };
 

@@ -6,5 +6,6 @@ add_library(anyn_jobs STATIC
   compare_text.c
   devices.c devices_report.c
   plan.c plan_report.c
+  primes.c primes_file.c primes_printer.c primes_report.c
   stats.c stats_report.c)
 target_link_libraries(anyn_jobs PUBLIC anyn_formats)

@@ -14,7 +14,8 @@ foreach(module bad_input compare_text damage images tables terminal text usage)
   add_python_test(cli_${module} ${module} cpu)
 endforeach()
 
-foreach(module bench compare compare_files compare_picture containers devices examples figures large plan)
+foreach(module bench compare compare_files compare_picture containers devices examples figures large plan
+    primes)
   add_python_test(cli_${module} ${module} cpu)
   add_python_test(cli_${module}_gpu ${module} gpu)
 endforeach()
