@@ -8,6 +8,7 @@
 
 enum { COUNT = 1 << 24, ANSWER_BYTES = 64 };
 
+static int device;
 static float *x;
 static float *y;
 
@@ -69,6 +70,13 @@ static void compare(char *answer)
     snprintf(answer, ANSWER_BYTES, "3x is within 100 of x before %" PRIu64, report.first.index);
 }
 
+static void primes(char *answer)
+{
+    anyn_primes found;
+    check(anyn_primes_count(0, COUNT, &found, &(anyn_options){.device = device}));
+    snprintf(answer, ANSWER_BYTES, "%" PRIu64 " up to %d", found.count, COUNT);
+}
+
 static void plan(char *answer)
 {
     anyn_launch launch = {.count = COUNT};
@@ -99,7 +107,7 @@ static void show(const char *name, void (*job)(char *answer))
 int main(void)
 {
     int gpus;
-    int device = anyn_gpu_count(&gpus) == ANYN_OK ? ANYN_GPU(0) : ANYN_CPU;
+    device = anyn_gpu_count(&gpus) == ANYN_OK ? ANYN_GPU(0) : ANYN_CPU;
     check(anyn_alloc((void **)&x, COUNT * sizeof *x, device));
     check(anyn_alloc((void **)&y, COUNT * sizeof *y, device));
     printf("%d floats on the %s, from each call to its answer\n", COUNT,
@@ -111,6 +119,7 @@ int main(void)
     show("stats", stats);
     show("axpy", axpy);
     show("compare", compare);
+    show("primes", primes);
     show("plan", plan);
     check(anyn_free(x));
     check(anyn_free(y));

@@ -42,6 +42,10 @@ class Examples(ProgramTest):
         want = "99.996% match; off by up to 40, in rows 120 to 123\n"
         self.assertEqual(self.run_on_the_device("compare"), want)
 
+    def test_primes(self):
+        want = "261081 of Euler's numbers are prime, but 38197 of as many in a row\n"
+        self.assertEqual(self.run_on_the_device("primes"), want)
+
     def test_the_tour(self):
         tour = self.run_on_the_device("tour")
         self.assertIn(DEVICE.upper(), tour.splitlines()[0])
@@ -49,6 +53,7 @@ class Examples(ProgramTest):
         self.assertRegex(tour, r"sum .* 140737479966720 ")
         self.assertRegex(tour, r"axpy .* 50331644 ")
         self.assertRegex(tour, r"compare .* before 51 ")
+        self.assertRegex(tour, r"primes +1077871 ")
         self.assertLessEqual(len(tour.splitlines()), 24)
 
     def test_the_demo(self):
