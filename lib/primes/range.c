@@ -1,6 +1,5 @@
 /* The calls that count and list the primes of a range. They check arguments, cut the range into
  * stretches and choose a device for each. */
-#include "cpu/threads.h"
 #include "primes/sieve.h"
 
 #include <inttypes.h>
@@ -12,14 +11,16 @@ enum { FIRST_STREAMED = 1 << 14, STREAM_GROWTH = 32, LAST_SHORT_STREAMED = 1 << 
 /* What a call on a GPU costs before it does anything: when warm, and in a new process. */
 enum { WARM_GPU_NANOSECONDS = 30000, COLD_GPU_NANOSECONDS = 300000000 };
 
-/* Roughly, on one core. */
-static uint64_t cpu_nanoseconds(struct stretch stretch)
+/* Roughly. */
+static uint64_t cpu_nanoseconds(struct stretch stretch, unsigned most_threads)
 {
     enum { TESTED_NANOSECONDS = 12, SIEVED_PER_NANOSECOND = 8, ROOT_PER_NANOSECOND = 2 };
     uint64_t width = stretch.hi - stretch.lo;
-    struct depth depth = depth_for(stretch);
-    return depth.tests ? width * TESTED_NANOSECONDS
-                       : width / SIEVED_PER_NANOSECOND + depth.limit / ROOT_PER_NANOSECOND;
+    struct depth depth = cpu_depth_for(stretch, most_threads);
+    unsigned threads = threads_for(MAX_THREADS, most_threads);
+    return depth.tests
+               ? width * TESTED_NANOSECONDS / threads
+               : width / SIEVED_PER_NANOSECOND / threads + depth.limit / ROOT_PER_NANOSECOND;
 }
 
 static int device_for(const struct range_job *job, struct stretch stretch)
@@ -29,8 +30,7 @@ static int device_for(const struct range_job *job, struct stretch stretch)
     if (job->memory.kind >= MEMORY_MANAGED)
         return job->memory.device;
     uint64_t start = sieve_is_warm(ANYN_GPU(0)) ? WARM_GPU_NANOSECONDS : COLD_GPU_NANOSECONDS;
-    bool worth_it =
-        cpu_nanoseconds(stretch) / threads_for(MAX_THREADS, job->options->threads) > start;
+    bool worth_it = cpu_nanoseconds(stretch, job->options->threads) > start;
     return worth_it && gpu_check(ANYN_GPU(0)) == ANYN_OK ? ANYN_GPU(0) : ANYN_CPU;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ANYN_PRIMES_SIEVE_H
 #define ANYN_PRIMES_SIEVE_H
 
+#include "cpu/threads.h"
 #include "primes/range_job.h"
 
 /* Rounded down. */
@@ -20,16 +21,24 @@ struct depth {
     bool tests; /* that is short of the square root, so what survives must be tested */
 };
 
-/* Finding the primes up to the root, and their phases, costs about as much as testing a stretch
- * that is 1/32 as long. Then a prime is worth sieving by only if it is sure to have a multiple. */
-static inline struct depth depth_for(struct stretch stretch)
+/* A stretch is tested if that is quicker than finding the primes up to its root and their phases:
+ * if it is `root_per_number` times shorter than the root. A prime is then worth sieving by only if
+ * it is sure to have a multiple. */
+static inline struct depth depth_for(struct stretch stretch, uint32_t root_per_number)
 {
-    enum { ROOT_PER_TESTED_NUMBER = 32, DEEPEST_BEFORE_TESTS = 1 << 20 };
+    enum { DEEPEST_BEFORE_TESTS = 1 << 20 };
     uint32_t root = square_root(stretch.hi);
     uint64_t width = stretch.hi - stretch.lo;
-    if (width >= root / ROOT_PER_TESTED_NUMBER)
+    if (width >= root / root_per_number)
         return (struct depth){root, false};
     return (struct depth){min_u64(width, DEEPEST_BEFORE_TESTS), true};
+}
+
+/* Threads share the tests, but each must find every phase. `threads` may be 0 for all. */
+static inline struct depth cpu_depth_for(struct stretch stretch, unsigned threads)
+{
+    enum { ROOT_PER_NUMBER = 32, MOST_THREADS_COUNTED = 8 };
+    return depth_for(stretch, ROOT_PER_NUMBER / threads_for(MOST_THREADS_COUNTED, threads));
 }
 
 /* Each adds the stretch's primes to the job, until that has no more room. */
@@ -40,8 +49,7 @@ anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int devi
 anyn_status sieve_warm_up(int device);
 bool sieve_is_warm(int device);
 
-/* Writes the primes from 7 to `limit`, for a sieve to use, and returns them to be freed. */
-anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t limit,
-                                unsigned threads);
+/* The primes from 7 to `limit`, found on this thread. The caller frees them. */
+anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t limit);
 
 #endif

@@ -14,14 +14,17 @@ ISA_TABLE(readers, piece_reader, sieve_piece);
 
 enum {
     /* Every window finds each prime's phase anew. That is a small part of the work if it has a word
-     * for every 64 numbers up to the root, and is never under 2 MiB, a core's share of L3 cache. */
-    ROOT_PER_WINDOW_WORD = 64,
+     * for every 16 numbers up to the root, and is never under 2 MiB, a core's share of L3 cache. */
+    ROOT_PER_WINDOW_WORD = 16,
     USUAL_WINDOW_WORDS = 512 << 10,
+    MOST_WORDS_IN_ALL = 128 << 20, /* 512 MiB, however many threads there are */
     /* Testing is a hundred times slower than sieving, and a window should not take long. */
     TESTED_WINDOW_WORDS = 16 << 10,
     /* Tens of microseconds of sieving, or of testing, which repay bringing in a thread. */
     SIEVED_WORDS_WORTH_A_THREAD = 4 << 10,
     TESTED_WORDS_WORTH_A_THREAD = 32,
+    /* With a smaller share, a thread would do little but find the same phases as the others. */
+    ROOT_PER_WORD_WORTH_A_THREAD = 2048,
     /* Threads wait for each other after a round, so one that only counts has many windows each. */
     COUNTED_WINDOWS_PER_THREAD = 256,
     HUGE_PAGE_BYTES = 2 << 20
@@ -38,6 +41,8 @@ struct crew {
     struct stretch stretch;
     struct sieving_primes primes;
     uint32_t *bitmap; /* if not NULL, the stretch's words go here and nothing goes to the job */
+    uint64_t count;   /* of the primes, unless the job takes them in order */
+    uint64_t reached; /* in the job's range */
     uint64_t window_words, windows, first_of_round;
     unsigned threads;
     _Atomic uint64_t words_done;
@@ -45,8 +50,6 @@ struct crew {
     void *memory;
     struct seat *seats;
 };
-
-static anyn_status sieve_into(struct range_job *job, struct stretch stretch, uint32_t *bitmap);
 
 uint32_t read_piece(uint64_t primes[PIECE_ROOM], const struct bitmap *bitmap, uint64_t from)
 {
@@ -68,8 +71,10 @@ static bool report_and_go_on(void *context)
 {
     struct crew *crew = context;
     uint64_t done = min_u64(crew->words_done, word_count(crew->stretch) - 1);
-    if (is_going_on(crew) && !crew->bitmap)
-        crew->status = job_report(crew->job, part_of(crew->stretch, done, 1).lo);
+    if (!crew->bitmap)
+        crew->reached = part_of(crew->stretch, done, 1).lo;
+    if (is_going_on(crew))
+        crew->status = job_report(crew->job, crew->reached);
     return is_going_on(crew);
 }
 
@@ -84,9 +89,11 @@ static void plan_windows(struct crew *crew)
     struct depth depth = crew->primes.depth;
     uint64_t words = word_count(crew->stretch);
     uint64_t worth = depth.tests ? TESTED_WORDS_WORTH_A_THREAD : SIEVED_WORDS_WORTH_A_THREAD;
-    uint64_t largest = max_u64(depth.limit / ROOT_PER_WINDOW_WORD, USUAL_WINDOW_WORDS);
-    largest = depth.tests ? TESTED_WINDOW_WORDS : min_u64(largest, MAX_WINDOW_WORDS);
+    worth = max_u64(worth, depth.tests ? 0 : depth.limit / ROOT_PER_WORD_WORTH_A_THREAD);
     crew->threads = threads_for(divide_up(words, worth), crew->job->options->threads);
+    uint64_t largest = max_u64(depth.limit / ROOT_PER_WINDOW_WORD, USUAL_WINDOW_WORDS);
+    largest = min_u64(largest, min_u64(MAX_WINDOW_WORDS, MOST_WORDS_IN_ALL / crew->threads));
+    largest = depth.tests ? TESTED_WINDOW_WORDS : largest;
     uint64_t rounds = divide_up(words, largest * crew->threads);
     crew->window_words = divide_up(words, rounds * crew->threads);
     crew->windows = divide_up(words, crew->window_words);
@@ -196,25 +203,29 @@ static anyn_status sieve_rounds(struct crew *crew)
             TRY(list_round(crew, windows));
     }
     for (unsigned i = 0; i < crew->threads && !keeps_order(crew); i++)
-        crew->job->count += crew->seats[i].count;
+        crew->count += crew->seats[i].count;
     return ANYN_OK;
 }
 
+static anyn_status run_crew(struct crew *crew);
+
 /* Also gives the number of primes. The caller frees the words, even after a failure. */
 static anyn_status make_bitmap(struct bitmap *bitmap, uint64_t *count, struct stretch stretch,
-                               unsigned threads)
+                               const struct crew *parent)
 {
-    anyn_options options = {.threads = threads};
-    struct range_job job = {.whole = stretch, .options = &options, .capacity = UINT64_MAX};
     *bitmap = (struct bitmap){stretch, calloc(word_count(stretch) + 1, sizeof *bitmap->words)};
-    TRY(bitmap->words ? sieve_into(&job, stretch, bitmap->words) : out_of_memory());
-    *count = job.count;
+    struct crew crew = {.job = parent->job,
+                        .stretch = stretch,
+                        .reached = parent->reached,
+                        .bitmap = bitmap->words};
+    TRY(bitmap->words ? run_crew(&crew) : out_of_memory());
+    *count = crew.count;
     return ANYN_OK;
 }
 
 static anyn_status list_bitmap(uint32_t **list, const struct bitmap *bitmap, uint64_t count)
 {
-    uint32_t *next = *list = malloc(count * sizeof **list);
+    uint32_t *next = *list = malloc(max_u64(count, 1) * sizeof **list);
     if (!next)
         return out_of_memory();
     for (uint64_t from = 0; from < word_count(bitmap->stretch); from += PIECE_WORDS) {
@@ -226,13 +237,13 @@ static anyn_status list_bitmap(uint32_t **list, const struct bitmap *bitmap, uin
     return ANYN_OK;
 }
 
-anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t limit,
-                                unsigned threads)
+static anyn_status make_list(uint32_t **primes, uint32_t *count, uint32_t limit,
+                             const struct crew *parent)
 {
     struct bitmap bitmap;
     uint64_t found = 0;
     anyn_status status =
-        make_bitmap(&bitmap, &found, (struct stretch){FIRST_WHEEL_PRIME, limit}, threads);
+        make_bitmap(&bitmap, &found, (struct stretch){FIRST_WHEEL_PRIME, limit}, parent);
     if (status == ANYN_OK)
         status = list_bitmap(primes, &bitmap, found);
     free(bitmap.words);
@@ -241,36 +252,44 @@ anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t lim
 }
 
 /* They come from a smaller sieve, and so on down to one that the patterns alone can do. */
-static anyn_status find_sieving_primes(struct sieving_primes *primes, unsigned threads)
+static anyn_status find_sieving_primes(struct crew *crew)
 {
+    struct sieving_primes *primes = &crew->primes;
     uint32_t limit = primes->depth.limit;
     uint64_t count;
     if (limit > LAST_PATTERN_PRIME)
-        TRY(list_sieving_primes(&primes->listed, &primes->listed_count,
-                                min_u64(limit, LISTED_LIMIT), threads));
+        TRY(make_list(&primes->listed, &primes->listed_count, min_u64(limit, LISTED_LIMIT), crew));
     if (limit > LISTED_LIMIT)
-        TRY(make_bitmap(&primes->beyond, &count, (struct stretch){LISTED_LIMIT, limit}, threads));
+        TRY(make_bitmap(&primes->beyond, &count, (struct stretch){LISTED_LIMIT, limit}, crew));
     return ANYN_OK;
 }
 
-static anyn_status sieve_into(struct range_job *job, struct stretch stretch, uint32_t *bitmap)
+static anyn_status run_crew(struct crew *crew)
 {
-    struct crew crew = {.job = job, .stretch = stretch, .primes.depth = depth_for(stretch)};
-    crew.bitmap = bitmap;
-    plan_windows(&crew);
-    anyn_status status = find_sieving_primes(&crew.primes, job->options->threads);
+    crew->primes.depth = cpu_depth_for(crew->stretch, crew->job->options->threads);
+    plan_windows(crew);
+    anyn_status status = find_sieving_primes(crew);
     if (status == ANYN_OK)
-        status = seat_crew(&crew);
+        status = seat_crew(crew);
     if (status == ANYN_OK)
-        status = sieve_rounds(&crew);
-    free(crew.memory);
-    free(crew.seats);
-    free(crew.primes.listed);
-    free(crew.primes.beyond.words);
+        status = sieve_rounds(crew);
+    free(crew->memory);
+    free(crew->seats);
+    free(crew->primes.listed);
+    free(crew->primes.beyond.words);
     return status;
 }
 
 anyn_status sieve_on_cpu(struct range_job *job, struct stretch stretch)
 {
-    return sieve_into(job, stretch, NULL);
+    struct crew crew = {.job = job, .stretch = stretch, .reached = stretch.lo};
+    TRY(run_crew(&crew));
+    job->count += crew.count;
+    return ANYN_OK;
+}
+
+anyn_status list_sieving_primes(uint32_t **primes, uint32_t *count, uint32_t limit)
+{
+    struct range_job job = {.options = &(anyn_options){.threads = 1}, .capacity = UINT64_MAX};
+    return make_list(primes, count, limit, &(struct crew){.job = &job});
 }

@@ -12,13 +12,14 @@ enum {
     /* A stripe takes 32 steps at the least. With under 9 marks in it, a walk's bank conflicts cost
      * less. */
     FEWEST_STRIPE_MARKS = 9,
-    /* A prime this many times a segment's words misses five segments in six, and finding that out
+    /* A prime this many times a segment's words misses three segments in four, and finding that out
      * costs as much as marking the window does. */
-    LAST_WALKER_PER_WORD = 192,
+    LAST_WALKER_PER_WORD = 128,
     /* Every window finds each large prime's phase anew. With a word for every 128 numbers up to the
      * root, that costs less than the marks, even where they then miss the L2 cache. */
     ROOT_PER_WINDOW_WORD = 128,
-    MARKS_SHUFFLE = 1,
+    /* Sieving to the root takes under a millisecond at 1e18, so only the narrowest are tested. */
+    ROOT_PER_TESTED_NUMBER = 256,
     MAX_SEGMENTS = MAILBOX_BYTES / sizeof(uint64_t),
     STAGE_PRIMES = STAGE_BYTES / sizeof(uint64_t)
 };
@@ -126,7 +127,7 @@ static anyn_status find_large_primes(struct pass *pass)
 
 static anyn_status launch_marks(const struct pass *pass, struct stretch stretch, uint32_t *marks)
 {
-    struct marks_launch arguments = {pass->large_primes, stretch, marks, MARKS_SHUFFLE};
+    struct marks_launch arguments = {pass->large_primes, stretch, marks};
     arguments.primes.stretch.hi = square_root(stretch.hi);
     TRY_DRIVER(
         cuMemsetD8Async((CUdeviceptr)marks, 0xff, 4 * word_count(stretch), pass->visit.stream),
@@ -245,7 +246,7 @@ static anyn_status run(struct pass *pass, struct stretch stretch)
 
 anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int device)
 {
-    struct pass pass = {.job = job, .depth = depth_for(stretch)};
+    struct pass pass = {.job = job, .depth = depth_for(stretch, ROOT_PER_TESTED_NUMBER)};
     TRY(visit_begin_blocking(&pass.visit, device, job->options->stream));
     return visit_end(&pass.visit, run(&pass, stretch));
 }

@@ -104,28 +104,23 @@ DEVICE uint64_t tile_start(const struct gpu_window *window, uint32_t tile)
     return (first_word(window->stretch) + tile * TILE_WORDS) * WORD_NUMBERS;
 }
 
-/* A prime that misses most segments marks the whole window, in the L2 cache. Such a mark costs as
- * much as hundreds of instructions, so those that a pattern would make anyway are left out. */
+/* A prime that misses most segments marks the whole window, in the L2 cache. */
 extern "C" __global__ void __launch_bounds__(TILE_WORDS)
     sieve_marks(const struct marks_launch launch)
 {
-    const uint32_t patterned = 7 * 11 * 13 * 17 * 19 * 23 * 29;
-    uint32_t tile = (uint32_t)((uint64_t)blockIdx.x * launch.shuffle % gridDim.x);
+    /* The smaller primes wait for their marks, and the larger ones for their phases. A prime that
+     * is above any grid's size shuffles the tiles, so that the two overlap. */
+    uint32_t tile = (uint32_t)(blockIdx.x * 1000003ULL % gridDim.x);
     uint32_t count = gather_bits(launch.primes.words + tile * TILE_WORDS);
     uint32_t start = (uint32_t)tile_start(&launch.primes, tile);
     uint64_t byte = 4 * first_word(launch.stretch);
     uint32_t end = (uint32_t)word_count(launch.stretch) * WORD_NUMBERS;
-    uint32_t origin = (uint32_t)(byte * TURN % patterned);
+    uint32_t origin = pattern_origin(byte);
     for (uint32_t i = threadIdx.x; i < count; i += TILE_WORDS) {
         struct walk walk = quick_walk(WIDE_PRIME, byte, start + number_of(tile_bits[i]));
-        for (; walk.at < end; walk = walk_on(walk)) {
-            bool is_needless = false;
-#pragma unroll
-            for (uint32_t spoke = 1; spoke < SPOKES; spoke++)
-                is_needless |= is_multiple(origin + walk.at, number_of_spoke(spoke));
-            if (!is_needless)
+        for (; walk.at < end; walk = walk_on(walk))
+            if (!is_in_pattern(origin, walk.at, SPOKES - 1))
                 atomicAnd(&launch.marks[bit_of(walk.at) / 32], mask_without(bit_of(walk.at)));
-        }
     }
 }
 

@@ -47,7 +47,6 @@ struct marks_launch {
     struct gpu_window primes;
     struct stretch stretch;
     uint32_t *marks;
-    uint32_t shuffle;
 };
 
 /* Writes the window's primes that have ranks from `first_rank`, as far as there is room. */

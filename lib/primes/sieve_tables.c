@@ -54,7 +54,7 @@ static anyn_status make_tables(struct sieve_tables *tables, int device)
     uint32_t *primes;
     uint32_t count;
     void *memory = NULL;
-    TRY(list_sieving_primes(&primes, &count, LAST_TABLE_PRIME + TABLE_OVERHANG, 1));
+    TRY(list_sieving_primes(&primes, &count, LAST_TABLE_PRIME + TABLE_OVERHANG));
     anyn_status status =
         gpu_alloc(&memory, 4 * (count + GPU_PATTERNS * LONGEST_PERIOD), MEMORY_DEVICE, device);
     if (status == ANYN_OK)

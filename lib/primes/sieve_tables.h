@@ -6,7 +6,7 @@
 #include "primes/sieve_kernel.h"
 
 /* Segments are sieved by no larger primes than this. */
-enum { LAST_TABLE_PRIME = 1 << 24 };
+enum { LAST_TABLE_PRIME = 1 << 23 };
 
 struct sieve_kit {
     const struct kernel *fully, *and_test, *marks, *list;

@@ -4,8 +4,8 @@
 #include "primes/sieve_walks.h"
 
 /* Returns false if the job was cancelled. */
-static bool sieve_by_unlisted(const struct window *window, const struct bitmap *beyond,
-                              uint32_t limit)
+static bool sieve_by_unlisted(const struct window *window, struct walkers *walkers,
+                              const struct bitmap *beyond, uint32_t limit)
 {
     enum { WORDS_BETWEEN_QUESTIONS = 1024 * PIECE_WORDS };
     uint64_t words = word_count((struct stretch){beyond->stretch.lo, limit});
@@ -19,7 +19,7 @@ static bool sieve_by_unlisted(const struct window *window, const struct bitmap *
             int lanes = (int)min_u64(count - done, BATCH);
             for (int lane = 0; lane < lanes; lane++)
                 primes[lane] = (uint32_t)piece[done + lane];
-            sieve_by_walks(&window->bitmap, primes, lanes);
+            sieve_by_walks(walkers, primes, lanes);
         }
     }
     return true;
@@ -73,15 +73,18 @@ uint64_t VARIANT(const struct window *window, const struct sieving_primes *prime
     uint32_t turning =
         min_u64(max_u64(word_count(bitmap->stretch), FEWEST_TURNING), LAST_TURNING_PRIME);
     uint32_t done = sieve_by_turns(window, primes, min_u64(turning, limit));
+    struct walkers walkers;
+    start_walkers(&walkers, bitmap);
     while (done < primes->listed_count && primes->listed[done] <= limit) {
         int count = (int)min_u64(primes->listed_count - done, BATCH);
         while (primes->listed[done + count - 1] > limit)
             count--;
-        sieve_by_walks(bitmap, primes->listed + done, count);
+        sieve_by_walks(&walkers, primes->listed + done, count);
         done += count;
     }
-    if (limit > LISTED_LIMIT && !sieve_by_unlisted(window, &primes->beyond, limit))
+    if (limit > LISTED_LIMIT && !sieve_by_unlisted(window, &walkers, &primes->beyond, limit))
         return 0;
+    finish_walkers(&walkers);
     mend_ends(bitmap);
     if (primes->depth.tests)
         test_survivors(bitmap);

@@ -11,13 +11,13 @@ enum { TURN = 30, SPOKES = 8, WORD_NUMBERS = 4 * TURN, FIRST_WHEEL_PRIME = 7 };
 /* The most words that bit_of can count through: 32 MiB. */
 enum { MAX_WINDOW_WORDS = 8 << 20 };
 
-/* By `bits` modulo 32. */
+/* By fewer than 32 bits. */
 SHARED uint32_t rotate_right(uint32_t word, uint32_t bits)
 {
 #ifdef __CUDACC__
     return __funnelshift_r(word, word, bits);
 #else
-    return word >> (bits & 31) | word << (-bits & 31);
+    return word >> bits | word << 1 << (31 - bits); /* gcc vectorises no rotation that it sees */
 #endif
 }
 

@@ -7,7 +7,7 @@
 #ifndef ANYN_PRIMES_WHEEL_MULTIPLES_H
 #define ANYN_PRIMES_WHEEL_MULTIPLES_H
 
-#include "primes/montgomery.h"
+#include "primes/primality_trial.h"
 #include "primes/wheel.h"
 
 /* The division is a long one, in two steps. With digits of this size each f32 quotient is within 1
@@ -28,19 +28,24 @@ SHARED float multiply_add(float a, float b, float c)
 #endif
 }
 
-SHARED float to_f32(enum prime_width width, int64_t value)
+SHARED float prime_as_f32(enum prime_width width, uint32_t p)
 {
-    return width == NARROW_PRIME ? (float)(int32_t)value : (float)value;
+#ifndef __CUDACC__
+    /* AVX2 converts only signed words. */
+    if (width == WIDE_PRIME)
+        return (float)(int32_t)(p / 256) * 256 + (float)(int32_t)(p % 256);
+#endif
+    return width == NARROW_PRIME ? (float)(int32_t)p : (float)p;
 }
 
 SHARED float reciprocal(enum prime_width width, uint32_t p)
 {
 #ifdef __CUDACC__
     float inverse;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"((float)p));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(prime_as_f32(width, p)));
     return inverse;
 #else
-    return 1 / to_f32(width, p);
+    return 1 / prime_as_f32(width, p);
 #endif
 }
 
@@ -51,25 +56,44 @@ SHARED int32_t round_product(float a, float b)
     return (int32_t)(f32_bits(multiply_add(a, b, shift)) - f32_bits(shift));
 }
 
-/* x less the multiple of p that is about the nearest. */
-SHARED int64_t less_multiple(enum prime_width width, uint64_t x, float rough_x, uint32_t p,
-                             float inverse)
+/* An integer of up to 53 bits, in the 32-bit words that suit vectors and GPUs. */
+struct estimate {
+    uint32_t low; /* exact */
+    float value;  /* as near as f32 gets, and of the right sign */
+};
+
+/* `rough` must be within 2^30. A narrow prime's numbers do without it. */
+SHARED struct estimate sharpen(enum prime_width width, uint32_t low, float rough)
 {
-    int32_t quotient = round_product(rough_x, inverse);
-    return width == NARROW_PRIME ? (int32_t)((uint32_t)x - quotient * p)
-                                 : (int64_t)(x - (uint64_t)((int64_t)quotient * p));
+    struct estimate x = {low, (float)(int32_t)low};
+    if (width == WIDE_PRIME)
+        x.value = multiply_add((float)round_product(rough - x.value, 0x1p-32F), 0x1p32F, x.value);
+    return x;
+}
+
+SHARED bool is_negative(enum prime_width width, struct estimate x)
+{
+    return width == NARROW_PRIME ? (int32_t)x.low < 0 : x.value < 0;
+}
+
+SHARED struct estimate add_multiple(enum prime_width width, struct estimate x, int32_t times,
+                                    uint32_t p)
+{
+    return sharpen(width, x.low + times * p,
+                   multiply_add((float)times, prime_as_f32(width, p), x.value));
 }
 
 /* `byte` modulo p, if has_quick_phase. */
-SHARED uint32_t quick_phase(enum prime_width width, uint64_t byte, uint32_t p, float inverse)
+SHARED struct estimate quick_phase(enum prime_width width, uint64_t byte, uint32_t p, float inverse)
 {
     int64_t high = (int64_t)(byte >> PHASE_DIGIT_BITS);
     int32_t low = (int32_t)(byte % (1 << PHASE_DIGIT_BITS));
-    int64_t rest = less_multiple(width, high, (float)high, p, inverse);
-    rest = less_multiple(width, ((uint64_t)rest << PHASE_DIGIT_BITS) + low,
-                         multiply_add(to_f32(width, rest), 1 << PHASE_DIGIT_BITS, (float)low), p,
-                         inverse);
-    return rest < 0 ? (uint32_t)rest + p : (uint32_t)rest;
+    struct estimate rest = {(uint32_t)high, (float)high};
+    rest = add_multiple(width, rest, -round_product(rest.value, inverse), p);
+    rest.low = (rest.low << PHASE_DIGIT_BITS) + low;
+    rest.value = multiply_add(rest.value, 1 << PHASE_DIGIT_BITS, (float)low);
+    rest = add_multiple(width, rest, -round_product(rest.value, inverse), p);
+    return add_multiple(width, rest, is_negative(width, rest), p);
 }
 
 SHARED bool has_quick_phase(uint64_t byte, uint32_t p)
@@ -81,7 +105,7 @@ SHARED bool has_quick_phase(uint64_t byte, uint32_t p)
 SHARED uint32_t phase_of(uint64_t byte, uint32_t p)
 {
     return has_quick_phase(byte, p)
-               ? quick_phase(NARROW_PRIME, byte, p, reciprocal(NARROW_PRIME, p))
+               ? quick_phase(NARROW_PRIME, byte, p, reciprocal(NARROW_PRIME, p)).low
                : (uint32_t)(byte % p);
 }
 
@@ -103,23 +127,21 @@ SHARED struct walk walk_on(struct walk walk)
  * spoke is within 1/15 of its eighth's ends, so a rough eighth will do, and 7.99 keeps it below 8.
  *
  * Two strides of 2^29 leave any window, so a wide walk is cut down to that, and fits 32 bits. */
-SHARED struct walk walk_from(enum prime_width width, uint32_t p, uint32_t phase, float inverse)
+SHARED struct walk walk_from(enum prime_width width, uint32_t p, struct estimate phase,
+                             float inverse)
 {
     const uint32_t longest_stride = 1 << 29;
-    uint32_t spoke = (uint32_t)(int32_t)(to_f32(width, phase) * inverse * 7.99F);
+    uint32_t spoke = (uint32_t)(int32_t)(phase.value * inverse * 7.99F);
     uint32_t gaps = rotate_right(0x26424246, 4 * spoke);
-    if (width == NARROW_PRIME) {
-        struct walk walk = {p * number_of_spoke(spoke) - TURN * phase, p, gaps};
-        struct walk next = walk_on(walk);
-        walk.gaps = (int32_t)walk.at < 0 ? next.gaps : walk.gaps;
-        walk.at = (int32_t)walk.at < 0 ? next.at : walk.at;
-        return walk;
+    struct estimate at = {-(phase.low * TURN), phase.value * -TURN};
+    at = add_multiple(width, at, (int32_t)number_of_spoke(spoke), p);
+    uint32_t behind = is_negative(width, at);
+    at = add_multiple(width, at, (int32_t)(gaps & 15 * behind), p);
+    struct walk walk = {at.low, p, rotate_right(gaps, 4 * behind)};
+    if (width == WIDE_PRIME) {
+        walk.at = at.value < 2.0F * longest_stride ? at.low : 2 * longest_stride;
+        walk.stride = p < longest_stride ? p : longest_stride;
     }
-    int64_t at = (int64_t)p * number_of_spoke(spoke) - (int64_t)phase * TURN;
-    uint64_t ahead = (uint64_t)at + (uint64_t)p * (at < 0 ? gaps & 15 : 0);
-    struct walk walk = {(uint32_t)min_u64(ahead, 2 * longest_stride),
-                        p < longest_stride ? p : longest_stride,
-                        rotate_right(gaps, at < 0 ? 4 : 0)};
     return walk;
 }
 
@@ -133,7 +155,25 @@ SHARED struct walk quick_walk(enum prime_width width, uint64_t byte, uint32_t p)
 /* The same for any narrow prime. */
 SHARED struct walk any_walk(uint64_t byte, uint32_t p)
 {
-    return walk_from(NARROW_PRIME, p, phase_of(byte, p), reciprocal(NARROW_PRIME, p));
+    return walk_from(NARROW_PRIME, p, sharpen(NARROW_PRIME, phase_of(byte, p), 0),
+                     reciprocal(NARROW_PRIME, p));
+}
+
+/* A mark that misses the caches costs so much that it pays to see first whether a pattern makes it
+ * anyway. The spokes from 7 to 29 are all prime, and 4 marks in 10 are multiples of one. */
+SHARED uint32_t pattern_origin(uint64_t byte)
+{
+    return (uint32_t)(byte * TURN % (7 * 11 * 13 * 17 * 19 * 23 * 29));
+}
+
+/* Tries the first `primes` of those. */
+SHARED bool is_in_pattern(uint32_t origin, uint32_t at, int primes)
+{
+    bool found = false;
+    FULLY_UNROLLED
+    for (int spoke = 1; spoke <= primes; spoke++)
+        found |= is_multiple(origin + at, number_of_spoke(spoke));
+    return found;
 }
 
 /* Four of a prime's turns are p words long. So its marks make 32 stripes, one for each bit of a

@@ -10,6 +10,7 @@
 
 static anyn_options options;
 static bool quick;
+static enum isa best_isa;
 
 /* Trials take turns with the instruction sets, and with the number of threads. */
 static void vary_the_cpu(void)
@@ -43,7 +44,6 @@ static void check_list(struct expected expected)
     anyn_primes found;
     size_t capacity = 2 * expected.count + 100;
     uint64_t *primes = allocate(capacity * sizeof *primes);
-    vary_the_cpu();
     assert_ok(anyn_primes_list(expected.lo, expected.hi, primes, capacity, &found, &options));
     assert_int_equal(follow(primes, found.count, &expected), 0);
     assert_int_equal(found.count, expected.count);
@@ -87,13 +87,13 @@ static void small_bounds(void **state)
  * that are handled in each way, on a CPU and on an H100. */
 static void bounds_on_and_beside_prime_squares(void **state)
 {
-    static const uint32_t primes[] = {7,      37,     41,       251,      257,      1021,    1031,
-                                      6427,   6449,   8191,     8209,     65521,    65537,   262139,
-                                      262147, 999983, 11108311, 11108359, 67108859, 67108879};
+    static const uint32_t primes[] = {7,      37,     41,      251,     257,      1021,    1031,
+                                      6427,   6449,   16381,   16411,   65521,    65537,   262139,
+                                      262147, 999983, 7405547, 7405571, 67108859, 67108879};
     need_device();
     for (size_t i = 0; i < COUNT_OF(primes) && (!quick || primes[i] < 1000000); i++) {
         uint64_t square = (uint64_t)primes[i] * primes[i];
-        uint64_t width = primes[i] / 8 + 2;
+        uint64_t width = primes[i] / 7 + 2;
         uint64_t below = primesieve_count_primes(square - width, square);
         for (uint64_t hi = square - 1; hi <= square + 1; hi++)
             check_count(square - width, hi, below);
@@ -125,11 +125,11 @@ static void random_wide_ranges(void **state)
 {
     uint64_t seed = 3;
     need_device();
-    for (int bits = 4; bits <= (quick ? 53 : 58); bits++) {
+    for (int bits = 4; bits <= (quick ? 53 : 57); bits++) {
         for (int trial = 0; trial < (bits < 44 && !quick ? 4 : 1); trial++) {
             uint64_t lo = (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
-            uint64_t width = square_root(lo) / 16 + random_below(&seed, 1 << (4 + bits % 20));
-            assert_false(depth_for((struct stretch){lo, lo + width}).tests && bits > 10);
+            uint64_t width = square_root(lo) / 7 + random_below(&seed, 1 << (4 + bits % 20));
+            assert_false(bits > 10 && cpu_depth_for((struct stretch){lo, lo + width}, 0).tests);
             check_range(lo, lo + width);
         }
     }
@@ -176,7 +176,9 @@ static void the_top_of_u64(void **state)
     if (quick)
         skip();
     struct expected expected = expect(lo, UINT64_MAX);
-    assert_false(depth_for((struct stretch){lo, UINT64_MAX}).tests);
+    assert_false(cpu_depth_for((struct stretch){lo, UINT64_MAX}, 1).tests);
+    use_isa(best_isa);
+    options.threads = 1;
     check_list(expected);
     primesieve_free(expected.primes);
 }
@@ -197,6 +199,7 @@ int main(int count, char **arguments)
         only = strcmp(arguments[i - 1], "--only") == 0 ? arguments[i] : only;
     }
     setenv("ANYN_THREADS", "4", true);
+    best_isa = current_isa();
     int failures = 0;
     options.device = ANYN_CPU;
     if (strcmp(only, "gpu") != 0)

@@ -76,8 +76,8 @@ static void walks_start_right_with_any_reciprocal(void **state)
             check_walk(any_walk(byte, p), byte, p);
         for (int ulps = -1; ulps <= 1 && has_quick_phase(byte, p); ulps++) {
             float inverse = f32_from_bits(f32_bits(reciprocal(width, p)) + ulps);
-            uint32_t phase = quick_phase(width, byte, p, inverse);
-            assert_int_equal(phase, byte % p);
+            struct estimate phase = quick_phase(width, byte, p, inverse);
+            assert_int_equal(phase.low, byte % p);
             check_walk(walk_from(width, p, phase, inverse), byte, p);
         }
     }
