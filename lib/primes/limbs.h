@@ -28,11 +28,15 @@ SHARED uint32_t high_half_of_product(uint32_t a, uint32_t b)
 #endif
 }
 
-/* a - b, plus n if that is negative. */
+/* a - b, plus n if that is negative. Given 64 bits, neither compiler uses the subtraction's own
+ * borrow, which saves 6 to 10% of a test. */
 SHARED limb wrapping_difference(limb a, limb b, limb n)
 {
-#if defined(__x86_64__) && !defined(__CUDACC__) && LIMB_BITS == 64
-    /* gcc would compare afresh, or branch on what is a coin toss. */
+#if LIMB_BITS == 64 && defined(__CUDACC__)
+    uint32_t borrow;
+    asm("sub.cc.u64 %0, %0, %2; subc.u32 %1, 0, 0;" : "+l"(a), "=r"(borrow) : "l"(b));
+    return borrow ? a + n : a;
+#elif LIMB_BITS == 64 && defined(__x86_64__)
     limb wrapped;
     __asm__("sub %2, %0; lea (%0, %3), %1; cmovc %1, %0"
             : "+&r"(a), "=r"(wrapped)
