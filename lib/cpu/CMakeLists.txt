@@ -23,6 +23,9 @@ anyn_cpu_variants(reduce reduce/cpu.c)
 foreach(bits 32 64)
   anyn_isa_variants(primality_${bits} primes/primality_cpu.c LIMB_BITS=${bits})
 endforeach()
+if(ANYN_SANITIZE) # its unrolled loops, with a check at every step, are slow to optimise
+  set_property(SOURCE primes/primality_cpu.c APPEND PROPERTY COMPILE_OPTIONS -O1)
+endif()
 
 target_sources(anyn_cpu PRIVATE primes/sieve_cpu.c)
 set_source_files_properties(primes/sieve_window.c PROPERTIES COMPILE_OPTIONS "${lane_options}")

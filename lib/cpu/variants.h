@@ -10,12 +10,12 @@
 #define VARIANT_TABLE(table, type, stem)                                                           \
     FOR_EACH_DTYPE(VARIANT_DECLARATIONS_, type, stem)                                              \
     static type *const table[DTYPE_END][ISA_COUNT] = {FOR_EACH_DTYPE(VARIANT_ROW_, stem)}
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The same for one stem, as `table[isa]`. */
 #define ISA_TABLE(table, type, stem)                                                               \
     FOR_EACH_ISA(VARIANT_DECLARATION_, type, stem)                                                 \
     static type *const table[ISA_COUNT] = {FOR_EACH_ISA(VARIANT_ENTRY_, stem)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define VARIANT_DECLARATIONS_(TYPE, name, type, stem)                                              \
     FOR_EACH_ISA(VARIANT_DECLARATION_, type, stem##_##name)
