@@ -3,8 +3,8 @@
 #include "core/status.h"
 #include "cpu/threads.h"
 #include "map/backends.h"
-#include "primes/sieve.h"
 #include "primes/primality_backends.h"
+#include "primes/sieve.h"
 #include "reduce/backends.h"
 
 static void do_nothing(void *context, uint64_t task, unsigned worker)

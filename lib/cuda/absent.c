@@ -4,8 +4,8 @@
 #include "cuda/gpu.h"
 #include "launch/timing.h"
 #include "map/backends.h"
-#include "primes/sieve.h"
 #include "primes/primality_backends.h"
+#include "primes/sieve.h"
 #include "reduce/backends.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
