@@ -93,7 +93,7 @@ static void bad_figures_and_options(void **state)
     assert_refused(anyn_reduce(x, 3, ANYN_F32, 0, &out.result, NULL), ANYN_INVALID, "figures");
     assert_refused(anyn_reduce(x, 3, ANYN_F32, ANYN_STATS + 1, &out.result, NULL), ANYN_INVALID,
                    "figures");
-    assert_refused(max_with((anyn_options){.reserved[7] = 1}), ANYN_INVALID, "does not know");
+    assert_refused(max_with((anyn_options){.reserved[0] = 1}), ANYN_INVALID, "does not know");
     assert_refused(max_with((anyn_options){.device = -2}), ANYN_INVALID, "no device");
     assert_refused(anyn_max(x, UINT64_MAX / 4, &out.f32), ANYN_INVALID, "more than memory");
 }
