@@ -48,7 +48,7 @@ static uint64_t find_primes(struct row row, int worker, uint64_t *list)
     return found.count;
 }
 
-/* Prints the best of as many runs as fit half a second, and returns the count. */
+/* Prints the best of as many runs as fit 0.3 s, and returns the count. */
 static uint64_t measure(struct row row, int worker)
 {
     void *list = NULL;
@@ -56,7 +56,7 @@ static uint64_t measure(struct row row, int worker)
         check(anyn_alloc(&list, row.capacity * sizeof(uint64_t), worker));
     uint64_t count = 0;
     int64_t best = INT64_MAX;
-    for (int64_t spent = 0; spent < 500000000;) {
+    for (int64_t spent = 0; spent < 300000000;) {
         int64_t start = nanoseconds();
         count = find_primes(row, worker, list);
         int64_t time = nanoseconds() - start;

@@ -5,13 +5,12 @@
 #include "primes/sieve_tables.h"
 
 enum {
-    /* A window that is only counted has this many segments for each multiprocessor. That takes 12
-     * to 50 ms on an H100, and a small card's multiprocessors are no more than a few times slower.
-     */
+    /* A window that is only counted has this many segments for each multiprocessor. That is tens
+     * of milliseconds on an H100, and a small card's multiprocessors are not much slower. */
     COUNTED_ROUNDS = 128,
-    /* A stripe takes 32 steps at the least. With under 9 marks in it, a walk's bank conflicts cost
-     * less. */
-    FEWEST_STRIPE_MARKS = 9,
+    /* A stripe takes 32 steps at the least. With fewer marks than this in it, a walk's bank
+     * conflicts cost less. */
+    FEWEST_STRIPE_MARKS = 12,
     /* A prime this many times a segment's words misses three segments in four, and finding that out
      * costs as much as marking the window does. */
     LAST_WALKER_PER_WORD = 128,

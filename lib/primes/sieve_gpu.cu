@@ -116,11 +116,14 @@ extern "C" __global__ void __launch_bounds__(TILE_WORDS)
     uint64_t byte = 4 * first_word(launch.stretch);
     uint32_t end = (uint32_t)word_count(launch.stretch) * WORD_NUMBERS;
     uint32_t origin = pattern_origin(byte);
-    for (uint32_t i = threadIdx.x; i < count; i += TILE_WORDS) {
-        struct walk walk = quick_walk(WIDE_PRIME, byte, start + number_of(tile_bits[i]));
+    for (uint32_t i = threadIdx.x; i - this_lane() < count; i += TILE_WORDS) {
+        struct walk walk = {end, 0, 0};
+        if (i < count)
+            walk = quick_walk(WIDE_PRIME, byte, start + number_of(tile_bits[i]));
         for (; walk.at < end; walk = walk_on(walk))
             if (!is_in_pattern(origin, walk.at, SPOKES - 1))
                 atomicAnd(&launch.marks[bit_of(walk.at) / 32], mask_without(bit_of(walk.at)));
+        __syncwarp();
     }
 }
 

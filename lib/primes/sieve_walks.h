@@ -7,18 +7,21 @@
 #include "primes/wheel_multiples.h"
 
 enum {
+    /* So many neighbours still have nearly the same number of marks. */
     BATCH = 256,
     /* Most marks miss the L2 cache. So each group of them is only prefetched, and is made two
      * groups later: the misses then overlap each other, and the arithmetic in between. */
     GROUP = 32,
     QUEUED_GROUPS = 3,
+    /* 7 and 11 spare 22% of the misses. Trying 13 would cost as much as it saved. */
     PATTERNS_TRIED = 2
 };
 
 struct walkers {
     uint32_t *words;
     uint64_t byte;
-    uint32_t end, origin;
+    uint32_t end;    /* as a walk counts */
+    uint32_t origin; /* for is_in_pattern */
     uint32_t at[BATCH], stride[BATCH], gaps[BATCH];
     struct group {
         uint32_t word[GROUP], mask[GROUP];
@@ -48,7 +51,7 @@ SHARED void advance_queue(struct walkers *walkers)
     const struct group *oldest = &walkers->queue[walkers->newest];
 #pragma GCC unroll 8
     for (int i = 0; i < GROUP; i++) {
-        __builtin_prefetch(&words[newest->word[i]], 1, 3);
+        __builtin_prefetch(&words[newest->word[i]], 1);
         words[oldest->word[i]] &= oldest->mask[i];
     }
 }

@@ -88,7 +88,7 @@ static void small_bounds(void **state)
 static void bounds_on_and_beside_prime_squares(void **state)
 {
     static const uint32_t primes[] = {7,      37,     41,      251,     257,      1021,    1031,
-                                      6427,   6449,   16381,   16411,   65521,    65537,   262139,
+                                      4817,   4831,   16381,   16411,   65521,    65537,   262139,
                                       262147, 999983, 7405547, 7405571, 67108859, 67108879};
     need_device();
     for (size_t i = 0; i < COUNT_OF(primes) && (!quick || primes[i] < 1000000); i++) {
