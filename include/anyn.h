@@ -419,8 +419,8 @@ anyn_status anyn_primes_test(const void *numbers, uint64_t count, anyn_dtype dty
 anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
                               const anyn_options *options);
 
-/* Writes the range's primes, in order, to `primes` in any kind of memory, and stops once `capacity`
- * are written: so found->count == capacity means that there may be more. */
+/* Writes the range's primes, in order, to `primes` in any kind of memory. It stops at `capacity`,
+ * so a count of that many means that there may be more. A failure may leave some written. */
 anyn_status anyn_primes_list(uint64_t lo, uint64_t hi, uint64_t *primes, uint64_t capacity,
                              anyn_primes *found, const anyn_options *options);
 
