@@ -93,7 +93,7 @@ static anyn_status read_row(const struct table *table, const struct rows *row, s
             TRY(buffer_append_string(&piece->strings, field, strlen(field)));
         }
         /* Past the row's end, the last field's NUL serves as every empty one. */
-        field = i + 1 < row->count ? field_after(field) : strchr(field, '\0');
+        field = i + 1 < row->count ? field_after(field) : row->fields.data + row->fields.size - 1;
     }
     return ANYN_OK;
 }
