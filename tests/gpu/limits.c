@@ -78,7 +78,9 @@ static void comparing_past_two_to_the_32(void **state)
 {
     uint16_t *a = allocate_large((2 * count + 1) * sizeof *a);
     uint16_t *b = a + count + 1;
-    const uint16_t three = 0x4040, tiny = 0x2b81, eight = 0x4100;
+    const uint16_t three = 0x4040;
+    const uint16_t tiny = 0x2b81;
+    const uint16_t eight = 0x4100;
     anyn_comparison how = {.a_dtype = ANYN_BF16, .b_dtype = ANYN_BF16, .atol = 4};
     anyn_report report;
     assert_ok(anyn_fill(a, &three, count, ANYN_BF16, NULL));
