@@ -28,7 +28,9 @@ struct worker {
     struct comparison *comparison;
     uint128 best_scores[ERRORS];
     struct gap worst_gaps[ERRORS];
-    struct partial squares; /* of the plain pairs */
+    bool expects_nonfinite;
+    uint64_t finite[2][BLOCK_PAIRS]; /* a copy of a block, with zeros for the other pairs */
+    struct partial squares;          /* of the plain pairs */
 };
 
 static void start_worker(struct worker *worker, const struct rule *rule)
@@ -50,7 +52,7 @@ static struct verdict judge_witness(const struct rule *rule, struct witness pair
     return judge(rule, rule->a_dtype, pair.a, rule->b_dtype, pair.b);
 }
 
-/* Returns the number of rows. NaNs fill the last, and are then struck from the other pairs. */
+/* Returns the number of rows. NaNs fill the last, and are then struck from the marks. */
 static size_t measure_block(struct worker *worker, struct pairs pairs)
 {
     struct block *block = &worker->block;
@@ -60,7 +62,7 @@ static size_t measure_block(struct worker *worker, struct pairs pairs)
     for (size_t i = pairs.count; i < rows * ROW_PAIRS; i++)
         block->a[i] = block->b[i] = NAN;
     measure_gaps[worker->isa](block, rows, worker->rule);
-    block->others[rows - 1] &= UINT64_MAX >> (rows * ROW_PAIRS - pairs.count);
+    block->nonfinite[rows - 1] &= UINT64_MAX >> (rows * ROW_PAIRS - pairs.count);
     return rows;
 }
 
@@ -87,20 +89,12 @@ static void take_best_scores(struct worker *worker, struct pairs pairs)
     }
 }
 
-/* Returns whether it is a finite mismatch. */
+/* Returns whether it is a mismatch. */
 static bool take_other(struct worker *worker, struct witness pair)
 {
     struct comparison *comparison = worker->comparison;
     struct verdict verdict = judge_witness(worker->rule, pair);
     comparison->tallies[UNEQUAL] += verdict.is_unequal;
-    if (!verdict.is_finite) {
-        comparison->tallies[NONFINITE]++;
-        comparison->tallies[NONFINITE_MISMATCHES] += verdict.is_mismatch;
-        comparison->tallies[MATCHED_NANS] += verdict.is_matched_nan;
-        if (verdict.is_mismatch)
-            comparison->first_nonfinite = earlier(comparison->first_nonfinite, pair);
-        return false;
-    }
     for (int error = 0; error < ERRORS; error++)
         offer(worker, error, score_of(error, verdict.gap, are_integers(worker->rule)), pair);
     if (verdict.gap.size != INFINITY) {
@@ -157,12 +151,69 @@ static bool may_hurry(const struct worker *worker)
     return worker->a == worker->b && worker->best_scores[ABSOLUTE] != 0;
 }
 
+/* Two types are told apart as f64s, so their block must have been measured. */
+static struct nonfinite find_nonfinite(struct worker *worker, struct pairs pairs)
+{
+    bool is_mixed = worker->a != worker->b;
+    anyn_dtype dtype = is_mixed ? ANYN_F64 : worker->rule->a_dtype;
+    size_t bytes = pairs.count * size_of(dtype);
+    const void *arrays[] = {is_mixed ? (const void *)worker->block.a : pairs.a,
+                            is_mixed ? (const void *)worker->block.b : pairs.b};
+    uint64_t any = !is_mixed && is_float(dtype);
+    for (size_t row = 0; is_mixed && row * ROW_PAIRS < pairs.count; row++)
+        any |= worker->block.nonfinite[row];
+    if (!any)
+        return (struct nonfinite){0};
+    for (int i = 0; i < 2; i++)
+        memset(mempcpy(worker->finite[i], arrays[i], bytes), 0,
+               (BLOCK_PAIRS - pairs.count) * size_of(dtype));
+    return element_loops_of[dtype][worker->isa]()->take_nonfinite(
+        worker->finite[0], worker->finite[1], worker->rule->flags);
+}
+
+static void take_nonfinite(struct worker *worker, struct pairs pairs, struct nonfinite found)
+{
+    struct comparison *comparison = worker->comparison;
+    comparison->tallies[NONFINITE] += found.pairs;
+    comparison->tallies[UNEQUAL] += found.mismatches;
+    comparison->tallies[NONFINITE_MISMATCHES] += found.mismatches;
+    comparison->tallies[MATCHED_NANS] += found.matched_nans;
+    for (uint64_t i = 0;
+         found.mismatches != 0 && pairs.first + i < comparison->first_nonfinite.index; i++) {
+        struct witness pair = witness_at(worker->rule, pairs, i);
+        struct verdict verdict = judge_witness(worker->rule, pair);
+        if (!verdict.is_finite && verdict.is_mismatch)
+            comparison->first_nonfinite = pair;
+    }
+}
+
+/* For one type, this finds the pairs that are not finite even if it returns false. */
+static bool screen(struct worker *worker, struct pairs pairs, struct nonfinite *nonfinite)
+{
+    bool may_screen = may_hurry(worker) && pairs.count == BLOCK_PAIRS;
+    if (worker->a != worker->b)
+        return false;
+    if (may_screen && !worker->expects_nonfinite &&
+        worker->a->screen(&worker->block, pairs.a, pairs.b, worker->rule, worker->worst_gaps))
+        return true;
+    *nonfinite = find_nonfinite(worker, pairs);
+    worker->expects_nonfinite = nonfinite->pairs != 0;
+    return (nonfinite->pairs == BLOCK_PAIRS || (may_screen && nonfinite->pairs != 0)) &&
+           worker->a->screen(&worker->block, (const char *)worker->finite[0],
+                             (const char *)worker->finite[1], worker->rule, worker->worst_gaps);
+}
+
 static void add_block(struct worker *worker, struct pairs pairs)
 {
     struct block *block = &worker->block;
-    bool is_screened = may_hurry(worker) && pairs.count == BLOCK_PAIRS &&
-                       worker->a->screen(block, pairs.a, pairs.b, worker->rule, worker->worst_gaps);
-    size_t rows = is_screened ? BLOCK_ROWS : take_in_full(worker, pairs);
+    struct nonfinite nonfinite = {0};
+    size_t rows = BLOCK_ROWS;
+    if (!screen(worker, pairs, &nonfinite)) {
+        rows = take_in_full(worker, pairs);
+        if (worker->a != worker->b)
+            nonfinite = find_nonfinite(worker, pairs);
+    }
+    take_nonfinite(worker, pairs, nonfinite);
     worker->comparison->tallies[UNEQUAL] += block->unequal;
     if (block->loose_squares == 0)
         exact_add(worker->comparison->squares, block->sum, block->sum_position);
@@ -192,6 +243,7 @@ void compare_piece(struct comparison *comparison, struct pairs pairs)
         return;
     }
     worker.comparison = comparison;
+    worker.expects_nonfinite = false;
     for (int error = 0; error < ERRORS; error++) {
         worker.best_scores[error] = score_of_witness(rule, error, comparison->worst[error]);
         worker.worst_gaps[error] = gap_of_witness(rule, comparison->worst[error]);
@@ -216,7 +268,8 @@ void mark_piece(uint64_t *marks, const struct rule *rule, struct pairs pairs)
         size_t rows = measure_block(&worker, part);
         for (size_t row = 0; row < rows; row++, marks++) {
             *marks = worker.block.mismatches[row];
-            for (uint64_t left = worker.block.others[row]; left != 0; left &= left - 1) {
+            for (uint64_t left = worker.block.others[row] | worker.block.nonfinite[row]; left != 0;
+                 left &= left - 1) {
                 size_t i = row * ROW_PAIRS + trailing_zeros(left);
                 if (judge_witness(rule, witness_at(rule, part, i)).is_mismatch)
                     *marks |= left & -left;

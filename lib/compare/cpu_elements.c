@@ -47,6 +47,35 @@ static size_t skip_equal(const char *a, const char *b, size_t count, bool only_z
     return done;
 }
 
+SHARED uint64_t ones_of(uint64_t signs)
+{
+    return signs >> (8 * DTYPE_BYTES - 1);
+}
+
+SHARED uint64_t total_of(uint64_t counters)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < sizeof counters / DTYPE_BYTES; i++)
+        total += element_at(DTYPE, &counters, i);
+    return total;
+}
+
+static struct nonfinite take_nonfinite(uint64_t *restrict a, uint64_t *restrict b, uint32_t flags)
+{
+    struct nonfinite counters = {0};
+    for (size_t i = 0; i < BLOCK_PAIRS * DTYPE_BYTES / sizeof *a; i++) {
+        struct nonfinite_kinds signs = classify_nonfinite(DTYPE, flags, a[i], b[i]);
+        counters.pairs += ones_of(signs.pairs);
+        counters.mismatches += ones_of(signs.mismatches);
+        counters.matched_nans += ones_of(signs.matched_nans);
+        uint64_t whole = signs.pairs | (signs.pairs - ones_of(signs.pairs));
+        a[i] &= ~whole;
+        b[i] &= ~whole;
+    }
+    return (struct nonfinite){total_of(counters.pairs), total_of(counters.mismatches),
+                              total_of(counters.matched_nans)};
+}
+
 static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32_t flags)
 {
     size_t ahead = prefetch_distance();
@@ -55,11 +84,9 @@ static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32
         uint64_t counters = 0;
         prefetch_run(a, b, ahead);
         for (size_t i = 0; i < RUN_WORDS; i++)
-            counters += unequal_signs(DTYPE, flags, element_at(ANYN_U64, a, i),
-                                      element_at(ANYN_U64, b, i)) >>
-                        (8 * DTYPE_BYTES - 1);
-        for (size_t i = 0; i < sizeof counters / DTYPE_BYTES; i++)
-            unequal += element_at(DTYPE, &counters, i);
+            counters += ones_of(unequal_signs(DTYPE, flags, element_at(ANYN_U64, a, i),
+                                              element_at(ANYN_U64, b, i)));
+        unequal += total_of(counters);
     }
     for (size_t i = 0; i < count; i++)
         unequal += are_unequal(DTYPE, flags, element_at(DTYPE, a, i), element_at(DTYPE, b, i));
@@ -69,6 +96,7 @@ static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32
 element_loops_function VARIANT;
 const struct element_loops *VARIANT(void)
 {
-    static const struct element_loops loops = {decode, skip_equal, screen, count_unequal};
+    static const struct element_loops loops = {decode, skip_equal, screen, take_nonfinite,
+                                               count_unequal};
     return &loops;
 }

@@ -19,6 +19,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
     block->loose_squares = rows * ROW_PAIRS;
     for (size_t row = 0; row < rows; row++) {
         uint64_t mismatches = 0, unequal = 0, others = 0;
+        uint64_t nonfinite = 0;
         for (uint64_t lane = 0; lane < ROW_PAIRS; lane++) {
             size_t i = row * ROW_PAIRS + lane;
             double a = block->a[i], b = block->b[i];
@@ -31,7 +32,9 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
                              (mask_of(size >= SMALLEST_SQUARABLE) | ~differs) &
                              mask_of((int64_t)(steps + 1) > 0);
             uint64_t bit = lane_bits[lane];
-            others |= bit & ~plain;
+            uint64_t finite = mask_of(fabs(a) < INFINITY) & mask_of(fabs(b) < INFINITY);
+            nonfinite |= bit & ~finite;
+            others |= bit & finite & ~plain;
             unequal |= bit & plain & (differs | (bitwise & mask_of(f64_bits(a) != f64_bits(b))));
             mismatches |= bit & plain & mask_of((int64_t)steps > allowed_steps) &
                           mask_of(size > allowance(&rule, fabs(b)));
@@ -46,6 +49,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
         }
         block->mismatches[row] = rule.is_tolerant ? mismatches : unequal;
         block->unequal += __builtin_popcountll(unequal);
+        block->nonfinite[row] = nonfinite;
         block->others[row] = others;
     }
     block->best_scores[ABSOLUTE] = best_size;

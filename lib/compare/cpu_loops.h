@@ -29,7 +29,12 @@ struct block {
     _Alignas(64) double a[BLOCK_PAIRS];
     double b[BLOCK_PAIRS];
     uint64_t scores[ERRORS][BLOCK_PAIRS], best_scores[ERRORS];
-    uint64_t others[BLOCK_ROWS]; /* marks the pairs that are not plain, or not squarable */
+    uint64_t nonfinite[BLOCK_ROWS];
+    uint64_t others[BLOCK_ROWS]; /* marks the finite pairs that are not plain, or not squarable */
+};
+
+struct nonfinite {
+    uint64_t pairs, mismatches, matched_nans;
 };
 
 struct element_loops {
@@ -44,6 +49,9 @@ struct element_loops {
      * error's witness so far; that of a relative error that has none yet is all zeros. */
     bool (*screen)(struct block *block, const char *a, const char *b, const struct rule *rule,
                    const struct gap *worst);
+
+    /* Counts a whole block's pairs that hold a NaN or an infinity, and makes them zeros. */
+    struct nonfinite (*take_nonfinite)(uint64_t *a, uint64_t *b, uint32_t flags);
 
     uint64_t (*count_unequal)(const char *a, const char *b, size_t count, uint32_t flags);
 };

@@ -122,9 +122,7 @@ static bool screen_small_integers(struct block *restrict block, const loose_elem
         references |= reference;
         squares += (product)((uint32_t)size * size);
     }
-    block->loose_squares = 0;
     block->sum = (int64_t)squares;
-    block->sum_position = SQUARE_ORIGIN;
     return best_reference != 0 ? news == 0 : references == 0;
 }
 
@@ -147,6 +145,11 @@ static bool screen(struct block *block, const char *a, const char *b, const stru
     const loose_element *y = (const loose_element *)b;
     if (!screen_steps(block, x, y, rule, (uint64_t)worst[STEPS].steps))
         return false;
+    block->loose_squares = 0;
+    block->sum = 0;
+    block->sum_position = SQUARE_ORIGIN;
+    if (block->unequal == 0 && worst[RELATIVE].reference != 0)
+        return true;
     if (is_float(DTYPE) || DTYPE_BYTES > 2
             ? !screen_reals(block, x, y, worst[ABSOLUTE], worst[RELATIVE])
             : !screen_small_integers(block, x, y, worst[RELATIVE]))

@@ -136,13 +136,11 @@ DEVICE struct nonfinite take_nonfinite(struct share *share, uint32_t flags)
     struct nonfinite found = {};
 #pragma unroll
     for (int i = SHARE_WORDS - 1; i >= 0; i--) {
-        word a = share->a[i], b = share->b[i];
-        word pairs = (word)(nonfinite_signs(DTYPE, a) | nonfinite_signs(DTYPE, b));
-        word mismatches = pairs & (word)unequal_signs(DTYPE, flags, a, b);
+        struct nonfinite_kinds signs = classify_nonfinite(DTYPE, flags, share->a[i], share->b[i]);
+        word pairs = (word)signs.pairs, mismatches = (word)signs.mismatches;
         found.pairs += count_signs(pairs);
         found.mismatches += count_signs(mismatches);
-        found.matched_nans +=
-            count_signs((pairs ^ mismatches) & (word)magnitudes_from(DTYPE, a, lowest_nan(DTYPE)));
+        found.matched_nans += count_signs((word)signs.matched_nans);
         if (mismatches != 0)
             found.first_mismatch = i * WORD_ELEMENTS + first_sign(mismatches);
         share->a[i] &= ~spread_signs(pairs);

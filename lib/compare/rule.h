@@ -223,6 +223,21 @@ SHARED bool are_unequal(anyn_dtype dtype, uint32_t flags, uint64_t a, uint64_t b
     return unequal_signs(dtype, flags, a, b) != 0;
 }
 
+/* Likewise, the pairs that hold a NaN or an infinity, and two kinds of them. */
+struct nonfinite_kinds {
+    uint64_t pairs, mismatches, matched_nans;
+};
+
+SHARED struct nonfinite_kinds classify_nonfinite(anyn_dtype dtype, uint32_t flags, uint64_t a,
+                                                 uint64_t b)
+{
+    uint64_t pairs = nonfinite_signs(dtype, a) | nonfinite_signs(dtype, b);
+    uint64_t mismatches = pairs & unequal_signs(dtype, flags, a, b);
+    struct nonfinite_kinds signs = {
+        pairs, mismatches, (pairs ^ mismatches) & magnitudes_from(dtype, a, lowest_nan(dtype))};
+    return signs;
+}
+
 struct verdict {
     bool is_finite, is_unequal, is_mismatch, is_matched_nan;
     struct gap gap; /* of a finite pair */
