@@ -76,7 +76,7 @@ anyn_status array_check_ends_at(struct array *array, uint64_t size)
 
     uint64_t held = size - array->offset;
     uint64_t needed = array_bytes(array);
-    const char *type = anyn_dtype_name(array->dtype);
+    const char *type = array->not_numbers ? "its shape" : anyn_dtype_name(array->dtype);
     if (array->count == UNKNOWN_SIZE)
         return take_the_rest(array, held);
     if (held < needed)

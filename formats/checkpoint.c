@@ -77,24 +77,36 @@ static bool recognises(const struct source *source, const struct reading *readin
            table_format.recognises(source, reading);
 }
 
-/* Judges by the name. Links in the folder are followed, since a model cache is made of them. */
-static bool stays_in_folder(const char *name)
+/* A shard may be a link, since a model cache is made of them. The folders on the way to it, whose
+ * names start at `name` within `path`, may not. */
+static bool stays_in_folder(char *path, char *name)
 {
-    return name[0] != '/' && strncmp(name, "../", 3) != 0 && !strstr(name, "/../");
+    bool stays = name[0] != '/' && strncmp(name, "../", 3) != 0 && !strstr(name, "/../");
+    for (char *slash = name; stays && (slash = strchr(slash, '/')); *slash++ = '/') {
+        struct stat facts;
+        *slash = '\0';
+        stays = lstat(path, &facts) != 0 || !S_ISLNK(facts.st_mode);
+    }
+    return stays;
+}
+
+static anyn_status open_path(struct shard *shard, char *path)
+{
+    struct stat facts;
+    if (!stays_in_folder(path, path + strlen(path) - strlen(shard->name)))
+        return FAIL(ANYN_INVALID, "an index may not point outside its folder");
+    /* Opening a pipe would wait for ever. */
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
+        return FAIL(ANYN_INVALID, "is not a regular file");
+    return source_open(&shard->source, path);
 }
 
 static anyn_status open_shard(struct shard *shard, const char *index_path)
 {
-    if (!stays_in_folder(shard->name))
-        return FAIL(ANYN_INVALID, "an index may not point outside its folder");
     const char *slash = strrchr(index_path, '/');
     char *path;
     TRY(join_path(&path, slash ? index_path : ".", slash ? slash - index_path : 1, shard->name));
-    /* Opening a pipe would wait for ever. */
-    struct stat facts;
-    bool is_special = stat(path, &facts) == 0 && !S_ISREG(facts.st_mode);
-    anyn_status status = is_special ? FAIL(ANYN_INVALID, "is not a regular file")
-                                    : source_open(&shard->source, path);
+    anyn_status status = open_path(shard, path);
     free(path);
     shard->source.part = shard->name;
     return status;

@@ -106,6 +106,19 @@ static anyn_status read_type(struct array *array, const char *descr, const struc
     return ANYN_OK;
 }
 
+static anyn_status describe_as_bytes(struct array *array, const struct npy_header *header)
+{
+    uint64_t items;
+    int64_t bytes;
+    TRY(shape_count(&array->shape, 1, &items));
+    if (__builtin_mul_overflow(items, header->item_bytes, &bytes))
+        return FAIL(ANYN_INVALID, "its npy header claims 2^63 bytes or more");
+    array->dtype = ANYN_U8;
+    array->count = header->is_pickled ? UNKNOWN_SIZE : (uint64_t)bytes;
+    array->detail = strndup(header->descr_literal, header->descr_literal_bytes);
+    return array->detail ? ANYN_OK : out_of_memory();
+}
+
 static anyn_status interpret(struct array *array, const struct buffer *text,
                              const struct reading *reading)
 {
@@ -118,12 +131,8 @@ static anyn_status interpret(struct array *array, const struct buffer *text,
     else
         TRY(read_type(array, header.descr, reading));
 
-    if (array->not_numbers) {
-        array->dtype = ANYN_U8;
-        array->count = UNKNOWN_SIZE;
-        array->detail = strndup(header.descr_literal, header.descr_literal_bytes);
-        return array->detail ? ANYN_OK : out_of_memory();
-    }
+    if (array->not_numbers)
+        return describe_as_bytes(array, &header);
     if (array->is_complex)
         TRY(shape_append(&array->shape, 2));
     return shape_count(&array->shape, size_of(array->dtype), &array->count);

@@ -1,5 +1,6 @@
 #include "formats/npy_header.h"
 
+#include "core/shared.h"
 #include "core/status.h"
 
 #include <ctype.h>
@@ -64,17 +65,82 @@ static anyn_status parse_string(const char **at, char *out, size_t room)
     return ANYN_OK;
 }
 
-static anyn_status skip_rest_of_list(const char **at)
+static anyn_status parse_extents(const char **at, struct shape *shape)
 {
-    for (size_t depth = 1; depth != 0;) {
-        if (is_quote(**at)) {
-            TRY(skip_string(at));
-        } else if (**at) {
-            depth += (**at == '[') - (**at == ']');
-            ++*at;
-        } else {
-            return expected("]", *at);
-        }
+    TRY(expect(at, "("));
+    while (!take(at, ")")) {
+        if (!isdigit((unsigned char)**at))
+            return expected("an extent", *at);
+        char *end;
+        /* An extent that saturates is refused with every other shape that is too large. */
+        TRY(shape_append(shape, strtoull(*at, &end, 10)));
+        *at = end + (*end == 'L'); /* Python 2's mark for a long integer */
+        if (!take(at, ","))
+            return expect(at, ")");
+    }
+    return ANYN_OK;
+}
+
+/* A sum or product of sizes that is too large stays so. */
+static uint64_t bounded(uint128 bytes)
+{
+    return bytes < INT64_MAX ? (uint64_t)bytes : INT64_MAX;
+}
+
+static anyn_status parse_type_name(const char **at, struct npy_header *header, uint64_t *bytes)
+{
+    TRY(parse_string(at, header->descr, sizeof header->descr));
+    const char *code = header->descr + strspn(header->descr, "<>|=");
+    header->is_pickled |= code[0] == 'O';
+    *bytes =
+        code[0] ? bounded((uint128)strtoull(code + 1, NULL, 10) * (code[0] == 'U' ? 4 : 1)) : 0;
+    return ANYN_OK;
+}
+
+/* A string, or a title and a string. */
+static anyn_status skip_field_name(const char **at)
+{
+    bool has_title = take(at, "(");
+    for (int i = 0; i <= has_title; i++) {
+        take(at, "u");
+        TRY(is_quote(**at) ? skip_string(at) : expected("a field's name", *at));
+        TRY(has_title ? expect(at, i == 0 ? "," : ")") : ANYN_OK);
+    }
+    return ANYN_OK;
+}
+
+static anyn_status parse_repeats(const char **at, uint64_t *bytes)
+{
+    struct shape repeats = {0};
+    TRY(parse_extents(at, &repeats));
+    for (int axis = 0; axis < repeats.axes; axis++)
+        *bytes = bounded((uint128)*bytes * repeats.extents[axis]);
+    return ANYN_OK;
+}
+
+/* A type's name, or a list of (name, type) and (name, type, shape). */
+/* NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it */
+static anyn_status parse_type(const char **at, struct npy_header *header, uint64_t *bytes,
+                              int depth)
+{
+    enum { DEEPEST = 64 };
+    if (!take(at, "["))
+        return parse_type_name(at, header, bytes);
+    if (depth == DEEPEST)
+        return FAIL(ANYN_INVALID, "its records are nested past the limit of %d", DEEPEST);
+    header->has_records = true;
+    *bytes = 0;
+    while (!take(at, "]")) {
+        uint64_t field = 0;
+        TRY(expect(at, "("));
+        TRY(skip_field_name(at));
+        TRY(expect(at, ","));
+        TRY(parse_type(at, header, &field, depth + 1));
+        TRY(take(at, ",") ? parse_repeats(at, &field) : ANYN_OK);
+        TRY(expect(at, ")"));
+        *bytes = bounded((uint128)*bytes + field);
+        if (!take(at, ","))
+            return expect(at, "]");
     }
     return ANYN_OK;
 }
@@ -83,33 +149,20 @@ static anyn_status parse_descr(const char **at, struct npy_header *header)
 {
     skip_space(at);
     header->descr_literal = *at;
-    header->has_records = take(at, "[");
-    TRY(header->has_records ? skip_rest_of_list(at)
-                            : parse_string(at, header->descr, sizeof header->descr));
+    TRY(parse_type(at, header, &header->item_bytes, 0));
     header->descr_literal_bytes = *at - header->descr_literal;
     return ANYN_OK;
+}
+
+static anyn_status parse_shape(const char **at, struct npy_header *header)
+{
+    return parse_extents(at, &header->shape);
 }
 
 static anyn_status parse_order(const char **at, struct npy_header *header)
 {
     header->fortran_order = take(at, "True");
     return header->fortran_order || take(at, "False") ? ANYN_OK : expected("True or False", *at);
-}
-
-static anyn_status parse_shape(const char **at, struct npy_header *header)
-{
-    TRY(expect(at, "("));
-    while (!take(at, ")")) {
-        if (!isdigit((unsigned char)**at))
-            return expected("an extent", *at);
-        char *end;
-        /* An extent that saturates is refused with every other shape that is too large. */
-        TRY(shape_append(&header->shape, strtoull(*at, &end, 10)));
-        *at = end + (*end == 'L'); /* Python 2's mark for a long integer */
-        if (!take(at, ","))
-            return expect(at, ")");
-    }
-    return ANYN_OK;
 }
 
 enum { KEYS = 3 };

@@ -8,6 +8,8 @@
 
 struct npy_header {
     bool has_records; /* descr is a list of fields, not a type's name */
+    bool is_pickled;  /* it holds objects, and so has no size but that of the file */
+    uint64_t item_bytes;
     char descr[32];
     const char *descr_literal; /* in the text, as it is written there */
     size_t descr_literal_bytes;

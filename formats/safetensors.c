@@ -33,6 +33,10 @@ static bool recognises(const struct source *source, const struct reading *readin
 
 anyn_status parse_json_object(const struct buffer *text, const char *what, json_object **object)
 {
+    /* json-c would cut a name short there, and so confuse it with another. */
+    for (const char *escape = text->data; (escape = strchr(escape, '\\')) && escape[1]; escape += 2)
+        if (strncmp(escape + 1, "u0000", 5) == 0)
+            return FAIL(ANYN_INVALID, "%s has a NUL character in a name or text", what);
     json_tokener *tokener = json_tokener_new();
     if (!tokener)
         return out_of_memory();

@@ -4,6 +4,7 @@
 #include "formats/table/table.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -45,11 +46,23 @@ static void note_field(struct sightings *seen, const char *field, enum field_kin
         note_first(&seen->huge_integer, row);
 }
 
+static void read_real(double *value, char *field, struct notation notation, struct sightings *seen,
+                      const char *row)
+{
+    int64_t integer;
+    note_field(seen, field, field_read_real(field, notation, value), row);
+    if (!seen->real && fabs(*value) >= 0x1p53 &&
+        (field_read_integer(field, notation, &integer) != FIELD_INTEGER ||
+         (int128)*value != integer))
+        note_first(&seen->rounded_integer, row);
+}
+
 static void merge_sightings(struct sightings *all, const struct sightings *more)
 {
     note_first(&all->number, more->number);
     note_first(&all->text, more->text);
     note_first(&all->huge_integer, more->huge_integer);
+    note_first(&all->rounded_integer, more->rounded_integer);
     all->real |= more->real;
     all->missing |= more->missing;
     all->not_empty |= more->not_empty;
@@ -83,8 +96,7 @@ static anyn_status read_row(const struct table *table, const struct rows *row, s
         if (column->is_unwanted)
             seen[i].not_empty |= *field != '\0';
         else if (column->type == COLUMN_REALS)
-            note_field(&seen[i], field, field_read_real(field, table->notation, &cells[i].real),
-                       row->start);
+            read_real(&cells[i].real, field, table->notation, &seen[i], row->start);
         else
             note_field(&seen[i], field,
                        field_read_integer(field, table->notation, &cells[i].integer), row->start);

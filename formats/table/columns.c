@@ -64,15 +64,17 @@ static anyn_status check_column(struct table *table, size_t index, bool seen_all
             column->first_text = copy_field(table, column->seen.text, index);
         return column->first_text ? check_text(table, index, column->first_text) : out_of_memory();
     }
-    const char *row = column->seen.huge_integer;
-    if (column->type != COLUMN_INTEGERS || !row || !seen_all)
+    /* A gap, or a fraction in another column, is no reason to round a column of integers. */
+    bool is_integers = column->type == COLUMN_INTEGERS;
+    const char *row = is_integers ? column->seen.huge_integer : column->seen.rounded_integer;
+    if (!row || !seen_all || column->seen.real || column->type > COLUMN_REALS)
         return ANYN_OK;
+    const char *why =
+        is_integers ? "does not fit i64; write it with a decimal point to round the column to f64"
+                    : "would be rounded, since gaps or other columns make this one f64; write it "
+                      "with a decimal point to allow that";
     char *field = copy_field(table, row, index);
-    anyn_status status =
-        field ? refuse_field(
-                    table, index, row, field,
-                    "does not fit i64; write it with a decimal point to round the column to f64")
-              : out_of_memory();
+    anyn_status status = field ? refuse_field(table, index, row, field, why) : out_of_memory();
     free(field);
     return status;
 }

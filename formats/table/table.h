@@ -16,6 +16,7 @@ enum column_type { COLUMN_INTEGERS, COLUMN_REALS, COLUMN_TEXT, COLUMN_DROPPED };
 /* What a column has been seen to hold. */
 struct sightings {
     const char *number, *text, *huge_integer; /* the first row with each, or NULL */
+    const char *rounded_integer;              /* one that is read as a real, and is not that real */
     bool real, missing, not_empty;
 };
 

@@ -4,6 +4,7 @@ import os
 import pickle
 
 from arrays import npy, npy_of_bytes, with_header
+from containers import entry, with_json_header
 from program import ProgramTest, all_shown_on, main
 
 GOOD = npy([1, 2, 3, 4, 5, 6], "f32", [2, 3])
@@ -63,7 +64,7 @@ class BadInput(ProgramTest):
             ("False", "0", "True or False"),
             ("'<f4'", "print(1)", "a string"),
             ("'<f4'", repr("f" * 100), "a shorter string"),
-            ("'<f4'", "[" * 50000, "expected ]"),
+            ("'<f4'", "[('', " * 5000, "nested past the limit"),
             ("'shape'", "'shape", "a string that ends"),
             ("'shape'", "'size'", "key 'size'"),
             ("}", ", 'shape': (1,)}", "key 'shape'"),
@@ -77,13 +78,15 @@ class BadInput(ProgramTest):
     def test_arrays_that_are_not_numbers(self):
         for descr, content in [
             ("<U3", "strings"),
-            ("|S3", "strings"),
+            ("|S12", "strings"),
             ("<M8[ns]", "dates"),
             ("<m8[s]", "time spans"),
             ("|V12", "opaque bytes"),
             ([("a]'\"", "<f4"), ("b", [("c", "<i4", (2,))])], "records"),
         ]:
-            self.assert_refused(npy_of_bytes(descr, [1], bytes(12)), "no numbers", content)
+            self.assert_refused(
+                npy_of_bytes(descr, [1], bytes(8 if "8[" in descr else 12)), "no numbers", content
+            )
         self.assert_refused(npy_of_bytes("|O", [1], pickle.dumps([1])), "no numbers", "pickled")
 
     def test_types_that_need_naming(self):
@@ -101,6 +104,18 @@ class BadInput(ProgramTest):
         self.assert_refused(GOOD, "says [2, 3]", "--shape says [3, 2]", options="--shape 3x2")
         self.assert_refused(GOOD, "little-endian", "--endian", options="--endian big")
         self.assert_refused(GOOD, "--offset says 4", options="--dtype f32 --offset 4")
+
+    def test_arrays_that_are_not_numbers_have_sizes_too(self):
+        nested = [(("title", "a"), "<i4", (2, 3)), ("b", [("c", "<U2"), ("", "|V3")], (2,))]
+        for descr, size in ("<U5", 20), ("|S3", 3), ("<M8[ns]", 8), ("|V7", 7), (nested, 46):
+            whole = npy_of_bytes(descr, [10], bytes(10 * size))
+            self.output("compare", self.file(whole), "data.npy")
+            for content, phrase in (whole[:-1], "cut short"), (whole + b"x", "more data"):
+                self.assert_fails(self.start("compare", self.file(content), "data.npy"), phrase)
+
+    def test_a_name_with_a_nul(self):
+        tensors = {"x\0y": entry("U8", [1], 0, 1)}
+        self.assert_refused(with_json_header(tensors, b"1"), "NUL")
 
     def test_raw_sizes_that_do_not_fit(self):
         for options, phrase in [

@@ -83,7 +83,6 @@ class Pairing(CompareTest):
         for b, status in [
             (strings(b"ab"), "equal"),
             (strings(b"ac"), "different"),
-            (strings(b"ab") + b" ", "different"),
             (strings(b"ab", descr="|V500"), "different"),
             (strings(b"ab", shape=[1, 2]), "shape"),
             (npy([97, 98], "u8"), "different"),

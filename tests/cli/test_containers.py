@@ -192,7 +192,13 @@ class Checkpoint(ContainerTest):
 
     def test_it_cannot_point_outside(self):
         outside = self.file(safetensors({"c": TENSORS["c"]}), "outside.safetensors")
-        for shard in f"../{outside}", f"./../{outside}", str(self.folder / outside):
+        (self.folder / "model/up").symlink_to("..")
+        for shard in (
+            f"../{outside}",
+            f"./../{outside}",
+            f"up/{outside}",
+            str(self.folder / outside),
+        ):
             self.assert_fails(self.start("stats", self.write_index(c=shard)), "outside its folder")
 
     def test_shards_that_are_not_as_listed(self):

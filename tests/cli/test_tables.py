@@ -167,6 +167,9 @@ class Values(TableTest):
         self.assert_columns("n\n" + "\n".join(f"{n:+}" for n in values), {"n": values})
         self.assert_asks(f"n\n1\n{2**63}\n", "line 3", "does not fit i64")
         self.assert_columns(f"n\n1.0\n{2**63}\n", {"n": [1.0, 2.0**63]})
+        self.assert_asks(f"n,v\n{2**53 + 1},1\n,2\n", "line 2", "would be rounded")
+        self.assert_asks(f"{2**53 + 1},0.5\n1,0.5\n", "line 1", "would be rounded")
+        self.assert_columns(f"n,v\n{2**60},1\n,2\n", {"n": [2.0**60, math.nan], "v": [1, 2]})
 
     def test_floats_are_rounded_once(self):
         texts = ["0.1", "-5e-324", "1.7976931348623157E308", "9007199254740993.0000000001", ".5"]
