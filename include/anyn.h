@@ -305,6 +305,53 @@ anyn_status anyn_compare_add(anyn_compare_partial *partial, const void *a, const
 anyn_status anyn_compare_merge(anyn_compare_partial *partial, const anyn_compare_partial *other);
 anyn_status anyn_compare_finish(const anyn_compare_partial *partial, anyn_report *report);
 
+/* ---- Strided views ------------------------------------------------------------------------- */
+
+/* An n-dimensional array in any kind of memory. Indices count in the C order of its shape, whatever
+ * the strides. No call copies the whole of it. */
+typedef struct anyn_view {
+    const void *data; /* the element whose coordinates are all 0 */
+    anyn_dtype dtype;
+    int32_t axes;           /* 0 to ANYN_MAX_AXES; with 0 it is one element */
+    const uint64_t *shape;  /* in host memory, as are the strides */
+    const int64_t *strides; /* in bytes, of either sign or zero; NULL for C order */
+} anyn_view;
+
+anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *result,
+                             const anyn_options *options);
+
+/* The shapes must be equal. The views give the types and the shape, so the comparison's are
+ * ignored; it may be NULL for an exact one. */
+anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
+                               const anyn_comparison *comparison, anyn_report *report,
+                               const anyn_options *options);
+
+/* Counts into `counts`, in host memory, the elements for which edges[i] <= x < edges[i + 1], by
+ * exact value; the last bin also takes its upper edge. There are bins + 1 edges, in host memory and
+ * never falling. NaNs and what lies outside are counted nowhere. */
+anyn_status anyn_histogram(const anyn_view *x, const double *edges, uint64_t bins, uint64_t *counts,
+                           const anyn_options *options);
+
+/* ---- Reductions along axes ----------------------------------------------------------------- */
+
+/* The standard deviation, for the calls below. */
+enum { ANYN_STD = 1 << 8 };
+
+/* Gives one figure for each line of `x` along the axes whose bits are set in `axes`: bit k is axis
+ * k. Each is what anyn_reduce would give for that line alone. `out` is in C order, with the shape
+ * of the other axes, in any kind of memory.
+ *
+ *   figure                 out_dtype
+ *   min, max               that of the elements
+ *   argmin, argmax         i64 or u64; an index counts in the C order of the reduced axes
+ *   sum                    f64 or f32; for integer elements, also i64 or u64
+ *   mean, variance, std    f64 or f32, each rounded once
+ *
+ * A line with too few values is ANYN_EMPTY, and an integer sum that does not fit ANYN_OVERFLOW.
+ * After those, or a failure of the GPU, some of `out` may have been written. */
+anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
+                             anyn_dtype out_dtype, const anyn_options *options);
+
 /* ---- Launching your own kernels ------------------------------------------------------------ */
 
 /* These answer questions about a launch. To plan one inside a program, use anyn/launch.h. */
