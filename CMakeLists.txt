@@ -39,6 +39,10 @@ include(cmake/Variants.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(python)
+if(SKBUILD) # a wheel holds only the module
+  return()
+endif()
 add_subdirectory(formats)
 add_subdirectory(jobs)
 add_subdirectory(cli)

@@ -1,0 +1,30 @@
+# The package is laid out in the build folder, so PYTHONPATH=build/python imports it.
+if(SKBUILD)
+  set(need REQUIRED)
+endif()
+find_package(Python 3.11 ${need} COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(STATUS "anyn: there are no headers of Python 3.11 or later, so the module is left out")
+  return()
+endif()
+
+set(package "${CMAKE_CURRENT_BINARY_DIR}/anyn")
+add_library(anyn_python MODULE
+  core/buffer.c core/call.c core/dlpack.c core/module.c core/reduce.c core/view.c)
+target_compile_definitions(anyn_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_link_libraries(anyn_python PRIVATE anyn_internal Python::Module)
+# The library's names stay inside, where no other copy of libanyn in the process can replace them.
+target_link_options(anyn_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(anyn_python PROPERTIES
+  OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY "${package}")
+
+if(SKBUILD)
+  install(TARGETS anyn_python DESTINATION anyn COMPONENT python)
+else()
+  file(GLOB sources CONFIGURE_DEPENDS anyn/*.py anyn/*.pyi anyn/py.typed)
+  file(MAKE_DIRECTORY "${package}")
+  foreach(source ${sources})
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK "${source}" "${package}/${name}" SYMBOLIC)
+  endforeach()
+endif()

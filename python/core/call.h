@@ -1,0 +1,41 @@
+/* What surrounds every call into the library: options, streams, the GIL, signals and errors. */
+#ifndef ANYN_PYTHON_CALL_H
+#define ANYN_PYTHON_CALL_H
+
+#include "python/core/view.h"
+
+/* Start from zeros, and parse the options into it. */
+struct call {
+    anyn_options options;
+    PyThreadState *thread; /* while the GIL is released */
+    int64_t next_look;     /* for signals */
+};
+
+extern PyObject *gpu_error;
+
+/* Converters for PyArg_ParseTuple's O&. Unlike its K and I, the last two refuse what does not fit.
+ * A device is None, "auto", "cpu", "gpu" or "gpu:N", and becomes an int32_t. */
+int as_device(PyObject *object, void *device);
+int as_u64(PyObject *object, void *number);
+int as_u32(PyObject *object, void *number);
+
+/* The last arguments of most functions. */
+#define WHERE_FORMAT "O&O&"
+#define WHERE(call) as_device, &(call).options.device, as_u32, &(call).options.threads
+
+/* Releases the GIL, unless the views are too small to be worth it, and chooses a stream that
+ * follows all their owners' earlier work. Whatever it returns, call_end must follow. */
+anyn_status call_begin(struct call *call, struct py_view *const *views, int count);
+
+/* Between steps of long work: runs Python's signal handlers, and is ANYN_CANCELLED if one raises.
+ */
+anyn_status call_heed_signals(struct call *call);
+
+/* Takes the GIL back. Returns whether the status is ANYN_OK, and otherwise sets an exception. */
+bool call_end(struct call *call, anyn_status status);
+
+PyObject *device_object(int device);
+PyObject *value_object(anyn_value value, anyn_dtype dtype);
+PyObject *int128_object(anyn_int128 value);
+
+#endif

@@ -1,0 +1,165 @@
+#include "python/core/view.h"
+
+#include "core/dtype.h"
+
+PyTypeObject *view_type;
+
+struct py_view *view_new(void)
+{
+    struct py_view *view = PyObject_New(struct py_view, view_type);
+    if (!view)
+        return NULL;
+    size_t start = offsetof(struct py_view, array);
+    memset((char *)view + start, 0, offsetof(struct py_view, shape) - start);
+    view->array.shape = view->shape;
+    view->array.strides = view->strides;
+    view->count = 1;
+    view->device = ANYN_CPU;
+    return view;
+}
+
+static void view_free(PyObject *object)
+{
+    struct py_view *view = (struct py_view *)object;
+    PyBuffer_Release(&view->buffer);
+    if (view->give_back) {
+        /* The owner may run Python code, which must not meet an exception on its way out. */
+        PyObject *raised[3];
+        PyErr_Fetch(&raised[0], &raised[1], &raised[2]);
+        view->give_back(view->loan);
+        PyErr_Restore(raised[0], raised[1], raised[2]);
+    }
+    PyObject_Free(object);
+    Py_DECREF(view_type);
+}
+
+static int refuse(PyObject *kind, const char *why)
+{
+    PyErr_SetString(kind, why);
+    return 0;
+}
+
+bool view_add_axis(struct py_view *view, int64_t extent, int64_t stride)
+{
+    int64_t count;
+    if (view->array.axes == ANYN_MAX_AXES)
+        return refuse(PyExc_ValueError, "an array may have at most 64 axes");
+    if (extent < 0 || __builtin_mul_overflow(view->count, extent, &count))
+        return refuse(PyExc_ValueError, "an array must have from 0 to 2^63 - 1 elements");
+    view->count = count;
+    view->shape[view->array.axes] = extent;
+    view->strides[view->array.axes++] = stride;
+    return true;
+}
+
+bool view_split_complex(struct py_view *view)
+{
+    return !view->is_complex || view_add_axis(view, 2, size_of(view->array.dtype));
+}
+
+void view_pack(struct py_view *view)
+{
+    uint64_t stride = size_of(view->array.dtype);
+    for (int axis = view->array.axes - 1; axis >= 0; axis--) {
+        view->strides[axis] = stride;
+        stride *= view->shape[axis];
+    }
+}
+
+bool is_in_c_order(const anyn_view *array)
+{
+    bool is_packed = true;
+    uint64_t stride = size_of(array->dtype);
+    for (int axis = array->axes - 1; axis >= 0; axis--) {
+        is_packed &= array->shape[axis] == 1 || (uint64_t)array->strides[axis] == stride;
+        stride *= array->shape[axis];
+    }
+    return is_packed || stride == 0;
+}
+
+int as_any_view(PyObject *object, void *view)
+{
+    *(PyObject **)view = object;
+    return Py_IS_TYPE(object, view_type) || refuse(PyExc_TypeError, "a View is needed");
+}
+
+int as_view(PyObject *object, void *view)
+{
+    return as_any_view(object, view) &&
+           (!((struct py_view *)object)->is_complex ||
+            refuse(PyExc_TypeError, "complex arrays can only be compared: pass .real or .imag"));
+}
+
+int as_flat_view(PyObject *object, void *view)
+{
+    return as_view(object, view) &&
+           (is_in_c_order(&((struct py_view *)object)->array) ||
+            refuse(PyExc_ValueError, "outputs, and the inputs of element-wise operations, must be "
+                                     "contiguous and in C order"));
+}
+
+int as_output(PyObject *object, void *view)
+{
+    if (as_any_view(object, view) && ((struct py_view *)object)->is_read_only)
+        return refuse(PyExc_ValueError, "the output array is read-only");
+    return as_flat_view(object, view);
+}
+
+int as_dtype(PyObject *object, void *dtype)
+{
+    for (anyn_dtype each = ANYN_BOOL; PyUnicode_Check(object) && is_dtype(each); each++)
+        if (PyUnicode_CompareWithASCIIString(object, anyn_dtype_name(each)) == 0) {
+            *(anyn_dtype *)dtype = each;
+            return 1;
+        }
+    PyErr_Format(PyExc_TypeError, "%R is no element type", object);
+    return 0;
+}
+
+PyObject *tuple_of(const uint64_t *numbers, int count)
+{
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        PyObject *number = PyLong_FromUnsignedLongLong(numbers[i]);
+        if (!number || PyTuple_SetItem(tuple, i, number) != 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
+{
+    const struct py_view *view = (struct py_view *)self;
+    return tuple_of(view->shape, view->array.axes);
+}
+
+static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
+{
+    return PyUnicode_FromString(anyn_dtype_name(((struct py_view *)self)->array.dtype));
+}
+
+static PyObject *get_gpu(PyObject *self, void *Py_UNUSED(closure))
+{
+    int device = ((struct py_view *)self)->device;
+    return device == ANYN_CPU ? Py_NewRef(Py_None) : PyLong_FromLong(device - ANYN_GPU(0));
+}
+
+static PyObject *get_is_complex(PyObject *self, void *Py_UNUSED(closure))
+{
+    return PyBool_FromLong(((struct py_view *)self)->is_complex);
+}
+
+static PyGetSetDef attributes[] = {
+    {.name = "shape", .get = get_shape},
+    {.name = "dtype", .get = get_dtype},
+    {.name = "gpu", .get = get_gpu},
+    {.name = "is_complex", .get = get_is_complex},
+    {0},
+};
+
+PyType_Spec view_spec = {
+    .name = "anyn._core.View",
+    .basicsize = sizeof(struct py_view),
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE,
+    .slots = (PyType_Slot[]){{Py_tp_dealloc, view_free}, {Py_tp_getset, attributes}, {0}},
+};

@@ -1,0 +1,53 @@
+/* anyn._core.View: a caller's array, borrowed for as long as the view lives. */
+#ifndef ANYN_PYTHON_VIEW_H
+#define ANYN_PYTHON_VIEW_H
+
+#include <Python.h>
+
+#include "anyn.h"
+
+#include <stdbool.h>
+
+struct py_view {
+    PyObject object;
+    anyn_view array;
+    uint64_t count;
+    bool is_complex; /* read as reals, with a last axis of 2 */
+    bool is_read_only;
+    int device;   /* where the owner says that the memory is */
+    void *stream; /* on a GPU: the one that the owner's earlier work is ordered before */
+
+    Py_buffer buffer; /* if its `obj` is set */
+    void (*give_back)(void *loan);
+    void *loan;
+
+    uint64_t shape[ANYN_MAX_AXES];
+    int64_t strides[ANYN_MAX_AXES];
+};
+
+extern PyTypeObject *view_type;
+extern PyType_Spec view_spec;
+
+/* Of one element in host memory, until it is described further. */
+struct py_view *view_new(void);
+
+/* Adds a last axis. These two return false with an exception set. */
+bool view_add_axis(struct py_view *view, int64_t extent, int64_t stride);
+bool view_split_complex(struct py_view *view);
+
+/* Replaces the strides by those of C order. */
+void view_pack(struct py_view *view);
+bool is_in_c_order(const anyn_view *array);
+
+/* Converters for PyArg_ParseTuple's O&, to a struct py_view *. All but the first refuse complex. */
+int as_any_view(PyObject *object, void *view);
+int as_view(PyObject *object, void *view);
+int as_flat_view(PyObject *object, void *view); /* in C order, with no gaps */
+int as_output(PyObject *object, void *view);    /* that, and writable */
+
+/* To an anyn_dtype, from a name such as "f32". */
+int as_dtype(PyObject *object, void *dtype);
+
+PyObject *tuple_of(const uint64_t *numbers, int count);
+
+#endif
