@@ -4,6 +4,7 @@ add_library(anyn_objects OBJECT
   map/map.c primes/primality.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
 target_sources(anyn_objects PRIVATE core/view.c)
+target_sources(anyn_objects PRIVATE axes/axes.c axes/lines.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
 

@@ -58,6 +58,7 @@ else()
   message(STATUS "anyn: there is no C++ compiler, so the header is tested only as C")
 endif()
 
+add_subdirectory(axes)
 add_subdirectory(cli)
 add_subdirectory(gpu)
 add_subdirectory(launch)

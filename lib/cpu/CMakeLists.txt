@@ -27,6 +27,15 @@ if(ANYN_SANITIZE) # its unrolled loops, with a check at every step, are slow to 
   set_property(SOURCE primes/primality_cpu.c APPEND PROPERTY COMPILE_OPTIONS -O1)
 endif()
 
+target_sources(anyn_cpu PRIVATE axes/cpu_bundle.c axes/cpu_dispatch.c)
+set_source_files_properties(axes/cpu_best.c axes/cpu_sums.c
+  PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
+foreach(bytes 1 2 4 8)
+  anyn_isa_variants(axes_best_${bytes} axes/cpu_best.c DTYPE_BYTES=${bytes})
+endforeach()
+anyn_isa_variants(axes_sums axes/cpu_sums.c)
+anyn_isa_variants(axes_answers axes/cpu_answers.c)
+
 target_sources(anyn_cpu PRIVATE primes/sieve_cpu.c)
 set_source_files_properties(primes/sieve_window.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
 anyn_isa_variants(sieve_piece primes/sieve_piece.c)

@@ -1,0 +1,145 @@
+/* Arithmetic on pairs of f64 that keeps account of all that it loses. Nearly always that is
+ * nothing, or too little to change the rounding, and the pair then proves the exact answer at a
+ * fraction of an exact accumulator's cost and size. An overflow leaves a NaN, which proves nothing.
+ *
+ * All of this needs rounding to nearest, subnormals, and no fusing by the compiler. */
+#ifndef ANYN_AXES_ESTIMATE_H
+#define ANYN_AXES_ESTIMATE_H
+
+#include "core/dtype.h"
+
+#include <math.h>
+
+/* The true value is within `slack` of head + tail. The slack's own roundings are made up for at the
+ * end, by doubling it. */
+struct estimate {
+    double head, tail, slack;
+};
+
+/* More than underflow can take from a product or a quotient, if there is anything to take. */
+SHARED double underflow_slack(bool possible)
+{
+    return possible ? 0x1p-1000 : 0;
+}
+
+/* Knuth's two-sum: returns exactly what the addition rounded off. */
+SHARED double add_with_error(double *sum, double value)
+{
+    double before = *sum;
+    *sum = before + value;
+    double taken = *sum - before;
+    return (before - (*sum - taken)) + (value - taken);
+}
+
+SHARED void estimate_add_small(struct estimate *sum, double value)
+{
+    sum->slack += fabs(add_with_error(&sum->tail, value));
+}
+
+SHARED void estimate_add(struct estimate *sum, double value)
+{
+    estimate_add_small(sum, add_with_error(&sum->head, value));
+}
+
+SHARED void estimate_merge(struct estimate *sum, struct estimate other)
+{
+    estimate_add(sum, other.head);
+    estimate_add_small(sum, other.tail);
+    sum->slack += other.slack;
+}
+
+SHARED void estimate_add_product(struct estimate *sum, double a, double b)
+{
+    double product = a * b;
+    estimate_add(sum, product);
+    estimate_add_small(sum, fma(a, b, -product));
+    sum->slack += underflow_slack((fabs(product) < 0x1p-900) & (a != 0) & (b != 0));
+}
+
+/* The same value, with the head as near to it as can be. */
+SHARED struct estimate estimate_tidied(struct estimate value)
+{
+    value.tail = add_with_error(&value.head, value.tail);
+    return value;
+}
+
+SHARED struct estimate estimate_of_integer(anyn_int128 value)
+{
+    struct estimate sum = {(double)(value.high >> 32) * 0x1p96, 0, 0};
+    estimate_add(&sum, (double)(uint32_t)value.high * 0x1p64);
+    estimate_add(&sum, (double)(uint32_t)(value.low >> 32) * 0x1p32);
+    estimate_add(&sum, (double)(uint32_t)value.low);
+    return sum;
+}
+
+/* n * squares - sum^2, which is n^2 times the population variance. */
+SHARED struct estimate estimate_spread(struct estimate sum, struct estimate squares, double n)
+{
+    sum = estimate_tidied(sum);
+    double sum_reach = 2 * (fabs(sum.head) + fabs(sum.tail)) + sum.slack;
+    struct estimate spread = {
+        0, 0, n * squares.slack + sum.slack * sum_reach + underflow_slack(sum.slack != 0)};
+    estimate_add_product(&spread, n, squares.head);
+    estimate_add_product(&spread, -sum.head, sum.head);
+    estimate_add_product(&spread, n, squares.tail);
+    estimate_add_product(&spread, -2 * sum.head, sum.tail);
+    estimate_add_product(&spread, -sum.tail, sum.tail);
+    return spread;
+}
+
+/* `n` is a whole number, so each remainder is exact. */
+SHARED struct estimate estimate_divide(struct estimate value, double n)
+{
+    value = estimate_tidied(value);
+    double head = value.head / n;
+    double rest = fma(-head, n, value.head);
+    double lost = value.slack + fabs(add_with_error(&rest, value.tail));
+    double tail = rest / n;
+    lost += fabs(fma(-tail, n, rest));
+    struct estimate quotient = {head, tail, lost / n + underflow_slack(lost != 0)};
+    return quotient;
+}
+
+/* One step of Newton's method, which is off by less than 2^-50 of the step. */
+SHARED struct estimate estimate_square_root(struct estimate square)
+{
+    square = estimate_tidied(square);
+    if (square.head == 0 && square.slack == 0)
+        return square;
+    double head = sqrt(square.head);
+    double rest = fma(-head, head, square.head) + square.tail;
+    double tail = rest / (2 * head);
+    double slack = square.slack / head + fabs(tail) * 0x1p-50 +
+                   underflow_slack(rest != 0 || square.slack != 0);
+    bool clear_of_zero = square.head > 0x1p-900 && square.head > 4 * square.slack;
+    struct estimate root = {head, tail, clear_of_zero ? slack : INFINITY};
+    return root;
+}
+
+/* The bits of the f64 or f32 that is nearest to a value. */
+SHARED uint64_t bits_as(anyn_dtype as, double value)
+{
+    return as == ANYN_F64 ? f64_bits(value) : f32_bits((float)value);
+}
+
+/* The same for a + b. An inexact sum goes to its odd neighbour first, which no f32 ties on. */
+SHARED uint64_t sum_bits_as(anyn_dtype as, double a, double b)
+{
+    double error = add_with_error(&a, b);
+    uint64_t bits = f64_bits(a);
+    if (as != ANYN_F64 && error != 0)
+        bits = (bits - ((error < 0) != (a < 0))) | 1;
+    return bits_as(as, f64_from_bits(bits));
+}
+
+/* Says whether all that the value might be rounds to `bits`. */
+SHARED bool estimate_round(struct estimate value, anyn_dtype as, uint64_t *bits)
+{
+    value = estimate_tidied(value);
+    double reach = value.slack == 0 ? 0 : 2 * value.slack + fabs(value.tail) * 0x1p-50;
+    *bits = sum_bits_as(as, value.head, value.tail - reach);
+    return fabs(value.head) + fabs(value.tail) + reach < 0x1p1023 &&
+           *bits == sum_bits_as(as, value.head, value.tail + reach);
+}
+
+#endif

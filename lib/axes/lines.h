@@ -1,0 +1,76 @@
+/* A view as the back ends see it: so many lines of one length, and where their answers go. */
+#ifndef ANYN_AXES_LINES_H
+#define ANYN_AXES_LINES_H
+
+#include "axes/rule.h"
+
+struct line_axis {
+    uint64_t extent;
+    int64_t stride; /* in bytes */
+    uint64_t step;  /* in slots of the output; 0 for a reduced axis */
+};
+
+/* The kept axes number the lines, and the reduced ones the positions in a line. There is at least
+ * one of each, the fastest first. A run is the part of a line along its fastest axis. */
+struct lines {
+    struct query query;
+    const char *data;
+    void *out;
+    uint64_t first, count; /* the lines to do; `out` begins at slot `first` */
+    int kept_count, reduced_count;
+    struct line_axis kept[ANYN_MAX_AXES], reduced[ANYN_MAX_AXES];
+};
+
+struct spot {
+    int64_t offset; /* in bytes */
+    uint64_t slot;
+};
+
+SHARED struct spot locate(const struct line_axis *axes, int count, uint64_t number)
+{
+    struct spot spot = {0, 0};
+    ROLLED
+    for (int i = 0; i < count - 1; i++) {
+        uint64_t coordinate = number % axes[i].extent;
+        number /= axes[i].extent;
+        spot.offset += (int64_t)coordinate * axes[i].stride;
+        spot.slot += coordinate * axes[i].step;
+    }
+    spot.offset += (int64_t)number * axes[count - 1].stride;
+    spot.slot += number * axes[count - 1].step;
+    return spot;
+}
+
+/* `line` counts from lines->first. */
+SHARED struct spot locate_line(const struct lines *lines, uint64_t line)
+{
+    struct spot spot = locate(lines->kept, lines->kept_count, lines->first + line);
+    spot.slot -= lines->first;
+    return spot;
+}
+
+SHARED int64_t locate_position(const struct lines *lines, uint64_t position)
+{
+    return locate(lines->reduced, lines->reduced_count, position).offset;
+}
+
+SHARED uint64_t distance_of(int64_t stride)
+{
+    return stride < 0 ? -(uint64_t)stride : (uint64_t)stride;
+}
+
+/* Whether neighbouring lines lie closer together than a line's own elements do. */
+SHARED bool lie_side_by_side(const struct lines *lines)
+{
+    return lines->kept[0].extent > 1 &&
+           (lines->reduced[0].extent == 1 ||
+            distance_of(lines->kept[0].stride) < distance_of(lines->reduced[0].stride));
+}
+
+struct view;
+
+/* Sets the data and the axes from a view that is not empty, given the query. Lines are
+ * numbered as they lie in memory, unless they must be `in_slot_order`, as for doing only some. */
+void arrange_lines(struct lines *lines, const struct view *x, uint64_t axes, bool in_slot_order);
+
+#endif

@@ -1,0 +1,19 @@
+/* In a file that is built once per size of element: the score of one. */
+#ifndef ANYN_AXES_SCORE_H
+#define ANYN_AXES_SCORE_H
+
+#include "axes/rule.h"
+#include "cpu/element.h"
+
+SHARED element score_of(const struct scoring *scoring, element bits)
+{
+    if (DTYPE_BYTES == 1 && bits > (element)scoring->highest_bits)
+        bits = (element)scoring->highest_bits;
+    element positive = (bits | (element)scoring->float_sign) ^ (element)scoring->flip_positive;
+    element negative = bits ^ (element)scoring->flip_negative;
+    element score = bits > (element)scoring->highest_positive ? negative : positive;
+    element nan_score = (element)scoring->nan_score;
+    return (element)(bits << 1) > (element)scoring->highest_doubled ? nan_score : score;
+}
+
+#endif
