@@ -2,10 +2,12 @@
 #include "compare/backends.h"
 #include "core/status.h"
 #include "cpu/threads.h"
+#include "histogram/backends.h"
 #include "map/backends.h"
 #include "primes/primality_backends.h"
 #include "primes/sieve.h"
 #include "reduce/backends.h"
+#include "views/gather.h"
 
 static void do_nothing(void *context, uint64_t task, unsigned worker)
 {
@@ -18,6 +20,8 @@ anyn_status anyn_warm_up(int device)
         TRY(reduce_warm_up(device));
         TRY(sieve_warm_up(device));
         TRY(test_warm_up(device));
+        TRY(gather_warm_up(device));
+        TRY(histogram_warm_up(device));
         TRY(compare_warm_up(device));
         return map_warm_up(device);
     }

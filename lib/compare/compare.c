@@ -1,6 +1,7 @@
 /* The entry points: they check their arguments and hand the work to a device. */
 #include "compare/backends.h"
 #include "compare/marks.h"
+#include "compare/strided.h"
 #include "compare/terms.h"
 #include "core/status.h"
 
@@ -72,6 +73,56 @@ anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
     TRY(compare(&whole, &device, pairs, options));
     report_on_cpu(&whole, report);
     report->device = device;
+    return ANYN_OK;
+}
+
+static anyn_status check_same_shape(const struct view *a, const struct view *b)
+{
+    if (a->axes != b->axes)
+        return FAIL(ANYN_INVALID, "the shapes differ: `a` has %d axes, and `b` %d", a->axes,
+                    b->axes);
+    for (int axis = 0; axis < a->axes; axis++)
+        if (a->shape[axis] != b->shape[axis])
+            return FAIL(ANYN_INVALID,
+                        "the shapes differ: on axis %d, `a` has %" PRIu64
+                        " elements, and `b` %" PRIu64,
+                        axis, a->shape[axis], b->shape[axis]);
+    return ANYN_OK;
+}
+
+anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
+                               const anyn_comparison *comparison, anyn_report *report,
+                               const anyn_options *options)
+{
+    struct view views[2];
+    struct box box;
+    TRY(view_of(&views[0], a, "a"));
+    TRY(view_of(&views[1], b, "b"));
+    TRY(check_same_shape(&views[0], &views[1]));
+    anyn_comparison asked = comparison ? *comparison : (anyn_comparison){0};
+    asked.a_dtype = a->dtype;
+    asked.b_dtype = b->dtype;
+    asked.axes = a->axes;
+    asked.shape = a->shape;
+    /* The region needs the axes as they were given. */
+    if (views->count != 0)
+        box_of(&box, views, 2);
+    view_merge_axes(views, 2);
+    if (view_is_contiguous(&views[0]) && view_is_contiguous(&views[1]))
+        return anyn_compare(a->data, b->data, views->count, &asked, report, options);
+
+    struct array_bytes spans[] = {view_span(&views[0]), view_span(&views[1])};
+    struct terms terms;
+    struct placement placement;
+    struct comparison whole;
+    TRY(check_on_host(report, "report"));
+    TRY(terms_of(&terms, &asked));
+    TRY(check_options(&options));
+    TRY(place(&placement, spans, 2, options));
+    comparison_start(&whole, &terms);
+    TRY(compare_strided(&whole, views, &box, &placement));
+    report_on_cpu(&whole, report);
+    report->device = placement.device;
     return ANYN_OK;
 }
 

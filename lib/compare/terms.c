@@ -83,7 +83,7 @@ static anyn_status rule_of(struct rule *rule, const anyn_comparison *asked)
     return ANYN_OK;
 }
 
-static anyn_status layout_of(struct layout *layout, const uint64_t *shape, int axes)
+anyn_status layout_of(struct layout *layout, const uint64_t *shape, int axes)
 {
     *layout = (struct layout){1, 1, {INT64_MAX, 1}};
     if (axes < 0 || axes > ANYN_MAX_AXES)

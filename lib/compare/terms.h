@@ -7,4 +7,6 @@
 /* With no shape, the layout is one axis of INT64_MAX elements. */
 anyn_status terms_of(struct terms *terms, const anyn_comparison *comparison);
 
+anyn_status layout_of(struct layout *layout, const uint64_t *shape, int axes);
+
 #endif

@@ -41,5 +41,8 @@ set_source_files_properties(primes/sieve_window.c PROPERTIES COMPILE_OPTIONS "${
 anyn_isa_variants(sieve_piece primes/sieve_piece.c)
 anyn_isa_variants(sieve_window primes/sieve_window.c)
 
+set_source_files_properties(histogram/cpu.c PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
+anyn_isa_variants(histogram histogram/cpu.c)
+
 anyn_isa_variants(compare_gaps compare/cpu_gaps.c)
 anyn_isa_variants(read cpu/ceiling_kernel.c)

@@ -2,11 +2,14 @@
 #include "compare/backends.h"
 #include "core/status.h"
 #include "cuda/gpu.h"
+#include "cuda/spare.h"
+#include "histogram/backends.h"
 #include "launch/timing.h"
 #include "map/backends.h"
 #include "primes/primality_backends.h"
 #include "primes/sieve.h"
 #include "reduce/backends.h"
+#include "views/gather.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -110,6 +113,48 @@ anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_
 }
 
 anyn_status compare_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status spare_borrow(struct spare *spare, size_t bytes, int device)
+{
+    return absent();
+}
+
+void spare_return(struct spare spare, anyn_status status)
+{
+}
+
+anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,
+                          int array)
+{
+    return absent();
+}
+
+anyn_status gather_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status histogram_send(struct histogram *histogram, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status histogram_fetch(struct histogram *histogram, const struct placement *placement,
+                            anyn_status status)
+{
+    return absent();
+}
+
+anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
+                               const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status histogram_warm_up(int device)
 {
     return absent();
 }

@@ -2,6 +2,7 @@
 #include "core/status.h"
 #include "reduce/backends.h"
 #include "reduce/finish.h"
+#include "reduce/strided.h"
 
 #include <inttypes.h>
 
@@ -71,6 +72,29 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     TRY(place(&placement, &(struct array_bytes){data, count * size_of(dtype)}, 1, options));
     partial_start(&partial, question);
     TRY(add(&partial, data, count, 0, &placement));
+    anyn_status status = conclude(&partial, result);
+    result->device = placement.device;
+    return status;
+}
+
+anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *result,
+                             const anyn_options *options)
+{
+    struct view view;
+    struct question question;
+    struct placement placement;
+    struct partial partial;
+    TRY(view_of(&view, x, "x"));
+    view_merge_axes(&view, 1);
+    if (view_is_contiguous(&view))
+        return anyn_reduce(view.data, view.count, view.dtype, figures, result, options);
+    struct array_bytes span = view_span(&view);
+    TRY(check_on_host(result, "result"));
+    TRY(check_options(&options));
+    TRY(ask(&question, view.dtype, figures, options));
+    TRY(place(&placement, &span, 1, options));
+    partial_start(&partial, question);
+    TRY(reduce_strided(&partial, &view, &placement));
     anyn_status status = conclude(&partial, result);
     result->device = placement.device;
     return status;

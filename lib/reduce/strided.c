@@ -1,0 +1,90 @@
+#include "reduce/strided.h"
+
+#include "core/status.h"
+#include "reduce/backends.h"
+#include "views/traverse.h"
+
+#include <pthread.h>
+
+/* The leads are each side's extreme, and then this. */
+enum { FIRST_NAN = SIDES };
+
+struct job {
+    struct question question;
+    struct partial *total;
+    pthread_mutex_t lock; /* of the total */
+};
+
+static bool needs_first_nan(struct question question)
+{
+    unsigned figures = question.skip_nan ? ANYN_NONFINITE : ANYN_NONFINITE | NEEDS_INDEX;
+    return is_float(question.dtype) && (question.figures & figures);
+}
+
+/* Turns the positions in a block's partial into indices, and tells the block its leads. */
+static void locate(struct partial *partial, struct view_block *block)
+{
+    struct question question = partial->question;
+    for (int side = LOW; side < SIDES; side++) {
+        struct extreme *best = &partial->extremes[side];
+        if (best->index == ANYN_NO_INDEX)
+            continue;
+        if (question.figures & (side == LOW ? ANYN_ARGMIN : ANYN_ARGMAX))
+            block->leads[side] =
+                (struct lead){(uint128)tie_key(question.dtype, best->key) + 1, best->index};
+        best->index = box_index(block->box, best->index);
+    }
+    if (partial->first_nan == ANYN_NO_INDEX)
+        return;
+    block->leads[FIRST_NAN] = (struct lead){needs_first_nan(question), partial->first_nan};
+    partial->first_nan = box_index(block->box, partial->first_nan);
+}
+
+static void merge_leads(struct partial *total, const struct partial *other)
+{
+    total->first_nan = min_u64(total->first_nan, other->first_nan);
+    for (int side = LOW; side < SIDES; side++)
+        extreme_merge(total->question.dtype, &total->extremes[side], other->extremes[side]);
+}
+
+static anyn_status take(void *context, struct view_block *block)
+{
+    struct job *job = context;
+    struct partial partial;
+    partial_start(&partial, job->question);
+    if (block->placement.gpu != ANYN_CPU)
+        TRY(reduce_with_gpu(&partial, block->arrays[0], block->box->count, 0, &block->placement));
+    else
+        reduce_on_cpu(&partial, block->arrays[0], block->box->count, 0, 1);
+    locate(&partial, block);
+    pthread_mutex_lock(&job->lock);
+    (block->is_review ? merge_leads : partial_merge)(job->total, &partial);
+    pthread_mutex_unlock(&job->lock);
+    return ANYN_OK;
+}
+
+/* Makes a partial that of `times` copies of its elements, by doubling. */
+static void repeat(struct partial *partial, uint64_t times)
+{
+    struct partial once = *partial;
+    for (int bit = highest_bit(times) - 1; bit >= 0; bit--) {
+        struct partial half = *partial;
+        partial_merge(partial, &half);
+        if (times >> bit & 1)
+            partial_merge(partial, &once);
+    }
+}
+
+anyn_status reduce_strided(struct partial *partial, const struct view *view,
+                           const struct placement *placement)
+{
+    struct job job = {partial->question, partial, PTHREAD_MUTEX_INITIALIZER};
+    struct box box;
+    box_of(&box, view, 1);
+    box_drop_repeats(&box);
+    bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_first_nan(job.question);
+    TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job}));
+    if (box.count != view->count)
+        repeat(partial, view->count / box.count);
+    return ANYN_OK;
+}

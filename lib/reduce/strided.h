@@ -1,0 +1,12 @@
+/* The reduction of a view that is no plain array. */
+#ifndef ANYN_REDUCE_STRIDED_H
+#define ANYN_REDUCE_STRIDED_H
+
+#include "core/view.h"
+#include "reduce/rule.h"
+
+/* `partial` is started and empty, and the view has one element or more. */
+anyn_status reduce_strided(struct partial *partial, const struct view *view,
+                           const struct placement *placement);
+
+#endif

@@ -1,0 +1,26 @@
+/* Strided views and histograms, on every back end. */
+#include "strided.h"
+
+#include <stdlib.h>
+
+int main(void)
+{
+    static bool gpu;
+    setenv("ANYN_THREADS", "3", 0);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_views_are_refused),
+        cmocka_unit_test(bad_edges_are_refused),
+        cmocka_unit_test(repeats_cost_nothing),
+        cmocka_unit_test(reductions_match_a_plain_copy),
+        cmocka_unit_test(comparisons_match_plain_copies),
+        cmocka_unit_test(histograms_have_known_counts),
+        cmocka_unit_test(histograms_match_a_plain_count),
+        cmocka_unit_test(views_past_an_allocation_are_refused),
+        {"gpu: repeats", repeats_cost_nothing, NULL, NULL, &gpu},
+        {"gpu: reductions", reductions_match_a_plain_copy, NULL, NULL, &gpu},
+        {"gpu: comparisons", comparisons_match_plain_copies, NULL, NULL, &gpu},
+        {"gpu: known histograms", histograms_have_known_counts, NULL, NULL, &gpu},
+        {"gpu: histograms", histograms_match_a_plain_count, NULL, NULL, &gpu},
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
