@@ -6,6 +6,11 @@
 
 enum { HELP_COLUMN = 20 };
 
+const char program_summary[] = "Exact answers about arrays of any size, from the CPU or a CUDA GPU";
+const char program_notes[] =
+    "A number may be written 3628800, 3,628,800, 1e12, 2^32+1 or 10!.\n"
+    "The exit status is 0 for success, 1 for an answer of no, and 2 for an error.";
+
 /* Prints the first line of `text`, and returns the rest. */
 static const char *print_line(const char *text)
 {
@@ -27,8 +32,7 @@ static void print_settings(const struct setting *settings)
 
 void print_general_help(const struct command *const *commands)
 {
-    puts("Usage: anyn COMMAND [OPTION]... [ARGUMENT]...\n\n"
-         "Exact answers about arrays of any size, from the CPU or a CUDA GPU.\n\nCommands:");
+    printf("Usage: anyn COMMAND [OPTION]... [ARGUMENT]...\n\n%s.\n\nCommands:\n", program_summary);
     for (const struct command *const *command = commands; *command; command++)
         printf("  %-*s%s\n", HELP_COLUMN - 2, (*command)->name, (*command)->summary);
     puts("\nOptions of every command:");
@@ -37,9 +41,8 @@ void print_general_help(const struct command *const *commands)
     for (const struct command *const *command = commands; *command; command++)
         print_line((*command)->examples);
     puts("\n`anyn COMMAND --help` has a command's own options and more examples.\n"
-         "`anyn --version` prints the version.\n"
-         "A number may be written 3628800, 3,628,800, 1e12, 2^32+1 or 10!.\n"
-         "The exit status is 0 for success, 1 for an answer of no, and 2 for an error.");
+         "`anyn --version` prints the version.");
+    puts(program_notes);
 }
 
 void print_command_help(const struct command *command)

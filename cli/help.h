@@ -4,6 +4,9 @@
 
 #include "cli/command.h"
 
+/* What the general help shares with the man page. */
+extern const char program_summary[], program_notes[];
+
 /* `commands` ends with NULL. */
 void print_general_help(const struct command *const *commands);
 void print_command_help(const struct command *command);

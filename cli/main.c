@@ -1,4 +1,6 @@
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/options.h"
 #include "core/status.h"
 
@@ -11,6 +13,25 @@ static const struct command *const commands[] = {
 #include "cli/commands.def"
     NULL,
 };
+
+/* NULL if there is none. */
+static const struct command *command_named(const char *name)
+{
+    const struct command *const *command = commands;
+    while (*command && strcmp(name, (*command)->name) != 0)
+        command++;
+    return *command;
+}
+
+/* `name` is the command's, or empty while that is being typed. */
+static void complete(const char *name, const char *previous, const char *typed)
+{
+    const struct command *command = command_named(name);
+    if (command)
+        complete_argument(command, previous, typed);
+    else if (name[0] == '\0')
+        complete_command(commands, typed);
+}
 
 static enum exit_status run_command(const struct command *command, int argc, char **argv)
 {
@@ -30,14 +51,18 @@ static enum exit_status dispatch(int argc, char **argv)
         return complain();
     }
     const char *word = argv[1];
-    for (const struct command *const *command = commands; *command; command++)
-        if (strcmp(word, (*command)->name) == 0)
-            return run_command(*command, argc - 1, argv + 1);
+    const struct command *command = command_named(word);
+    if (command)
+        return run_command(command, argc - 1, argv + 1);
 
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
         print_general_help(commands);
     } else if (strcmp(word, "--version") == 0) {
         printf("anyn %s\n", anyn_version());
+    } else if (strcmp(word, "--manual") == 0) {
+        print_manual(commands);
+    } else if (strcmp(word, "--complete") == 0 && argc == 5) {
+        complete(argv[2], argv[3], argv[4]);
     } else {
         set_message("'%s' is not a command, and the command comes first; see `anyn --help`", word);
         return complain();

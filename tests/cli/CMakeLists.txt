@@ -10,7 +10,7 @@ function(add_python_test name module device)
     "ANYN_BUILD=${PROJECT_BINARY_DIR};ANYN_TEST_DEVICE=${device};ANYN_SANITIZE=${ANYN_SANITIZE}")
 endfunction()
 
-foreach(module bad_input compare_text damage images tables terminal text usage)
+foreach(module bad_input compare_text damage images shells tables terminal text usage)
   add_python_test(cli_${module} ${module} cpu)
 endforeach()
 
