@@ -2,12 +2,15 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS include/anyn.h version_line REGEX "define ANYN_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(anyn VERSION ${version} LANGUAGES C ASM)
+project(anyn VERSION ${version} LANGUAGES C ASM
+  DESCRIPTION "Exact answers about arrays of any size, from the CPU or a CUDA GPU")
 
 option(ANYN_CUDA "Build the GPU kernels if nvcc is found" ON)
 option(ANYN_TESTS "Build the tests" ON)
 option(ANYN_WERROR "Treat warnings as errors" OFF)
 set(ANYN_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+set(ANYN_BUILT_LIBRARY "" CACHE FILEPATH
+  "For a wheel: libanyn_internal.a from a build of the same source, to save compiling it again")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -38,7 +41,13 @@ endif()
 include(cmake/Variants.cmake)
 include(cmake/Cuda.cmake)
 
-add_subdirectory(lib)
+if(SKBUILD AND ANYN_BUILT_LIBRARY)
+  add_library(anyn_internal STATIC IMPORTED)
+  set_target_properties(anyn_internal PROPERTIES IMPORTED_LOCATION "${ANYN_BUILT_LIBRARY}")
+  target_link_libraries(anyn_internal INTERFACE anyn_settings)
+else()
+  add_subdirectory(lib)
+endif()
 add_subdirectory(python)
 if(SKBUILD) # a wheel holds only the module
   return()
@@ -52,7 +61,4 @@ if(ANYN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-
-include(GNUInstallDirs)
-install(TARGETS anyn anyn_static anyn_cli)
-install(DIRECTORY include/ TYPE INCLUDE)
+add_subdirectory(packaging)

@@ -4,7 +4,7 @@ CMAKE_FLAGS =
 
 configure = cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 
-.PHONY: all demo test bench lint install clean
+.PHONY: all demo test bench lint install release clean
 .NOTPARALLEL: # the targets share one build folder, and Ninja uses every core anyway
 
 all:
@@ -43,6 +43,15 @@ lint:
 
 install: all
 	cmake --install $(BUILD)
+
+# A .deb, an sdist and a wheel, with machine code for every card. docs/installing.md has the details.
+release:
+	@tools/install-packages build package
+	cmake -S . -B $(BUILD)/release -G Ninja -DANYN_TESTS=OFF \
+	    -DANYN_CUDA_MACHINE_CODE=all-major -DANYN_CUDA_PTX=newest $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/release --target installable
+	tools/package $(BUILD)/release
+	tests/installed/run $(BUILD)/release
 
 clean:
 	rm -rf $(BUILD)

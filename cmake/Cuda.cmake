@@ -1,9 +1,9 @@
 # Finds nvcc, and compiles kernels to fatbins that the library embeds. Nothing links against CUDA.
 
 set(ANYN_CUDA_MACHINE_CODE default CACHE STRING
-  "Capabilities to hold machine code for, such as 86;90. `default` is 90 and any card present")
+  "Capabilities to hold machine code for, such as 86;90, `all` or `all-major`. `default` is 90 and any card present")
 set(ANYN_CUDA_PTX default CACHE STRING
-  "Capabilities to hold PTX for. `default` is 80 and `oldest`, the oldest that anyn and nvcc share")
+  "Capabilities to hold PTX for, or the `oldest` or `newest` major one. `default` is 80;oldest")
 set(ANYN_NVCC_FLAGS "" CACHE STRING "More flags for nvcc, such as -lineinfo")
 
 set(ANYN_HAS_CUDA OFF)
@@ -11,21 +11,34 @@ if(ANYN_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
 if(NOT ANYN_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  if(ANYN_CUDA AND NOT ANYN_CUDA_MACHINE_CODE STREQUAL "default")
+    message(FATAL_ERROR "anyn: machine code for GPUs needs nvcc, of CUDA 12 or later, on the PATH")
+  endif()
   message(STATUS "anyn: no nvcc of CUDA 12 or later is in use, so this build is for the CPU only")
   return()
 endif()
 set(ANYN_HAS_CUDA ON)
 
-# The capabilities of this machine's cards that this nvcc knows.
+# The capabilities that anyn and this nvcc share, in order.
+execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+string(REGEX MATCHALL "[0-9]+" known "${known}")
+list(FILTER known EXCLUDE REGEX "^[1-5].$")
+list(SORT known COMPARE NATURAL)
+
+# Machine code also runs on the later cards of its major version, so the first of each serves all.
+list(GET known 0 oldest)
+set(majors ${known})
+list(FILTER majors INCLUDE REGEX "^${oldest}$|0$")
+list(GET majors -1 newest)
+
 function(anyn_cards_present out)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
     OUTPUT_VARIABLE cards ERROR_QUIET)
-  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
   string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
   set(present "")
   foreach(card IN LISTS cards)
     string(REPLACE "." "" card ${card})
-    if(card GREATER_EQUAL 60 AND known MATCHES "sm_${card}\n")
+    if(card IN_LIST known)
       list(APPEND present ${card})
     endif()
   endforeach()
@@ -36,14 +49,13 @@ set(machine_code ${ANYN_CUDA_MACHINE_CODE})
 if(machine_code STREQUAL "default")
   anyn_cards_present(machine_code)
   list(APPEND machine_code 90)
-  list(REMOVE_DUPLICATES machine_code)
 endif()
+string(REPLACE all-major "${majors}" machine_code "${machine_code}")
+string(REPLACE all "${known}" machine_code "${machine_code}")
+list(REMOVE_DUPLICATES machine_code)
 string(REPLACE default "80;oldest" ptx "${ANYN_CUDA_PTX}")
-if(CUDAToolkit_VERSION_MAJOR EQUAL 12)
-  string(REPLACE oldest 60 ptx "${ptx}")
-else()
-  string(REPLACE oldest 75 ptx "${ptx}")
-endif()
+string(REPLACE oldest ${oldest} ptx "${ptx}")
+string(REPLACE newest ${newest} ptx "${ptx}")
 message(STATUS "anyn: CUDA ${CUDAToolkit_VERSION}; machine code for [${machine_code}], PTX for [${ptx}]")
 
 list(TRANSFORM machine_code REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0")

@@ -21,5 +21,6 @@ target_link_libraries(anyn_formats
 list(GET TIFF_LIBRARIES 0 libtiff)
 file(REAL_PATH ${libtiff} libtiff)
 string(REGEX MATCH "libtiff\\.so\\.[0-9]+" libtiff ${libtiff})
+set(ANYN_LIBTIFF_FILE ${libtiff} PARENT_SCOPE)
 set_source_files_properties(image/libtiff.c PROPERTIES COMPILE_DEFINITIONS LIBTIFF_FILE="${libtiff}")
 target_include_directories(anyn_formats SYSTEM PRIVATE ${TIFF_INCLUDE_DIRS})

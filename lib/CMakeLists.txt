@@ -46,7 +46,7 @@ target_link_libraries(anyn_internal PUBLIC anyn_settings)
 # The pool's threads outlive a dlclose, so the code must too.
 add_library(anyn SHARED ${objects})
 target_link_libraries(anyn PRIVATE anyn_settings)
-target_include_directories(anyn INTERFACE ../include)
+target_include_directories(anyn INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(anyn PRIVATE LINKER:-z,nodelete)
 set_target_properties(anyn PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
@@ -56,7 +56,7 @@ add_custom_command(OUTPUT whole.o
   COMMAND ${CMAKE_OBJCOPY} --localize-hidden whole.o
   DEPENDS anyn_internal VERBATIM)
 add_library(anyn_static STATIC whole.o)
-target_link_libraries(anyn_static INTERFACE Threads::Threads ${CMAKE_DL_LIBS} m)
-target_include_directories(anyn_static INTERFACE ../include)
+target_link_libraries(anyn_static INTERFACE pthread ${CMAKE_DL_LIBS} m)
+target_include_directories(anyn_static INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(anyn_static PROPERTIES
   OUTPUT_NAME anyn LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
