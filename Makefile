@@ -34,6 +34,7 @@ bench: all
 	bench/arrays.py $(BUILD)
 	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi
 	$(BUILD)/bench-primality
+	$(BUILD)/bench-views
 	bench/compare_files.py $(BUILD)
 	bench/files.py $(BUILD)
 

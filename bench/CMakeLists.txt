@@ -6,6 +6,10 @@ add_library(bench-ceiling MODULE EXCLUDE_FROM_ALL host_ceiling.c)
 target_link_libraries(bench-ceiling PRIVATE anyn_internal)
 add_dependencies(benchmarks bench-ceiling anyn)
 
+add_executable(bench-views EXCLUDE_FROM_ALL views.c)
+target_link_libraries(bench-views PRIVATE anyn anyn_settings)
+add_dependencies(benchmarks bench-views)
+
 # FLINT is a peer if it is installed, or under -DCMAKE_PREFIX_PATH.
 add_executable(bench-primality EXCLUDE_FROM_ALL primality.c)
 target_link_libraries(bench-primality PRIVATE anyn anyn_settings)

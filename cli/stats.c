@@ -4,6 +4,7 @@
 #include "cli/progress_bar.h"
 
 static struct reading reading;
+static struct histogram_request histogram;
 
 static enum exit_status run(const struct invocation *call)
 {
@@ -12,6 +13,7 @@ static enum exit_status run(const struct invocation *call)
         .paths = call->operands,
         .path_count = call->operand_count,
         .reading = reading,
+        .histogram = histogram,
         .device = call->device,
         .listener = progress_bar_start(&bar),
     };
@@ -43,10 +45,11 @@ const struct command stats_command = {
                "--device names a GPU; the answers are the same.\n",
     .examples = "  anyn stats data.npy\n"
                 "  anyn stats before.png after.png --device gpu --json\n"
+                "  anyn stats data.npy --histogram\n"
                 "  anyn stats model/ --array '*.bias'\n"
                 "  anyn stats results.csv --array loss --skip-lines 1-2\n"
                 "  anyn stats frame.bin --dtype u16 --shape 1080x1920 --endian big --offset 2^10\n"
                 "  zcat weights.bin.gz | anyn stats - --dtype bf16\n",
-    .options = {{reading_settings, &reading}},
+    .options = {{histogram_settings, &histogram}, {reading_settings, &reading}},
     .run = run,
 };

@@ -5,6 +5,7 @@ add_library(anyn_jobs STATIC
   compare.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c compare_rule.c
   compare_text.c
   devices.c devices_report.c
+  bins.c histogram.c histogram_report.c
   plan.c plan_report.c
   primes.c primes_file.c primes_printer.c primes_report.c
   stats.c stats_report.c)

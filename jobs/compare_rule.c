@@ -2,8 +2,6 @@
 
 #include "jobs/number.h"
 
-#include <errno.h>
-#include <locale.h>
 #include <math.h>
 
 static anyn_status set_tolerance(void *field, const char *text)
@@ -17,15 +15,10 @@ static anyn_status set_tolerance(void *field, const char *text)
         tolerance->value = (double)whole;
         return ANYN_OK;
     }
-    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!c_locale)
-        return out_of_memory();
-    char *end;
-    errno = 0;
-    double value = strtod_l(text, &end, c_locale);
-    bool vanished = value == 0 && errno == ERANGE;
-    freelocale(c_locale);
-    if (end == text || *end != '\0' || !isfinite(value) || signbit(value) || vanished)
+    const char *end = text;
+    double value;
+    TRY(parse_real(&end, &value));
+    if (*end != '\0' || !isfinite(value) || signbit(value))
         return FAIL(ANYN_INVALID, "'%s' is not a tolerance such as 0, 0.001 or 1e-5", text);
     tolerance->value = value;
     return ANYN_OK;

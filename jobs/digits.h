@@ -25,7 +25,7 @@ struct digits float_digits(double value, anyn_dtype dtype);
 /* An element of any type, as one of those two. */
 struct digits element_digits(anyn_value value, anyn_dtype dtype);
 
-/* A value that is not negative, to `length` significant digits. */
+/* A finite value, to `length` significant digits. */
 struct digits rounded_digits(double value, int length);
 
 /* 100 * part / whole, to two decimals or as many as show how far it is from 0 and from 100. */

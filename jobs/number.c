@@ -7,7 +7,10 @@
 #include "core/shared.h"
 #include "core/status.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* Parsing goes on after a fault, so that the gravest one is what the message names. */
@@ -130,5 +133,20 @@ anyn_status parse_number(const char *text, uint64_t most, uint64_t *number)
     if (parser.too_large || value < 0 || value > most)
         return FAIL(ANYN_OVERFLOW, "'%s' is out of the range 0 to %" PRIu64, text, most);
     *number = (uint64_t)value;
+    return ANYN_OK;
+}
+
+anyn_status parse_real(const char **text, double *number)
+{
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!c_locale)
+        return FAIL(ANYN_NO_MEMORY, "out of memory");
+    char *end;
+    errno = 0;
+    *number = strtod_l(*text, &end, c_locale);
+    if (end == *text || (*number == 0 && errno == ERANGE))
+        *number = NAN;
+    freelocale(c_locale);
+    *text = end;
     return ANYN_OK;
 }

@@ -11,4 +11,8 @@
 /* Accepts 0 to `most`. Every step on the way must be whole, and below 2^127 in magnitude. */
 anyn_status parse_number(const char *text, uint64_t most, uint64_t *number);
 
+/* Reads a number as C writes it, whatever the locale, and moves `text` past it. It is NaN if there
+ * is none, or if it is too small for an f64. */
+anyn_status parse_real(const char **text, double *number);
+
 #endif

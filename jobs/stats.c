@@ -6,9 +6,15 @@
 #include "jobs/fold.h"
 #include "jobs/names.h"
 
-static anyn_status start(void *options, void *partial, const struct item *item)
+struct measuring {
+    anyn_options options;
+    struct file_stats *stats;
+};
+
+static anyn_status start(void *context, void *partial, const struct item *item)
 {
-    return anyn_partial_start(partial, item->arrays[0]->dtype, ANYN_STATS, options);
+    const struct measuring *measuring = context;
+    return anyn_partial_start(partial, item->arrays[0]->dtype, ANYN_STATS, &measuring->options);
 }
 
 static inline void copy_alternate(char *to, const char *from, size_t count, size_t size)
@@ -36,9 +42,14 @@ static anyn_status add_parts(const anyn_options *options, anyn_partial *partial,
     return ANYN_OK;
 }
 
-static anyn_status add(void *options, void *partial, struct chunk chunk)
+static anyn_status add(void *context, void *partial, struct chunk chunk)
 {
+    const struct measuring *measuring = context;
+    const anyn_options *options = &measuring->options;
+    const struct file_stats *stats = measuring->stats;
     const struct array *array = chunk.item->arrays[0];
+    if (stats->histograms)
+        TRY(histogram_add(&stats->histograms[array - stats->file.arrays], chunk, options->device));
     if (!array->fortran_order)
         return anyn_partial_add(partial, chunk.data[0], chunk.count, chunk.first, options);
     if (array->is_complex)
@@ -58,7 +69,8 @@ static anyn_status finish(const void *partial, const struct item *item)
     return status == ANYN_EMPTY ? ANYN_OK : status;
 }
 
-static anyn_status reduce(struct scanner *scanner, struct file_stats *stats, struct item *items)
+static anyn_status reduce(struct scanner *scanner, const struct histogram_request *histogram,
+                          struct file_stats *stats, struct item *items)
 {
     static const struct reducer reducer = {sizeof(anyn_partial), start, add, merge, finish};
     struct array_file *file = &stats->file;
@@ -67,8 +79,13 @@ static anyn_status reduce(struct scanner *scanner, struct file_stats *stats, str
         if (!file->arrays[i].not_numbers)
             items[route.item_count++] =
                 (struct item){.arrays = {&file->arrays[i]}, .owner = &stats->results[i]};
-    anyn_options options = {.device = scanner->device, .threads = 1, .skip_nan = true};
-    TRY(fold(scanner, &route, &reducer, &options));
+    struct measuring measuring = {{.device = scanner->device, .threads = 1, .skip_nan = true},
+                                  stats};
+    if (wants_histogram(histogram))
+        TRY(histograms_start(&stats->histograms, histogram, &route));
+    TRY(fold(scanner, &route, &reducer, &measuring));
+    if (wants_histogram(histogram))
+        TRY(histograms_finish(stats->histograms, histogram, &route, stats->results, scanner));
     return array_file_finish(file);
 }
 
@@ -81,9 +98,10 @@ static anyn_status check_has_numbers(const struct array_file *file)
                 array_content(&file->arrays[file->array_count - 1]).text);
 }
 
-static anyn_status measure_file(struct scanner *scanner, const struct reading *reading,
+static anyn_status measure_file(struct scanner *scanner, const struct stats_request *request,
                                 struct file_stats *stats)
 {
+    const struct reading *reading = &request->reading;
     struct array_file *file = &stats->file;
     TRY(array_file_open(file, stats->path, reading));
     if (reading->arrays.count != 0 && !file->arrays[0].name)
@@ -92,7 +110,9 @@ static anyn_status measure_file(struct scanner *scanner, const struct reading *r
 
     struct item *items = calloc(file->array_count, sizeof *items);
     stats->results = calloc(file->array_count, sizeof *stats->results);
-    anyn_status status = items && stats->results ? reduce(scanner, stats, items) : out_of_memory();
+    anyn_status status = items && stats->results
+                             ? reduce(scanner, &request->histogram, stats, items)
+                             : out_of_memory();
     free(items);
     return status;
 }
@@ -122,7 +142,7 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
         struct file_stats *stats = &report->files[report->file_count++];
         stats->path = request->paths[i];
         scanner.progress = (struct progress){.input = i, .inputs = request->path_count};
-        status = blame(input_name(stats->path), measure_file(&scanner, &request->reading, stats));
+        status = blame(input_name(stats->path), measure_file(&scanner, request, stats));
     }
     scanner_free(&scanner);
     if (status != ANYN_OK)
@@ -133,6 +153,7 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
 void stats_free(struct stats_report *report)
 {
     for (size_t i = 0; i < report->file_count; i++) {
+        histograms_free(report->files[i].histograms, report->files[i].file.array_count);
         array_file_free(&report->files[i].file);
         free(report->files[i].results);
     }

@@ -3,6 +3,7 @@
 #define ANYN_JOBS_STATS_H
 
 #include "formats/file.h"
+#include "jobs/histogram.h"
 #include "jobs/json.h"
 #include "jobs/progress.h"
 
@@ -12,6 +13,7 @@ struct stats_request {
     char *const *paths; /* they must outlive the report */
     size_t path_count;
     struct reading reading;
+    struct histogram_request histogram;
     int device;
     struct listener listener;
 };
@@ -19,7 +21,8 @@ struct stats_request {
 struct file_stats {
     const char *path;
     struct array_file file;
-    anyn_result *results; /* one for each of its arrays */
+    anyn_result *results;         /* one for each of its arrays */
+    struct histogram *histograms; /* likewise, if they were asked for */
 };
 
 struct stats_report {

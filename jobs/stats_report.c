@@ -113,10 +113,15 @@ static void write_remarks(FILE *grid, const struct array *array, const anyn_resu
         fprintf(grid, "%scomplex: the last axis is (real, imaginary)", lead);
 }
 
+static void write_name(FILE *out, const struct array *array)
+{
+    write_printable(out, array->name && *array->name ? array->name : "(no name)");
+}
+
 static void write_row(FILE *grid, const struct array *array, const anyn_result *result)
 {
     fputs("  ", grid);
-    write_printable(grid, array->name && *array->name ? array->name : "(no name)");
+    write_name(grid, array);
     if (array->not_numbers) {
         fputs("\tskipped: ", grid);
         write_printable(grid, array_content(array).text);
@@ -146,6 +151,22 @@ static void write_arrays(FILE *out, const struct file_stats *stats, int device)
     grid_finish(&grid);
 }
 
+static void write_histograms(FILE *out, const struct file_stats *stats)
+{
+    for (size_t i = 0; stats->histograms && i < stats->file.array_count; i++) {
+        const struct array *array = &stats->file.arrays[i];
+        if (array->not_numbers)
+            continue;
+        fputc('\n', out);
+        if (stats->file.array_count != 1) {
+            fputs("  ", out);
+            write_name(out, array);
+            fputs(":\n", out);
+        }
+        histogram_write_text(out, &stats->histograms[i], array->dtype, &stats->results[i]);
+    }
+}
+
 void stats_write_text(FILE *out, const struct stats_report *report)
 {
     for (size_t i = 0; i < report->file_count; i++) {
@@ -155,6 +176,7 @@ void stats_write_text(FILE *out, const struct stats_report *report)
             write_array(out, &report->files[i], report->device);
         else
             write_arrays(out, &report->files[i], report->device);
+        write_histograms(out, &report->files[i]);
     }
 }
 
@@ -197,6 +219,9 @@ json_object *stats_json(const struct stats_report *report)
                 json_set(entry, "why", json_text(array_content(array).text));
             else
                 set_figures(entry, array, &stats->results[i]);
+            if (stats->histograms && !array->not_numbers)
+                json_set(entry, "histogram",
+                         histogram_json(&stats->histograms[i], &stats->results[i]));
             json_object_array_add(array->not_numbers ? skipped : measured, entry);
         }
     }

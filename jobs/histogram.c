@@ -1,0 +1,233 @@
+#include "jobs/histogram.h"
+
+#include "core/rounding.h"
+#include "jobs/bins.h"
+#include "jobs/fold.h"
+#include "jobs/number.h"
+
+#include <math.h>
+
+/* ---- Settings ------------------------------------------------------------------------------ */
+
+enum { MOST_BINS = 65536, BINS_IN_A_RANGE = 20 };
+
+static anyn_status set_bins(void *field, const char *text)
+{
+    TRY(parse_number(text, MOST_BINS, field));
+    return *(uint64_t *)field != 0 ? ANYN_OK : FAIL(ANYN_INVALID, "there must be 1 or more");
+}
+
+static anyn_status set_range(void *field, const char *text)
+{
+    struct value_range *range = field;
+    const char *rest = text;
+    TRY(parse_real(&rest, &range->low));
+    bool has_colon = *rest == ':';
+    rest += has_colon;
+    TRY(parse_real(&rest, &range->high));
+    if (!has_colon || *rest != '\0' || !isfinite(range->low) || !isfinite(range->high))
+        return FAIL(ANYN_INVALID, "'%s' is not a range such as 0:256 or -1.5:1e3", text);
+    if (range->low >= range->high)
+        return FAIL(ANYN_INVALID, "'%s' must go from a lower number to a higher", text);
+    range->is_given = true;
+    return ANYN_OK;
+}
+
+const struct setting histogram_settings[] = {
+    {"histogram", NULL, "draw how the values are spread, in bins with round edges", set_flag,
+     offsetof(struct histogram_request, is_asked)},
+    {"bins", "N", "the same in N equal bins, from the lowest finite value to the\nhighest",
+     set_bins, offsetof(struct histogram_request, bins)},
+    {"range", "LO:HI",
+     "the same from LO to HI, in 20 bins unless told. Without this,\n"
+     "a pipe is copied to a temporary file, to be read twice",
+     set_range, offsetof(struct histogram_request, range)},
+    {0},
+};
+
+/* ---- Bins ---------------------------------------------------------------------------------- */
+
+/* `bins` is 0 for round edges. */
+static anyn_status make_bins(struct histogram *histogram, uint64_t bins, double low, double high,
+                             anyn_dtype dtype)
+{
+    size_t most = bins != 0 ? bins : ROUND_BINS;
+    histogram->edges = calloc(most + 1, sizeof *histogram->edges);
+    histogram->counts = calloc(most, sizeof *histogram->counts);
+    if (!histogram->edges || !histogram->counts)
+        return out_of_memory();
+    if (bins == 0)
+        histogram->bins = round_numbered_edges(histogram->edges, low, high, !is_float(dtype));
+    if (histogram->bins == 0) {
+        histogram->bins = low == high ? 1 : bins != 0 ? bins : BINS_IN_A_RANGE;
+        even_edges(histogram->edges, histogram->bins, low, high);
+    }
+    return ANYN_OK;
+}
+
+void histograms_free(struct histogram *histograms, size_t count)
+{
+    for (size_t i = 0; histograms && i < count; i++) {
+        free(histograms[i].edges);
+        free((void *)histograms[i].counts);
+    }
+    free(histograms);
+}
+
+/* The nearest f64 that is no further than the element from `outwards`, which is an infinity. */
+static double bound_of(anyn_value value, anyn_dtype dtype, double outwards)
+{
+    if (is_float(dtype))
+        return value.f;
+    int128 exact = is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
+    double nearest = (double)exact;
+    bool falls_short = outwards < 0 ? (int128)nearest > exact : (int128)nearest < exact;
+    return falls_short ? nextafter(nearest, outwards) : nearest;
+}
+
+/* ---- The finite values among infinities ---------------------------------------------------- */
+
+struct keys {
+    uint64_t lowest, highest;
+};
+
+static anyn_status start_keys(void *context, void *partial, const struct item *item)
+{
+    (void)context, (void)item;
+    *(struct keys *)partial = (struct keys){UINT64_MAX, 0};
+    return ANYN_OK;
+}
+
+static anyn_status merge_keys(void *partial, const void *other)
+{
+    struct keys *ours = partial;
+    const struct keys *theirs = other;
+    ours->lowest = min_u64(ours->lowest, theirs->lowest);
+    ours->highest = max_u64(ours->highest, theirs->highest);
+    return ANYN_OK;
+}
+
+SHARED void add_keys_as(anyn_dtype dtype, void *partial, struct chunk chunk)
+{
+    struct keys keys = {UINT64_MAX, 0};
+    for (uint64_t i = 0; i < chunk.count; i++) {
+        uint64_t bits = element_at(dtype, chunk.data[0], i);
+        uint64_t left_out = -(uint64_t)(magnitude_of(dtype, bits) >= lowest_nonfinite(dtype));
+        keys.lowest = min_u64(keys.lowest, key_of(dtype, bits) | left_out);
+        keys.highest = max_u64(keys.highest, key_of(dtype, bits) & ~left_out);
+    }
+    (void)merge_keys(partial, &keys);
+}
+
+static anyn_status add_keys(void *context, void *partial, struct chunk chunk)
+{
+    (void)context;
+    switch (chunk.item->arrays[0]->dtype) {
+    case ANYN_F8_E5M2: add_keys_as(ANYN_F8_E5M2, partial, chunk); break;
+    case ANYN_F16: add_keys_as(ANYN_F16, partial, chunk); break;
+    case ANYN_BF16: add_keys_as(ANYN_BF16, partial, chunk); break;
+    case ANYN_F32: add_keys_as(ANYN_F32, partial, chunk); break;
+    default: add_keys_as(ANYN_F64, partial, chunk); break;
+    }
+    return ANYN_OK;
+}
+
+static anyn_status finish_keys(const void *partial, const struct item *item)
+{
+    const struct keys *keys = partial;
+    anyn_dtype dtype = item->arrays[0]->dtype;
+    anyn_result *result = item->owner;
+    result->min = widen(dtype, bits_of_key(dtype, keys->lowest));
+    result->max = widen(dtype, bits_of_key(dtype, keys->highest));
+    return ANYN_OK;
+}
+
+/* Changes the result's min and max to the finite ones, by reading the item again. */
+static anyn_status find_finite_range(anyn_result *result, struct item item, struct route route,
+                                     struct scanner *scanner)
+{
+    static const struct reducer reducer = {sizeof(struct keys), start_keys, add_keys, merge_keys,
+                                           finish_keys};
+    item.owner = result;
+    route.items = &item;
+    route.item_count = 1;
+    return fold(scanner, &route, &reducer, NULL);
+}
+
+/* ---- Counting ------------------------------------------------------------------------------ */
+
+static size_t number_of(const struct route *route, const struct item *item)
+{
+    return item->arrays[0] - route->files[0]->arrays;
+}
+
+anyn_status histograms_start(struct histogram **histograms, const struct histogram_request *request,
+                             const struct route *route)
+{
+    *histograms = calloc(route->files[0]->array_count, sizeof **histograms);
+    if (!*histograms)
+        return out_of_memory();
+    if (!request->range.is_given)
+        return array_is_streamed(route->items->arrays[0])
+                   ? array_file_make_seekable(route->files[0])
+                   : ANYN_OK;
+    for (const struct item *item = route->items; item < route->items + route->item_count; item++)
+        TRY(make_bins(*histograms + number_of(route, item),
+                      request->bins != 0 ? request->bins : BINS_IN_A_RANGE, request->range.low,
+                      request->range.high, item->arrays[0]->dtype));
+    return ANYN_OK;
+}
+
+anyn_status histogram_add(struct histogram *histogram, struct chunk chunk, int device)
+{
+    if (histogram->bins == 0)
+        return ANYN_OK;
+    anyn_view view = {chunk.data[0], chunk.item->arrays[0]->dtype, 1, &chunk.count, NULL};
+    uint64_t *counts = malloc(histogram->bins * sizeof *counts);
+    if (!counts)
+        return out_of_memory();
+    anyn_status status = anyn_histogram(&view, histogram->edges, histogram->bins, counts,
+                                        &(anyn_options){.device = device, .threads = 1});
+    for (uint64_t bin = 0; bin < histogram->bins && status == ANYN_OK; bin++)
+        if (counts[bin] != 0)
+            histogram->counts[bin] += counts[bin];
+    free(counts);
+    return status;
+}
+
+struct counting {
+    struct histogram *histograms;
+    const struct route *route;
+    int device;
+};
+
+static anyn_status count_chunk(void *context, struct chunk chunk, unsigned worker)
+{
+    (void)worker;
+    const struct counting *counting = context;
+    return histogram_add(&counting->histograms[number_of(counting->route, chunk.item)], chunk,
+                         counting->device);
+}
+
+anyn_status histograms_finish(struct histogram *histograms, const struct histogram_request *request,
+                              const struct route *route, const anyn_result *results,
+                              struct scanner *scanner)
+{
+    if (request->range.is_given)
+        return ANYN_OK;
+    for (const struct item *item = route->items; item < route->items + route->item_count; item++) {
+        anyn_dtype dtype = item->arrays[0]->dtype;
+        anyn_result result = results[number_of(route, item)];
+        if (result.count == result.nan_count + result.inf_count)
+            continue;
+        if (result.inf_count != 0)
+            TRY(find_finite_range(&result, *item, *route, scanner));
+        TRY(make_bins(&histograms[number_of(route, item)], request->bins,
+                      bound_of(result.min, dtype, -INFINITY), bound_of(result.max, dtype, INFINITY),
+                      dtype));
+    }
+    struct counting counting = {histograms, route, scanner->device};
+    scanner->progress.done = 0;
+    scanner->progress.total = route_bytes(route);
+    return scan(scanner, route, scan_workers(scanner, route), count_chunk, &counting);
+}
