@@ -120,7 +120,7 @@ anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
     TRY(check_options(&options));
     TRY(place(&placement, spans, 2, options));
     comparison_start(&whole, &terms);
-    TRY(compare_strided(&whole, views, &box, &placement));
+    TRY(compare_strided(&whole, views, &box, &placement, options));
     report_on_cpu(&whole, report);
     report->device = placement.device;
     return ANYN_OK;

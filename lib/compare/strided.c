@@ -110,9 +110,10 @@ static anyn_status take(void *context, struct view_block *block)
 }
 
 anyn_status compare_strided(struct comparison *comparison, const struct view *views,
-                            const struct box *box, const struct placement *placement)
+                            const struct box *box, const struct placement *placement,
+                            const anyn_options *options)
 {
     struct job job = {comparison, PTHREAD_MUTEX_INITIALIZER};
     bool has_leads = !(comparison->terms.rule.flags & ANYN_COUNT_ONLY);
-    return traverse(&(struct traversal){views, 2, box, placement, has_leads, take, &job});
+    return traverse(&(struct traversal){views, 2, box, placement, has_leads, take, &job, options});
 }

@@ -7,6 +7,7 @@
 
 /* `comparison` is started and empty. `box` is all of the views, with the axes of its layout. */
 anyn_status compare_strided(struct comparison *comparison, const struct view *views,
-                            const struct box *box, const struct placement *placement);
+                            const struct box *box, const struct placement *placement,
+                            const anyn_options *options);
 
 #endif

@@ -53,11 +53,11 @@ static unsigned copy_bits_for(uint64_t slots, uint64_t elements)
 
 /* Leaves the job with counters for the caller to free. */
 static anyn_status count_slots(struct job *job, const struct view *view, const struct box *box,
-                               struct placement *placement)
+                               struct placement *placement, const anyn_options *options)
 {
     enum { ELEMENTS_WORTH_A_COUNTER = 16 };
     struct histogram *histogram = &job->histogram;
-    struct traversal traversal = {view, 1, box, placement, false, take, job};
+    struct traversal traversal = {view, 1, box, placement, false, take, job, options};
     uint64_t slots = slot_count(&histogram->binning);
     bool on_cpu = placement->device == ANYN_CPU;
     if (on_cpu) {
@@ -94,7 +94,8 @@ static void add_up(uint64_t *counts, const struct job *job, anyn_dtype dtype, ui
 }
 
 static anyn_status count_view(uint64_t *counts, void *lasts, const struct view *view,
-                              const double *edges, uint32_t bins, struct placement *placement)
+                              const double *edges, uint32_t bins, struct placement *placement,
+                              const anyn_options *options)
 {
     struct job job = {0};
     struct binning *binning = &job.histogram.binning;
@@ -111,7 +112,7 @@ static anyn_status count_view(uint64_t *counts, void *lasts, const struct view *
         fit_line(binning, view->dtype, edges + first);
         restore_float_mode(&callers);
     }
-    anyn_status status = count_slots(&job, view, &box, placement);
+    anyn_status status = count_slots(&job, view, &box, placement, options);
     if (status == ANYN_OK) {
         memset(counts, 0, bins * sizeof *counts);
         add_up(counts + first, &job, view->dtype, view->count / box.count);
@@ -134,7 +135,7 @@ anyn_status anyn_histogram(const anyn_view *x, const double *edges, uint64_t bin
     struct array_bytes span = view_span(&view);
     TRY(place(&placement, &span, 1, options));
     TRY(anyn_alloc(&lasts, bins * rank_bytes(view.dtype), ANYN_CPU));
-    anyn_status status = count_view(counts, lasts, &view, edges, bins, &placement);
+    anyn_status status = count_view(counts, lasts, &view, edges, bins, &placement, options);
     (void)anyn_free(lasts);
     return status;
 }

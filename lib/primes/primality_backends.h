@@ -3,8 +3,8 @@
 #define ANYN_PRIMES_PRIMALITY_BACKENDS_H
 
 #include "core/placement.h"
+#include "core/reporter.h"
 #include "primes/primality_numbers.h"
-#include "primes/reporter.h"
 
 /* The numbers that a thread takes at once. They stay in its first-level cache, and leave enough
  * survivors that the last round of lanes, half empty, matters little. */

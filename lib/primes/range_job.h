@@ -4,7 +4,7 @@
 #define ANYN_PRIMES_RANGE_JOB_H
 
 #include "core/placement.h"
-#include "primes/reporter.h"
+#include "core/reporter.h"
 #include "primes/wheel.h"
 
 struct range_job {

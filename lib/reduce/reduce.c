@@ -94,7 +94,7 @@ anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *
     TRY(ask(&question, view.dtype, figures, options));
     TRY(place(&placement, &span, 1, options));
     partial_start(&partial, question);
-    TRY(reduce_strided(&partial, &view, &placement));
+    TRY(reduce_strided(&partial, &view, &placement, options));
     anyn_status status = conclude(&partial, result);
     result->device = placement.device;
     return status;

@@ -76,14 +76,14 @@ static void repeat(struct partial *partial, uint64_t times)
 }
 
 anyn_status reduce_strided(struct partial *partial, const struct view *view,
-                           const struct placement *placement)
+                           const struct placement *placement, const anyn_options *options)
 {
     struct job job = {partial->question, partial, PTHREAD_MUTEX_INITIALIZER};
     struct box box;
     box_of(&box, view, 1);
     box_drop_repeats(&box);
     bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_first_nan(job.question);
-    TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job}));
+    TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job, options}));
     if (box.count != view->count)
         repeat(partial, view->count / box.count);
     return ANYN_OK;

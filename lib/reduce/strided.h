@@ -7,6 +7,6 @@
 
 /* `partial` is started and empty, and the view has one element or more. */
 anyn_status reduce_strided(struct partial *partial, const struct view *view,
-                           const struct placement *placement);
+                           const struct placement *placement, const anyn_options *options);
 
 #endif

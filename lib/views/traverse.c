@@ -1,12 +1,13 @@
 #include "views/traverse.h"
 
-#include "core/status.h"
+#include "core/reporter.h"
 #include "cpu/float_mode.h"
 #include "cpu/shares.h"
 #include "cuda/spare.h"
 #include "views/gather.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum {
     /* A gathered block is still in the L2 cache when it is worked on. */
@@ -48,7 +49,8 @@ struct job {
     pthread_mutex_t lock; /* of the leaders */
     struct leader leaders[MAX_LEADS];
     int reviewed; /* the lead under review */
-    anyn_status status;
+    struct reporter reporter;
+    _Atomic anyn_status status;
 };
 
 static uint64_t longest_block = UINT64_MAX;
@@ -223,13 +225,16 @@ static anyn_status count_block(struct job *job, uint64_t number, unsigned worker
     return ANYN_OK;
 }
 
-/* Only a GPU can fail, and then there is one worker. */
+/* Only worker 0, the caller, can fail: it alone reports progress, and a GPU has no other. */
 static void work(void *context, uint64_t number, unsigned worker)
 {
     struct job *job = context;
     if (job->status != ANYN_OK)
         return;
     anyn_status status = (job->reviewed < 0 ? count_block : review_block)(job, number, worker);
+    if (status == ANYN_OK && worker == 0)
+        status = report_progress(&job->reporter,
+                                 job->reviewed < 0 ? (double)number / job->blocks.parts : 1);
     if (status != ANYN_OK)
         job->status = status;
 }
@@ -302,7 +307,8 @@ anyn_status traverse(const struct traversal *traversal)
                       .workers = traversal_workers(traversal),
                       .element_bytes = element_bytes(traversal),
                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                      .reviewed = -1};
+                      .reviewed = -1,
+                      .reporter = {traversal->options}};
     /* The stream may still be writing pinned or managed memory that the CPU is about to read. */
     if (job.placement.device == ANYN_CPU && job.placement.gpu != ANYN_CPU)
         TRY(anyn_synchronize(job.placement.gpu, job.placement.stream));

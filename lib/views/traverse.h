@@ -39,6 +39,7 @@ struct traversal {
     bool has_leads;
     block_function *take;
     void *context;
+    const anyn_options *options; /* for its progress function */
 };
 
 unsigned traversal_workers(const struct traversal *traversal);

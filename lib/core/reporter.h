@@ -1,6 +1,6 @@
 /* Calls a long job's progress function, at a pace that costs the job nothing. */
-#ifndef ANYN_PRIMES_REPORTER_H
-#define ANYN_PRIMES_REPORTER_H
+#ifndef ANYN_CORE_REPORTER_H
+#define ANYN_CORE_REPORTER_H
 
 #include "core/clock.h"
 #include "core/status.h"
