@@ -4,7 +4,7 @@ add_custom_target(benchmarks)
 
 add_library(bench-ceiling MODULE EXCLUDE_FROM_ALL host_ceiling.c)
 target_link_libraries(bench-ceiling PRIVATE anyn_internal)
-add_dependencies(benchmarks bench-ceiling anyn)
+add_dependencies(benchmarks bench-ceiling)
 
 add_executable(bench-views EXCLUDE_FROM_ALL views.c)
 target_link_libraries(bench-views PRIVATE anyn anyn_settings)

@@ -1,130 +1,58 @@
 #!/usr/bin/env python3
 """anyn beside NumPy, and PyTorch and CuPy if they have a GPU: usage: arrays.py BUILD_DIR
 
-Prints the tables of docs/performance.md that bench-gpu does not.
+Prints the tables of docs/performance.md that bench-gpu does not. BUILD_DIR/python must be on the
+PYTHONPATH.
 """
 
 import ctypes
-import importlib
-import importlib.util
-import statistics
-import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import anyn
 import numpy as np
-from measure import print_heading, print_row, run_on_build
-
-DTYPES = {"uint8": 2, "int32": 8, "float16": 10, "bfloat16": 11, "float32": 12, "float64": 13}
-FIGURES = {"max": 1 << 1, "argmax": 1 << 3, "sum": 1 << 4, "stats": (1 << 8) - 1}
-HOST_BYTES = 1 << 30
-
-Work = Callable[[], object]
-
-
-class Options(ctypes.Structure):
-    _fields_ = (
-        ("device", ctypes.c_int32),
-        ("threads", ctypes.c_uint32),
-        ("rest", ctypes.c_uint64 * 10),
-    )
-
-
-class Comparison(ctypes.Structure):
-    _fields_ = (
-        ("dtypes", ctypes.c_int32 * 2),
-        ("tolerances", ctypes.c_double * 2),
-        ("rest", ctypes.c_uint64 * 7),
-    )
-
-
-class Anyn:
-    """Just enough of the C API, for NumPy arrays and PyTorch tensors."""
-
-    def __init__(self, build: Path) -> None:
-        self.library = ctypes.CDLL(str(build / "libanyn.so"))
-        self.library.anyn_message.restype = ctypes.c_char_p
-        self.ceiling = ctypes.CDLL(str(build / "libbench-ceiling.so"))
-
-    def check(self, status: int) -> None:
-        if status != 0:
-            sys.exit(self.library.anyn_message().decode())
-
-    def read(self, x: Any, threads: int = 0) -> None:
-        self.ceiling.read_all(address(x), ctypes.c_size_t(x.nbytes), threads)
-
-    def reduce(self, figure: str, x: Any, threads: int = 0) -> None:
-        result = (ctypes.c_uint64 * 32)()
-        options = ctypes.byref(Options(threads=threads))
-        self.check(self.library.anyn_reduce(address(x), *size(x), FIGURES[figure], result, options))
-
-    def axpy(self, a: float, x: Any, y: Any, threads: int = 0) -> None:
-        arrays = address(y), ctypes.c_double(a), address(x), address(y)
-        options = ctypes.byref(Options(threads=threads))
-        self.check(self.library.anyn_axpy(*arrays, *size(x), options))
-
-    def compare(self, a: Any, b: Any, rtol: float, atol: float) -> None:
-        count, dtype = size(a)
-        how = ctypes.byref(Comparison((dtype, dtype), (rtol, atol)))
-        report = (ctypes.c_uint64 * 256)()
-        self.check(self.library.anyn_compare(address(a), address(b), count, how, report, None))
-
-
-def address(x: Any) -> ctypes.c_void_p:
-    return ctypes.c_void_p(x.ctypes.data if isinstance(x, np.ndarray) else x.data_ptr())
-
-
-def size(x: Any) -> tuple[ctypes.c_uint64, int]:
-    return ctypes.c_uint64(len(x)), DTYPES[str(x.dtype).removeprefix("torch.")]
-
-
-def seconds(*rivals: Work, rounds: int = 7) -> list[float]:
-    """Medians. The rivals take turns, so that a slow spell of the machine falls on all of them."""
-    times: list[list[float]] = [[] for _ in rivals]
-    for _ in range(rounds):
-        for rival, record in zip(rivals, times, strict=True):
-            start = time.perf_counter()
-            rival()
-            record.append(time.perf_counter() - start)
-    return [statistics.median(record) for record in times]
-
-
-def separate_calls(x: Any, isnan: Callable[[Any], Any]) -> object:
-    return x.min(), x.max(), x.argmin(), x.argmax(), x.mean(), x.var(), isnan(x).sum()
+from measure import (
+    Work,
+    host_array,
+    optional,
+    print_heading,
+    print_row,
+    run_on_build,
+    seconds,
+    separate_calls,
+)
 
 
 def numpy_axpy(a: float, x: Any, y: Any) -> None:
     y += a * x
 
 
-def host_array(dtype: str) -> Any:
-    pattern = np.random.default_rng(1).standard_normal(1 << 20)
-    scaled = pattern if "float" in dtype else np.abs(pattern) * 50
-    return np.resize(scaled.astype(dtype), HOST_BYTES // np.dtype(dtype).itemsize)
-
-
-def host_table(anyn: Anyn) -> None:
+def host_table(build: Path) -> None:
+    read = ctypes.CDLL(str(build / "libbench-ceiling.so")).read_all
+    read.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_uint
     columns = "Job", "1 thread", "all threads", "NumPy", "Gain, 1 thread", "Gain, all"
     print_heading("1 GiB on the CPU: GB/s (% of the read ceiling for those threads)", *columns)
     for dtype in "float32", "float64", "int32", "uint8":
         x = host_array(dtype)
-        jobs: dict[str, tuple[int, Callable[..., None], Work]] = {
-            name: (1, partial(anyn.reduce, name, x), getattr(x, name))
+        jobs: dict[str, tuple[int, Callable[..., object], Work]] = {
+            name: (1, partial(getattr(anyn, name), x), getattr(x, name))
             for name in ("max", "argmax", "sum")
         }
         if "float" in dtype:
-            stats = partial(anyn.reduce, "stats", x)
+            stats = partial(anyn.stats, x)
             jobs["stats"] = 1, stats, partial(separate_calls, x, np.isnan)
             y = x.copy()
-            jobs["axpy"] = 3, partial(anyn.axpy, 0.5, x, y), partial(numpy_axpy, 0.5, x, y)
+            jobs["axpy"] = 3, partial(anyn.axpy, 0.5, x, y, out=y), partial(numpy_axpy, 0.5, x, y)
         for name, (passes, ours, theirs) in jobs.items():
             (peer,) = seconds(theirs, rounds=3)
             cells, gains = [], []
             for threads in 1, 0:
-                rivals = partial(ours, threads), partial(anyn.read, x, threads)
+                rivals = (
+                    partial(ours, threads=threads),
+                    partial(read, x.ctypes.data, x.nbytes, threads),
+                )
                 taken, ceiling = seconds(*rivals, rounds=5 if threads else 25)
                 speed = passes * x.nbytes / taken / 1e9
                 cells.append(f"{speed:.1f} ({passes * ceiling / taken:.0%})")
@@ -132,7 +60,7 @@ def host_table(anyn: Anyn) -> None:
             print_row(f"{dtype} {name}", *cells, f"{passes * x.nbytes / peer / 1e9:.1f}", *gains)
 
 
-def torch_table(anyn: Anyn, torch: Any) -> None:
+def torch_table(torch: Any) -> None:
     def finished(work: Work) -> Work:
         return lambda: (work(), torch.cuda.synchronize())
 
@@ -144,15 +72,15 @@ def torch_table(anyn: Anyn, torch: Any) -> None:
     for name in "bfloat16", "float32", "float64":
         x = torch.randn(1 << 28, dtype=getattr(torch, name), device="cuda")
         theirs = partial(separate_calls, x, torch.isnan)
-        compare(f"stats of 2^28 {name}", partial(anyn.reduce, "stats", x), theirs)
+        compare(f"stats of 2^28 {name}", partial(anyn.stats, x), theirs)
     for name in "float16", "bfloat16", "float32", "float64":
         dtype = getattr(torch, name)
         x, y = torch.randn(2, (2 << 30) // dtype.itemsize, dtype=dtype, device="cuda")
-        ours = partial(anyn.axpy, 1e-3, x, y)
+        ours = partial(anyn.axpy, 1e-3, x, y, out=y)
         compare(f"axpy on 2 GiB of {name}", ours, partial(y.add_, x, alpha=1e-3))
 
 
-def comparison_table(anyn: Anyn, torch: Any, cupy: Any) -> None:
+def comparison_table(torch: Any, cupy: Any) -> None:
     title = "1 GiB arrays with a third of the pairs 1 ulp off, call to answer: ms"
     peers = "cupy.allclose", "torch.allclose", "torch.testing.assert_close"
     print_heading(title, "Type", "anyn, full report", *peers)
@@ -161,7 +89,7 @@ def comparison_table(anyn: Anyn, torch: Any, cupy: Any) -> None:
         b = torch.randn((1 << 30) // dtype.itemsize, dtype=dtype, device="cuda")
         a = b.clone()
         a.view(getattr(torch, bits))[::3] += 1
-        rule = {"rtol": 1e-3, "atol": 1e-5}
+        rule: dict[str, Any] = {"rtol": 1e-3, "atol": 1e-5}
         in_cupy = partial(cupy.allclose, cupy.from_dlpack(a), cupy.from_dlpack(b), **rule)
         times = seconds(
             partial(anyn.compare, a, b, **rule),
@@ -172,19 +100,14 @@ def comparison_table(anyn: Anyn, torch: Any, cupy: Any) -> None:
         print_row(name, *(f"{taken * 1e3:.2f}" for taken in times))
 
 
-def optional(module: str) -> Any:
-    return importlib.util.find_spec(module) and importlib.import_module(module)
-
-
 def main(build: Path) -> None:
-    anyn = Anyn(build)
     print(f"NumPy {np.__version__}")
-    host_table(anyn)
+    host_table(build)
     torch = optional("torch")
     if torch and torch.cuda.is_available():
-        torch_table(anyn, torch)
+        torch_table(torch)
         if cupy := optional("cupy"):
-            comparison_table(anyn, torch, cupy)
+            comparison_table(torch, cupy)
 
 
 if __name__ == "__main__":

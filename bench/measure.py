@@ -1,5 +1,7 @@
 """What the benchmark scripts share: timing, inputs, and tables in Markdown."""
 
+import importlib
+import importlib.util
 import json
 import os
 import statistics
@@ -9,9 +11,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+HOST_BYTES = 1 << 30
+
+Work = Callable[[], object]
 
 
 @dataclass
@@ -44,6 +51,31 @@ def median(costs: list[Cost]) -> Cost:
 def milliseconds(taken: Cost) -> str:
     places = int(taken.wall < 0.1)
     return f"{taken.wall * 1e3:,.{places}f} ({taken.cpu * 1e3:,.{places}f})"
+
+
+def seconds(*rivals: Work, rounds: int = 7) -> list[float]:
+    """Medians. The rivals take turns, so that a slow spell of the machine falls on all of them."""
+    times: list[list[float]] = [[] for _ in rivals]
+    for _ in range(rounds):
+        for rival, record in zip(rivals, times, strict=True):
+            start = time.perf_counter()
+            rival()
+            record.append(time.perf_counter() - start)
+    return [statistics.median(record) for record in times]
+
+
+def optional(module: str) -> Any:
+    return importlib.util.find_spec(module) and importlib.import_module(module)
+
+
+def separate_calls(x: Any, isnan: Callable[[Any], Any]) -> object:
+    return x.min(), x.max(), x.argmin(), x.argmax(), x.mean(), x.var(), isnan(x).sum()
+
+
+def host_array(dtype: str) -> Any:
+    pattern = np.random.default_rng(1).standard_normal(1 << 20)
+    scaled = pattern if "float" in dtype else np.abs(pattern) * 50
+    return np.resize(scaled.astype(dtype), HOST_BYTES // np.dtype(dtype).itemsize)
 
 
 def save_tensors(name: str, values: NDArray[np.float32], count: int) -> None:

@@ -1,17 +1,52 @@
-"""Min, max and exact sums of arrays of any size, with the same bits on the CPU and a GPU."""
+"""Min, max, exact sums, comparisons and primes at any size, with the same bits on CPU and GPU.
 
-from . import _core
-from ._core import GpuError
+It takes NumPy, PyTorch, CuPy and JAX arrays, or any with the buffer protocol or DLPack, in place.
 
-__version__ = _core.VERSION
-__all__ = ["GpuError", "max", "sum"]
+    >>> anyn.sum(numpy.array([1e100, 1.0, -1e100]))
+    1.0
+    >>> anyn.assert_close(actual, expected)
+"""
 
+from ._assert_close import assert_close
+from ._compare import compare, count_unequal
+from ._comparison import Comparison
+from ._core import VERSION, GpuError
+from ._devices import Devices, devices, warm_up
+from ._elementwise import add, axpy, fill, iota
+from ._histogram import histogram
+from ._launch import Plan, plan
+from ._primes import count_primes, is_prime, primes
+from ._reduce import argmax, argmin, max, mean, min, std, sum, var
+from ._stats import Stats, stats
 
-def max(x: object) -> float:
-    """The largest element of a contiguous buffer."""
-    return _core.reduce(_core.view_buffer(x), _core.MAX, False, 0, None, 0)
-
-
-def sum(x: object) -> float:
-    """The exact sum of a contiguous buffer, rounded once."""
-    return _core.reduce(_core.view_buffer(x), _core.SUM, False, 0, None, 0)
+__version__ = VERSION
+__all__ = [
+    "Comparison",
+    "Devices",
+    "GpuError",
+    "Plan",
+    "Stats",
+    "add",
+    "argmax",
+    "argmin",
+    "assert_close",
+    "axpy",
+    "compare",
+    "count_primes",
+    "count_unequal",
+    "devices",
+    "fill",
+    "histogram",
+    "iota",
+    "is_prime",
+    "max",
+    "mean",
+    "min",
+    "plan",
+    "primes",
+    "stats",
+    "std",
+    "sum",
+    "var",
+    "warm_up",
+]

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Work on fewer takes microseconds, while winning the GIL back can take milliseconds. */
-enum { ELEMENTS_WORTH_THE_GIL = 1 << 12, NANOSECONDS_BETWEEN_LOOKS = 50 * 1000 * 1000 };
+enum { ELEMENTS_WORTH_THE_GIL = 1 << 12, NANOSECONDS_BETWEEN_LOOKS = 40 * 1000 * 1000 };
 
 PyObject *gpu_error;
 
@@ -65,9 +65,9 @@ int as_u32(PyObject *object, void *number)
 anyn_status call_heed_signals(struct call *call)
 {
     int64_t now = nanoseconds();
-    if (!call->thread || now < call->next_look)
+    if (!call->thread || now - call->last_look < NANOSECONDS_BETWEEN_LOOKS)
         return ANYN_OK;
-    call->next_look = now + NANOSECONDS_BETWEEN_LOOKS;
+    call->last_look = now;
     PyEval_RestoreThread(call->thread);
     int raised = PyErr_CheckSignals();
     call->thread = PyEval_SaveThread();
@@ -81,12 +81,13 @@ static int hear_progress(double Py_UNUSED(done), void *call)
 
 anyn_status call_begin(struct call *call, struct py_view *const *views, int count)
 {
-    bool is_brief = count > 0 && call->options.device <= ANYN_AUTO;
+    bool is_brief = count > 0 && !call->is_long && call->options.device <= ANYN_AUTO;
     for (int i = 0; i < count; i++)
         is_brief &= views[i]->device == ANYN_CPU && views[i]->count < ELEMENTS_WORTH_THE_GIL;
     if (is_brief)
         return ANYN_OK;
     call->thread = PyEval_SaveThread();
+    call->last_look = nanoseconds();
     call->options.progress = hear_progress;
     call->options.progress_context = call;
 
@@ -126,6 +127,16 @@ bool call_end(struct call *call, anyn_status status)
     if (status != ANYN_OK && !PyErr_Occurred())
         PyErr_Format(exception_for(status), "%s", anyn_message());
     return status == ANYN_OK && !PyErr_Occurred();
+}
+
+PyObject *call_end_with_none(struct call *call, anyn_status status)
+{
+    return call_end(call, status) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *index_object(uint64_t index)
+{
+    return index == ANYN_NO_INDEX ? Py_NewRef(Py_None) : PyLong_FromUnsignedLongLong(index);
 }
 
 PyObject *device_object(int device)

@@ -7,8 +7,9 @@
 /* Start from zeros, and parse the options into it. */
 struct call {
     anyn_options options;
+    bool is_long;          /* however small its views are */
     PyThreadState *thread; /* while the GIL is released */
-    int64_t next_look;     /* for signals */
+    int64_t last_look;     /* for signals */
 };
 
 extern PyObject *gpu_error;
@@ -33,7 +34,9 @@ anyn_status call_heed_signals(struct call *call);
 
 /* Takes the GIL back. Returns whether the status is ANYN_OK, and otherwise sets an exception. */
 bool call_end(struct call *call, anyn_status status);
+PyObject *call_end_with_none(struct call *call, anyn_status status);
 
+PyObject *index_object(uint64_t index); /* None for ANYN_NO_INDEX */
 PyObject *device_object(int device);
 PyObject *value_object(anyn_value value, anyn_dtype dtype);
 PyObject *int128_object(anyn_int128 value);

@@ -7,6 +7,24 @@ static PyMethodDef functions[] = {
     {"view_capsule", py_view_capsule, METH_O, NULL},
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
     {"reduce", py_reduce, METH_VARARGS, NULL},
+    {"stats", py_stats, METH_VARARGS, NULL},
+    {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},
+    {"histogram", py_histogram, METH_VARARGS, NULL},
+    {"compare", py_compare, METH_VARARGS, NULL},
+    {"axpy", py_axpy, METH_VARARGS, NULL},
+    {"fill", py_fill, METH_VARARGS, NULL},
+    {"iota", py_iota, METH_VARARGS, NULL},
+    {"upload", py_upload, METH_VARARGS, NULL},
+    {"primes_count", py_primes_count, METH_VARARGS, NULL},
+    {"primes_list", py_primes_list, METH_VARARGS, NULL},
+    {"primes_test", py_primes_test, METH_VARARGS, NULL},
+    {"launch", py_launch, METH_VARARGS, NULL},
+    {"cpu", py_cpu, METH_NOARGS, NULL},
+    {"gpu_count", py_gpu_count, METH_NOARGS, NULL},
+    {"gpu", py_gpu, METH_O, NULL},
+    {"warm_up", py_warm_up, METH_O, NULL},
+    {"float_text", py_float_text, METH_VARARGS, NULL},
+    {"percent_text", py_percent_text, METH_VARARGS, NULL},
     {0},
 };
 
@@ -18,11 +36,20 @@ static bool add_names(PyObject *module)
     static const struct {
         const char *name;
         long value;
-    } figures[] = {{"MIN", ANYN_MIN},           {"MAX", ANYN_MAX}, {"ARGMIN", ANYN_ARGMIN},
-                   {"ARGMAX", ANYN_ARGMAX},     {"SUM", ANYN_SUM}, {"MEAN", ANYN_MEAN},
-                   {"VARIANCE", ANYN_VARIANCE}, {"STD", ANYN_STD}};
-    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
-        if (PyModule_AddIntConstant(module, figures[i].name, figures[i].value) != 0)
+    } constants[] = {{"MIN", ANYN_MIN},
+                     {"MAX", ANYN_MAX},
+                     {"ARGMIN", ANYN_ARGMIN},
+                     {"ARGMAX", ANYN_ARGMAX},
+                     {"SUM", ANYN_SUM},
+                     {"MEAN", ANYN_MEAN},
+                     {"VARIANCE", ANYN_VARIANCE},
+                     {"STD", ANYN_STD},
+                     {"AUTO_TOLERANCE", ANYN_AUTO_TOLERANCE},
+                     {"BITWISE", ANYN_BITWISE},
+                     {"NAN_DIFFERS", ANYN_NAN_DIFFERS},
+                     {"COUNT_ONLY", ANYN_COUNT_ONLY}};
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
+        if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value) != 0)
             return false;
     view_type = (PyTypeObject *)PyType_FromSpec(&view_spec);
     if (PyModule_AddObjectRef(module, "View", (PyObject *)view_type) != 0)

@@ -116,11 +116,12 @@ int as_dtype(PyObject *object, void *dtype)
     return 0;
 }
 
-PyObject *tuple_of(const uint64_t *numbers, int count)
+PyObject *tuple_of(const uint64_t *numbers, int count, bool are_signed)
 {
     PyObject *tuple = PyTuple_New(count);
     for (int i = 0; tuple && i < count; i++) {
-        PyObject *number = PyLong_FromUnsignedLongLong(numbers[i]);
+        PyObject *number =
+            are_signed ? PyLong_FromLongLong(numbers[i]) : PyLong_FromUnsignedLongLong(numbers[i]);
         if (!number || PyTuple_SetItem(tuple, i, number) != 0)
             Py_CLEAR(tuple);
     }
@@ -130,7 +131,13 @@ PyObject *tuple_of(const uint64_t *numbers, int count)
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
     const struct py_view *view = (struct py_view *)self;
-    return tuple_of(view->shape, view->array.axes);
+    return tuple_of(view->shape, view->array.axes, false);
+}
+
+static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure))
+{
+    const struct py_view *view = (struct py_view *)self;
+    return tuple_of((const uint64_t *)view->strides, view->array.axes, true);
 }
 
 static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
@@ -150,11 +157,9 @@ static PyObject *get_is_complex(PyObject *self, void *Py_UNUSED(closure))
 }
 
 static PyGetSetDef attributes[] = {
-    {.name = "shape", .get = get_shape},
-    {.name = "dtype", .get = get_dtype},
-    {.name = "gpu", .get = get_gpu},
-    {.name = "is_complex", .get = get_is_complex},
-    {0},
+    {.name = "shape", .get = get_shape},           {.name = "strides", .get = get_strides},
+    {.name = "dtype", .get = get_dtype},           {.name = "gpu", .get = get_gpu},
+    {.name = "is_complex", .get = get_is_complex}, {0},
 };
 
 PyType_Spec view_spec = {

@@ -48,6 +48,6 @@ int as_output(PyObject *object, void *view);    /* that, and writable */
 /* To an anyn_dtype, from a name such as "f32". */
 int as_dtype(PyObject *object, void *dtype);
 
-PyObject *tuple_of(const uint64_t *numbers, int count);
+PyObject *tuple_of(const uint64_t *numbers, int count, bool are_signed);
 
 #endif

@@ -1,0 +1,84 @@
+"""Exact counts of the elements between edges."""
+
+from __future__ import annotations
+
+from operator import index
+
+from . import _core
+from ._libraries import destination, view_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+    from collections.abc import Iterable
+    from typing import Any
+
+    from ._core import View
+
+
+def extremes(view: View, device: str | None, threads: int) -> tuple[float, float]:
+    """As floats that enclose every element but the NaNs."""
+    import math
+
+    figures = _core.stats(view, True, 0, device, threads)
+    low, high = figures["min"], figures["max"]
+    if low is None:
+        return 0.0, 1.0
+    return (
+        float(low) if float(low) <= low else math.nextafter(low, -math.inf),
+        float(high) if float(high) >= high else math.nextafter(high, math.inf),
+    )
+
+
+def even_edges(low: float, high: float, bins: int) -> Iterable[float]:
+    """Those of numpy.histogram, for f64 elements."""
+    import math
+
+    if bins < 1:
+        raise ValueError(f"there must be at least one bin, not {bins}")
+    if not (math.isfinite(low) and math.isfinite(high) and low <= high):
+        raise ValueError(f"bins cannot divide {low} to {high}: give a finite, rising `range`")
+    if low == high:
+        low, high = low - 0.5, high + 0.5
+    scale = 1 if math.isfinite(high - low) else 4
+    step = (high / scale - low / scale) / bins
+    yield from (min(scale * (i * step + low / scale), high) for i in range(bins))
+    yield high
+
+
+def beside(x: object, values: array[Any]) -> Any:
+    source = view_of(values)
+    result, target = destination(None, x, source.shape, source.dtype)
+    _core.upload(target, source)
+    return result
+
+
+def histogram(
+    x: object,
+    bins: int | Iterable[float] = 10,
+    range: tuple[float, float] | None = None,
+    *,
+    device: str | None = None,
+    threads: int = 0,
+) -> tuple[Any, Any]:
+    """The counts (i64) and the edges (f64), as arrays of x's own kind on x's device.
+
+    `bins` is the edges themselves, or a number of equal bins over `range`, which by default runs
+    from the smallest element to the largest. A bin includes its lower edge, and the last its upper
+    too. NaNs and what lies outside are counted nowhere.
+    """
+    from array import array
+
+    view = view_of(x)
+    given: Any = bins.tolist() if hasattr(bins, "tolist") else bins
+    if not hasattr(given, "__iter__"):
+        low, high = extremes(view, device, threads) if range is None else range
+        given = even_edges(float(low), float(high), index(given))
+    elif range is not None:
+        raise ValueError("give either the edges or `range`, not both")
+    edges = array("d", iter(given))
+    if len(edges) < 2:
+        raise ValueError("there must be at least two edges")
+    counts = array("q", [0]) * (len(edges) - 1)
+    _core.histogram(view, view_of(edges), view_of(counts), device, threads)
+    return beside(x, counts), beside(x, edges)

@@ -1,0 +1,213 @@
+"""How each array library lends its memory, and makes a new array beside one of its own.
+
+None of them is imported here: whoever passes one of its arrays has done that.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from . import _core
+from ._dtypes import LETTERS, LONG_NAMES, NARROW_FLOATS, SHORT_NAMES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._core import View
+
+Shape = tuple[int, ...]
+
+DLPACK_VERSION = 1, 3
+DLPACK_GPUS = 2, 13  # CUDA's device memory, and managed
+LEGACY_STREAM = 1
+MASKED = "a masked array cannot be read without its mask: pass its filled or compressed values"
+
+
+def stream_for(x: Any) -> int | None:
+    return LEGACY_STREAM if x.__dlpack_device__()[0] in DLPACK_GPUS else None
+
+
+def numpy_dtype(dtype: str) -> Any:
+    name = LONG_NAMES[dtype]
+    return getattr(sys.modules["ml_dtypes"], name) if dtype in NARROW_FLOATS else name
+
+
+class Buffers:
+    """Whatever has the buffer protocol. New arrays are memoryviews."""
+
+    def view(self, x: Any) -> View:
+        try:
+            return _core.view_buffer(x)
+        except TypeError as error:
+            if "bytes-like" not in str(error):
+                raise
+        raise TypeError(
+            f"anyn needs an array with the buffer protocol or DLPack, not {type(x).__name__}"
+        )
+
+    def output(self, x: Any) -> View:
+        """Of an array that the caller wants written."""
+        return self.view(x)
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        import math
+        import struct
+
+        letter: Any = LETTERS.get(dtype)
+        if not letter:
+            raise TypeError(f"a memoryview cannot hold {dtype}: pass `out`")
+        size = struct.calcsize(letter)
+        if 0 in shape:  # of which a memoryview can be only in one dimension
+            return memoryview(bytearray()).cast(letter)
+        return memoryview(bytearray(math.prod(shape) * size)).cast(letter, shape)
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        """An array to be written, on the device of `like`, and its view."""
+        array = self.empty(like, shape, dtype)
+        return array, self.view(array)
+
+
+class DLPack(Buffers):
+    """Whatever has __dlpack__. New arrays are its own if it follows the array API standard."""
+
+    def view(self, x: Any) -> View:
+        stream = stream_for(x)
+        try:
+            capsule = x.__dlpack__(stream=stream, max_version=DLPACK_VERSION)
+        except TypeError:  # which is how the standard says to tell a producer before 1.0
+            capsule = x.__dlpack__(stream=stream)
+        return _core.view_capsule(capsule)
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        if not hasattr(like, "__array_namespace__"):
+            return Buffers().new(like, shape, dtype)
+        library = like.__array_namespace__()
+        array = library.empty(shape, dtype=getattr(library, LONG_NAMES[dtype]), device=like.device)
+        return array, self.view(array)
+
+
+class NumPy(Buffers):
+    def view(self, x: Any) -> View:
+        try:
+            return _core.view_buffer(x)
+        except ValueError:  # the protocol has no format for the type
+            dtype = SHORT_NAMES.get(x.dtype.name)
+        if dtype not in NARROW_FLOATS or not x.dtype.isnative:
+            raise TypeError(f"anyn has no element type {x.dtype}")
+        return _core.view_bits(x.view(f"u{x.itemsize}"), dtype)
+
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        return sys.modules["numpy"].empty(shape, numpy_dtype(dtype))
+
+
+class NumPyScalars(NumPy):
+    """Some, such as dates, would lend their bytes as if those were the elements."""
+
+    def view(self, x: Any) -> View:
+        array = sys.modules["numpy"].array(x)
+        array.flags.writeable = False
+        return super().view(array)
+
+
+class CuPy(DLPack):
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        with like.device:
+            array = sys.modules["cupy"].empty(shape, numpy_dtype(dtype))
+        return array, self.view(array)
+
+
+class Torch(DLPack):
+    def __init__(self) -> None:
+        self.torch = sys.modules["torch"]
+        # It needs no Python call and no event, and gives the current stream.
+        self.exchange = getattr(self.torch.Tensor, "__dlpack_c_exchange_api__", None)
+
+    def view(self, x: Any) -> View:
+        if x.layout is not self.torch.strided or x.is_nested or x.is_meta:
+            raise TypeError("anyn needs a dense tensor, not a sparse, nested or meta one")
+        if x.is_neg() or x.is_conj():  # its memory holds other values than it does
+            x = x.resolve_neg().resolve_conj()
+        if self.exchange is None:
+            return super().view(x.detach())
+        return _core.view_exchange(self.exchange, x)
+
+    def output(self, x: Any) -> View:
+        if x.is_neg():
+            raise ValueError("the output is a negated view: pass its resolve_neg()")
+        if x.requires_grad and self.torch.is_grad_enabled():
+            raise ValueError("the output requires grad: write to it under torch.no_grad()")
+        if not x.is_inference():  # so that autograd notices if it had saved the old values
+            self.torch.autograd.graph.increment_version(x)
+        return self.view(x)
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        array = like.new_empty(shape, dtype=getattr(self.torch, LONG_NAMES[dtype]))
+        return array, self.view(array)
+
+
+class Jax(DLPack):
+    def output(self, x: Any) -> View:
+        raise ValueError("the output array is read-only, as all of JAX's are")
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        jax = sys.modules["jax"]
+        # Otherwise JAX would quietly make it 32 bits wide.
+        with (getattr(jax, "enable_x64", None) or jax.experimental.enable_x64)(True):
+            array = jax.numpy.zeros(shape, numpy_dtype(dtype), device=like.device)
+        # Nobody else has seen it yet, and a capsule with no version has no read-only flag.
+        return array, _core.view_capsule(array.__dlpack__(stream=stream_for(array)))
+
+
+def derives(kind: type, module: str, name: str) -> bool:
+    base = getattr(sys.modules.get(module), name, None)
+    return base is not None and issubclass(kind, base)
+
+
+def choose_library(kind: Any) -> Buffers:
+    if derives(kind, "numpy", "ndarray"):
+        if hasattr(kind, "mask"):
+            raise TypeError(MASKED)
+        return NumPy()
+    if derives(kind, "numpy", "generic"):
+        return NumPyScalars()
+    if derives(kind, "torch", "Tensor"):
+        if derives(kind, "torch.masked", "MaskedTensor"):
+            raise TypeError(MASKED)
+        if kind.__torch_dispatch__ is not sys.modules["torch"].Tensor.__torch_dispatch__:
+            raise TypeError(f"a {kind.__name__} does not hold its own values: pass a plain tensor")
+        return Torch()
+    if derives(kind, "cupy", "ndarray"):
+        return CuPy()
+    if derives(kind, "jax", "Array") or kind.__module__.startswith("jaxlib."):
+        return Jax()
+    return DLPack() if hasattr(kind, "__dlpack__") else Buffers()
+
+
+class Libraries(dict[type, Buffers]):
+    def __missing__(self, kind: type) -> Buffers:
+        if len(self) >= 64:  # classes can be made without end
+            self.clear()
+        library = self[kind] = choose_library(kind)
+        return library
+
+
+libraries = Libraries()
+
+
+def view_of(x: object) -> View:
+    return libraries[type(x)].view(x)
+
+
+def output_view(out: object) -> View:
+    return libraries[type(out)].output(out)
+
+
+def destination(out: object, like: object, shape: Shape, dtype: str) -> tuple[Any, View]:
+    """Where a result goes, and its view: `out` if that is given, or else a new array."""
+    if out is None:
+        return libraries[type(like)].new(like, shape, dtype)
+    view = output_view(out)
+    if view.shape != shape:
+        raise ValueError(f"`out` has the shape {view.shape}, but the result has {shape}")
+    return out, view

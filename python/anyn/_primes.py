@@ -1,0 +1,64 @@
+"""Primes below 2^64. Every answer is certain, and ranges include both ends."""
+
+from __future__ import annotations
+
+from operator import index
+
+from . import _core
+from ._dtypes import is_float
+from ._libraries import destination, view_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def ends(lo: int, hi: int | None) -> tuple[int, int]:
+    return (0, lo) if hi is None else (lo, hi)
+
+
+def count_primes(
+    lo: int, hi: int | None = None, /, *, device: str | None = None, threads: int = 0
+) -> int:
+    """How many primes there are from `lo` to `hi`; or, given one number, up to that."""
+    return _core.primes_count(*ends(lo, hi), device, threads)
+
+
+def primes(
+    lo: int,
+    hi: int | None = None,
+    /,
+    *,
+    limit: int | None = None,
+    like: object = None,
+    device: str | None = None,
+    threads: int = 0,
+) -> Any:
+    """The primes from `lo` to `hi`, or up to one number; with `limit`, only the first so many.
+
+    They come as a memoryview, or as an array of like's own kind on like's device. Its type is i64,
+    or u64 if `hi` is past 2^63.
+    """
+    lo, hi = ends(lo, hi)
+    if limit is not None and index(limit) < 0:
+        raise ValueError(f"`limit` is {limit}, but cannot be negative")
+    room = count_primes(lo, hi, device=device, threads=threads) if limit is None else limit
+    room = min(room, max(index(hi) - index(lo) + 1, 0))
+    result, target = destination(None, like, (room,), "i64" if hi < 1 << 63 else "u64")
+    found = _core.primes_list(lo, hi, target, device, threads)
+    return result if found == room else result[:found]
+
+
+def is_prime(x: Any, *, out: object = None, device: str | None = None, threads: int = 0) -> Any:
+    """A bool for an integer; for a contiguous array of them, an array like it, or `out`."""
+    if isinstance(x, int):
+        if x >> 64 > 0:
+            raise ValueError(f"{x} is past 2^64 - 1")
+        x = memoryview(max(x, 0).to_bytes(8, "little")).cast("Q", ())
+    numbers = view_of(x)
+    if is_float(numbers.dtype) or numbers.dtype == "bool":
+        raise TypeError(f"only integers can be prime, and these numbers are {numbers.dtype}")
+    is_number = not numbers.shape and out is None
+    result, flags = destination(out, None if is_number else x, numbers.shape, "bool")
+    found = _core.primes_test(numbers, flags, device, threads)
+    return found == 1 if is_number else result

@@ -1,0 +1,120 @@
+"""One figure for a whole array, or for each of its lines along some axes."""
+
+from __future__ import annotations
+
+from operator import index
+
+from . import _core, _dtypes
+from ._core import reduce
+from ._libraries import destination, libraries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._protocols import Axis, Reduction
+
+ARGUMENTS = """
+
+    Of the whole of `x` it is a Python number. With `axis`, an integer or several, it is an array
+    of x's own kind on x's device, or `out`; `keepdims` leaves those axes in, with length 1.
+    `dtype` chooses the result's type. One NaN makes the result NaN, unless `skip_nan`. `device` is
+    "cpu", "gpu" or "gpu:N"; by default the work runs where the data is. `threads` limits the CPU's.
+    """
+
+
+def axis_bits(axis: Any, axes: int) -> int:
+    if axis is None:
+        return (1 << axes) - 1
+    bits = 0
+    for given in map(index, axis if isinstance(axis, tuple | list | range) else (axis,)):
+        if not -axes <= given < axes:
+            raise ValueError(f"there is no axis {given} in an array with {axes}")
+        if bits >> given % axes & 1:
+            raise ValueError(f"axis {given} is given twice")
+        bits |= 1 << given % axes
+    return bits
+
+
+def result_types(figure: int, dtype: str) -> tuple[str, ...]:
+    """The default first."""
+    if figure in (_core.MIN, _core.MAX):
+        return (dtype,)
+    if figure in (_core.ARGMIN, _core.ARGMAX):
+        return "i64", "u64"
+    if figure != _core.SUM or _dtypes.is_float(dtype):
+        return "f64", "f32"
+    return ("u64", "i64", "f64", "f32") if dtype == "u64" else ("i64", "u64", "f64", "f32")
+
+
+def along_axes(
+    x: object,
+    figure: int,
+    axis: Axis,
+    keepdims: bool,
+    out: object,
+    dtype: object,
+    rules: tuple[bool, int, str | None, int],
+) -> Any:
+    view = libraries[type(x)].view(x)
+    extents = view.shape
+    bits = axis_bits(axis, len(extents))
+    shape = tuple(
+        1 if bits >> k & 1 else n for k, n in enumerate(extents) if keepdims or not bits >> k & 1
+    )
+    allowed = result_types(figure, view.dtype)
+    asked = allowed[0] if dtype is None else _dtypes.named(dtype)
+    if asked not in allowed:
+        raise TypeError(f"this result can be {' or '.join(allowed)}, but not {asked}")
+
+    is_number = not shape and out is None
+    if is_number and (dtype is None or len(allowed) == 1):
+        return reduce(view, figure, *rules)
+    result, target = destination(out, b"" if is_number else x, shape, asked)
+    if out is not None and target.dtype not in (allowed := allowed if dtype is None else (asked,)):
+        raise TypeError(f"`out` must be {' or '.join(allowed)}, but is {target.dtype}")
+    _core.reduce_axes(view, bits, figure, target, *rules)
+    return result[()] if is_number else result
+
+
+def reduction(name: str, figure: int, summary: str) -> Any:
+    def function(
+        x: object,
+        axis: Axis = None,
+        *,
+        keepdims: bool = False,
+        out: object = None,
+        dtype: object = None,
+        skip_nan: bool = False,
+        ddof: int = 0,
+        device: str | None = None,
+        threads: int = 0,
+    ) -> Any:
+        if axis is None and out is None and dtype is None and not keepdims:
+            return reduce(libraries[type(x)].view(x), figure, skip_nan, ddof, device, threads)
+        return along_axes(x, figure, axis, keepdims, out, dtype, (skip_nan, ddof, device, threads))
+
+    function.__code__ = function.__code__.replace(co_name=name, co_qualname=name)
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = summary + ARGUMENTS
+    return function
+
+
+min: Reduction[float] = reduction("min", _core.MIN, "The smallest element; -0 is below +0.")
+max: Reduction[float] = reduction("max", _core.MAX, "The largest element; +0 is above -0.")
+argmin: Reduction[int] = reduction(
+    "argmin", _core.ARGMIN, "The index, in C order, of the first smallest element."
+)
+argmax: Reduction[int] = reduction(
+    "argmax", _core.ARGMAX, "The index, in C order, of the first largest element."
+)
+sum: Reduction[float] = reduction(
+    "sum", _core.SUM, "The sum: exact for integers, and the true sum rounded once for floats."
+)
+mean: Reduction[float] = reduction("mean", _core.MEAN, "The true mean, rounded once.")
+var: Reduction[float] = reduction(
+    "var", _core.VARIANCE, "The variance, which divides by the number of values less `ddof`."
+)
+std: Reduction[float] = reduction(
+    "std", _core.STD, "The square root of the variance, with the same `ddof`."
+)

@@ -1,0 +1,195 @@
+"""Real PyTorch, CuPy and JAX arrays on a GPU. It needs only unittest, and skips what is absent."""
+
+import importlib
+import importlib.util
+import math
+import os
+import sys
+import unittest
+
+import anyn
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+NO_GPU = anyn.devices().why_no_gpu
+SKIPPED = 77  # as ctest is told
+BUSY_CYCLES = 100_000_000  # long enough that work out of order would come first
+
+
+def optional(module):
+    return not NO_GPU and importlib.util.find_spec(module) and importlib.import_module(module)
+
+
+np, torch, cupy, jax = map(optional, ("numpy", "torch", "cupy", "jax"))
+
+
+class Framework:
+    """What every library must do. `to_gpu` and `to_host` convert from and to NumPy."""
+
+    def assert_result(self, got, like, expected):
+        self.assertIs(type(got), type(like))
+        self.assertEqual(got.device, like.device)
+        np.testing.assert_array_equal(self.to_host(got), expected, strict=True)
+
+    def test_same_bits_as_numpy_arrays(self):
+        host = np.random.default_rng(1).standard_normal((301, 77), np.float32)
+        x = self.to_gpu(host)
+        for ours, theirs in (x, host), (x.T, host.T), (x[3::2, 1:], host[3::2, 1:]):
+            self.assertEqual(vars(anyn.stats(ours)), vars(anyn.stats(theirs)) | {"device": "gpu:0"})
+            self.assertEqual(anyn.count_unequal(ours, theirs), 0)
+        self.assertEqual(anyn.sum(x, device="cpu"), math.fsum(host.flat))
+
+    def test_results_along_axes(self):
+        host = np.random.default_rng(2).standard_normal((301, 77), np.float32)
+        x = self.to_gpu(host)
+        for function in anyn.max, anyn.argmin, anyn.sum, anyn.std:
+            for axis in 0, 1:
+                self.assert_result(function(x, axis), x, function(host, axis))
+
+    def test_other_results(self):
+        host = np.arange(1000, dtype=np.int32)
+        x = self.to_gpu(host)
+        self.assert_result(anyn.is_prime(x), x, anyn.is_prime(host))
+        self.assert_result(anyn.primes(10, like=x), x, np.array([2, 3, 5, 7]))
+        floats = self.to_gpu(host.astype("f4"))
+        self.assert_result(anyn.axpy(2, floats, floats), x, 3 * host.astype("f4"))
+        self.assert_result(anyn.add(floats, floats), x, 2 * host.astype("f4"))
+
+    def test_histogram(self):
+        host = np.arange(1000, dtype=np.int32)
+        x = self.to_gpu(host)
+        for got, expected in zip(anyn.histogram(x, 7), np.histogram(host, 7), strict=True):
+            self.assert_result(got, x, expected)
+
+
+@unittest.skipUnless(torch, "needs PyTorch and a GPU")
+class Torch(Framework, unittest.TestCase):
+    def to_gpu(self, host):
+        return torch.from_numpy(host).cuda()
+
+    def to_host(self, x):
+        return x.cpu().numpy()
+
+    def test_types(self):
+        for dtype in torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2, torch.half, torch.int8:
+            for device in "cpu", "cuda":
+                x = torch.tensor([[1.0, -3], [2, 8]]).to(dtype).to(device)
+                self.assertEqual((anyn.sum(x), anyn.min(x)), (8, -3))
+                self.assertEqual(anyn.max(x, 1).dtype, dtype)
+                self.assertEqual(anyn.max(x, 1).cpu().float().tolist(), [1, 8])
+        self.assertEqual(anyn.sum(torch.ones(5, dtype=torch.bool).cuda()), 5)
+        self.assertEqual(anyn.sum(torch.ones(0, 3).cuda()), 0)
+        self.assertEqual(anyn.sum(torch.ones(5).pin_memory()), 5)
+
+    def test_autograd(self):
+        x = torch.nn.Parameter(torch.ones(4, device="cuda"))
+        loss = (x * x).sum()
+        self.assertEqual((anyn.sum(x), anyn.max(loss)), (4, 4))
+        self.assertRaisesRegex(ValueError, "requires grad", anyn.fill, x, 2)
+        with torch.no_grad():
+            anyn.fill(x, 2)
+        self.assertRaisesRegex(RuntimeError, "modified by an inplace", loss.backward)
+
+    def test_tensors_that_are_not_what_their_memory_holds(self):
+        z = torch.tensor([1 + 2j])
+        self.assertEqual(anyn.sum(z.conj().imag), -2)
+        anyn.assert_close(z.conj(), torch.tensor([1 - 2j]))
+        self.assertRaisesRegex(TypeError, "sparse", anyn.sum, torch.eye(2).to_sparse())
+        self.assertRaisesRegex(TypeError, "meta", anyn.sum, torch.ones(2, device="meta"))
+        masked = torch.masked.masked_tensor(torch.ones(2), torch.tensor([True, False]))
+        self.assertRaisesRegex(TypeError, "masked", anyn.sum, masked)
+
+    def test_still_being_written_on_a_side_stream(self):
+        x = torch.zeros(1 << 20, device="cuda")
+        anyn.sum(x), x.fill_(0), torch.cuda._sleep(1)  # loading a kernel would synchronise
+        torch.cuda.synchronize()
+        stream = torch.cuda.Stream()
+        with torch.cuda.stream(stream):
+            torch.cuda._sleep(BUSY_CYCLES)
+            x.fill_(1)
+            self.assertFalse(stream.query())
+            self.assertEqual(anyn.sum(x), 1 << 20)
+
+    @unittest.skipUnless(cupy, "needs CuPy")
+    def test_two_libraries_on_two_streams(self):
+        x, y = torch.zeros(1000, device="cuda"), cupy.ones(1000, "f4")
+        anyn.count_unequal(y, x), x.fill_(0), torch.cuda._sleep(1)
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(BUSY_CYCLES)
+            x.fill_(1)
+            self.assertEqual(anyn.count_unequal(y, x), 0)
+
+    def test_assert_close_agrees_with_torch(self):
+        def passes(check, *pair):
+            try:
+                return check(*pair) is None
+            except AssertionError:
+                return False
+
+        for dtype in torch.half, torch.bfloat16, torch.float, torch.double:
+            b = torch.linspace(-3, 3, 99, dtype=torch.double).to(dtype).cuda()
+            for a in b * 1.1, b * 1.004, b + 1e-4, b + 4e-6, b + 1e-8, b.cpu(), b.float(), b / 0:
+                theirs = passes(torch.testing.assert_close, a, b)
+                self.assertEqual(passes(anyn.assert_close, a, b), theirs)
+
+    def test_rows_past_32_bits(self):
+        if torch.cuda.mem_get_info()[0] < 7 << 30:
+            self.skipTest("needs 6 GiB")
+        ones = torch.ones(3, 2**31, dtype=torch.uint8, device="cuda")
+        self.assertEqual(anyn.sum(ones, axis=1).tolist(), [2**31] * 3)
+        self.assertEqual(anyn.mean(torch.ones(20_000_000, 2, device="cuda"), 0).tolist(), [1, 1])
+
+    def test_tensors_are_given_back(self):
+        before = torch.cuda.memory_allocated()
+        x = torch.ones(1000, device="cuda")
+        anyn.sum(x), anyn.compare(x, x), anyn.add(x, x)
+        del x
+        self.assertLessEqual(torch.cuda.memory_allocated(), before)
+
+
+@unittest.skipUnless(cupy, "needs CuPy and a GPU")
+class CuPy(Framework, unittest.TestCase):
+    def to_gpu(self, host):
+        return cupy.asarray(host)
+
+    def to_host(self, x):
+        return x.get()
+
+    def test_negative_strides(self):
+        x = cupy.asarray(np.array([5, 9, 9, 1], "f4"))
+        self.assertEqual((anyn.argmin(x[::-1]), anyn.argmax(x[::-1])), (0, 1))
+
+    def test_still_being_written_on_a_side_stream(self):
+        late = f"for (long long t = clock64(); clock64() - t < {BUSY_CYCLES};); *x = 7;"
+        kernel = cupy.RawKernel(f'extern "C" __global__ void late(int *x) {{ {late} }}', "late")
+        x = cupy.zeros(1, "i4")
+        self.assertEqual(anyn.max(x), 0)
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            kernel((1,), (1,), (x,))
+            self.assertFalse(stream.done)
+            self.assertEqual(anyn.max(x), 7)
+
+
+@unittest.skipUnless(jax, "needs JAX and a GPU")
+class Jax(Framework, unittest.TestCase):
+    def to_gpu(self, host):
+        return jax.device_put(host)
+
+    def to_host(self, x):
+        return np.asarray(x)
+
+    def test_bf16_and_immutability(self):
+        x = self.to_gpu(np.array([1.5, 2], jax.numpy.bfloat16))
+        self.assertEqual(anyn.sum(x), 3.5)
+        self.assertRaisesRegex(ValueError, "read-only", anyn.fill, x, 0)
+
+    def test_still_being_computed(self):
+        count = jax.jit(lambda x: jax.lax.fori_loop(0, 200, lambda _, y: y + 1, x))
+        self.assertEqual(anyn.min(count(self.to_gpu(np.zeros(1 << 24, "f4")))), 200)
+
+
+if __name__ == "__main__":
+    if not (torch or cupy or jax):
+        print("SKIPPED:", NO_GPU or "none of PyTorch, CuPy and JAX is installed")
+        sys.exit(1 if NO_GPU and os.environ.get("ANYN_REQUIRE_GPU") == "1" else SKIPPED)
+    unittest.main()

@@ -1,0 +1,76 @@
+"""Element-wise operations, primes, launch plans and devices."""
+
+import math
+from fractions import Fraction
+
+import anyn
+import numpy as np
+import pytest
+from samples import DTYPES, FLOATS, INTEGERS
+
+
+def is_prime(n):
+    return n > 1 and all(n % d for d in range(2, math.isqrt(n) + 1))
+
+
+def test_axpy_is_fused():
+    x, y = np.random.default_rng(1).standard_normal((2, 4, 25))
+    pairs = zip(x.flat, y.flat, strict=True)
+    expected = [float(Fraction(0.1) * Fraction(a) + Fraction(b)) for a, b in pairs]
+    assert anyn.axpy(0.1, x, y).ravel().tolist() == expected != (0.1 * x + y).ravel().tolist()
+    assert anyn.axpy(0.1, x, y, out=y) is y
+    assert y.ravel().tolist() == expected
+
+
+@pytest.mark.parametrize("dtype", FLOATS[:4])
+def test_add(dtype):
+    x, y = np.random.default_rng(2).standard_normal((2, 5000)).astype(dtype)
+    np.testing.assert_array_equal(anyn.add(x, y), x + y, strict=True)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_fill_and_iota(dtype):
+    out = np.zeros((1, 2), dtype)
+    value = -0.3 if dtype in FLOATS else np.iinfo(dtype).max if dtype in INTEGERS else True
+    assert anyn.fill(out, value) is out
+    assert out.tobytes() == np.full(2, value, dtype).tobytes()
+    assert anyn.iota(out).astype(int).tolist() == [[0, 1]]
+
+
+def test_primes():
+    expected = list(filter(is_prime, range(1010)))
+    assert anyn.primes(1009).tolist() == expected
+    assert anyn.count_primes(1009) == len(expected)
+    assert anyn.primes(3, 10**15, limit=4).tolist() == [3, 5, 7, 11]
+    assert anyn.primes(10, 20, limit=9, like=np.empty(0)).tolist() == [11, 13, 17, 19]
+    assert anyn.primes(24, 28).tolist() == []
+    assert anyn.primes(2**64 - 60, 2**64 - 1).tolist() == [2**64 - 59]
+    assert anyn.count_primes(0, math.factorial(10)) == 258_689
+
+
+def test_primality():
+    numbers = np.arange(-20, 280, dtype=np.int16).reshape(3, 100)
+    expected = np.vectorize(is_prime)(numbers)
+    np.testing.assert_array_equal(anyn.is_prime(numbers), expected, strict=True)
+    answers = [anyn.is_prime(n) for n in (-(10**30), -7, 2**64 - 59, 2**64 - 1, np.int8(7))]
+    assert answers == [False, False, True, False, True]
+
+
+def test_plans():
+    plan = anyn.plan(50_000, block=256, arch="sm_90")
+    assert (plan.ok, plan.grid, plan.block) == (True, (196, 1, 1), (256, 1, 1))
+    short = anyn.plan(50_000, grid=48, block=(32, 32), arch=90)
+    assert not short
+    assert (short.findings[0].code, short.findings[0].severity) == ("not_covered", "error")
+    assert short.findings[0].message in repr(short)
+    assert anyn.plan(50_000, grid=48, block=1024, grid_stride=True, arch=90)
+
+
+def test_devices():
+    devices = anyn.devices()
+    anyn.warm_up("cpu")
+    assert devices.cpu.threads == 5
+    assert devices.cpu.instruction_set in repr(devices)
+    assert bool(devices.gpus) != bool(devices.why_no_gpu)
+    with pytest.raises(anyn.GpuError, match=r"GPU|gpu"):
+        anyn.max(np.ones(3), device=f"gpu:{len(devices.gpus)}")
