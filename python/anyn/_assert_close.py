@@ -24,9 +24,12 @@ def is_array(x: object) -> bool:
 
 def leaves(actual: Any, expected: Any, path: str = "") -> Iterator[tuple[str, Any, Any] | str]:
     """Each pair of leaves with its path; or, where the containers differ, how."""
+    where = f"{path}: " if path else ""
+    if hasattr(actual, "__dlpack__"):  # the usual case, spared the slow tests below
+        yield where, actual, expected
+        return
     from collections.abc import Mapping, Sequence
 
-    where = f"{path}: " if path else ""
     both = actual, expected
     if all(isinstance(x, Mapping) for x in both):
         for side, keys, others in ("actual", actual, expected), ("expected", expected, actual):

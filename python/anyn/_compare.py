@@ -13,9 +13,11 @@ def shape_of(view: _core.View) -> tuple[int, ...]:
 
 
 def why_not_comparable(a: _core.View, b: _core.View) -> str | None:
+    if a.is_complex == b.is_complex and a.shape == b.shape:
+        return None
     if shape_of(a) != shape_of(b):
         return f"the shapes differ: {list(shape_of(a))} and {list(shape_of(b))}"
-    return "only one of them is complex" if a.is_complex != b.is_complex else None
+    return "only one of them is complex"
 
 
 def comparable_views(a: object, b: object) -> tuple[_core.View, _core.View]:
@@ -70,5 +72,5 @@ def count_unequal(
     if views[0].is_complex:
         raise TypeError("a count would take each complex number as two: pass .real and .imag")
     flags = flags_for(bitwise=bitwise, equal_nan=equal_nan) | _core.COUNT_ONLY
-    unequal: int = _core.compare(*views, 0, 0, 0, flags, device, threads)["unequal"]
+    unequal: int = _core.compare(*views, 0, 0, 0, flags, device, threads)
     return unequal

@@ -46,7 +46,10 @@ def primes(
     room = min(room, max(index(hi) - index(lo) + 1, 0))
     result, target = destination(None, like, (room,), "i64" if hi < 1 << 63 else "u64")
     found = _core.primes_list(lo, hi, target, device, threads)
-    return result if found == room else result[:found]
+    if found == room:
+        return result
+    # A slice would keep the whole allocation, and JAX would narrow it to 32 bits.
+    return primes(lo, hi, limit=found, like=like, device=device, threads=threads)
 
 
 def is_prime(x: Any, *, out: object = None, device: str | None = None, threads: int = 0) -> Any:

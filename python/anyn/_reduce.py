@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from operator import index
-
 from . import _core, _dtypes
 from ._core import reduce
 from ._libraries import destination, libraries
@@ -21,19 +19,6 @@ ARGUMENTS = """
     `dtype` chooses the result's type. One NaN makes the result NaN, unless `skip_nan`. `device` is
     "cpu", "gpu" or "gpu:N"; by default the work runs where the data is. `threads` limits the CPU's.
     """
-
-
-def axis_bits(axis: Any, axes: int) -> int:
-    if axis is None:
-        return (1 << axes) - 1
-    bits = 0
-    for given in map(index, axis if isinstance(axis, tuple | list | range) else (axis,)):
-        if not -axes <= given < axes:
-            raise ValueError(f"there is no axis {given} in an array with {axes}")
-        if bits >> given % axes & 1:
-            raise ValueError(f"axis {given} is given twice")
-        bits |= 1 << given % axes
-    return bits
 
 
 def result_types(figure: int, dtype: str) -> tuple[str, ...]:
@@ -57,11 +42,7 @@ def along_axes(
     rules: tuple[bool, int, str | None, int],
 ) -> Any:
     view = libraries[type(x)].view(x)
-    extents = view.shape
-    bits = axis_bits(axis, len(extents))
-    shape = tuple(
-        1 if bits >> k & 1 else n for k, n in enumerate(extents) if keepdims or not bits >> k & 1
-    )
+    bits, shape = _core.lines(view, axis, keepdims)
     allowed = result_types(figure, view.dtype)
     asked = allowed[0] if dtype is None else _dtypes.named(dtype)
     if asked not in allowed:
@@ -71,7 +52,8 @@ def along_axes(
     if is_number and (dtype is None or len(allowed) == 1):
         return reduce(view, figure, *rules)
     result, target = destination(out, b"" if is_number else x, shape, asked)
-    if out is not None and target.dtype not in (allowed := allowed if dtype is None else (asked,)):
+    allowed = allowed if dtype is None else (asked,)
+    if out is not None and target.dtype not in allowed:
         raise TypeError(f"`out` must be {' or '.join(allowed)}, but is {target.dtype}")
     _core.reduce_axes(view, bits, figure, target, *rules)
     return result[()] if is_number else result

@@ -24,6 +24,10 @@ int as_u32(PyObject *object, void *number);
 #define WHERE_FORMAT "O&O&"
 #define WHERE(call) as_device, &(call).options.device, as_u32, &(call).options.threads
 
+/* Those of reductions: skip_nan and ddof come first. */
+#define RULES_FORMAT "pO&" WHERE_FORMAT
+#define RULES(call) &(call).options.skip_nan, as_u32, &(call).options.ddof, WHERE(call)
+
 /* Releases the GIL, unless the views are too small to be worth it, and chooses a stream that
  * follows all their owners' earlier work. Whatever it returns, call_end must follow. */
 anyn_status call_begin(struct call *call, struct py_view *const *views, int count);

@@ -89,5 +89,7 @@ PyObject *py_compare(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &comparison.flags, WHERE(call)) ||
         !call_end(&call, compare(&call, a, b, &comparison, &report)))
         return NULL;
+    if (comparison.flags & ANYN_COUNT_ONLY)
+        return PyLong_FromUnsignedLongLong(report.unequal);
     return report_object(&report, (anyn_dtype[]){a->array.dtype, b->array.dtype}, a->array.axes);
 }

@@ -8,7 +8,8 @@ typedef PyObject *function(PyObject *module, PyObject *arguments);
 
 function py_view_buffer, py_view_bits;                        /* buffer.c */
 function py_view_capsule, py_view_exchange;                   /* dlpack.c */
-function py_reduce, py_stats, py_reduce_axes, py_histogram;   /* reduce.c */
+function py_reduce, py_stats, py_histogram;                   /* reduce.c */
+function py_lines, py_reduce_axes;                            /* axes.c */
 function py_compare;                                          /* compare.c */
 function py_axpy, py_fill, py_iota, py_upload;                /* map.c */
 function py_primes_count, py_primes_list, py_primes_test;     /* primes.c */

@@ -8,6 +8,7 @@ static PyMethodDef functions[] = {
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
     {"reduce", py_reduce, METH_VARARGS, NULL},
     {"stats", py_stats, METH_VARARGS, NULL},
+    {"lines", py_lines, METH_VARARGS, NULL},
     {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},
     {"histogram", py_histogram, METH_VARARGS, NULL},
     {"compare", py_compare, METH_VARARGS, NULL},

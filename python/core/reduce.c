@@ -1,8 +1,8 @@
-/* Reductions of a whole view and along its axes, and histograms. */
+/* Reductions and histograms of a whole view. */
 #include "python/core/functions.h"
 
+#include "core/dtype.h"
 #include "core/status.h"
-#include "core/view.h"
 #include "python/core/slabs.h"
 
 static anyn_status add_slab(const struct slab *slab, const anyn_options *options, void *partial)
@@ -41,9 +41,6 @@ static PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_
     default: return PyFloat_FromDouble(result->std);
     }
 }
-
-#define RULES_FORMAT "pO&" WHERE_FORMAT
-#define RULES(call) &(call).options.skip_nan, as_u32, &(call).options.ddof, WHERE(call)
 
 PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
@@ -84,57 +81,6 @@ PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)
         "var", figure_object(&result, ANYN_VARIANCE, dtype),
         "std", figure_object(&result, ANYN_STD, dtype));
     /* clang-format on */
-}
-
-struct lines {
-    struct py_view *x, *out;
-    uint64_t axes;
-    unsigned figure;
-};
-
-static anyn_status reduce_slab(const struct slab *slab, const anyn_options *options, void *context)
-{
-    const struct lines *lines = context;
-    const anyn_view *out = &lines->out->array;
-    return anyn_reduce_axes(&slab->views[0], lines->axes, lines->figure,
-                            (char *)out->data + slab->first * size_of(out->dtype), out->dtype,
-                            options);
-}
-
-/* One slab's results must not land on the elements of another, which the library would not see. */
-static anyn_status check_output(const struct lines *lines)
-{
-    struct view x;
-    TRY(view_of(&x, &lines->x->array, "x"));
-    uint64_t count = 1;
-    for (int axis = 0; axis < x.axes; axis++)
-        count *= lines->axes >> axis & 1 ? 1 : x.shape[axis];
-    if (lines->out->count != count)
-        return FAIL(ANYN_INVALID, "`out` must have one element for each line");
-    struct array_bytes span = view_span(&x);
-    uintptr_t in = (uintptr_t)span.data;
-    uintptr_t out = (uintptr_t)lines->out->array.data;
-    if (span.bytes != 0 && in < out + count * size_of(lines->out->array.dtype) &&
-        out < in + span.bytes)
-        return FAIL(ANYN_INVALID, "`out` overlaps the array");
-    return ANYN_OK;
-}
-
-static anyn_status reduce_lines(struct call *call, struct lines *lines)
-{
-    TRY(check_output(lines));
-    TRY(call_begin(call, (struct py_view *[]){lines->x, lines->out}, 2));
-    return for_each_slab(call, lines->x, NULL, lines->axes, reduce_slab, lines);
-}
-
-PyObject *py_reduce_axes(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    struct call call = {0};
-    struct lines lines;
-    if (!PyArg_ParseTuple(arguments, "O&O&IO&" RULES_FORMAT, as_view, &lines.x, as_u64, &lines.axes,
-                          &lines.figure, as_output, &lines.out, RULES(call)))
-        return NULL;
-    return call_end_with_none(&call, reduce_lines(&call, &lines));
 }
 
 PyObject *py_histogram(PyObject *Py_UNUSED(module), PyObject *arguments)

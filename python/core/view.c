@@ -142,7 +142,12 @@ static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
 {
-    return PyUnicode_FromString(anyn_dtype_name(((struct py_view *)self)->array.dtype));
+    /* Interned names are compared by their addresses. */
+    static PyObject *names[DTYPE_END];
+    anyn_dtype dtype = ((struct py_view *)self)->array.dtype;
+    if (!names[dtype])
+        names[dtype] = PyUnicode_InternFromString(anyn_dtype_name(dtype));
+    return Py_XNewRef(names[dtype]);
 }
 
 static PyObject *get_gpu(PyObject *self, void *Py_UNUSED(closure))
