@@ -123,15 +123,17 @@ void box_drop_repeats(struct box *box)
     box->axes = kept;
 }
 
-void box_keep_from(struct box *box, uint64_t position)
+bool box_keep_after(struct box *box, uint64_t position, int axis)
 {
-    for (int axis = 0; axis < box->axes; axis++) {
-        uint64_t slice = box->count / box->along[axis].extent;
-        narrow(box, axis, position / slice, UINT64_MAX);
-        if (box->along[axis].extent != 1)
-            return;
-        position %= slice;
+    for (int outer = 0; outer < axis; outer++) {
+        narrow(box, outer, position / (box->count / box->along[outer].extent), 1);
+        position %= box->count;
     }
+    uint64_t next = position / (box->count / box->along[axis].extent) + 1;
+    if (next == box->along[axis].extent)
+        return false;
+    narrow(box, axis, next, UINT64_MAX);
+    return true;
 }
 
 bool box_keep_below(struct box *box, uint64_t index)

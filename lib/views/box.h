@@ -37,9 +37,11 @@ void box_to_index_order(struct box *box);
 /* Leaves out the axes along which no address changes. */
 void box_drop_repeats(struct box *box);
 
-/* These keep at least the elements from a position on; and, of a box in index order, those below an
- * index, returning false if there are none. */
-void box_keep_from(struct box *box, uint64_t position);
+/* Keeps the elements that come after a position and first differ from it on `axis`. Returns false
+ * if there are none. */
+bool box_keep_after(struct box *box, uint64_t position, int axis);
+
+/* Of a box in index order, keeps at least the elements below an index; likewise. */
 bool box_keep_below(struct box *box, uint64_t index);
 
 /* A box cut into equal parts, but for those at its far sides. They are numbered in its C order. */

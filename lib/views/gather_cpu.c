@@ -7,6 +7,9 @@
  * of two they all fall in one set of the cache, which has at least this many ways. */
 enum { STRIP = 8 };
 
+/* The hardware does not see where the next short row starts. */
+enum { ROWS_AHEAD = 8 };
+
 struct plane {
     uint64_t rows, columns;
     int64_t row_stride, column_stride;
@@ -14,44 +17,57 @@ struct plane {
     bool by_rows;
 };
 
-SHARED void copy_line(char *to, uint64_t pitch, const char *from, int64_t stride, uint64_t count,
+SHARED void copy_line(char *restrict to, const char *restrict from, int64_t stride, uint64_t count,
                       size_t size)
 {
 #pragma GCC unroll 8
     for (uint64_t i = 0; i < count; i++)
-        memcpy(to + i * pitch, from + (int64_t)i * stride, size);
+        memcpy(to + i * size, from + (int64_t)i * stride, size);
 }
 
+/* The common strides are constants, which lets their loops be vectorised. */
 SHARED void copy_rows(char *to, const char *from, struct plane plane, size_t size)
 {
+    int64_t step = (int64_t)size;
     for (uint64_t row = 0; row < plane.rows; row++) {
         const char *start = from + (int64_t)row * plane.row_stride;
-        if (plane.column_stride == (int64_t)size)
-            memcpy(to + row * plane.row_pitch, start, plane.columns * size);
+        char *copy = to + row * plane.row_pitch;
+        prefetch((uintptr_t)start + ROWS_AHEAD * plane.row_stride);
+        if (plane.column_stride == step)
+            memcpy(copy, start, plane.columns * size);
+        else if (plane.column_stride == -step)
+            copy_line(copy, start, -step, plane.columns, size);
+        else if (plane.column_stride == 2 * step)
+            copy_line(copy, start, 2 * step, plane.columns, size);
         else
-            copy_line(to + row * plane.row_pitch, size, start, plane.column_stride, plane.columns,
-                      size);
+            copy_line(copy, start, plane.column_stride, plane.columns, size);
     }
 }
 
-/* Each column is too short for the hardware to learn, so a strip prefetches the next. */
-SHARED void copy_strip(char *to, const char *from, struct plane plane, size_t size)
+/* Copies as many strips of this width as fit, from `column` on, and returns where they end. A
+ * column is too short for the hardware to learn, so a full strip prefetches the next. */
+SHARED uint64_t copy_strips(char *to, const char *from, struct plane plane, uint64_t column,
+                            uint64_t width, size_t size)
 {
-    for (uint64_t row = 0; row < plane.rows; row++) {
-        const char *start = from + (int64_t)row * plane.row_stride;
-        prefetch((uintptr_t)start + (STRIP + row % STRIP) * plane.column_stride);
-        copy_line(to + row * plane.row_pitch, size, start, plane.column_stride, STRIP, size);
+    for (; column + width <= plane.columns; column += width) {
+        for (uint64_t row = 0; row < plane.rows; row++) {
+            const char *start =
+                from + (int64_t)row * plane.row_stride + (int64_t)column * plane.column_stride;
+            if (width == STRIP)
+                prefetch((uintptr_t)start + (STRIP + row % STRIP) * plane.column_stride);
+            copy_line(to + row * plane.row_pitch + column * size, start, plane.column_stride, width,
+                      size);
+        }
     }
+    return column;
 }
 
 SHARED void copy_columns(char *to, const char *from, struct plane plane, size_t size)
 {
-    uint64_t column = 0;
-    for (; column + STRIP <= plane.columns; column += STRIP)
-        copy_strip(to + column * size, from + (int64_t)column * plane.column_stride, plane, size);
-    for (; column < plane.columns; column++)
-        copy_line(to + column * size, plane.row_pitch, from + (int64_t)column * plane.column_stride,
-                  plane.row_stride, plane.rows, size);
+    uint64_t column = copy_strips(to, from, plane, 0, STRIP, size);
+#pragma GCC unroll 4
+    for (uint64_t width = STRIP / 2; width != 0; width--)
+        column = copy_strips(to, from, plane, column, width, size);
 }
 
 SHARED void copy_plane(char *to, const char *from, struct plane plane, size_t size)

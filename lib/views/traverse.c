@@ -39,6 +39,7 @@ struct job {
     unsigned element_bytes; /* of all views together */
     struct box box;
     bool in_index_order;
+    bool in_place; /* every block is contiguous in every view */
     struct cut blocks;
 
     /* Each view has this many elements in a buffer, and on the host each worker has a buffer. */
@@ -146,6 +147,7 @@ static uint64_t group_of(const struct job *job, uint64_t block)
     return block / divide_up(job->blocks.parts, 64 * (uint64_t)GROUP_WORDS);
 }
 
+/* `number` does not matter in a review. */
 static void note_leads(struct job *job, const struct view_block *block, uint64_t number)
 {
     uint64_t group = group_of(job, number);
@@ -169,13 +171,50 @@ static void note_leads(struct job *job, const struct view_block *block, uint64_t
     pthread_mutex_unlock(&job->lock);
 }
 
-/* Narrows a box to what could come before the element that leads. */
+/* Narrows a box to what could come before the element that leads, in index order. */
 static bool may_lead(struct job *job, struct box *box)
 {
     pthread_mutex_lock(&job->lock);
     uint64_t index = job->leaders[job->reviewed].index;
     pthread_mutex_unlock(&job->lock);
+    box_to_index_order(box);
     return box_keep_below(box, index);
+}
+
+static anyn_status review_in_order(struct job *job, const struct box *box, unsigned worker)
+{
+    struct cut tiles;
+    cut_box(&tiles, box, job->buffer_length);
+    for (uint64_t i = 0; i < tiles.parts; i++) {
+        struct box tile;
+        box_part(&tile, box, &tiles, i);
+        if (!may_lead(job, &tile))
+            continue;
+        struct view_block block = {
+            .box = &tile, .worker = worker, .in_index_order = true, .is_review = true};
+        TRY(take(job, &block));
+        note_leads(job, &block, 0);
+    }
+    return ANYN_OK;
+}
+
+/* `stored` is in storage order. If it may well have no tie, reading it in place is the quick way to
+ * find that out. */
+static anyn_status review(struct job *job, const struct box *stored, bool has_tie, unsigned worker)
+{
+    enum { GATHER_SLOWNESS = 8 };
+    struct box box;
+    box_copy(&box, stored);
+    if (!may_lead(job, &box))
+        return ANYN_OK;
+    if (!has_tie && job->in_place && box.count > stored->count / GATHER_SLOWNESS) {
+        struct view_block block = {.box = stored, .worker = worker, .is_review = true};
+        TRY(take(job, &block));
+        note_leads(job, &block, 0);
+        if (block.leads[job->reviewed].score != job->leaders[job->reviewed].score)
+            return ANYN_OK;
+    }
+    return review_in_order(job, &box, worker);
 }
 
 static anyn_status review_block(struct job *job, uint64_t number, unsigned worker)
@@ -183,25 +222,16 @@ static anyn_status review_block(struct job *job, uint64_t number, unsigned worke
     const struct leader *leader = &job->leaders[job->reviewed];
     uint64_t group = group_of(job, number);
     struct box box;
-    struct cut tiles;
     if (number < leader->first_block || !(leader->groups[group / 64] >> group % 64 & 1))
         return ANYN_OK;
     box_part(&box, &job->box, &job->blocks, number);
-    if (number == leader->first_block)
-        box_keep_from(&box, leader->first_position);
-    box_to_index_order(&box);
-    if (!may_lead(job, &box))
-        return ANYN_OK;
-    cut_box(&tiles, &box, job->buffer_length);
-    for (uint64_t i = 0; i < tiles.parts; i++) {
-        struct box tile;
-        box_part(&tile, &box, &tiles, i);
-        if (!may_lead(job, &tile))
-            continue;
-        struct view_block block = {
-            .box = &tile, .worker = worker, .in_index_order = true, .is_review = true};
-        TRY(take(job, &block));
-        note_leads(job, &block, number);
+    if (number != leader->first_block)
+        return review(job, &box, true, worker);
+    for (int axis = box.axes - 1; axis >= 0; axis--) {
+        struct box rest;
+        box_copy(&rest, &box);
+        if (box_keep_after(&rest, leader->first_position, axis))
+            TRY(review(job, &rest, false, worker));
     }
     return ANYN_OK;
 }
@@ -284,15 +314,15 @@ static anyn_status cut_into_blocks(struct job *job)
     uint64_t most = placement->gpu == ANYN_CPU ? CPU_BUFFER_BYTES : GPU_BUFFER_BYTES;
     job->buffer_length = BUFFER_ALIGNMENT * min_u64(most / job->element_bytes / BUFFER_ALIGNMENT,
                                                     divide_up(job->box.count, BUFFER_ALIGNMENT));
-    bool in_place = true;
+    job->in_place = true;
     bool on_host = false;
     bool on_gpu = false;
     for (int view = 0; view < job->asked.view_count; view++)
-        in_place &= is_dense(job, view);
+        job->in_place &= is_dense(job, view);
     for (int view = 0; view < job->asked.view_count; view++)
         *(is_gathered_on_gpu(placement, view) ? &on_gpu : &on_host) |=
-            !in_place || needs_review(job);
-    cut_box(&job->blocks, &job->box, in_place ? length_in_place(job) : job->buffer_length);
+            !job->in_place || needs_review(job);
+    cut_box(&job->blocks, &job->box, job->in_place ? length_in_place(job) : job->buffer_length);
 
     size_t bytes = job->buffer_length * job->element_bytes;
     if (on_host)

@@ -5,6 +5,7 @@
 #include "reference.h"
 #include "samples.h"
 #include "strided.h"
+#include "views/traverse.h"
 
 #include <inttypes.h>
 
@@ -117,6 +118,31 @@ void comparisons_match_plain_copies(void **state)
         release_strided(&sides[0]);
         release_strided(&sides[1]);
         free(c.picks);
+    }
+}
+
+/* Whole blocks of random bits, so that a gather fills its tiles and can misplace nothing unseen. */
+void every_element_keeps_its_place(void **state)
+{
+    enum place place = uses_gpu(state) ? IN_DEVICE : IN_HOST;
+    uint64_t random = 4;
+    traversal_limit_blocks(0);
+    for (int trial = 0; trial < 300; trial++) {
+        anyn_dtype dtype = ANYN_U8 + trial % 4;
+        struct shape shape = random_shape(random_below(&random, 30000), &random);
+        struct strided x;
+        anyn_report report;
+        uint64_t *elements = allocate(shape.count * sizeof *elements);
+        for (uint64_t i = 0; i < shape.count; i++)
+            elements[i] = random_bits(&random);
+        make_strided(&x, dtype, &shape, elements, random_bits(&random));
+        anyn_view view = view_in(&x, place);
+        anyn_view copy = {x.plain, dtype, shape.axes, shape.extents, NULL};
+        assert_ok(anyn_compare_views(&view, &copy, NULL, &report, NULL));
+        assert_int_equal(report.count, shape.count);
+        assert_int_equal(report.unequal, 0);
+        release_strided(&x);
+        free(elements);
     }
 }
 

@@ -46,6 +46,7 @@ uint64_t random_count(int trial, bool with_gpu, uint64_t *random);
 /* The tests, each for a state that says whether to use a GPU. */
 void reductions_match_a_plain_copy(void **state);
 void comparisons_match_plain_copies(void **state);
+void every_element_keeps_its_place(void **state);
 void repeats_cost_nothing(void **state);
 void histograms_match_a_plain_count(void **state);
 void histograms_have_known_counts(void **state);
