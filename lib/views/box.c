@@ -125,14 +125,16 @@ void box_drop_repeats(struct box *box)
 
 bool box_keep_after(struct box *box, uint64_t position, int axis)
 {
-    for (int outer = 0; outer < axis; outer++) {
-        narrow(box, outer, position / (box->count / box->along[outer].extent), 1);
-        position %= box->count;
+    for (int inner = box->axes - 1; inner > axis; inner--)
+        position /= box->along[inner].extent;
+    for (int outer = axis; outer >= 0; outer--) {
+        uint64_t extent = box->along[outer].extent;
+        uint64_t from = position % extent + (outer == axis);
+        if (from == extent)
+            return false;
+        narrow(box, outer, from, outer == axis ? UINT64_MAX : 1);
+        position /= extent;
     }
-    uint64_t next = position / (box->count / box->along[axis].extent) + 1;
-    if (next == box->along[axis].extent)
-        return false;
-    narrow(box, axis, next, UINT64_MAX);
     return true;
 }
 
