@@ -198,13 +198,15 @@ static inline anyn_plan anyn_plan_1d(const anyn_limits *limits, uint64_t n)
     const uint64_t thread_elements = 8;
     uint64_t cover = anyn_divide_up_(n, limits->block);
     uint64_t wave = anyn_wave_(limits, limits->block);
+    if (cover <= 2 * wave) /* so short that starting the blocks is most of the time */
+        return anyn_plan_row_(limits, n, anyn_least_(cover, anyn_divide_up_(wave, 2)));
     if (cover <= cached_waves * wave)
-        return anyn_plan_row_(limits, n, anyn_least_(cover, wave));
+        return anyn_plan_row_(limits, n, wave);
     return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
 }
 
 /* Likewise, but each block's barriers and atomic cost more than a few loads. So threads do twice as
- * much, and short arrays get only half a wave. */
+ * much, and short arrays get only a part of a wave. */
 static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t n)
 {
     const uint64_t short_waves = 20;
@@ -215,9 +217,15 @@ static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t 
     uint64_t half_wave = anyn_divide_up_(wave, 2);
     if (cover <= half_wave)
         return anyn_plan_row_(limits, n, cover);
+    if (cover <= 4 * wave) {
+        uint64_t quarter_wave = anyn_divide_up_(wave, 4);
+        uint64_t rounds =
+            (cover + half_wave) / wave; /* of the unrolled loop; whole ones are quickest */
+        return anyn_plan_row_(
+            limits, n, anyn_least_(anyn_divide_up_(cover, ANYN_UNROLLED_ * rounds), quarter_wave));
+    }
     if (cover <= short_waves * wave)
-        return anyn_plan_row_(limits, n,
-                              anyn_least_(anyn_divide_up_(cover, ANYN_UNROLLED_), half_wave));
+        return anyn_plan_row_(limits, n, half_wave);
     if (cover <= cached_waves * wave)
         return anyn_plan_row_(limits, n, wave);
     return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
