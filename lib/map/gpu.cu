@@ -73,6 +73,14 @@ DEVICE void map_tile(enum map_operation operation, const struct map_launch *laun
     int64_t offset =
         (int64_t)((uint64_t)blockIdx.x * map_tile_bytes(operation) - launch->tiling.begin) +
         threadIdx.x * MAP_WORD_BYTES;
+    /* The sooner a block's loads start, the fuller the memory's queues stay. */
+    if (operation == MAP_AXPY && blockIdx.x - launch->tiling.first_whole < launch->plain_tiles) {
+        char *const *arrays = launch->map.arrays;
+        *(uint64_t *)(arrays[OUT] + offset) = map_word(operation, launch->map.constant, offset,
+                                                       *(const uint64_t *)(arrays[X] + offset),
+                                                       *(const uint64_t *)(arrays[Y] + offset));
+        return;
+    }
 #pragma unroll 1
     for (int i = 0; i < thread_words(operation); i++, offset += MAP_THREADS * MAP_WORD_BYTES) {
         /* A straddle reaches into the words on either side, which must be inside the array too. */

@@ -24,6 +24,7 @@ SHARED unsigned map_tile_bytes(enum map_operation operation)
 struct map_launch {
     struct map map;
     struct tiling tiling; /* of the output */
+    uint32_t plain_tiles; /* its whole ones, if the inputs are aligned as it is; else 0 */
 };
 
 #endif
