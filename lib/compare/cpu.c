@@ -20,10 +20,10 @@ const uint64_t lane_bits[ROW_PAIRS] = {EIGHT_BITS(0),  EIGHT_BITS(8),  EIGHT_BIT
                                        EIGHT_BITS(48), EIGHT_BITS(56)};
 
 struct worker {
+    struct block block;
     const struct rule *rule;
     const struct element_loops *a, *b;
     enum isa isa;
-    struct block block;
 
     struct comparison *comparison;
     uint128 best_scores[ERRORS];

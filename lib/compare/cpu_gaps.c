@@ -14,15 +14,20 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
     double limit = plain_limit(&rule);
     uint64_t bitwise = mask_of(rule.flags & ANYN_BITWISE);
     int64_t allowed_steps = (int64_t)min_u64(rule.ulps, INT64_MAX);
-    int64_t best_size = 0, best_ratio = 0, best_steps = 0;
+    int64_t best_size = 0;
+    int64_t best_ratio = 0;
+    int64_t best_steps = 0;
     block->unequal = 0;
     block->loose_squares = rows * ROW_PAIRS;
     for (size_t row = 0; row < rows; row++) {
-        uint64_t mismatches = 0, unequal = 0, others = 0;
+        uint64_t mismatches = 0;
+        uint64_t unequal = 0;
+        uint64_t others = 0;
         uint64_t nonfinite = 0;
         for (uint64_t lane = 0; lane < ROW_PAIRS; lane++) {
             size_t i = row * ROW_PAIRS + lane;
-            double a = block->a[i], b = block->b[i];
+            double a = block->a[i];
+            double b = block->b[i];
             double size = fabs(a - b);
             uint64_t steps = between_integers ? f64_bits(size + 0x1p52) - f64_bits(0x1p52)
                                               : steps_on(rule.grid, a, b);

@@ -17,6 +17,7 @@ SHARED uint64_t mask_of(bool condition)
 /* Entry i is bit i: a load, where a shift by the lane would not be vectorised. */
 extern const uint64_t lane_bits[ROW_PAIRS];
 
+/* NOLINTNEXTLINE(*performance.Padding): each of its two parts starts a cache line on purpose */
 struct block {
     /* The findings, from the plain pairs alone. The squares are either loose or summed. */
     _Alignas(64) double squares[BLOCK_PAIRS];

@@ -78,7 +78,9 @@ static bool screen_reals(struct block *restrict block, const loose_element *a,
     double most_size = widest.size < LARGEST_SQUARABLE ? widest.size : LARGEST_SQUARABLE;
     double bound = most_size > SMALLEST_SQUARABLE ? most_size : SMALLEST_SQUARABLE;
     double base = 2 * f64_from_bits(f64_bits(bound * bound) & lowest_nonfinite(ANYN_F64));
-    uint64_t news = 0, rounded = 0, units = 0;
+    uint64_t news = 0;
+    uint64_t rounded = 0;
+    uint64_t units = 0;
     for (size_t i = 0; i < BLOCK_PAIRS; i++) {
         double size = size_between(a[i], b[i]);
         double reference = fabs(real_of_element(DTYPE, b[i]));

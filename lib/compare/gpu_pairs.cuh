@@ -174,13 +174,12 @@ DEVICE void load_reals(word *reals, const char *array, anyn_dtype dtype, uint64_
             reals[i] = DTYPE == ANYN_F32 ? f32_bits(f32_of(known, (uint32_t)bits))
                                          : (word)f64_bits(real_of_element(known, bits));
         }
-        return;
     }
-    __builtin_unreachable();
 }
 
 DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
 {
+    memset(share, 0, sizeof *share);
     load_reals(share->a, launch->a, a_dtype(launch), offset);
     load_reals(share->b, launch->b, b_dtype(launch), offset);
 }
