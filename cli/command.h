@@ -23,6 +23,8 @@ struct invocation {
 struct option_group {
     const struct setting *settings;
     void *target;
+    /* NULL for setting_apply */
+    anyn_status (*apply)(const struct setting *setting, void *target, const char *text);
 };
 
 enum { MAX_OPTION_GROUPS = 3, ANY_NUMBER = INT32_MAX };

@@ -27,8 +27,7 @@ static enum exit_status deliver(const struct invocation *call, const struct comp
 
 static enum exit_status run(const struct invocation *call)
 {
-    if (request.picture_name &&
-        picture_file_check(request.picture_name, call->operands, SIDES) != ANYN_OK)
+    if (request.picture_name && picture_file_check(request.picture_name) != ANYN_OK)
         return complain();
     struct progress_bar bar;
     struct compare_request given = request;
@@ -57,14 +56,16 @@ const struct command compare_command = {
         "many elements match, where the others are, and the largest errors; for files of\n"
         "several arrays, which are paired by name, one line each with the worst first. A and\n"
         "B are in any formats that `anyn stats` reads, and one may be - for standard input.\n"
+        "An option for reading them is for both, unless its value starts with a: or b:.\n"
         "The exit status is 0 if they match, 1 if they do not, and 2 for an error.\n",
     .examples = "  anyn compare got.npy ref.npy --tol auto\n"
                 "  anyn compare after.png before.png --diff changes.png\n"
                 "  anyn compare converted/ model/ --array 'layers.0.*' --ulps 1\n"
                 "  anyn compare new.csv old.csv --rtol 1e-9 --json\n"
+                "  anyn compare saved.csv clean.csv --skip-lines a:1 --totals a:yes\n"
                 "  ./kernel | anyn compare - ref.npy --dtype bf16 --shape 512x4096 --atol 0.01\n",
     .options = {{compare_settings, &request.rule},
                 {picture_settings, &request},
-                {reading_settings, &request.reading}},
+                {reading_settings, &request.reading, sided_reading_apply}},
     .run = run,
 };

@@ -23,18 +23,20 @@ struct option_table {
     int count;
     struct option for_getopt[MAX_OPTIONS + 1];
     const struct setting *settings[MAX_OPTIONS];
-    void *targets[MAX_OPTIONS];
+    struct option_group groups[MAX_OPTIONS];
 };
 
 static void add_group(struct option_table *table, struct option_group group)
 {
+    if (!group.apply)
+        group.apply = setting_apply;
     for (const struct setting *setting = group.settings; setting && setting->name; setting++) {
         int i = table->count++;
         assert(i < MAX_OPTIONS);
         table->for_getopt[i] = (struct option){
             setting->name, setting->value ? required_argument : no_argument, NULL, FIRST_CODE + i};
         table->settings[i] = setting;
-        table->targets[i] = group.target;
+        table->groups[i] = group;
     }
 }
 
@@ -73,7 +75,7 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
 {
     *call = (struct invocation){.device = ANYN_AUTO};
     struct option_table table = {0};
-    add_group(&table, (struct option_group){common_settings, call});
+    add_group(&table, (struct option_group){.settings = common_settings, .target = call});
     for (int i = 0; i < MAX_OPTION_GROUPS; i++)
         add_group(&table, command->options[i]);
 
@@ -83,7 +85,7 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
     for (int code; (code = getopt_long(argc, argv, letters, table.for_getopt, NULL)) != -1;) {
         int i = code - FIRST_CODE;
         if (i >= 0)
-            TRY(setting_apply(table.settings[i], table.targets[i], optarg));
+            TRY(table.groups[i].apply(table.settings[i], table.groups[i].target, optarg));
         else if (code == 'h')
             call->help = true;
         else if (isdigit(code))

@@ -2,7 +2,6 @@
 
 #include "formats/blame.h"
 #include "formats/source.h"
-#include "jobs/names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,24 +30,18 @@ static anyn_status resolve(const char *path, struct path *target)
     return ANYN_OK;
 }
 
-static anyn_status check_replaceable(const char *target, const struct stat *facts,
-                                     char *const *inputs, int input_count)
+static anyn_status check_replaceable(const char *target, const struct stat *facts)
 {
-    for (int i = 0; i < input_count; i++) {
-        struct stat input;
-        if (stat_input(inputs[i], &input) && is_same_file(facts, &input))
-            return FAIL(ANYN_INVALID, "is an input; give the picture another name");
-    }
     if (!S_ISREG(facts->st_mode))
         return FAIL(ANYN_INVALID, "is not a regular file, which the picture must be");
-    /* This spares a checkpoint's shards, and an input that was taken for the option's value. */
+    /* This spares an input that was taken for the option's value. */
     const char *suffix = strrchr(target, '.');
     if (facts->st_size != 0 && (!suffix || strcasecmp(suffix, ".png") != 0))
         return FAIL(ANYN_INVALID, "exists, and a picture replaces only a file named .png");
     return access(target, W_OK) == 0 ? ANYN_OK : cannot_write();
 }
 
-static anyn_status check(const char *path, char *const *inputs, int input_count)
+static anyn_status check(const char *path)
 {
     if (is_standard_input(path))
         return FAIL(ANYN_INVALID, "standard output is for the report; name a file for the picture");
@@ -56,13 +49,13 @@ static anyn_status check(const char *path, char *const *inputs, int input_count)
     struct stat facts;
     TRY(resolve(path, &target));
     if (stat(path, &facts) == 0)
-        TRY(check_replaceable(target.text, &facts, inputs, input_count));
+        TRY(check_replaceable(target.text, &facts));
     return access(dirname(target.text), W_OK | X_OK) == 0 ? ANYN_OK : cannot_write();
 }
 
-anyn_status picture_file_check(const char *path, char *const *inputs, int input_count)
+anyn_status picture_file_check(const char *path)
 {
-    return blame(path, check(path, inputs, input_count));
+    return blame(path, check(path));
 }
 
 /* Those of the file that is replaced, or else what a new file would get. */

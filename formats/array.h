@@ -14,6 +14,7 @@ struct array {
     bool fortran_order;
     bool is_complex; /* the last axis is (real, imaginary), stored side by side in either order */
     bool is_image;   /* its axes are height, width and channels */
+    bool is_longer;  /* than its shape says: it is a stream that was not read to its end */
 
     /* What it holds if not numbers, such as "strings", and which: "'<U3'". Its content then reads
      * as `count` elements of u8, whatever the shape. Two such arrays are identical if these texts,
@@ -38,6 +39,12 @@ struct array_content array_content(const struct array *array);
 static inline bool array_is_streamed(const struct array *array)
 {
     return array->source && array->source->is_stream;
+}
+
+/* Raw numbers in a pipe have one axis, of a length that only the end will tell. */
+static inline bool array_has_open_end(const struct array *array)
+{
+    return array->count == UNKNOWN_SIZE && !array->not_numbers;
 }
 
 /* UNKNOWN_SIZE if its count is. */

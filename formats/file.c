@@ -1,5 +1,6 @@
 #include "formats/file.h"
 
+#include "core/shared.h"
 #include "formats/blame.h"
 #include "formats/checkpoint.h"
 #include "formats/format.h"
@@ -49,17 +50,52 @@ static anyn_status check_names_differ(const struct array_file *file, const struc
     return status;
 }
 
-anyn_status array_file_check_chosen(const struct array_file *file)
+uint64_t array_file_matches(const struct array_file *file, const struct selection *selection)
+{
+    uint64_t matches = 0;
+    for (size_t i = 0; i < file->array_count; i++)
+        matches |= selection_matches(selection, file->arrays[i].name);
+    return matches;
+}
+
+static anyn_status refuse_pattern(const struct array_file *file, const char *pattern)
 {
     enum { NAMES_SHOWN = 6 };
-    if (file->array_count != 0)
-        return ANYN_OK;
-    set_message("has no array that --array names; it has");
-    for (size_t i = 0; i < file->unwanted_count && i < NAMES_SHOWN; i++)
+    if (array_file_is_unnamed(file))
+        return FAIL(ANYN_INVALID, "its array has no name for --array to choose by");
+    size_t count = file->array_count + file->unwanted_count;
+    set_message("has no array '%.100s' for --array to choose; it has", pattern);
+    for (size_t i = 0; i < count && i < NAMES_SHOWN; i++)
         set_message("%s%s '%.60s'", anyn_message(), i ? "," : "", file->arrays[i].name);
-    if (file->unwanted_count > NAMES_SHOWN)
-        set_message("%s and %zu more", anyn_message(), file->unwanted_count - NAMES_SHOWN);
+    if (count > NAMES_SHOWN)
+        set_message("%s and %zu more", anyn_message(), count - NAMES_SHOWN);
     return ANYN_INVALID;
+}
+
+anyn_status array_file_check_matches(const struct array_file *file,
+                                     const struct selection *selection, uint64_t matches)
+{
+    for (int i = 0; i < selection->count; i++)
+        if ((matches >> i & 1) == 0)
+            return refuse_pattern(file, selection->patterns[i]);
+    return ANYN_OK;
+}
+
+anyn_status array_file_check_spared(const struct array_file *file, const char *output)
+{
+    struct stat facts;
+    if (stat(output, &facts) != 0)
+        return ANYN_OK;
+    const struct source *latest = &file->source;
+    bool is_input = source_is_file(latest, &facts);
+    for (size_t i = 0; i < file->array_count + file->unwanted_count; i++) {
+        const struct source *source = file->arrays[i].source;
+        if (source && source != latest) {
+            is_input |= source_is_file(source, &facts);
+            latest = source;
+        }
+    }
+    return is_input ? FAIL(ANYN_INVALID, "is an input; give the output another name") : ANYN_OK;
 }
 
 static void keep_wanted(struct array_file *file, const struct reading *reading)
@@ -96,12 +132,16 @@ anyn_status array_file_check_size(struct array_file *file)
     return file->format->check_size ? file->format->check_size(file) : ANYN_OK;
 }
 
-anyn_status array_file_recognise(struct array_file *file, const char *path,
-                                 const struct reading *reading)
+anyn_status array_file_connect(struct array_file *file, const char *path)
 {
     *file = (struct array_file){.source.descriptor = -1};
     TRY(checkpoint_resolve(path, &file->path));
-    TRY(source_open(&file->source, file->path));
+    return source_connect(&file->source, file->path);
+}
+
+anyn_status array_file_recognise(struct array_file *file, const struct reading *reading)
+{
+    TRY(source_start(&file->source));
     return choose_format(file, reading);
 }
 
@@ -113,6 +153,17 @@ bool array_file_is_table(const struct array_file *file)
 bool array_file_is_raw(const struct array_file *file)
 {
     return file->format == &raw_format;
+}
+
+bool array_file_needs_dtype(const struct array_file *file)
+{
+    bool is_numpy = file->format == &npy_format || file->format == &npz_format;
+    for (size_t i = 0; is_numpy && i < file->array_count; i++) {
+        anyn_dtype dtype = file->arrays[i].dtype;
+        if (dtype == ANYN_BF16 || dtype == ANYN_F8_E4M3 || dtype == ANYN_F8_E5M2)
+            return true;
+    }
+    return array_file_is_raw(file);
 }
 
 anyn_status array_file_list(struct array_file *file, const struct reading *reading)
@@ -128,9 +179,11 @@ anyn_status array_file_list(struct array_file *file, const struct reading *readi
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading)
 {
-    TRY(array_file_recognise(file, path, reading));
+    TRY(array_file_connect(file, path));
+    TRY(array_file_recognise(file, reading));
     TRY(array_file_list(file, reading));
-    TRY(array_file_check_chosen(file));
+    if (array_file_matches(file, &reading->arrays) == 0 || array_file_is_unnamed(file))
+        TRY(array_file_check_matches(file, &reading->arrays, 0));
     return array_file_check_agrees(file, reading);
 }
 
@@ -168,6 +221,20 @@ static void release(struct array_file *file)
 anyn_status array_file_finish(struct array_file *file)
 {
     TRY(array_file_check_size(file));
+    release(file);
+    return ANYN_OK;
+}
+
+anyn_status array_file_finish_within(struct array_file *file, uint64_t count)
+{
+    struct array *array = file->arrays;
+    uint64_t size = anyn_dtype_size(array->dtype);
+    TRY(source_look_for_end(&file->source,
+                            array->offset + min_u64(count + 1, INT64_MAX / size) * size));
+    if (file->source.size != UNKNOWN_SIZE)
+        return array_file_finish(file);
+    array->shape = (struct shape){1, {count}};
+    array->is_longer = true;
     release(file);
     return ANYN_OK;
 }

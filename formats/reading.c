@@ -3,17 +3,20 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+uint64_t selection_matches(const struct selection *selection, const char *name)
+{
+    uint64_t matches = 0;
+    for (int i = 0; name && i < selection->count; i++) {
+        /* A name such as "x[0]" does not match itself as a pattern. */
+        const char *pattern = selection->patterns[i];
+        matches |= (uint64_t)(strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0) << i;
+    }
+    return matches;
+}
+
 bool reading_wants(const struct reading *reading, const char *name)
 {
-    if (!name || reading->arrays.count == 0)
-        return true;
-    for (int i = 0; i < reading->arrays.count; i++) {
-        /* A name such as "x[0]" does not match itself as a pattern. */
-        const char *pattern = reading->arrays.patterns[i];
-        if (strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0)
-            return true;
-    }
-    return false;
+    return !name || reading->arrays.count == 0 || selection_matches(&reading->arrays, name) != 0;
 }
 
 static anyn_status check_storage_agrees(const struct reading *reading, const struct array *array)

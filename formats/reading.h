@@ -38,6 +38,9 @@ struct reading {
     struct line_ranges skipped_lines;
 };
 
+/* A bit for each pattern that matches the name, which may be NULL. */
+uint64_t selection_matches(const struct selection *selection, const char *name);
+
 /* An array with no name is always wanted, so that it can be paired with one chosen by name. */
 bool reading_wants(const struct reading *reading, const char *name);
 

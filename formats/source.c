@@ -7,8 +7,8 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The most that Linux allows without privileges. With the default 64 KiB, the writer and the reader
@@ -183,14 +183,16 @@ static anyn_status read_head(struct source *source)
     return ANYN_OK;
 }
 
-anyn_status source_open(struct source *source, const char *path)
+anyn_status source_connect(struct source *source, const char *path)
 {
     int descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                             : open(path, O_RDONLY | O_CLOEXEC);
+                                             : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     *source = (struct source){.descriptor = descriptor, .size = UNKNOWN_SIZE};
     struct stat facts;
     if (descriptor < 0 || fstat(descriptor, &facts) != 0)
         return system_failure();
+    if (!is_standard_input(path))
+        fcntl(descriptor, F_SETFL, 0); /* reads are to wait */
 
     /* The files in /proc claim to be empty, and must be read to the end to know. */
     source->is_stream = !S_ISREG(facts.st_mode) || facts.st_size == 0;
@@ -200,8 +202,33 @@ anyn_status source_open(struct source *source, const char *path)
     }
     if (S_ISFIFO(facts.st_mode))
         fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* a refusal costs only speed */
+    return ANYN_OK;
+}
 
-    return read_head(source);
+anyn_status source_start(struct source *source)
+{
+    static const char lfs_pointer[] = "version https://git-lfs.github.com/spec/";
+    /* A named pipe reads as empty until its writer has come. */
+    while (poll(&(struct pollfd){.fd = source->descriptor, .events = POLLIN}, 1, -1) < 0)
+        if (errno != EINTR)
+            return system_failure();
+    TRY(read_head(source));
+    if (source_starts_with(source, lfs_pointer, strlen(lfs_pointer)))
+        return FAIL(ANYN_INVALID,
+                    "is a Git LFS pointer, and not the data: fetch that with `git lfs pull`");
+    return ANYN_OK;
+}
+
+anyn_status source_open(struct source *source, const char *path)
+{
+    TRY(source_connect(source, path));
+    return source_start(source);
+}
+
+bool source_is_file(const struct source *source, const struct stat *file)
+{
+    struct stat facts;
+    return fstat(source->descriptor, &facts) == 0 && is_same_file(&facts, file);
 }
 
 anyn_status source_open_stream(struct source *source, pull_function *pull, void *context)

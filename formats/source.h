@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define UNKNOWN_SIZE UINT64_MAX
 
@@ -49,10 +50,21 @@ static inline uint64_t source_position(const struct source *source, uint64_t now
     return offset + (whence == SEEK_CUR ? now : source->size);
 }
 
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Close the source even if this fails. */
 anyn_status source_open(struct source *source, const char *path);
 anyn_status source_open_stream(struct source *source, pull_function *pull, void *context);
 void source_close(struct source *source);
+
+/* The steps of source_open. Only the second waits for a pipe's writer. */
+anyn_status source_connect(struct source *source, const char *path);
+anyn_status source_start(struct source *source);
+
+bool source_is_file(const struct source *source, const struct stat *file);
 
 /* Reads `bytes` bytes, or fewer only at the end. Threads may read a file at once; a stream's reads
  * must come one at a time and never go back. */

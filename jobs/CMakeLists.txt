@@ -2,8 +2,8 @@ add_library(anyn_jobs STATIC
   digits.c grid.c json.c names.c number.c settings.c
   fold.c scan.c spool.c
   bench.c bench_report.c
-  compare.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c compare_rule.c
-  compare_text.c
+  compare.c compare_hints.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c
+  compare_rule.c compare_sides.c compare_text.c
   devices.c devices_report.c
   plan.c plan_report.c
   stats.c stats_report.c)

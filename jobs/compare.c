@@ -138,6 +138,24 @@ static anyn_status start_picture(struct compare_report *report, const struct rou
     return picture_start(&report->picture, model);
 }
 
+static bool may_be_endless(const struct route *route, int side)
+{
+    const struct array_file *file = route->files[side];
+    return array_has_open_end(file->arrays) && file->source.size == UNKNOWN_SIZE;
+}
+
+/* If it may be endless, the other side must have been finished. */
+static anyn_status finish_side(const struct route *route, int side)
+{
+    if (!may_be_endless(route, side))
+        return array_file_finish(route->files[side]);
+    const struct array_file *other = route->files[!side];
+    uint64_t longest = 0;
+    for (size_t i = 0; i < other->array_count; i++)
+        longest = max_u64(longest, other->arrays[i].count);
+    return array_file_finish_within(route->files[side], longest);
+}
+
 static anyn_status compare_along(struct compare_report *report, struct route *route,
                                  struct scanner *scanner)
 {
@@ -151,9 +169,9 @@ static anyn_status compare_along(struct compare_report *report, struct route *ro
     TRY(fold(scanner, route, &reducer, report));
     for (size_t i = 0; i < report->pair_count; i++)
         TRY(pair_keep_differing_fields(&report->pairs[i]));
-    for (int side = 0; side < SIDES; side++)
-        TRY(blame(route->names[side], array_file_finish(route->files[side])));
-    return ANYN_OK;
+    int last = may_be_endless(route, 0) ? 0 : 1;
+    TRY(blame(route->names[!last], finish_side(route, !last)));
+    return blame(route->names[last], finish_side(route, last));
 }
 
 static anyn_status compare_pairs(const struct compare_request *request,

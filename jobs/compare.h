@@ -5,17 +5,17 @@
 #include "core/dtype.h"
 #include "jobs/compare_picture.h"
 #include "jobs/compare_rule.h"
+#include "jobs/compare_sides.h"
 #include "jobs/json.h"
-#include "jobs/scan.h"
 
 #include <stdio.h>
 
 /* Its strings must outlive the report. */
 struct compare_request {
     const char *paths[SIDES];
-    struct reading reading;
+    struct sided_reading reading;
     struct compare_rule rule;
-    const char *picture_name; /* what the report calls a picture of the mismatches; NULL for none */
+    const char *picture_name; /* the path that a picture of the mismatches is for; NULL for none */
     int device;
     struct listener listener;
 };

@@ -7,7 +7,7 @@
 
 struct listing {
     struct array_file *files;
-    struct reading readings[SIDES];
+    struct sided_reading *reading;
     struct failure failures[SIDES];
 };
 
@@ -34,54 +34,79 @@ static void list_side(void *context, uint64_t side, unsigned worker)
 {
     (void)worker;
     struct listing *listing = context;
-    failure_note(&listing->failures[side],
-                 array_file_list(&listing->files[side], &listing->readings[side]));
+    anyn_status status = array_file_list(&listing->files[side], &listing->reading->all[side]);
+    failure_note(&listing->failures[side], advise_for_side((int)side, status));
 }
 
-/* At the same time, since listing an image decodes it. */
-static anyn_status list_both(const struct compare_request *request, struct array_file files[SIDES])
+/* Raw numbers may look like text, so a table must answer for a type unless the other file, which
+ * has been listed, explains why it was given. */
+static void settle_dtype_of_table(const struct listing *listing, int side)
 {
-    struct listing listing = {.files = files, .readings = {request->reading, request->reading}};
+    struct reading *all = &listing->reading->all[side];
+    struct reading *own = &listing->reading->own[side];
+    if (array_file_needs_dtype(&listing->files[!side]))
+        all->dtype = own->dtype;
+    else
+        own->dtype = all->dtype;
+}
+
+static anyn_status list_both(const struct compare_request *request, struct listing *listing)
+{
+    const struct array_file *files = listing->files;
     int tables = array_file_is_table(&files[0]) + array_file_is_table(&files[1]);
+    if (tables == 1) {
+        int table = array_file_is_table(&files[1]);
+        list_side(listing, !table, 0);
+        TRY(blame_side(request, !table, failure_status(&listing->failures[!table])));
+        settle_dtype_of_table(listing, table);
+        list_side(listing, table, 0);
+    } else {
+        /* At the same time, since listing an image decodes it. */
+        parallel_for(SIDES, tables ? 1 : SIDES, list_side, listing);
+    }
     for (int side = 0; side < SIDES; side++)
-        if (tables == 1 && array_file_is_table(&files[side]))
-            listing.readings[side].dtype = 0; /* it is for the other file */
-    parallel_for(SIDES, tables ? 1 : SIDES, list_side, &listing);
-    for (int side = 0; side < SIDES; side++)
-        TRY(blame_side(request, side, failure_status(&listing.failures[side])));
+        TRY(blame_side(request, side, failure_status(&listing->failures[side])));
     return ANYN_OK;
 }
 
-static bool has_named_array(const struct array_file *file)
+static anyn_status check_patterns(const struct compare_request *request,
+                                  const struct array_file files[SIDES])
 {
-    for (size_t i = 0; i < file->array_count; i++)
-        if (file->arrays[i].name)
-            return true;
-    return false;
+    const struct selection *selection = &request->reading.all[0].arrays;
+    uint64_t matches =
+        array_file_matches(&files[0], selection) | array_file_matches(&files[1], selection);
+    int side = array_file_is_unnamed(&files[0]) && !array_file_is_unnamed(&files[1]);
+    return blame_side(request, side, array_file_check_matches(&files[side], selection, matches));
 }
 
-static anyn_status check_chosen(const struct compare_request *request,
-                                const struct array_file files[SIDES])
+static anyn_status check_options_suit(const struct compare_request *request,
+                                      const struct listing *listing)
 {
-    if (request->reading.arrays.count == 0 || has_named_array(&files[0]) ||
-        has_named_array(&files[1]))
-        return ANYN_OK;
+    const struct array_file *files = listing->files;
+    const struct sided_reading *reading = listing->reading;
     for (int side = 0; side < SIDES; side++)
-        TRY(blame_side(request, side, array_file_check_chosen(&files[side])));
-    return blame_side(request, 0,
-                      FAIL(ANYN_INVALID, "its array has no name for --array to choose by"));
+        TRY(blame_side(request, side, array_file_check_agrees(&files[side], &reading->own[side])));
+    if (array_file_check_agrees(&files[1], &reading->all[1]) == ANYN_OK)
+        return ANYN_OK;
+    return blame_side(request, 0, array_file_check_agrees(&files[0], &reading->all[0]));
 }
 
 anyn_status compare_open(const struct compare_request *request, struct array_file files[SIDES])
 {
-    const struct reading *reading = &request->reading;
+    struct sided_reading reading = request->reading;
+    struct listing listing = {.files = files, .reading = &reading};
     TRY(check_not_one_stream(request->paths));
+    /* A program that feeds two named pipes may open both before it writes to either. */
     for (int side = 0; side < SIDES; side++)
-        TRY(blame_side(request, side,
-                       array_file_recognise(&files[side], request->paths[side], reading)));
-    TRY(list_both(request, files));
-    TRY(check_chosen(request, files));
-    if (array_file_check_agrees(&files[1], reading) == ANYN_OK)
-        return ANYN_OK;
-    return blame_side(request, 0, array_file_check_agrees(&files[0], reading));
+        TRY(blame_side(request, side, array_file_connect(&files[side], request->paths[side])));
+    for (int side = 0; side < SIDES; side++) {
+        anyn_status status = array_file_recognise(&files[side], &reading.all[side]);
+        TRY(blame_side(request, side, advise_for_side(side, status)));
+    }
+    TRY(list_both(request, &listing));
+    for (int side = 0; request->picture_name && side < SIDES; side++)
+        TRY(blame(request->picture_name,
+                  array_file_check_spared(&files[side], request->picture_name)));
+    TRY(check_patterns(request, files));
+    return check_options_suit(request, &listing);
 }

@@ -17,7 +17,8 @@ static json_object *json_side(const struct array *array)
     json_object *side = json_object_new_object();
     json_set(side, "name", json_text(array->name));
     json_set(side, "dtype", array->not_numbers ? NULL : json_text(anyn_dtype_name(array->dtype)));
-    json_set(side, "shape", json_shape(&array->shape));
+    json_set(side, "shape", array->is_longer ? NULL : json_shape(&array->shape));
+    json_set(side, "longer_than", array->is_longer ? json_integer(array->shape.extents[0]) : NULL);
     json_set(side, "complex", json_object_new_boolean(array->is_complex));
     json_set(side, "not_numbers", array->not_numbers ? json_text(array_content(array).text) : NULL);
     return side;
@@ -114,6 +115,25 @@ static json_object *json_picture(const struct compare_report *report)
     return object;
 }
 
+static json_object *json_omissions(const struct compare_report *report)
+{
+    json_object *list = json_object_new_array();
+    for (int side = 0; side < SIDES; side++) {
+        for (int kind = 0; kind < OMISSIONS; kind++) {
+            const struct omission *omission = &report->files[side].omissions[kind];
+            if (omission->count == 0)
+                continue;
+            json_object *entry = json_object_new_object();
+            json_set(entry, "side", json_text((char[]){side_letter(side), '\0'}));
+            json_set(entry, "option", json_text(omission_option(kind)));
+            json_set(entry, "lines", json_integer(omission->count));
+            json_set(entry, "first_line", json_integer(omission->first_line));
+            json_object_array_add(list, entry);
+        }
+    }
+    return list;
+}
+
 json_object *compare_json(const struct compare_report *report)
 {
     json_object *arrays = json_object_new_array();
@@ -131,6 +151,7 @@ json_object *compare_json(const struct compare_report *report)
     json_set(root, "device", json_text(device_name(report->device).text));
     json_set(root, "same", json_object_new_boolean(report->same));
     json_set(root, "arrays", arrays);
+    json_set(root, "left_out", json_omissions(report));
     json_set(root, "diff", json_picture(report));
     return root;
 }

@@ -32,16 +32,11 @@ static bool hold_one_kind(const struct array *a, const struct array *b)
            (is_text_column(a) || order_names(a->detail, b->detail) == 0);
 }
 
-/* Raw numbers in a pipe have one axis, of a length that only the end will tell. */
-static bool has_open_end(const struct array *array)
-{
-    return array->count == UNKNOWN_SIZE && !array->not_numbers;
-}
-
 static bool may_have_one_shape(const struct array *a, const struct array *b)
 {
-    if (has_open_end(a) || has_open_end(b))
-        return (has_open_end(a) || a->shape.axes == 1) && (has_open_end(b) || b->shape.axes == 1);
+    if (array_has_open_end(a) || array_has_open_end(b))
+        return (array_has_open_end(a) || a->shape.axes == 1) &&
+               (array_has_open_end(b) || b->shape.axes == 1);
     return shapes_equal(&a->shape, &b->shape);
 }
 
@@ -120,7 +115,7 @@ static enum verdict verdict_of(const struct pair *pair)
     const struct array *b = pair->arrays[1];
     if (!a || !b)
         return a ? ONLY_IN_A : ONLY_IN_B;
-    if (!shapes_equal(&a->shape, &b->shape))
+    if (!shapes_equal(&a->shape, &b->shape) || a->is_longer || b->is_longer)
         return SHAPES_DIFFER;
     if (!pair->was_compared || a->count != b->count || pair->figures.mismatches != 0)
         return DIFFERENT;

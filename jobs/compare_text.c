@@ -1,5 +1,6 @@
 #include "jobs/compare.h"
 
+#include "jobs/compare_hints.h"
 #include "jobs/devices.h"
 #include "jobs/digits.h"
 #include "jobs/grid.h"
@@ -40,13 +41,21 @@ static void write_both(FILE *out, const char *a, const char *b)
         fprintf(out, " vs %s", b);
 }
 
+static struct shape_text extent_text(const struct array *array)
+{
+    struct shape_text out = shape_text(&array->shape);
+    if (array->is_longer)
+        snprintf(out.text, sizeof out.text, "[longer than %" PRIu64 "]", array->shape.extents[0]);
+    return out;
+}
+
 static void write_type_and_shape(FILE *out, const struct pair *pair, char between)
 {
     const struct array *a = pair->arrays[pair->arrays[0] ? 0 : 1];
     const struct array *b = pair->arrays[pair->arrays[1] ? 1 : 0];
     write_both(out, type_name(a), type_name(b));
     fputc(between, out);
-    write_both(out, shape_text(&a->shape).text, shape_text(&b->shape).text);
+    write_both(out, extent_text(a).text, extent_text(b).text);
 }
 
 static bool types_differ(const struct pair *pair)
@@ -54,9 +63,24 @@ static bool types_differ(const struct pair *pair)
     return pair->arrays[0]->dtype != pair->arrays[1]->dtype;
 }
 
-static bool has_complex(const struct pair *pair)
+/* What follows "complex" in a remark; or NULL if neither side is. */
+static const char *complex_sides(const struct pair *pair)
 {
-    return pair->arrays[0]->is_complex || pair->arrays[1]->is_complex;
+    bool in_a = pair->arrays[0]->is_complex;
+    if (in_a == pair->arrays[1]->is_complex)
+        return in_a ? "" : NULL;
+    return in_a ? " in a only" : " in b only";
+}
+
+static bool is_nan_on(const struct pair *pair, int side, anyn_value value)
+{
+    return is_float(pair->arrays[side]->dtype) && isnan(value.f);
+}
+
+/* For a largest error of 0, which would otherwise read as a match. */
+static const char *zero_error_caveat(const struct pair *pair)
+{
+    return pair->figures.nonfinite_mismatches != 0 ? " among finite pairs" : "";
 }
 
 /* The narrower of f32 and f64 that holds every value of both types. */
@@ -92,15 +116,6 @@ static struct shape_text place_text(const struct pair *pair, uint64_t index)
     return shape_text(&coordinates);
 }
 
-static void write_field(FILE *out, const char *field)
-{
-    char start[64];
-    bool is_cut = snprintf(start, sizeof start, "%s", field) >= (int)sizeof start;
-    fputc('\'', out);
-    write_printable(out, start);
-    fputs(is_cut ? "'..." : "'", out);
-}
-
 static void write_content(FILE *out, const struct array *array)
 {
     write_printable(out, array->not_numbers ? array_content(array).text : "numbers");
@@ -113,9 +128,15 @@ static void write_contents(FILE *out, const struct pair *pair)
     const struct array *b = pair->arrays[1];
     if (pair->fields[0]) {
         fprintf(out, "%s, first differing at [%" PRIu64 "]: a ", a->not_numbers, pair->field_row);
-        write_field(out, pair->fields[0]);
+        write_quoted(out, pair->fields[0]);
         fputs(", b ", out);
-        write_field(out, pair->fields[1]);
+        write_quoted(out, pair->fields[1]);
+        return;
+    }
+    if (pair->verdict == SHAPES_DIFFER && a->not_numbers && b->not_numbers &&
+        strcmp(a->not_numbers, b->not_numbers) == 0) {
+        fprintf(out, "%s, not compared since the %s differ", a->not_numbers,
+                a->shape.axes == 1 && b->shape.axes == 1 ? "lengths" : "shapes");
         return;
     }
     write_content(out, a ? a : b);
@@ -219,8 +240,7 @@ static void write_nonfinite(FILE *out, const struct pair *pair)
 {
     const anyn_pair *first = &pair->figures.first_nonfinite;
     uint64_t count = pair->figures.nonfinite_mismatches;
-    bool has_nan = (is_float(pair->arrays[0]->dtype) && isnan(first->a.f)) ||
-                   (is_float(pair->arrays[1]->dtype) && isnan(first->b.f));
+    bool has_nan = is_nan_on(pair, 0, first->a) || is_nan_on(pair, 1, first->b);
     if (count == 1)
         fputs(has_nan ? "1 NaN, at " : "1 infinite, at ", out);
     else
@@ -260,9 +280,10 @@ static void write_errors(FILE *grid, const struct pair *pair)
     const anyn_report *figures = &pair->figures;
     if (figures->max_abs.error == 0) {
         write_label(grid, "worst");
-        fputs(figures->max_abs.at.index == ANYN_NO_INDEX ? "none: no pair is finite\n"
-                                                         : "off by 0\n",
-              grid);
+        if (figures->max_abs.at.index == ANYN_NO_INDEX)
+            fputs("none: no pair is finite\n", grid);
+        else
+            fprintf(grid, "off by 0%s\n", zero_error_caveat(pair));
         return;
     }
     write_values(grid, "worst", pair, &figures->max_abs.at);
@@ -296,6 +317,15 @@ static void write_figures(FILE *out, const struct pair *pair)
     grid_finish(&grid);
 }
 
+/* Whether the first mismatch that is not finite would have matched but for --bitwise. */
+static bool nans_differ_in_bits(const struct compare_report *report, const struct pair *pair)
+{
+    const anyn_pair *first = &pair->figures.first_nonfinite;
+    return report->rule.bitwise && !report->rule.nan_differs &&
+           pair->figures.nonfinite_mismatches != 0 && is_nan_on(pair, 0, first->a) &&
+           is_nan_on(pair, 1, first->b);
+}
+
 static void write_remarks(FILE *out, const struct compare_report *report, const struct pair *pair)
 {
     uint64_t nans = pair->figures.matched_nans;
@@ -309,8 +339,9 @@ static void write_remarks(FILE *out, const struct compare_report *report, const 
     if (types_differ(pair))
         fprintf(out, "  The types differ, so exact values are compared%s.\n",
                 report->rule.bitwise ? ", not bits" : "");
-    if (has_complex(pair))
-        fputs("  Complex numbers, read with a last axis of (real, imaginary).\n", out);
+    if (nans_differ_in_bits(report, pair))
+        fprintf(out, "  Both are NaN at %s, but their bits differ, which --bitwise counts.\n",
+                place_text(pair, pair->figures.first_nonfinite.index).text);
     if (pair_has_pixels(pair) && pair->verdict != EQUAL)
         fputs("  Places are [y, x, channel].\n", out);
 }
@@ -332,10 +363,10 @@ static void write_pair(FILE *out, const struct compare_report *report, const str
     } else {
         fprintf(out, "  The shapes differ%s, so no elements were compared.\n",
                 a->count == b->count ? ", though not the counts" : "");
-        if (a->count == b->count &&
-            (array_file_is_raw(&report->files[0]) || array_file_is_raw(&report->files[1])))
-            fputs("  A raw file takes its shape from --shape.\n", out);
     }
+    if (a && b && complex_sides(pair))
+        fprintf(out, "  Complex numbers%s, read with a last axis of (real, imaginary).\n",
+                complex_sides(pair));
 }
 
 static void write_subject(FILE *out, const struct pair *pair)
@@ -378,7 +409,8 @@ static void write_count_remark(FILE *grid, const char **lead, uint64_t count, co
     *lead = ", ";
 }
 
-static void write_row_figures(FILE *grid, const struct pair *pair)
+static void write_row_figures(FILE *grid, const struct compare_report *report,
+                              const struct pair *pair)
 {
     const anyn_report *figures = &pair->figures;
     fprintf(grid, "%s", count_text(figures->mismatches).text);
@@ -388,15 +420,19 @@ static void write_row_figures(FILE *grid, const struct pair *pair)
     fprintf(grid, "\t%s", has_finite_pair ? largest_error_text(pair).text : "none");
     if (figures->max_abs.error != 0)
         fprintf(grid, " at %s", place_text(pair, figures->max_abs.at.index).text);
+    else if (has_finite_pair)
+        fputs(zero_error_caveat(pair), grid);
 
     fputc('\t', grid);
     const char *lead = "";
     write_count_remark(grid, &lead, figures->nonfinite_mismatches, "NaN or infinite");
+    if (nans_differ_in_bits(report, pair))
+        fputs(" (the first is NaN on both sides, with other bits)", grid);
     write_count_remark(grid, &lead, figures->matched_nans, "NaN on both sides");
     write_count_remark(grid, &lead, pair_has_pixels(pair) ? pair->pixel_mismatches : 0,
                        pair->pixel_mismatches == 1 ? "pixel" : "pixels");
-    if (has_complex(pair))
-        fprintf(grid, "%scomplex: the last axis is (real, imaginary)", lead);
+    if (complex_sides(pair))
+        fprintf(grid, "%scomplex%s: the last axis is (real, imaginary)", lead, complex_sides(pair));
 }
 
 static void write_rows(FILE *out, const struct compare_report *report)
@@ -412,7 +448,7 @@ static void write_rows(FILE *out, const struct compare_report *report)
         write_type_and_shape(cells, pair, '\t');
         fputc('\t', cells);
         if (pair_has_figures(pair))
-            write_row_figures(cells, pair);
+            write_row_figures(cells, report, pair);
         else if (has_other_content(pair))
             write_contents(cells, pair);
         fputc('\n', cells);
@@ -456,6 +492,7 @@ void compare_write_text(FILE *out, const struct compare_report *report)
         write_pair(out, report, worst);
     else
         write_rows(out, report);
+    compare_write_hints(out, report);
     if (report->picture_name)
         write_picture(out, report);
 }

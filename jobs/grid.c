@@ -1,5 +1,8 @@
 #include "jobs/grid.h"
 
+#include "core/shared.h"
+#include "jobs/names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,20 +19,12 @@ FILE *grid_start(struct grid *grid, FILE *out)
     return grid->cells ? grid->cells : out; /* without memory, the tabs will do */
 }
 
-static int characters_in(const char *utf8, size_t bytes)
-{
-    int count = 0;
-    for (size_t i = 0; i < bytes && count < WIDEST_COLUMN; i++)
-        count += (utf8[i] & 0xc0) != 0x80;
-    return count;
-}
-
 /* Widens the columns to fit the cells; and, unless `out` is NULL, writes the cells in them. */
 static void lay_out(const char *text, int widths[MAX_COLUMNS], FILE *out)
 {
     for (int column = 0; *text;) {
         size_t bytes = strcspn(text, "\t\n");
-        int width = characters_in(text, bytes);
+        int width = (int)min_u64(text_width(text, bytes), WIDEST_COLUMN);
         int ends_line = text[bytes] != '\t' || column == MAX_COLUMNS - 1;
         if (!ends_line && width > widths[column])
             widths[column] = width;

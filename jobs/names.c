@@ -2,9 +2,12 @@
 
 #include "formats/source.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
 
 enum { NOT_UTF8 = -1 };
 
@@ -39,8 +42,10 @@ static struct character first_character(const char *text)
 static bool is_printable(int32_t code)
 {
     bool is_control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
-    bool reorders_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return code != NOT_UTF8 && !is_control && !reorders_line;
+    bool sets_direction = code == 0x61c || code == 0x200e || code == 0x200f;
+    bool reorders_line = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x206f);
+    bool is_invisible = code == 0x200b || code == 0x2060 || code == 0xfeff;
+    return code != NOT_UTF8 && !is_control && !sets_direction && !reorders_line && !is_invisible;
 }
 
 void write_printable(FILE *out, const char *text)
@@ -54,6 +59,45 @@ void write_printable(FILE *out, const char *text)
                 fprintf(out, "\\x%02x", (unsigned char)*text);
         }
     }
+}
+
+void write_quoted(FILE *out, const char *text)
+{
+    char start[64];
+    bool is_cut = snprintf(start, sizeof start, "%s", text) >= (int)sizeof start;
+    fputc('\'', out);
+    write_printable(out, start);
+    fputs(is_cut ? "'..." : "'", out);
+}
+
+static locale_t utf8_locale;
+
+static void load_utf8_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+static size_t character_width(int32_t code)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (code < 0x80)
+        return 1;
+    pthread_once(&once, load_utf8_locale);
+    locale_t callers = uselocale(utf8_locale);
+    int width = wcwidth(code);
+    uselocale(callers);
+    return width < 0 ? 1 : width;
+}
+
+size_t text_width(const char *text, size_t bytes)
+{
+    size_t width = 0;
+    for (const char *end = text + bytes; text < end;) {
+        struct character next = first_character(text);
+        width += character_width(next.code);
+        text += next.bytes;
+    }
+    return width;
 }
 
 char *valid_utf8(const char *text)

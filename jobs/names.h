@@ -11,6 +11,12 @@
 /* Writes \xNN for each byte that is not UTF-8, or that a terminal would obey instead of show. */
 void write_printable(FILE *out, const char *text);
 
+/* The same for the start of the text, in quotes. */
+void write_quoted(FILE *out, const char *text);
+
+/* The columns that UTF-8 takes on a terminal. */
+size_t text_width(const char *text, size_t bytes);
+
 /* A copy, to be freed, with U+FFFD for each byte that is not UTF-8. NULL if memory ran out. */
 char *valid_utf8(const char *text);
 
@@ -19,10 +25,5 @@ const char *input_name(const char *path);
 
 /* Returns false if there is no such input. */
 bool stat_input(const char *path, struct stat *facts);
-
-static inline bool is_same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
 
 #endif

@@ -178,7 +178,7 @@ const struct setting reading_settings[] = {
      offsetof(struct reading, totals)},
     {"decimal", "MARK", "a table's decimal mark: point or comma", set_decimal_mark,
      offsetof(struct reading, decimal_mark)},
-    {"skip-lines", "1-3,5", "lines of a table to pass over, such as a title or units",
+    {"skip-lines", "LINES", "lines of a table to pass over, such as a title or units: 1-3,5",
      add_line_ranges, offsetof(struct reading, skipped_lines)},
     {0},
 };

@@ -81,13 +81,16 @@ static anyn_status check_has_numbers(const struct array_file *file)
                 array_content(&file->arrays[file->array_count - 1]).text);
 }
 
+/* `matches` gathers the patterns that have matched in any file. */
 static anyn_status measure_file(struct scanner *scanner, const struct reading *reading,
-                                struct file_stats *stats)
+                                struct file_stats *stats, uint64_t *matches)
 {
     struct array_file *file = &stats->file;
     TRY(array_file_open(file, stats->path, reading));
-    if (reading->arrays.count != 0 && !file->arrays[0].name)
-        return FAIL(ANYN_INVALID, "its array has no name for --array to choose by");
+    *matches |= array_file_matches(file, &reading->arrays);
+    bool is_last = scanner->progress.input + 1 == scanner->progress.inputs;
+    if (is_last)
+        TRY(array_file_check_matches(file, &reading->arrays, *matches));
     TRY(check_has_numbers(file));
 
     struct item *items = calloc(file->array_count, sizeof *items);
@@ -117,12 +120,14 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
         return out_of_memory();
 
     struct scanner scanner = {.device = report->device, .listener = request->listener};
+    uint64_t matches = 0;
     anyn_status status = ANYN_OK;
     for (size_t i = 0; i < request->path_count && status == ANYN_OK; i++) {
         struct file_stats *stats = &report->files[report->file_count++];
         stats->path = request->paths[i];
         scanner.progress = (struct progress){.input = i, .inputs = request->path_count};
-        status = blame(input_name(stats->path), measure_file(&scanner, &request->reading, stats));
+        status = blame(input_name(stats->path),
+                       measure_file(&scanner, &request->reading, stats, &matches));
     }
     scanner_free(&scanner);
     if (status != ANYN_OK)

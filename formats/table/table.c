@@ -50,11 +50,16 @@ static anyn_status read_body(struct table *table)
 
 static anyn_status read_table(struct table *table, struct array_file *file)
 {
-    TRY(text_load(&table->text, &file->source, &table->reading->skipped_lines));
+    TRY(text_load(&table->text, file, &table->reading->skipped_lines));
     table->has_quotes = strchr(table->text.start, '"') != NULL;
     table_find_dialect(table);
     TRY(table_find_layout(table));
     TRY(read_body(table));
+    if (table->has_header)
+        file->header_line = text_line_number(&table->text, table->first_row);
+    if (table->body_end != table->text.end)
+        omission_add(&file->omissions[TOTALS_ROW], table->body_end,
+                     text_line_number(&table->text, table->body_end));
     free(table->text.bytes.data);
     table->text = (struct text){0};
     return table_add_arrays(table, file);
@@ -64,8 +69,9 @@ static anyn_status check_dtype_fits(const struct reading *reading)
 {
     if (!reading->dtype || reading->dtype == ANYN_I64 || reading->dtype == ANYN_F64)
         return ANYN_OK;
-    return FAIL(ANYN_INVALID, "is a table of text, which is read as i64 or f64: leave out --dtype, "
-                              "or add --endian little to read its bytes as raw numbers");
+    return FAIL(ANYN_INVALID,
+                "is a table of text, which is read as i64 or f64: leave out the type, "
+                "or add --endian little to read its bytes as raw numbers");
 }
 
 static anyn_status list_arrays(struct array_file *file, const struct reading *reading)

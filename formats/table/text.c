@@ -1,5 +1,6 @@
 #include "formats/table/text.h"
 
+#include "core/shared.h"
 #include "formats/format.h"
 
 #include <iconv.h>
@@ -51,19 +52,34 @@ static anyn_status convert_to_utf8(struct buffer *bytes, const char *encoding)
     return ANYN_OK;
 }
 
-static void blank_lines(struct text *text, struct line_range range)
+void omission_add(struct omission *omission, const char *line, uint64_t number)
+{
+    size_t length = line_length(line);
+    if (strspn(line, " \t") == length)
+        return;
+    if (omission->count++ != 0 && omission->first_line < number)
+        return;
+    omission->first_line = number;
+    snprintf(omission->first_text, sizeof omission->first_text, "%.*s",
+             (int)min_u64(length, sizeof omission->first_text), line);
+}
+
+static void blank_lines(struct text *text, struct line_range range, struct omission *omission)
 {
     char *line = text->start;
     for (uint64_t number = 1; number <= range.last && line < text->end; number++) {
         size_t length = line_length(line);
-        if (number >= range.first)
+        if (number >= range.first) {
+            omission_add(omission, line, number);
             memset(line, ' ', length);
+        }
         line += length + line_end_length(line + length);
     }
 }
 
-anyn_status text_load(struct text *text, struct source *source, const struct line_ranges *skipped)
+anyn_status text_load(struct text *text, struct array_file *file, const struct line_ranges *skipped)
 {
+    struct source *source = &file->source;
     static const char utf8_mark[] = "\xef\xbb\xbf";
     TRY(source_load_whole(source, MAX_HELD_BYTES, "a table", &text->bytes));
     if (text_wide_encoding(source))
@@ -80,7 +96,7 @@ anyn_status text_load(struct text *text, struct source *source, const struct lin
                     " has a NUL byte, which text does not; if it is raw numbers, give --dtype",
                     text_line_number(text, first_nul));
     for (int i = 0; i < skipped->count; i++)
-        blank_lines(text, skipped->ranges[i]);
+        blank_lines(text, skipped->ranges[i], &file->omissions[SKIPPED_LINES]);
     return ANYN_OK;
 }
 

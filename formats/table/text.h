@@ -2,7 +2,7 @@
 #ifndef ANYN_FORMATS_TABLE_TEXT_H
 #define ANYN_FORMATS_TABLE_TEXT_H
 
-#include "formats/reading.h"
+#include "formats/file.h"
 
 struct text {
     struct buffer bytes;
@@ -16,7 +16,11 @@ const char *text_wide_encoding(const struct source *source);
 bool looks_like_text(const struct source *source);
 
 /* Skipped lines become blank, so the rest keep their numbers. Free the bytes even on failure. */
-anyn_status text_load(struct text *text, struct source *source, const struct line_ranges *skipped);
+anyn_status text_load(struct text *text, struct array_file *file,
+                      const struct line_ranges *skipped);
+
+/* Notes that a line is left out. */
+void omission_add(struct omission *omission, const char *line, uint64_t number);
 
 uint64_t text_line_number(const struct text *text, const char *place);
 

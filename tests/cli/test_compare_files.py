@@ -4,12 +4,13 @@ import json
 import math
 import os
 import random
+import subprocess
 import zipfile
 
 from arrays import npy, npy_of_bytes, pack
 from comparing import EVERY_WAY, CompareTest, spoiled
 from containers import index, npz, safetensors
-from program import DEVICE, main
+from program import DEVICE, PATIENCE, main
 
 
 def tensors(**values):
@@ -51,11 +52,17 @@ class Pairing(CompareTest):
     def test_choosing_nothing_is_an_error(self):
         named = tensors(x=[1], y=[1])
         for a, b, phrase in [
-            (named, named, "a: has no array that --array names; it has 'x', 'y'"),
-            (npy([1]), named, "b: has no array that --array names"),
+            (named, named, "a: has no array 'z' for --array to choose; it has 'x', 'y'"),
+            (npy([1]), named, "b: has no array 'z'"),
             (npy([1]), npy([1]), "a: its array has no name"),
         ]:
             self.assert_fails(self.start_comparing(a, b, "--array z"), phrase)
+
+    def test_every_pattern_must_match_somewhere(self):
+        a, b = self.file(tensors(w=[1], bias=[1]), "a"), self.file(tensors(w=[1], x=[2]), "b")
+        for command in ["compare", a, b], ["stats", a], ["stats", a, b]:
+            self.assert_fails(self.start(*command, "--array=w", "--array=bais"), "no array 'bais'")
+        self.assertEqual(len(self.stats(a, b, "--array=w", "--array=bias", "--array=x")), 4)
 
     def test_many_tensors_each_get_their_own_figures(self):
         rng = random.Random(3)
@@ -120,7 +127,6 @@ class Options(CompareTest):
         )
         for other, shape in [
             (raw + b"\0\0", [len(b) + 1]),
-            (raw[:1000], [500]),
             (npy([*b, 0], "u16"), [len(b) + 1]),
             (npy(b[1:], "u16"), [len(b) - 1]),
             (npy(b, "u16", [2, 2**16]), [2, 2**16]),
@@ -128,6 +134,66 @@ class Options(CompareTest):
             got = self.pair(raw, other, "--dtype u16", EVERY_WAY)
             self.assert_holds(got, status="shape", count=None)
             self.assertEqual((got["a"]["shape"], got["b"]["shape"]), ([len(b)], shape))
+
+    def test_an_endless_stream_is_read_only_past_the_other_side(self):
+        for other, count in [
+            (npy([0, 0]), 2),
+            (npy([0] * 600, shape=[20, 30]), 600),
+            (bytes(4000), 1000),
+            (tensors(x=[0], y=[0] * 3), 3),
+        ]:
+            for side, paths in ("a", ["/dev/zero", "-"]), ("b", ["-", "/dev/zero"]):
+                args = "compare", *paths, "--dtype=f32", "--device", DEVICE
+                same, out = self.answer(self.start(*args, "--json"), other)
+                (got,) = (p[side] for p in json.loads(out)["arrays"] if p[side])
+                self.assertEqual((same, got["shape"], got["longer_than"]), (False, None, count))
+                self.assertIn(f"[longer than {count}]", self.answer(self.start(*args), other)[1])
+
+    def test_for_one_side(self):
+        clean = b"n,v\na,1.5\nb,2\n"
+        saved = b"Title\n\nn;v\na;1,5\nb;2\nTotal;3,5\n"
+        options = "--skip-lines {0}:1-2 --totals {0}:yes --decimal {0}:comma"
+        self.assertTrue(self.compare(clean, saved, options.format("b"))["same"])
+        got = self.compare(saved, clean, options.format("a"))
+        want = [("a", "skip-lines", 1, 1), ("a", "totals", 1, 6)]
+        self.assertEqual((got["same"], [tuple(o.values()) for o in got["left_out"]]), (True, want))
+        raw = pack([1, 2], "f16"), b"...." + pack([1, 2], "i32", ">")
+        options = "--dtype f16 --dtype b:i32 --endian b:big --offset b:4"
+        self.assertTrue(self.compare(*raw, options)["same"])
+        self.assertEqual(self.pair(*[tensors(**{"b:0": [1]})] * 2, "--array b:0")["name"], "b:0")
+
+    def test_one_for_a_side_must_suit_that_side(self):
+        process = self.start_comparing(npy([1], "u8"), npy([1]), "--dtype b:u8")
+        self.assert_fails(process, "b: its content says f32")
+
+    def test_advice_is_for_the_file_at_fault(self):
+        clean = b"n,v\na,1\nb,2\nc,777\n"
+        for bad, advice in [
+            (b"n,v\na,1\nb,2\nTotal,3\n", "--totals {0}:yes to leave it out, or --totals {0}:no"),
+            (b"n,v\n,kg\na,1\n", "--skip-lines {0}:LINES; or choose other columns with --array\n"),
+            (b"n\tv\na\t1,5\n", "--decimal {0}:comma"),
+            (b"0,1\n0.5,2\n", "--header {0}:yes or --header {0}:no"),
+            (bytes(4), "--dtype {0}:f32"),
+        ]:
+            self.assert_fails(self.start_comparing(bad, clean), advice.format("a"))
+            self.assert_fails(self.start_comparing(clean, bad), advice.format("b"))
+
+    def test_raw_numbers_that_look_like_text_keep_their_type(self):
+        text = b"1\n2\n"
+        self.assert_fails(self.start_comparing(text, npy([1, 2], "u8"), "--dtype u8"), "a:little")
+        self.assert_fails(self.start_comparing(npy([1, 2], "f64"), text, "--dtype f64"), "b: ")
+        self.assertTrue(self.compare(text, npy(text, "u8"), "--dtype u8 --endian a:little")["same"])
+        self.assertTrue(self.compare(text, b"\1\2", "--dtype u8")["same"])
+
+    def test_two_named_pipes_from_one_writer(self):
+        self.file(npy([1, 2]), "w")
+        for name in "ab":
+            os.mkfifo(self.folder / name)
+        for opening in "3>a 4>b", "4>b 3>a":
+            process = self.start("compare", "a", "b", "--device", DEVICE)
+            script = f"exec {opening}; cat w >&3; cat w >&4"
+            subprocess.run(["sh", "-c", script], cwd=self.folder, timeout=PATIENCE, check=True)
+            self.assertTrue(self.answer(process)[0])
 
 
 class BadFiles(CompareTest):
@@ -172,6 +238,22 @@ class BadFiles(CompareTest):
         process.stdin.flush()
         os.truncate(self.folder / "data.npy", 2**23)
         self.assert_fails(process, "data.npy: shrank", feed=content[2**22 :])
+
+    def test_a_git_lfs_pointer(self):
+        pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:12ab\nsize 99\n"
+        self.assert_blamed(pointer, npy([1]), "git lfs pull")
+        self.file(pointer, "shard")
+        self.assert_fails(self.start_comparing(index({"x": "shard"}), npy([1])), "shard: is a Git")
+
+    def test_a_picture_spares_every_shard(self):
+        shard = tensors(x=[1])
+        self.file(shard, "s.png")
+        self.file(tensors(y=[1]), "t")
+        checkpoint = index({"x": "s.png", "y": "t"})
+        for chosen in "xy":
+            process = self.start_comparing(npy([2]), checkpoint, f"--array {chosen} --diff s.png")
+            self.assert_fails(process, "s.png: is an input")
+        self.assertEqual((self.folder / "s.png").read_bytes(), shard)
 
     def test_a_missing_file(self):
         self.assert_fails(self.start("compare", self.file(npy([1])), "gone"), "gone: No such file")

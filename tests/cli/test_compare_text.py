@@ -103,6 +103,41 @@ class Text(CompareTest):
         ]:
             self.assertIn(phrase, self.text(a, b, options))
 
+    def test_hints(self):
+        gray, rgb, rgba = (png(1, [[0] * n], colour) for n, colour in ((1, 0), (3, 2), (4, 6)))
+        nan, other_nan = npy([0, NAN]), npy_of_bytes("<f4", [2], pack([0, 0x7FC00001], "u32"))
+        pair = npy_of_bytes("<c8", [1], pack([1, 2], "f32"))
+        checkpoint = safetensors({"x": ("f32", [1]), "y": ("f32", [1])})
+        named, bare = b"# by hand\nx,y\n1,2\n", b"1,2\n"
+        for a, b, options, phrase in [
+            (gray, npy([0], "u8", [1, 1]), "", "save b with one too, as x[..., None]"),
+            (rgb, rgba, "", "Only b has a last channel such as alpha"),
+            (rgb, gray, "", "a has more channels"),
+            (checkpoint, npy([1]), "", "choose its counterpart in a with --array"),
+            (named, bare, "", "give --header b:yes"),
+            (bare, named, "", "give --skip-lines b:2"),
+            (bare, named, "--skip-lines b:2", "EQUAL"),
+            (
+                b"id,x\na,1\n",
+                b"id,x\na,1\nb,2\n",
+                "",
+                "text, not compared since the lengths differ",
+            ),
+            (nan, npy([0, 1]), "", "off by 0 among finite pairs"),
+            (nan, other_nan, "--bitwise", "Both are NaN at [1], but their bits differ"),
+            (pair, npy([1, 2], shape=[1, 2]), "", "Complex numbers in a only"),
+            (npy([1]), pair, "", "Complex numbers in b only"),
+            (b"1\n2\n", b"1\n777\n", "--totals yes", "Left out of b by --totals: line 2, '777'."),
+            (b"t\nu\n1\n", b"1\n", "--skip-lines a:2,1", "--skip-lines: line 1, 't', and 1 more."),
+        ]:
+            self.assertIn(phrase, self.text(a, b, options))
+
+    def test_wide_and_combining_characters_keep_the_columns(self):
+        names = {"\u540d\u524d\u540d": "  ", "e\u0301": " " * 7, "plain": "   "}
+        file = safetensors(dict.fromkeys(names, ("u8", [1])))
+        for name, padding in names.items():
+            self.assertIn(f"  {name}{padding}equal", self.text(file, file))
+
     def test_names_and_fields_stay_text(self):
         hostile = "\x1b[2J\t\n"
         a = safetensors({hostile: ("u8", [1]), "x": ("u8", [1])})
@@ -110,6 +145,8 @@ class Text(CompareTest):
             self.assertIn(r"\x1b[2J\x09\x0a", self.text(a, b, options))
         text = self.text("id,x\n\u202e,1\n".encode(), b"id,x\nq,1\n")
         self.assertIn(r"a '\xe2\x80\xae'", text)
+        marks = safetensors({"\u200e\u200f\u061c": ("u8", [1])})
+        self.assertIn(r"\xe2\x80\x8e\xe2\x80\x8f\xd8\x9c", self.text(marks, marks))
 
 
 if __name__ == "__main__":
