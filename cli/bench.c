@@ -10,7 +10,7 @@ static enum exit_status run(const struct invocation *call)
     int gpus = 0;
     if (call->device == ANYN_AUTO)
         (void)anyn_gpu_count(&gpus);
-    json_object *reports = json_object_new_array();
+    json_object *reports = json_list();
     for (int gpu = -1; gpu < gpus; gpu++) {
         struct bench_report report;
         request.device = gpu >= 0                    ? ANYN_GPU(gpu)
@@ -21,11 +21,11 @@ static enum exit_status run(const struct invocation *call)
             return complain();
         }
         if (call->json)
-            json_object_array_add(reports, bench_json(&report));
+            json_append(reports, bench_json(&report));
         else
             bench_write_text(stdout, &report);
     }
-    json_object *whole = json_object_new_object();
+    json_object *whole = json_record();
     json_set(whole, "devices", reports);
     if (call->json)
         print_json(whole);

@@ -19,7 +19,7 @@ static enum exit_status deliver(const struct invocation *call, const struct comp
     if (png->size != 0 && picture_file_write(request.picture_name, png) != ANYN_OK)
         return complain();
     if (call->json)
-        print_json(compare_json(report));
+        compare_write_json(stdout, report);
     else
         compare_write_text(stdout, report);
     return report->same ? EXIT_YES : EXIT_NO;

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 #include "cli/options.h"
 #include "core/status.h"
+#include "jobs/shortage.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -50,6 +51,10 @@ int main(int argc, char **argv)
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
     signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
     enum exit_status status = dispatch(argc, argv);
+    if (status != EXIT_ERROR && shortage_noted()) {
+        set_message("out of memory: the report is incomplete");
+        return complain();
+    }
     if (status != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout) || fclose(stdout) != 0)) {
         set_message("cannot write to standard output: %s", strerror(errno));
         return complain();

@@ -11,7 +11,5 @@ enum exit_status complain(void)
 
 void print_json(json_object *report)
 {
-    puts(json_object_to_json_string_ext(report, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
-                                                    JSON_C_TO_STRING_NOSLASHESCAPE));
-    json_object_put(report);
+    json_write(&(struct json_writer){.out = stdout}, NULL, report);
 }

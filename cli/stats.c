@@ -22,7 +22,7 @@ static enum exit_status run(const struct invocation *call)
         return complain();
 
     if (call->json)
-        print_json(stats_json(&report));
+        stats_write_json(stdout, &report);
     else
         stats_write_text(stdout, &report);
     stats_free(&report);

@@ -40,6 +40,16 @@ bool array_is_in_c_order(const struct array *array)
     return long_axes <= 1;
 }
 
+bool arrays_share_other_order(const struct array *a, const struct array *b)
+{
+    return order_of(a) != C_ORDER && order_of(a) == order_of(b);
+}
+
+int array_axis_stored_as(const struct array *array, int stored_axis)
+{
+    return axis_of_rank(order_of(array), array->shape.axes, array->shape.axes - 1 - stored_axis);
+}
+
 /* ---- Cutting ------------------------------------------------------------------------------- */
 
 struct run {
@@ -100,6 +110,20 @@ struct tiling tiling_of(const struct array *a, const struct array *b, uint64_t m
     return tiling;
 }
 
+struct tiling tiling_as_stored(const struct array *array, uint64_t most)
+{
+    const struct shape *whole = &array->shape;
+    struct tiling tiling = {whole, *whole, 1};
+    for (int rank = 0; rank < whole->axes; rank++) {
+        int axis = axis_of_rank(order_of(array), whole->axes, rank);
+        uint64_t parts = divide_up(whole->extents[axis], most);
+        tiling.size.extents[axis] = divide_up(whole->extents[axis], parts);
+        tiling.count *= divide_up(whole->extents[axis], tiling.size.extents[axis]);
+        most = parts == 1 ? most / whole->extents[axis] : 1;
+    }
+    return tiling;
+}
+
 struct tile tile_at(const struct tiling *tiling, uint64_t index)
 {
     const struct shape *whole = tiling->whole;
@@ -132,6 +156,11 @@ static uint64_t locate_in(enum order order, const struct tile *tile, uint64_t el
 uint64_t tile_locate(const struct tile *tile, uint64_t element)
 {
     return locate_in(C_ORDER, tile, element);
+}
+
+uint64_t tile_stored_at(const struct tile *tile, const struct array *array)
+{
+    return locate_in(order_of(array), tile, 0);
 }
 
 /* ---- Transposing --------------------------------------------------------------------------- */
@@ -221,6 +250,38 @@ static void transpose(struct transposition *work, char *to, const char *from)
     widest->extent = extent;
 }
 
+/* The destination is the whole of a tile of this size. */
+static void start_transposition(struct transposition *work, const struct shape *size,
+                                const struct array *array)
+{
+    work->axis_count = size->axes;
+    size_t stride = work->element_bytes = size_of(array->dtype);
+    for (int axis = size->axes - 1; axis >= 0; axis--) {
+        work->axes[axis].to_stride = stride;
+        stride *= size->extents[axis];
+    }
+}
+
+static void transpose_part(struct transposition *work, const struct shape *size, enum order order,
+                           char *to, const char *from)
+{
+    size_t stride = work->element_bytes;
+    for (int rank = 0; rank < size->axes; rank++) {
+        int axis = axis_of_rank(order, size->axes, rank);
+        work->axes[axis].extent = size->extents[axis];
+        work->axes[axis].from_stride = stride;
+        stride *= size->extents[axis];
+    }
+    transpose(work, to, from);
+}
+
+void tile_transpose(const struct tile *tile, const struct array *array, char *to, const char *from)
+{
+    struct transposition work;
+    start_transposition(&work, &tile->size, array);
+    transpose_part(&work, &tile->size, order_of(array), to, from);
+}
+
 /* ---- Reading ------------------------------------------------------------------------------- */
 
 /* A tile that is read in slabs, each of which is transposed while it is still in cache. */
@@ -251,14 +312,7 @@ static anyn_status read_slab(struct slabs *slabs, char *to)
 {
     const struct tile *slab = &slabs->slab;
     TRY(read_runs(slab, slabs->array, slabs->spare, &slabs->got));
-    size_t stride = slabs->work.element_bytes;
-    for (int rank = 0; rank < slab->size.axes; rank++) {
-        int axis = axis_of_rank(slabs->order, slab->size.axes, rank);
-        slabs->work.axes[axis].extent = slab->size.extents[axis];
-        slabs->work.axes[axis].from_stride = stride;
-        stride *= slab->size.extents[axis];
-    }
-    transpose(&slabs->work, to, slabs->spare);
+    transpose_part(&slabs->work, &slab->size, slabs->order, to, slabs->spare);
     return ANYN_OK;
 }
 
@@ -303,12 +357,7 @@ anyn_status tile_read(const struct tile *tile, const struct array *array, char *
     if (array_is_in_c_order(array))
         return read_runs(tile, array, buffer, got);
     struct slabs slabs = {array, order_of(array), *tile, .spare = spare};
-    slabs.work.axis_count = tile->size.axes;
-    size_t stride = slabs.work.element_bytes = size_of(array->dtype);
-    for (int axis = tile->size.axes - 1; axis >= 0; axis--) {
-        slabs.work.axes[axis].to_stride = stride;
-        stride *= tile->size.extents[axis];
-    }
+    start_transposition(&slabs.work, &tile->size, array);
     TRY(read_slabs(&slabs, buffer));
     *got = slabs.got;
     return ANYN_OK;

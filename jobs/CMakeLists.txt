@@ -1,9 +1,9 @@
 add_library(anyn_jobs STATIC
-  digits.c grid.c json.c names.c number.c settings.c
+  digits.c grid.c json.c names.c number.c settings.c shortage.c
   fold.c scan.c spool.c
   bench.c bench_report.c
   compare.c compare_hints.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c
-  compare_rule.c compare_sides.c compare_text.c
+  compare_rule.c compare_sides.c compare_text.c compare_tiles.c
   devices.c devices_report.c
   plan.c plan_report.c
   stats.c stats_report.c)

@@ -34,25 +34,25 @@ void bench_write_text(FILE *out, const struct bench_report *report)
 
 json_object *bench_json(const struct bench_report *report)
 {
-    json_object *results = json_object_new_array();
+    json_object *results = json_list();
     for (const struct bench_row *row = report->rows; row < report->rows + report->row_count;
          row++) {
         for (int type = 0; type < BENCH_TYPES; type++) {
             if (row->speeds[type] == 0)
                 continue;
-            json_object *result = json_object_new_object();
+            json_object *result = json_record();
             json_set(result, "operation", json_text(row->operation));
             json_set(result, "dtype", json_text(anyn_dtype_name(report->dtypes[type])));
             json_set(result, "bytes_per_second", json_float(round(row->speeds[type])));
             json_set(result, "share", json_float(row->speeds[type] / report->ceiling));
-            json_object_array_add(results, result);
+            json_append(results, result);
         }
     }
-    json_object *object = json_object_new_object();
+    json_object *object = json_record();
     json_set(object, "device", json_text(device_name(report->device).text));
     json_set(object, "description", json_text(report->description));
     json_set(object, "bytes", json_integer(report->bytes));
-    json_set(object, "cached", json_object_new_boolean(report->is_cached));
+    json_set(object, "cached", json_flag(report->is_cached));
     json_set(object, "ceiling", json_float(round(report->ceiling)));
     json_set(object, "results", results);
     return object;

@@ -5,6 +5,7 @@
 #include "jobs/compare_inputs.h"
 #include "jobs/compare_marks.h"
 #include "jobs/compare_pairs.h"
+#include "jobs/compare_tiles.h"
 #include "jobs/devices.h"
 #include "jobs/fold.h"
 #include "jobs/names.h"
@@ -14,6 +15,8 @@
 struct tally {
     anyn_compare_partial partial;
     uint64_t mismatches_marked, pixel_mismatches;
+    bool is_tiled;
+    anyn_report places; /* if so */
 };
 
 static bool is_drawn(const struct compare_report *report, const struct pair *pair)
@@ -21,13 +24,33 @@ static bool is_drawn(const struct compare_report *report, const struct pair *pai
     return report->picture_name && pair_has_figures(pair);
 }
 
+static anyn_comparison comparison_for(const struct compare_report *report, const struct item *item)
+{
+    return comparison_of(&report->rule, item->arrays[0], item->arrays[1]);
+}
+
 static anyn_status start(void *context, void *partial, const struct item *item)
 {
-    const struct compare_report *report = context;
     struct tally *tally = partial;
-    anyn_comparison comparison = comparison_of(&report->rule, item->arrays[0], item->arrays[1]);
+    anyn_comparison comparison = comparison_for(context, item);
     tally->mismatches_marked = tally->pixel_mismatches = 0;
-    return anyn_compare_start(&tally->partial, &comparison);
+    tally->is_tiled = item_is_tiled(item);
+    return tally->is_tiled ? tiles_start(&tally->partial, &tally->places, item, comparison)
+                           : anyn_compare_start(&tally->partial, &comparison);
+}
+
+static anyn_status mark_run(struct compare_report *report, struct tally *tally, struct chunk run)
+{
+    anyn_comparison comparison = comparison_for(report, run.item);
+    uint64_t *marks = run.spare;
+    TRY(compare_mark(marks, run.data[0], run.data[1], run.count, &comparison));
+    uint64_t channels = item_channels(run.item);
+    uint64_t pixels = run.count / channels;
+    marks_to_pixels(marks, pixels, channels);
+    tally->pixel_mismatches += marks_count(marks, 0, pixels);
+    if (is_drawn(report, run.item->owner))
+        picture_mark(&report->picture, marks, run.first / channels, pixels);
+    return ANYN_OK;
 }
 
 /* Counts the pixels of the chunk just added and draws them, if it had any mismatch. */
@@ -38,17 +61,18 @@ static anyn_status mark(struct compare_report *report, struct tally *tally, stru
     if (so_far.mismatches == tally->mismatches_marked)
         return ANYN_OK;
     tally->mismatches_marked = so_far.mismatches;
+    if (!chunk.tile)
+        return mark_run(report, tally, chunk);
 
-    const struct item *item = chunk.item;
-    anyn_comparison comparison = comparison_of(&report->rule, item->arrays[0], item->arrays[1]);
-    uint64_t *marks = chunk.spare;
-    TRY(compare_mark(marks, chunk.data[0], chunk.data[1], chunk.count, &comparison));
-    uint64_t channels = item_channels(item);
-    uint64_t pixels = chunk.count / channels;
-    marks_to_pixels(marks, pixels, channels);
-    tally->pixel_mismatches += marks_count(marks, 0, pixels);
-    if (is_drawn(report, item->owner))
-        picture_mark(&report->picture, marks, chunk.first / channels, pixels);
+    struct chunk run = chunk;
+    run.count = chunk.tile->run_count;
+    for (uint64_t at = 0; at < chunk.count; at += run.count) {
+        run.first = tile_locate(chunk.tile, at);
+        for (int side = 0; side < SIDES; side++)
+            run.data[side] =
+                (const char *)chunk.data[side] + at * size_of(chunk.item->arrays[side]->dtype);
+        TRY(mark_run(report, tally, run));
+    }
     return ANYN_OK;
 }
 
@@ -56,11 +80,14 @@ static anyn_status add(void *context, void *partial, struct chunk chunk)
 {
     struct compare_report *report = context;
     struct tally *tally = partial;
-    const struct pair *pair = chunk.item->owner;
     anyn_options options = {.device = report->device, .threads = 1};
-    TRY(anyn_compare_add(&tally->partial, chunk.data[0], chunk.data[1], chunk.count, chunk.first,
-                         &options));
-    return pair_has_pixels(pair) || is_drawn(report, pair) ? mark(report, tally, chunk) : ANYN_OK;
+    if (chunk.tile)
+        TRY(tiles_add(&tally->partial, &tally->places, chunk, comparison_for(report, chunk.item),
+                      &options));
+    else
+        TRY(anyn_compare_add(&tally->partial, chunk.data[0], chunk.data[1], chunk.count,
+                             chunk.first, &options));
+    return chunk.item->is_marked ? mark(report, tally, chunk) : ANYN_OK;
 }
 
 static anyn_status merge(void *partial, const void *other)
@@ -68,6 +95,8 @@ static anyn_status merge(void *partial, const void *other)
     struct tally *tally = partial;
     const struct tally *more = other;
     tally->pixel_mismatches += more->pixel_mismatches;
+    if (tally->is_tiled)
+        tiles_merge_places(&tally->places, &more->places);
     return anyn_compare_merge(&tally->partial, &more->partial);
 }
 
@@ -75,8 +104,12 @@ static anyn_status finish(const void *partial, const struct item *item)
 {
     const struct tally *tally = partial;
     struct pair *pair = item->owner;
+    anyn_report figures;
+    TRY(anyn_compare_finish(&tally->partial, &figures));
+    if (tally->is_tiled)
+        tiles_finish(&figures, &tally->places, item);
     pair->pixel_mismatches = tally->pixel_mismatches;
-    return anyn_compare_finish(&tally->partial, &pair->figures);
+    return pair_keep_figures(pair, &figures);
 }
 
 /* ---- The route through the files ----------------------------------------------------------- */
@@ -162,8 +195,12 @@ static anyn_status compare_along(struct compare_report *report, struct route *ro
     static const struct reducer reducer = {sizeof(struct tally), start, add, merge, finish};
     for (struct pair *pair = report->pairs; pair < report->pairs + report->pair_count; pair++)
         if (pair->was_compared)
-            route->items[route->item_count++] =
-                (struct item){{pair->arrays[0], pair->arrays[1]}, pair_has_pixels(pair), pair};
+            route->items[route->item_count++] = (struct item){
+                .arrays = {pair->arrays[0], pair->arrays[1]},
+                .whole_pixels = pair_has_pixels(pair),
+                .is_marked = pair_has_pixels(pair) || is_drawn(report, pair),
+                .owner = pair,
+            };
     TRY(start_picture(report, route));
     TRY(suit_pipes(route));
     TRY(fold(scanner, route, &reducer, report));
@@ -227,6 +264,8 @@ void compare_free(struct compare_report *report)
         for (size_t i = 0; i < report->pair_count; i++)
             free(report->pairs[i].fields[side]);
     }
+    for (size_t i = 0; i < report->pair_count; i++)
+        free(report->pairs[i].figures.region);
     free(report->pairs);
     free(report->worst_first);
     picture_free(&report->picture);

@@ -23,12 +23,21 @@ struct compare_request {
 /* The worst first. */
 enum verdict { SHAPES_DIFFER, DIFFERENT, ONLY_IN_A, ONLY_IN_B, CLOSE, EQUAL, VERDICTS };
 
+/* An anyn_report without its room for 64 axes, since a checkpoint may have 200,000 pairs. */
+struct figures {
+    double rtol, atol, rmse;
+    uint64_t count, unequal, mismatches, nonfinite_mismatches, matched_nans;
+    anyn_pair first, first_nonfinite;
+    anyn_error max_abs, max_rel, max_ulps;
+    uint64_t (*region)[2]; /* NULL if there is no finite mismatch */
+};
+
 /* An array and its counterpart, of which one may be NULL. */
 struct pair {
     struct array *arrays[SIDES];
     enum verdict verdict;
-    bool was_compared;   /* element by element; for what is not numbers, byte by byte */
-    anyn_report figures; /* if so */
+    bool was_compared;      /* element by element; for what is not numbers, byte by byte */
+    struct figures figures; /* if so */
     uint64_t pixel_mismatches;
 
     /* The first fields that differ, in two columns of text; otherwise NULL. */
@@ -55,7 +64,7 @@ anyn_status compare_run(const struct compare_request *request, struct compare_re
 void compare_free(struct compare_report *report);
 
 void compare_write_text(FILE *out, const struct compare_report *report);
-json_object *compare_json(const struct compare_report *report);
+void compare_write_json(FILE *out, const struct compare_report *report);
 
 static inline const char *pair_name(const struct pair *pair)
 {
@@ -83,11 +92,6 @@ static inline uint64_t pair_pixel_count(const struct pair *pair)
 static inline bool pair_is_of_integers(const struct pair *pair)
 {
     return !is_float(pair->arrays[0]->dtype) && !is_float(pair->arrays[1]->dtype);
-}
-
-static inline bool has_finite_mismatches(const anyn_report *figures)
-{
-    return figures->mismatches > figures->nonfinite_mismatches;
 }
 
 #endif

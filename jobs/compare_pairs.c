@@ -93,6 +93,33 @@ anyn_status pairs_make(struct compare_report *report)
 
 /* ---- Judging ------------------------------------------------------------------------------- */
 
+anyn_status pair_keep_figures(struct pair *pair, const anyn_report *report)
+{
+    pair->figures = (struct figures){
+        .rtol = report->rtol,
+        .atol = report->atol,
+        .rmse = report->rmse,
+        .count = report->count,
+        .unequal = report->unequal,
+        .mismatches = report->mismatches,
+        .nonfinite_mismatches = report->nonfinite_mismatches,
+        .matched_nans = report->matched_nans,
+        .first = report->first,
+        .first_nonfinite = report->first_nonfinite,
+        .max_abs = report->max_abs,
+        .max_rel = report->max_rel,
+        .max_ulps = report->max_ulps,
+    };
+    if (report->mismatches == report->nonfinite_mismatches)
+        return ANYN_OK;
+    size_t bytes = max_u64(pair->arrays[0]->shape.axes, 1) * sizeof *report->region;
+    pair->figures.region = malloc(bytes);
+    if (!pair->figures.region)
+        return out_of_memory();
+    memcpy(pair->figures.region, report->region, bytes);
+    return ANYN_OK;
+}
+
 anyn_status pair_keep_differing_fields(struct pair *pair)
 {
     if (!pair->was_compared || !is_text_column(pair->arrays[0]) || pair->figures.mismatches == 0)

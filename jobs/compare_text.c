@@ -155,7 +155,7 @@ static bool has_other_content(const struct pair *pair)
            (pair->arrays[1] && pair->arrays[1]->not_numbers);
 }
 
-static void write_tolerance(FILE *out, const anyn_report *figures)
+static void write_tolerance(FILE *out, const struct figures *figures)
 {
     fputs("|a-b| <= ", out);
     if (figures->atol != 0)
@@ -168,7 +168,7 @@ static void write_tolerance(FILE *out, const anyn_report *figures)
 static void write_rule(FILE *out, const struct compare_report *report)
 {
     const struct compare_rule *rule = &report->rule;
-    const anyn_report *applied = NULL;
+    const struct figures *applied = NULL;
     bool varies = false;
     for (const struct pair *pair = report->pairs; pair < report->pairs + report->pair_count; pair++)
         if (pair_has_figures(pair)) {
@@ -207,7 +207,7 @@ static void write_share(FILE *out, uint64_t part, uint64_t whole)
 
 static void write_matching(FILE *out, const struct pair *pair)
 {
-    const anyn_report *figures = &pair->figures;
+    const struct figures *figures = &pair->figures;
     write_label(out, "matching");
     write_share(out, figures->count - figures->mismatches, figures->count);
     if (figures->unequal != figures->mismatches)
@@ -250,7 +250,7 @@ static void write_nonfinite(FILE *out, const struct pair *pair)
 
 static void write_mismatches(FILE *out, const struct pair *pair)
 {
-    const anyn_report *figures = &pair->figures;
+    const struct figures *figures = &pair->figures;
     uint64_t finite = figures->mismatches - figures->nonfinite_mismatches;
     bool has_both = finite != 0 && figures->nonfinite_mismatches != 0;
     write_label(out, "mismatches");
@@ -277,7 +277,7 @@ static void write_values(FILE *grid, const char *label, const struct pair *pair,
 
 static void write_errors(FILE *grid, const struct pair *pair)
 {
-    const anyn_report *figures = &pair->figures;
+    const struct figures *figures = &pair->figures;
     if (figures->max_abs.error == 0) {
         write_label(grid, "worst");
         if (figures->max_abs.at.index == ANYN_NO_INDEX)
@@ -412,7 +412,7 @@ static void write_count_remark(FILE *grid, const char **lead, uint64_t count, co
 static void write_row_figures(FILE *grid, const struct compare_report *report,
                               const struct pair *pair)
 {
-    const anyn_report *figures = &pair->figures;
+    const struct figures *figures = &pair->figures;
     fprintf(grid, "%s", count_text(figures->mismatches).text);
     if (figures->mismatches != 0)
         fprintf(grid, " (%s%%)", percent_digits(figures->mismatches, figures->count).text);

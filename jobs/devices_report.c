@@ -64,7 +64,7 @@ static json_object *extents_json(const int32_t *extents)
 
 static json_object *gpu_json(int device, const anyn_gpu_info *gpu)
 {
-    json_object *entry = json_object_new_object();
+    json_object *entry = json_record();
     json_set(entry, "device", json_text(device_name(device).text));
     json_set(entry, "name", json_text(gpu->name));
     json_set(entry, "capability", json_text(version_text(gpu->major, gpu->minor).text));
@@ -88,7 +88,7 @@ static json_object *gpu_json(int device, const anyn_gpu_info *gpu)
 
 static json_object *cpu_json(const anyn_cpu_info *cpu)
 {
-    json_object *entry = json_object_new_object();
+    json_object *entry = json_record();
     json_set(entry, "instruction_set", json_text(cpu->instruction_set));
     json_set(entry, "threads", json_integer(cpu->threads));
     return entry;
@@ -96,10 +96,10 @@ static json_object *cpu_json(const anyn_cpu_info *cpu)
 
 json_object *devices_json(const struct devices_report *report)
 {
-    json_object *gpus = json_object_new_array();
+    json_object *gpus = json_list();
     for (int i = 0; i < report->gpu_count; i++)
-        json_object_array_add(gpus, gpu_json(report->first_gpu + i, &report->gpus[i]));
-    json_object *root = json_object_new_object();
+        json_append(gpus, gpu_json(report->first_gpu + i, &report->gpus[i]));
+    json_object *root = json_record();
     json_set(root, "cpu", report->has_cpu ? cpu_json(&report->cpu) : NULL);
     json_set(root, "gpus", gpus);
     json_set(root, "why_no_gpu", report->why_no_gpu[0] ? json_text(report->why_no_gpu) : NULL);

@@ -2,6 +2,7 @@
 
 #include "core/shared.h"
 #include "jobs/names.h"
+#include "jobs/shortage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +13,16 @@ enum {
     GAP = 2
 };
 
+/* open_memstream would drop what it has no room for, and give no sign. */
+static ssize_t keep_cells(void *text, const char *data, size_t bytes)
+{
+    return shortage_note(buffer_append(text, data, bytes) == ANYN_OK) ? (ssize_t)bytes : 0;
+}
+
 FILE *grid_start(struct grid *grid, FILE *out)
 {
     *grid = (struct grid){.out = out};
-    grid->cells = open_memstream(&grid->text, &grid->bytes);
+    grid->cells = fopencookie(&grid->text, "w", (cookie_io_functions_t){.write = keep_cells});
     return grid->cells ? grid->cells : out; /* without memory, the tabs will do */
 }
 
@@ -41,8 +48,11 @@ void grid_finish(struct grid *grid)
     if (!grid->cells)
         return;
     int widths[MAX_COLUMNS] = {0};
+    fputc('\0', grid->cells);
     fclose(grid->cells);
-    lay_out(grid->text, widths, NULL);
-    lay_out(grid->text, widths, grid->out);
-    free(grid->text);
+    if (!shortage_noted()) {
+        lay_out(grid->text.data, widths, NULL);
+        lay_out(grid->text.data, widths, grid->out);
+    }
+    free(grid->text.data);
 }

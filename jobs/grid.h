@@ -3,12 +3,13 @@
 #ifndef ANYN_JOBS_GRID_H
 #define ANYN_JOBS_GRID_H
 
+#include "formats/buffer.h"
+
 #include <stdio.h>
 
 struct grid {
     FILE *out, *cells;
-    char *text;
-    size_t bytes;
+    struct buffer text;
 };
 
 FILE *grid_start(struct grid *grid, FILE *out);

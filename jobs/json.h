@@ -1,4 +1,5 @@
-/* The JSON forms that every report shares. To json-c, NULL is null. */
+/* The JSON forms that every report shares. To json-c, NULL is null, so these note a want of memory
+ * as a shortage, after which nothing more is written. */
 #ifndef ANYN_JOBS_JSON_H
 #define ANYN_JOBS_JSON_H
 
@@ -6,6 +7,11 @@
 #include "formats/shape.h"
 
 #include <json-c/json.h>
+#include <stdio.h>
+
+json_object *json_record(void);
+json_object *json_list(void);
+json_object *json_flag(bool value);
 
 /* Exact however long. */
 json_object *json_integer(int128 value);
@@ -25,5 +31,19 @@ json_object *json_shape(const struct shape *shape);
 
 /* The object takes `value` over, and keeps `key` itself, which must be a literal. */
 void json_set(json_object *object, const char *key, json_object *value);
+void json_append(json_object *list, json_object *value);
+
+/* Writes a document piece by piece, since json-c takes kilobytes to hold a report on one array.
+ * Start from zeros and a stream. A key needs no escapes; it is NULL outside a record. */
+struct json_writer {
+    FILE *out;
+    int depth;
+    bool has_value; /* in the innermost record or list */
+};
+void json_open(struct json_writer *writer, const char *key, char bracket);
+void json_close(struct json_writer *writer, char bracket);
+
+/* Frees the value. */
+void json_write(struct json_writer *writer, const char *key, json_object *value);
 
 #endif

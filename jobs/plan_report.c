@@ -91,41 +91,41 @@ static json_object *geometry_json(const uint64_t extents[3])
 
 static json_object *findings_json(const anyn_verdict *verdict)
 {
-    json_object *list = json_object_new_array();
+    json_object *list = json_list();
     for (const anyn_finding *finding = verdict->findings;
          finding < verdict->findings + verdict->count; finding++) {
-        json_object *entry = json_object_new_object();
+        json_object *entry = json_record();
         json_set(entry, "code", json_text(finding->code));
         json_set(entry, "severity", json_text(severity(finding)));
         json_set(entry, "message", json_text(finding->message));
-        json_object_array_add(list, entry);
+        json_append(list, entry);
     }
     return list;
 }
 
 static json_object *ranking_json(const anyn_ranking *ranking)
 {
-    json_object *list = json_object_new_array();
+    json_object *list = json_list();
     for (const anyn_timing *row = ranking->timings; row < ranking->timings + ranking->count;
          row++) {
-        json_object *entry = json_object_new_object();
+        json_object *entry = json_record();
         json_set(entry, "blocks", json_integer(row->blocks));
         json_set(entry, "threads", json_integer(row->threads));
         json_set(entry, "seconds", json_float(row->seconds));
-        json_set(entry, "planned", json_object_new_boolean(row->planned));
-        json_set(entry, "given", json_object_new_boolean(row->given));
-        json_object_array_add(list, entry);
+        json_set(entry, "planned", json_flag(row->planned));
+        json_set(entry, "given", json_flag(row->given));
+        json_append(list, entry);
     }
     return list;
 }
 
 json_object *plan_json(const struct plan_report *report)
 {
-    json_object *root = json_object_new_object();
-    json_set(root, "ok", json_object_new_boolean(report->verdict.ok));
+    json_object *root = json_record();
+    json_set(root, "ok", json_flag(report->verdict.ok));
     json_set(root, "grid", geometry_json(report->launch.grid));
     json_set(root, "block", geometry_json(report->launch.block));
-    json_set(root, "grid_stride", json_object_new_boolean(report->launch.grid_stride));
+    json_set(root, "grid_stride", json_flag(report->launch.grid_stride));
     json_set(root, "limits", json_text(report->verdict.limits));
     json_set(root, "findings", findings_json(&report->verdict));
     json_set(root, "sweep", report->ranking.count != 0 ? ranking_json(&report->ranking) : NULL);

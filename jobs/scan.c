@@ -3,7 +3,6 @@
 #include "core/dtype.h"
 #include "cpu/threads.h"
 #include "formats/blame.h"
-#include "formats/tiles.h"
 #include "jobs/failure.h"
 
 #include <pthread.h>
@@ -11,17 +10,19 @@
 enum {
     CPU_CHUNK_BYTES = 256 << 10, /* stays in any recent core's L2 from the read to the loop */
     GPU_CHUNK_BYTES = 4 << 20,   /* takes the bus many times longer than a launch takes */
-    TILE_BYTES = 2 << 20,       /* of each side; a read of fewer than its root is mostly overhead */
-    SMALL_ITEMS_PER_CHUNK = 32, /* take as long as one chunk, however small they are */
+    TILE_BYTES = 2 << 20, /* of each side; a read of fewer than its root is mostly overhead */
+    STORED_TILE_BYTES = 256 << 10, /* each tile seeks its largest errors afresh */
+    SMALL_ITEMS_PER_CHUNK = 32,    /* take as long as one chunk, however small they are */
     CACHE_LINE = 64
 };
 
 /* The most workers that are worth their memory. */
 enum {
-    CPU_WORKERS = 32,  /* over 100 GB/s between them; each one's stack counts towards RLIMIT_DATA */
-    GPU_WORKERS = 8,   /* enough to fill the bus; pinning more memory costs time */
-    TILE_WORKERS = 6,  /* with three tiles each */
-    STREAM_WORKERS = 4 /* only one reads a side at a time, and the rest need only keep up */
+    CPU_WORKERS = 32, /* over 100 GB/s between them; each one's stack counts towards RLIMIT_DATA */
+    GPU_WORKERS = 8,  /* enough to fill the bus; pinning more memory costs time */
+    TILE_WORKERS = 6, /* with three tiles each */
+    STORED_TILE_WORKERS = 16, /* likewise, but smaller ones */
+    STREAM_WORKERS = 4        /* only one reads a side at a time, and the rest need only keep up */
 };
 
 /* What the workers share. */
@@ -46,10 +47,9 @@ struct pass {
     uint64_t next, end;      /* its tiles, or else its elements, that no worker has taken yet */
 };
 
-/* What a worker reads at once: a chunk, or a tile that makes several. */
+/* What a worker reads at once. */
 struct piece {
     struct chunk chunk;
-    bool is_tile;
     struct tile tile;
 };
 
@@ -89,14 +89,25 @@ static bool is_streamed(const struct item *item, int side)
     return item->arrays[side] && array_is_streamed(item->arrays[side]);
 }
 
-static bool has_other_order(const struct item *item)
+bool item_is_tiled(const struct item *item)
 {
     return !array_is_in_c_order(item->arrays[0]) || !array_is_in_c_order(item->arrays[1]);
 }
 
+bool item_keeps_order(const struct item *item)
+{
+    return !item->is_marked && arrays_share_other_order(item->arrays[0], item->arrays[1]);
+}
+
+/* Whether its tiles are gathered from many runs. */
+static bool is_gathered(const struct route *route, const struct item *item)
+{
+    return route->in_c_order && item_is_tiled(item) && !item_keeps_order(item);
+}
+
 static bool is_tiled(const struct route *route, const struct item *item)
 {
-    return route->in_c_order && has_other_order(item);
+    return route->in_c_order && item_is_tiled(item);
 }
 
 uint64_t item_channels(const struct item *item)
@@ -113,7 +124,7 @@ static uint64_t elements_in(const struct item *item, size_t bytes)
 
 bool item_needs_seeking(const struct item *item)
 {
-    return has_other_order(item) && item_count(item) > elements_in(item, TILE_BYTES);
+    return item_is_tiled(item) && item_count(item) > elements_in(item, TILE_BYTES);
 }
 
 static size_t chunk_bytes(const struct scanner *scanner)
@@ -125,16 +136,23 @@ static size_t chunk_bytes(const struct scanner *scanner)
 static uint64_t piece_count(const struct pass *pass, const struct item *item)
 {
     size_t sides = item->arrays[0] && item->arrays[1] ? 2 : 1;
-    bool tiled = is_tiled(pass->route, item);
-    return elements_in(item, tiled ? TILE_BYTES : chunk_bytes(pass->scanner) / sides);
+    size_t bytes = chunk_bytes(pass->scanner) / sides;
+    if (!is_tiled(pass->route, item))
+        return elements_in(item, bytes);
+    /* A stream must be one tile. */
+    if (!item_keeps_order(item) || is_streamed(item, 0) || is_streamed(item, 1))
+        return elements_in(item, TILE_BYTES);
+    return elements_in(item, max_u64(bytes, STORED_TILE_BYTES));
 }
 
 unsigned scan_workers(const struct scanner *scanner, const struct route *route)
 {
     unsigned most = scanner->device == ANYN_CPU ? CPU_WORKERS : GPU_WORKERS;
     for (const struct item *item = route->items; item < route->items + route->item_count; item++) {
-        if (is_tiled(route, item))
+        if (is_gathered(route, item))
             most = min_u64(most, TILE_WORKERS);
+        else if (is_tiled(route, item))
+            most = min_u64(most, STORED_TILE_WORKERS);
         if (is_streamed(item, 0) || is_streamed(item, 1))
             most = min_u64(most, STREAM_WORKERS);
     }
@@ -167,9 +185,11 @@ static anyn_status change_item(struct pass *pass)
     pass->tiling.count = pass->next = pass->end = 0;
     if (!item)
         return ANYN_OK;
-    if (is_tiled(route, item))
+    if (is_gathered(route, item))
         pass->tiling = tiling_of(item->arrays[0], item->arrays[1], piece_count(pass, item),
                                  item->whole_pixels);
+    else if (is_tiled(route, item))
+        pass->tiling = tiling_as_stored(item->arrays[0], piece_count(pass, item));
     pass->end = pass->tiling.count ? pass->tiling.count : item_count(item);
     return step_streams(pass, array_begin);
 }
@@ -197,9 +217,10 @@ static void claim(struct pass *pass, struct piece *piece)
 
     struct chunk *chunk = &piece->chunk;
     chunk->item = pass->item;
-    piece->is_tile = pass->tiling.count != 0;
-    if (piece->is_tile) {
+    chunk->tile = pass->tiling.count != 0 ? &piece->tile : NULL;
+    if (chunk->tile) {
         piece->tile = tile_at(&pass->tiling, pass->next++);
+        chunk->first = tile_stored_at(chunk->tile, pass->item->arrays[0]);
         chunk->count = piece->tile.count;
     } else {
         chunk->first = pass->next;
@@ -218,8 +239,9 @@ static anyn_status read_side(struct pass *pass, struct piece *piece, int side)
     struct array *array = chunk->item->arrays[side];
     char *buffer = (char *)chunk->data[side];
     size_t got;
-    TRY(piece->is_tile ? tile_read(&piece->tile, array, buffer, chunk->spare, &got)
-                       : array_read(array, chunk->first, chunk->count, buffer, &got));
+    TRY(is_gathered(pass->route, chunk->item)
+            ? tile_read(chunk->tile, array, buffer, chunk->spare, &got)
+            : array_read(array, chunk->first, chunk->count, buffer, &got));
     if (got == chunk->count)
         return ANYN_OK;
     chunk->count = got;
@@ -255,20 +277,12 @@ static void read_piece(struct pass *pass, struct piece *piece)
             read_side_unless_failed(pass, piece, side);
 }
 
-static anyn_status visit_piece(const struct pass *pass, const struct piece *piece, unsigned worker)
+void chunk_transpose(struct chunk chunk)
 {
-    struct chunk run = piece->chunk;
-    if (!piece->is_tile)
-        return run.count == 0 ? ANYN_OK : pass->visit(pass->context, run, worker);
-    run.count = piece->tile.run_count;
-    for (uint64_t at = 0; at < piece->tile.count; at += run.count) {
-        run.first = tile_locate(&piece->tile, at);
-        for (int side = 0; side < SIDES; side++)
-            run.data[side] =
-                (const char *)piece->chunk.data[side] + at * element_bytes(run.item, side);
-        TRY(pass->visit(pass->context, run, worker));
+    for (int side = 0; side < SIDES; side++) {
+        memcpy(chunk.spare, chunk.data[side], chunk.count * element_bytes(chunk.item, side));
+        tile_transpose(chunk.tile, chunk.item->arrays[side], (char *)chunk.data[side], chunk.spare);
     }
-    return ANYN_OK;
 }
 
 static size_t file_count(const struct route *route)
@@ -288,8 +302,8 @@ static void run_worker(void *context, uint64_t worker, unsigned thread)
     while (advance(pass)) {
         claim(pass, &piece);
         read_piece(pass, &piece);
-        if (pass->failure.status == ANYN_OK)
-            failure_note(&pass->failure, visit_piece(pass, &piece, worker));
+        if (pass->failure.status == ANYN_OK && piece.chunk.count != 0)
+            failure_note(&pass->failure, pass->visit(pass->context, piece.chunk, worker));
         pthread_mutex_lock(&pass->locks[0]);
     }
     pthread_mutex_unlock(&pass->locks[0]);

@@ -6,6 +6,7 @@
 #define ANYN_JOBS_SCAN_H
 
 #include "formats/file.h"
+#include "formats/tiles.h"
 #include "jobs/progress.h"
 
 enum { SIDES = 2 };
@@ -24,6 +25,7 @@ struct scanner {
 struct item {
     struct array *arrays[SIDES]; /* either may be NULL */
     bool whole_pixels;           /* no chunk is to divide the last axis */
+    bool is_marked;              /* every tile is wanted in C order */
     void *owner;                 /* the caller's */
 };
 
@@ -36,11 +38,13 @@ struct route {
     bool in_c_order; /* for items of two arrays; otherwise chunks come in storage order */
 };
 
-/* Consecutive elements of each side, in this machine's byte order. */
+/* Elements of each side, in this machine's byte order: consecutive ones, or else a tile. A tile is
+ * in its own C order, unless its item keeps its order; then `first` counts in that. */
 struct chunk {
     const struct item *item;
     const void *data[SIDES];
     uint64_t count, first;
+    const struct tile *tile; /* or NULL */
     void *spare; /* aligned room for as many bytes as either side has, and at least 64 */
 };
 
@@ -53,6 +57,14 @@ uint64_t route_bytes(const struct route *route);
 
 /* The elements that stay together: 1 unless it has whole pixels. */
 uint64_t item_channels(const struct item *item);
+
+/* For an item of two arrays: whether it comes in tiles, and whether those come as they are stored,
+ * since both sides are in the same order. */
+bool item_is_tiled(const struct item *item);
+bool item_keeps_order(const struct item *item);
+
+/* Rearranges, where they are, the elements of a tile that came as stored. It uses the spare. */
+void chunk_transpose(struct chunk chunk);
 
 /* Whether C order would take an item's arrays out of storage order, which no stream allows. */
 bool item_needs_seeking(const struct item *item);

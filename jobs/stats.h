@@ -33,6 +33,6 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
 void stats_free(struct stats_report *report);
 
 void stats_write_text(FILE *out, const struct stats_report *report);
-json_object *stats_json(const struct stats_report *report);
+void stats_write_json(FILE *out, const struct stats_report *report);
 
 #endif

@@ -166,7 +166,7 @@ static void set_figures(json_object *entry, const struct array *array, const any
     bool exist = has_values(result);
     json_set(entry, "dtype", json_text(anyn_dtype_name(dtype)));
     json_set(entry, "shape", json_shape(&array->shape));
-    json_set(entry, "complex", json_object_new_boolean(array->is_complex));
+    json_set(entry, "complex", json_flag(array->is_complex));
     json_set(entry, "count", json_integer(result->count));
     json_set(entry, "nan_count", json_integer(result->nan_count));
     json_set(entry, "inf_count", json_integer(result->inf_count));
@@ -182,27 +182,35 @@ static void set_figures(json_object *entry, const struct array *array, const any
     json_set(entry, "std", exist ? json_float(result->std) : NULL);
 }
 
-json_object *stats_json(const struct stats_report *report)
+static void write_entries(struct json_writer *writer, const struct stats_report *report,
+                          bool of_numbers)
 {
-    json_object *measured = json_object_new_array();
-    json_object *skipped = json_object_new_array();
+    json_open(writer, of_numbers ? "arrays" : "skipped", '[');
     for (size_t file = 0; file < report->file_count; file++) {
         const struct file_stats *stats = &report->files[file];
         for (size_t i = 0; i < stats->file.array_count; i++) {
             const struct array *array = &stats->file.arrays[i];
-            json_object *entry = json_object_new_object();
+            if (of_numbers == (array->not_numbers != NULL))
+                continue;
+            json_object *entry = json_record();
             json_set(entry, "file", json_text(stats->path));
             json_set(entry, "name", json_text(array->name));
-            if (array->not_numbers)
-                json_set(entry, "why", json_text(array_content(array).text));
-            else
+            if (of_numbers)
                 set_figures(entry, array, &stats->results[i]);
-            json_object_array_add(array->not_numbers ? skipped : measured, entry);
+            else
+                json_set(entry, "why", json_text(array_content(array).text));
+            json_write(writer, NULL, entry);
         }
     }
-    json_object *root = json_object_new_object();
-    json_set(root, "device", json_text(device_name(report->device).text));
-    json_set(root, "arrays", measured);
-    json_set(root, "skipped", skipped);
-    return root;
+    json_close(writer, ']');
+}
+
+void stats_write_json(FILE *out, const struct stats_report *report)
+{
+    struct json_writer writer = {.out = out};
+    json_open(&writer, NULL, '{');
+    json_write(&writer, "device", json_text(device_name(report->device).text));
+    write_entries(&writer, report, true);
+    write_entries(&writer, report, false);
+    json_close(&writer, '}');
 }

@@ -108,6 +108,23 @@ class Orders(CompareTest):
                 self.assert_figures(got, a, b, shape, atol=1)
                 self.assertEqual(self.pair(a_file, b_file, "--atol 1", ["", "ab"]), got)
 
+    def test_ties_go_to_the_first_in_c_order_whatever_the_tiles(self):
+        rng = random.Random(8)
+        for shape in [700, 500], [70_001, 5], [3, 100_003], [41, 50, 3, 57]:
+            count = math.prod(shape)
+            b = [0] * (count // 3) + [4] * (count - count // 3)
+            a = spoiled(b, rng, 200)
+            for i in rng.sample(range(count), 30):
+                a[i] = math.nan
+            order = in_fortran_order(range(count), shape)
+            c_files = [npy(x, "f64", shape) for x in (a, b)]
+            f_files = [npy([x[i] for i in order], "f64", shape, fortran=True) for x in (a, b)]
+            for side, options in (0, "--atol 1"), (1, ""):
+                with self.subTest(shape=shape, side=side):
+                    want = self.pair(c_files[side], c_files[1], options)
+                    for reference in f_files[1], c_files[1]:
+                        self.assertEqual(self.pair(f_files[side], reference, options), want)
+
     def test_complex_numbers_in_fortran_order(self):
         shape = [400, 401, 2]
         a, b = self.arrays(shape)
@@ -117,6 +134,10 @@ class Orders(CompareTest):
         got = self.pair(a_file, npy_of_bytes("<c8", shape[:2], pack(b, "f32")))
         self.assert_figures(got, a, b, shape)
         self.assertTrue(got["a"]["complex"])
+        pairs = in_fortran_order(list(zip(b[::2], b[1::2], strict=True)), shape[:2])
+        stored = pack([part for pair in pairs for part in pair], "f32")
+        b_file = npy_of_bytes("<c8", shape[:2], stored, fortran=True)
+        self.assertEqual(self.pair(a_file, b_file), got)
         got = self.pair(a_file, npy(in_fortran_order(b, shape), "f32", shape, fortran=True))
         self.assert_figures(got, a, b, shape)
 

@@ -6,8 +6,10 @@ import os
 import resource
 import subprocess
 import zipfile
+from functools import partial
 
 from arrays import npy_of_bytes
+from containers import safetensors
 from program import DEVICE, PATIENCE, SANITIZERS, ProgramTest, main, skip_all
 
 COUNT = 2**32 + 1
@@ -61,6 +63,18 @@ class Large(ProgramTest):
         with subprocess.Popen(["cat", self.folder / "f.npy"], stdout=subprocess.PIPE) as cat:
             got = self.compared("-", "c.npy", "--diff=d.png", stdin=cat.stdout)
         self.assert_holds(got, mismatches=1, region=[[1, 1], [0, 0], [0, 0]])
+
+    def test_json_on_many_arrays(self):
+        """However little memory there is, the report is whole or the status is 2."""
+        name = self.file(safetensors({f"t{i}": ("f32", [i]) for i in range(5000)}))
+        for command in ["compare", name, name], ["stats", name]:
+            args = *command, "--json", "--device", DEVICE
+            want = self.output(*args, preexec_fn=lambda: cap_memory(64_000_000))
+            self.assertEqual(len(json.loads(want)["arrays"]), 5000)
+            for megabytes in range(2, 30, 3):
+                process = self.start(*args, preexec_fn=partial(cap_memory, megabytes << 20))
+                out = process.communicate(timeout=PATIENCE)[0].decode()
+                self.assertEqual(process.returncode, 0 if out == want else 2, megabytes)
 
     def test_a_deflated_member_through_a_pipe(self):
         zeros = bytes(2**24)
