@@ -32,16 +32,11 @@ static bool hold_one_kind(const struct array *a, const struct array *b)
            (is_text_column(a) || order_names(a->detail, b->detail) == 0);
 }
 
-/* Raw numbers in a pipe have one axis, of a length that only the end will tell. */
-static bool has_open_end(const struct array *array)
-{
-    return array->count == UNKNOWN_SIZE && !array->not_numbers;
-}
-
 static bool may_have_one_shape(const struct array *a, const struct array *b)
 {
-    if (has_open_end(a) || has_open_end(b))
-        return (has_open_end(a) || a->shape.axes == 1) && (has_open_end(b) || b->shape.axes == 1);
+    if (array_has_open_end(a) || array_has_open_end(b))
+        return (array_has_open_end(a) || a->shape.axes == 1) &&
+               (array_has_open_end(b) || b->shape.axes == 1);
     return shapes_equal(&a->shape, &b->shape);
 }
 
@@ -98,6 +93,33 @@ anyn_status pairs_make(struct compare_report *report)
 
 /* ---- Judging ------------------------------------------------------------------------------- */
 
+anyn_status pair_keep_figures(struct pair *pair, const anyn_report *report)
+{
+    pair->figures = (struct figures){
+        .rtol = report->rtol,
+        .atol = report->atol,
+        .rmse = report->rmse,
+        .count = report->count,
+        .unequal = report->unequal,
+        .mismatches = report->mismatches,
+        .nonfinite_mismatches = report->nonfinite_mismatches,
+        .matched_nans = report->matched_nans,
+        .first = report->first,
+        .first_nonfinite = report->first_nonfinite,
+        .max_abs = report->max_abs,
+        .max_rel = report->max_rel,
+        .max_ulps = report->max_ulps,
+    };
+    if (report->mismatches == report->nonfinite_mismatches)
+        return ANYN_OK;
+    size_t bytes = max_u64(pair->arrays[0]->shape.axes, 1) * sizeof *report->region;
+    pair->figures.region = malloc(bytes);
+    if (!pair->figures.region)
+        return out_of_memory();
+    memcpy(pair->figures.region, report->region, bytes);
+    return ANYN_OK;
+}
+
 anyn_status pair_keep_differing_fields(struct pair *pair)
 {
     if (!pair->was_compared || !is_text_column(pair->arrays[0]) || pair->figures.mismatches == 0)
@@ -120,7 +142,7 @@ static enum verdict verdict_of(const struct pair *pair)
     const struct array *b = pair->arrays[1];
     if (!a || !b)
         return a ? ONLY_IN_A : ONLY_IN_B;
-    if (!shapes_equal(&a->shape, &b->shape))
+    if (!shapes_equal(&a->shape, &b->shape) || a->is_longer || b->is_longer)
         return SHAPES_DIFFER;
     if (!pair->was_compared || a->count != b->count || pair->figures.mismatches != 0)
         return DIFFERENT;
