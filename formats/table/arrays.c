@@ -61,8 +61,12 @@ static anyn_status add_numbers(const struct move *move, size_t first, size_t end
 {
     const struct table *table = move->table;
     size_t width = 0;
-    for (size_t i = first; i < end; i++)
+    anyn_dtype integers = ANYN_I64;
+    for (size_t i = first; i < end; i++) {
         width += holds_numbers(&table->columns[i]);
+        if (holds_numbers(&table->columns[i]) && table->columns[i].seen.huge_integer)
+            integers = ANYN_U64;
+    }
     if (width == 0)
         return ANYN_OK;
 
@@ -76,7 +80,7 @@ static anyn_status add_numbers(const struct move *move, size_t first, size_t end
     array->held = (char *)cells;
     for (size_t i = first; i < end; i++) {
         if (holds_numbers(&table->columns[i])) {
-            array->dtype = table->columns[i].type == COLUMN_REALS ? ANYN_F64 : ANYN_I64;
+            array->dtype = table->columns[i].type == COLUMN_REALS ? ANYN_F64 : integers;
             move->destinations[i] = (struct destination){cells++, width};
         }
     }

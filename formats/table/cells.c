@@ -42,7 +42,8 @@ static void note_field(struct sightings *seen, const char *field, enum field_kin
     seen->missing |= kind == FIELD_MISSING;
     if (kind != FIELD_MISSING)
         note_first(kind == FIELD_TEXT ? &seen->text : &seen->number, row);
-    if (kind == FIELD_HUGE_INTEGER)
+    seen->not_unsigned |= kind == FIELD_HUGE_INTEGER || *field == '-';
+    if (kind == FIELD_HUGE_INTEGER || kind == FIELD_UNSIGNED)
         note_first(&seen->huge_integer, row);
 }
 
@@ -63,6 +64,7 @@ static void merge_sightings(struct sightings *all, const struct sightings *more)
     note_first(&all->text, more->text);
     note_first(&all->huge_integer, more->huge_integer);
     note_first(&all->rounded_integer, more->rounded_integer);
+    all->not_unsigned |= more->not_unsigned;
     all->real |= more->real;
     all->missing |= more->missing;
     all->not_empty |= more->not_empty;

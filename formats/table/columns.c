@@ -56,6 +56,16 @@ static anyn_status check_text(const struct table *table, size_t index, char *fie
     return refuse_field(table, index, seen->text, field, why);
 }
 
+/* With no header, the columns are one array. */
+static bool fits_unsigned(const struct table *table, size_t index)
+{
+    for (size_t i = 0; i < table->width; i++)
+        if ((i == index || !table->has_header) && table->columns[i].seen.not_unsigned &&
+            !table->columns[i].seen.text)
+            return false;
+    return true;
+}
+
 static anyn_status check_column(struct table *table, size_t index, bool seen_all)
 {
     struct column *column = &table->columns[index];
@@ -69,8 +79,11 @@ static anyn_status check_column(struct table *table, size_t index, bool seen_all
     const char *row = is_integers ? column->seen.huge_integer : column->seen.rounded_integer;
     if (!row || !seen_all || column->seen.real || column->type > COLUMN_REALS)
         return ANYN_OK;
+    if (is_integers && fits_unsigned(table, index))
+        return ANYN_OK;
     const char *why =
-        is_integers ? "does not fit i64; write it with a decimal point to round the column to f64"
+        is_integers ? "does not fit i64, nor its column u64; write it with a decimal point to "
+                      "round the column to f64"
                     : "would be rounded, since gaps or other columns make this one f64; write it "
                       "with a decimal point to allow that";
     char *field = copy_field(table, row, index);

@@ -39,10 +39,14 @@ enum field_kind field_read_integer(char *field, struct notation notation, int64_
     char *end;
     errno = 0;
     *value = strtoll_l(field, &end, 10, notation.c_locale);
-    if (end != field && *end == '\0')
-        return errno == ERANGE ? FIELD_HUGE_INTEGER : FIELD_INTEGER;
     double unwanted;
-    return field_read_real(field, notation, &unwanted);
+    if (end == field || *end != '\0')
+        return field_read_real(field, notation, &unwanted);
+    if (errno != ERANGE || *value < 0)
+        return errno == ERANGE ? FIELD_HUGE_INTEGER : FIELD_INTEGER;
+    errno = 0;
+    *value = (int64_t)strtoull_l(field, &end, 10, notation.c_locale);
+    return errno == ERANGE ? FIELD_HUGE_INTEGER : FIELD_UNSIGNED;
 }
 
 bool field_has_other_mark(char *field, struct notation notation)

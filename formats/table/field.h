@@ -9,7 +9,8 @@
 enum field_kind {
     FIELD_MISSING, /* empty, nan or NA: at home among numbers and among text */
     FIELD_INTEGER,
-    FIELD_HUGE_INTEGER, /* past i64 */
+    FIELD_UNSIGNED,     /* past i64 and within u64, whose bits it then has */
+    FIELD_HUGE_INTEGER, /* past both */
     FIELD_REAL,
     FIELD_TEXT
 };

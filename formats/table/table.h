@@ -17,7 +17,7 @@ enum column_type { COLUMN_INTEGERS, COLUMN_REALS, COLUMN_TEXT, COLUMN_DROPPED };
 struct sightings {
     const char *number, *text, *huge_integer; /* the first row with each, or NULL */
     const char *rounded_integer;              /* one that is read as a real, and is not that real */
-    bool real, missing, not_empty;
+    bool real, missing, not_empty, not_unsigned;
 };
 
 struct column {

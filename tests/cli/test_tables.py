@@ -165,7 +165,9 @@ class Values(TableTest):
     def test_integers_are_exact(self):
         values = [2**53 + 1, -(2**63), 2**63 - 1]
         self.assert_columns("n\n" + "\n".join(f"{n:+}" for n in values), {"n": values})
-        self.assert_asks(f"n\n1\n{2**63}\n", "line 3", "does not fit i64")
+        self.assert_columns(f"n\n1\n{2**64 - 1}\n", {"n": [1, 2**64 - 1]})
+        for text in f"n\n-1\n{2**63}\n", f"n\n1\n{2**64}\n", f"1,1\n1,-1\n{2**63},1\n":
+            self.assert_asks(text, "line 3", "does not fit i64")
         self.assert_columns(f"n\n1.0\n{2**63}\n", {"n": [1.0, 2.0**63]})
         self.assert_asks(f"n,v\n{2**53 + 1},1\n,2\n", "line 2", "would be rounded")
         self.assert_asks(f"{2**53 + 1},0.5\n1,0.5\n", "line 1", "would be rounded")
