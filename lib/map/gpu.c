@@ -25,8 +25,10 @@ static anyn_status launch(const struct map *map, const struct visit *visit)
 {
     const struct kernel *kernel;
     int size = size_of(map->dtype);
-    struct map_launch arguments = {*map, tiling_of((uintptr_t)map->arrays[OUT], map->count * size,
-                                                   size, map_tile_bytes(map->operation))};
+    struct map_launch arguments = {.map = *map,
+                                   .tiling =
+                                       tiling_of((uintptr_t)map->arrays[OUT], map->count * size,
+                                                 size, map_tile_bytes(map->operation))};
     uintptr_t out = (uintptr_t)map->arrays[OUT];
     uintptr_t skews = (out ^ (uintptr_t)map->arrays[X]) | (out ^ (uintptr_t)map->arrays[Y]);
     arguments.plain_tiles = skews % MAP_WORD_BYTES == 0 ? arguments.tiling.whole_tiles : 0;
