@@ -89,7 +89,7 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
         else if (code == 'h')
             call->help = true;
         else if (isdigit(code))
-            return FAIL(ANYN_INVALID, "'%s' is no option, and a count cannot be negative",
+            return FAIL(ANYN_INVALID, "'%s' is no option, and numbers here cannot be negative",
                         argv[optind - 1]);
         else
             return point_to_help(command, refuse_option(&table, argv[optind - 1]));

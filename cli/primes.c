@@ -115,7 +115,9 @@ static anyn_status act(struct action *action, const char *word)
     bool lists = strcmp(word, "list") == 0;
     if (!tests && !lists && strcmp(word, "count") != 0)
         return FAIL(ANYN_INVALID,
-                    "'%s' is not one of count, list and test; see `anyn primes --help`", word);
+                    "'%s' is not one of count, list and test, as in `anyn primes count 100`; see "
+                    "`anyn primes --help`",
+                    word);
     if (path)
         return tests ? test_file(action) : misuse("--file goes only with test");
     /* NOLINTNEXTLINE(*suspicious-memory-comparison,cert-*): both are static, so padding is zero */

@@ -28,6 +28,11 @@ anyn_status gpu_check(int device)
     return absent();
 }
 
+bool gpu_is_idle(int device, void *stream)
+{
+    return false;
+}
+
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)
 {
     return absent();

@@ -157,6 +157,16 @@ anyn_status visit_reach_answer(void **pointer, const struct visit *visit, size_t
     return visit_reach_array(pointer, visit, bytes, what);
 }
 
+bool gpu_is_idle(int device, void *stream)
+{
+    struct visit visit;
+    if (visit_begin_blocking(&visit, device, stream) != ANYN_OK)
+        return false;
+    bool is_idle = driver.cuStreamQuery(visit.stream) == CUDA_SUCCESS;
+    (void)visit_end(&visit, ANYN_OK);
+    return is_idle;
+}
+
 anyn_status anyn_synchronize(int device, void *stream)
 {
     struct visit visit;

@@ -20,7 +20,7 @@
     X(cuMemcpyAsync) X(cuMemsetD8Async)                                                            \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)                      \
-    X(cuEventElapsedTime)                                                                          \
+    X(cuEventElapsedTime) X(cuStreamQuery)                                                         \
     X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiate)               \
     X(cuGraphExecKernelNodeSetParams) X(cuGraphLaunch) X(cuGraphExecDestroy)                       \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \

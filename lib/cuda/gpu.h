@@ -29,6 +29,9 @@ anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t byte
 /* Starts the driver, and fails with the reason unless that GPU exists. */
 anyn_status gpu_check(int device);
 
+/* Whether work queued on this stream would start at once. */
+bool gpu_is_idle(int device, void *stream);
+
 /* `kind` is MEMORY_PINNED or MEMORY_DEVICE. */
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device);
 anyn_status gpu_free(void *pointer, struct memory memory);

@@ -29,9 +29,15 @@ static int device_for(const struct range_job *job, struct stretch stretch)
         return job->options->device;
     if (job->memory.kind >= MEMORY_MANAGED)
         return job->memory.device;
-    uint64_t start = sieve_is_warm(ANYN_GPU(0)) ? WARM_GPU_NANOSECONDS : COLD_GPU_NANOSECONDS;
-    bool worth_it = cpu_nanoseconds(stretch, job->options->threads) > start;
-    return worth_it && gpu_check(ANYN_GPU(0)) == ANYN_OK ? ANYN_GPU(0) : ANYN_CPU;
+    /* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
+    const int gpu = ANYN_GPU(0);
+    uint64_t on_cpu = cpu_nanoseconds(stretch, job->options->threads);
+    if (on_cpu > COLD_GPU_NANOSECONDS)
+        return sieve_warm_up(gpu) == ANYN_OK ? gpu : ANYN_CPU;
+    return on_cpu > WARM_GPU_NANOSECONDS && sieve_is_warm(gpu) &&
+                   gpu_is_idle(gpu, job->options->stream)
+               ? gpu
+               : ANYN_CPU;
 }
 
 /* Primes near x are ln x apart on average, which is under 3/4 of its length in bits. So this is
@@ -58,6 +64,14 @@ static anyn_status take_first_primes(struct range_job *job)
     return job_take(job, primes + from, to - from);
 }
 
+/* A stretch costs what its far end needs, so even long ones grow by steps: a stream's end may be
+ * far beyond what its sink wants. */
+static uint64_t next_streamed(uint64_t width, uint64_t lo)
+{
+    uint64_t grown = width < UINT64_MAX / STREAM_GROWTH ? width * STREAM_GROWTH : UINT64_MAX;
+    return width < LAST_SHORT_STREAMED ? grown : max_u64(grown, lo);
+}
+
 static anyn_status sieve_stretches(struct range_job *job, int *device)
 {
     uint64_t hi = job->whole.hi;
@@ -70,7 +84,7 @@ static anyn_status sieve_stretches(struct range_job *job, int *device)
         if (stretch.hi == hi)
             break;
         lo = stretch.hi + 1;
-        streamed = streamed < LAST_SHORT_STREAMED ? streamed * STREAM_GROWTH : UINT64_MAX;
+        streamed = next_streamed(streamed, lo);
     }
     return ANYN_OK;
 }

@@ -61,21 +61,24 @@ static anyn_status out_of_memory(void)
     return FAIL(ANYN_NO_MEMORY, "out of host memory for the sieve");
 }
 
-static bool is_going_on(void *context)
+static bool is_going_on(void *context, float done)
 {
+    (void)done;
     return ((struct crew *)context)->status == ANYN_OK;
 }
 
 /* For the calling thread alone. Finding the sieving primes is no progress through the range. */
-static bool report_and_go_on(void *context)
+static bool report_and_go_on(void *context, float done)
 {
     struct crew *crew = context;
-    uint64_t done = min_u64(crew->words_done, word_count(crew->stretch) - 1);
+    /* The other threads are about as far through their windows. */
+    uint64_t under_way = (uint64_t)(done * (float)(crew->threads * crew->window_words));
+    uint64_t words = min_u64(crew->words_done + under_way, word_count(crew->stretch) - 1);
     if (!crew->bitmap)
-        crew->reached = part_of(crew->stretch, done, 1).lo;
-    if (is_going_on(crew))
+        crew->reached = max_u64(crew->reached, part_of(crew->stretch, words, 1).lo);
+    if (crew->status == ANYN_OK)
         crew->status = job_report(crew->job, crew->reached);
-    return is_going_on(crew);
+    return crew->status == ANYN_OK;
 }
 
 static bool keeps_order(const struct crew *crew)
@@ -130,7 +133,7 @@ static void sieve_window(void *context, uint64_t task, unsigned worker)
     window->bitmap.stretch = part_of(crew->stretch, from, crew->window_words);
     window->may_go_on = worker == 0 ? report_and_go_on : is_going_on;
     window->context = crew;
-    if (!window->may_go_on(crew))
+    if (!window->may_go_on(crew, 0))
         return;
     float_mode callers = use_default_float_mode();
     uint64_t count = sieves[current_isa()](window, &crew->primes);
@@ -169,7 +172,7 @@ static anyn_status hand_over_window(struct crew *crew, const struct window *wind
         for (; from < words && count + PIECE_ROOM <= ROOM; from += PIECE_WORDS)
             count += read_piece(primes + count, &window->bitmap, from);
         TRY(job_take(crew->job, primes, count));
-        if (!report_and_go_on(crew))
+        if (!report_and_go_on(crew, 0))
             return crew->status;
     }
     return ANYN_OK;

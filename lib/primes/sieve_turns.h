@@ -133,6 +133,9 @@ static inline uint32_t sieve_by_turns(const struct window *window,
         make_all_turns(bytes, end, end == size, window->turners, none, in_l1);
         if (end % L2_BLOCK_BYTES == 0 || end == size)
             make_all_turns(bytes, end, end == size, window->turners, in_l1, all);
+        if (end % L2_BLOCK_BYTES == 0 &&
+            !window->may_go_on(window->context, share_done(0, end, size)))
+            break;
     }
     return used;
 }

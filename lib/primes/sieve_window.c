@@ -10,7 +10,8 @@ static bool sieve_by_unlisted(const struct window *window, struct walkers *walke
     enum { WORDS_BETWEEN_QUESTIONS = 1024 * PIECE_WORDS };
     uint64_t words = word_count((struct stretch){beyond->stretch.lo, limit});
     for (uint64_t from = 0; from < words; from += PIECE_WORDS) {
-        if (from % WORDS_BETWEEN_QUESTIONS == 0 && !window->may_go_on(window->context))
+        if (from % WORDS_BETWEEN_QUESTIONS == 0 &&
+            !window->may_go_on(window->context, share_done(2, from, words)))
             return false;
         uint64_t piece[PIECE_ROOM];
         uint32_t count = read_piece(piece, beyond, from);
@@ -66,7 +67,7 @@ window_sieve VARIANT;
 uint64_t VARIANT(const struct window *window, const struct sieving_primes *primes)
 {
     /* A walk would clear its own prime, but none above this is in a window that it sieves. */
-    enum { FEWEST_TURNING = 1 << 10 };
+    enum { FEWEST_TURNING = 1 << 10, BATCHES_BETWEEN_QUESTIONS = 64 };
     const struct bitmap *bitmap = &window->bitmap;
     uint32_t limit = min_u64(square_root(bitmap->stretch.hi), primes->depth.limit);
     /* Up to a turn is wasted in the margins, so a prime should have several in the window. */
@@ -75,7 +76,11 @@ uint64_t VARIANT(const struct window *window, const struct sieving_primes *prime
     uint32_t done = sieve_by_turns(window, primes, min_u64(turning, limit));
     struct walkers walkers;
     start_walkers(&walkers, bitmap);
-    while (done < primes->listed_count && primes->listed[done] <= limit) {
+    for (unsigned batch = 1; done < primes->listed_count && primes->listed[done] <= limit;
+         batch++) {
+        if (batch % BATCHES_BETWEEN_QUESTIONS == 0 &&
+            !window->may_go_on(window->context, share_done(1, done, primes->listed_count)))
+            return 0;
         int count = (int)min_u64(primes->listed_count - done, BATCH);
         while (primes->listed[done + count - 1] > limit)
             count--;

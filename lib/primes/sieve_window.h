@@ -45,10 +45,17 @@ struct turners {
 struct window {
     struct bitmap bitmap; /* with MARGIN_WORDS to spare on both sides */
     struct turners *turners;
-    /* Asked now and then in a window that takes long. If it says no, the result is void. */
-    bool (*may_go_on)(void *context);
+    /* Asked now and then in a window that takes long, with a rough share of it that is done. If it
+     * says no, the result is void. */
+    bool (*may_go_on)(void *context, float done);
     void *context;
 };
+
+/* A window has three stages, of like length: the turning, the listed and the unlisted primes. */
+static inline float share_done(int stage, uint64_t part, uint64_t whole)
+{
+    return ((float)stage + (float)part / (float)whole) / 3;
+}
 
 /* Bits are read out this many words at a time, into room for as many primes as there could be. */
 enum { PIECE_WORDS = 64, PIECE_ROOM = 32 * PIECE_WORDS };

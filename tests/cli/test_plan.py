@@ -106,7 +106,7 @@ class Plan(PlanTest):
         for line, phrase in [
             ("", "plan needs N"),
             ("2^63", "'2^63' is out of the range"),
-            ("-50", "'-50' is no option, and a count cannot be negative"),
+            ("-50", "'-50' is no option, and numbers here cannot be negative"),
             ("5 --grid 1", "--grid needs --block"),
             ("5 --block 1x1x1x1", "--block: '1x1x1x1' has more than"),
             ("5 --arch 90", "--arch: '90'"),
