@@ -4,6 +4,7 @@
 #include "jobs/shortage.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -50,6 +51,7 @@ int main(int argc, char **argv)
 {
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
     signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
+    mallopt(M_MXFAST, 0); /* freeing a checkpoint's JSON into fast bins costs more than it saves */
     enum exit_status status = dispatch(argc, argv);
     if (status != EXIT_ERROR && shortage_noted()) {
         set_message("out of memory: the report is incomplete");

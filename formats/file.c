@@ -100,6 +100,8 @@ anyn_status array_file_check_spared(const struct array_file *file, const char *o
 
 static void keep_wanted(struct array_file *file, const struct reading *reading)
 {
+    if (reading->arrays.count == 0)
+        return;
     size_t kept = 0;
     for (size_t i = 0; i < file->array_count; i++) {
         if (reading_wants(reading, file->arrays[i].name)) {

@@ -55,19 +55,32 @@ static bool pair_directly(const struct array_file *a, const struct array_file *b
            (!a->arrays->name || !b->arrays->name || !a->unwanted_count || !b->unwanted_count);
 }
 
+/* Files mostly list their arrays in one order, so `sorted` is filled only when they do not. */
+static struct array *counterpart_in(const struct array_file *file, struct array *array,
+                                    size_t likely, struct array **sorted)
+{
+    if (likely < file->array_count &&
+        order_by_name(&array, &(struct array *){&file->arrays[likely]}) == 0)
+        return &file->arrays[likely];
+    if (!sorted[0]) {
+        for (size_t i = 0; i < file->array_count; i++)
+            sorted[i] = &file->arrays[i];
+        qsort(sorted, file->array_count, sizeof(struct array *), order_by_name);
+    }
+    struct array **found =
+        bsearch(&array, sorted, file->array_count, sizeof(struct array *), order_by_name);
+    return found ? *found : NULL;
+}
+
 static void pair_by_name(struct compare_report *report, struct array **sorted, bool *is_paired)
 {
     struct array_file *a = &report->files[0];
     struct array_file *b = &report->files[1];
-    for (size_t i = 0; i < b->array_count; i++)
-        sorted[i] = &b->arrays[i];
-    qsort(sorted, b->array_count, sizeof(struct array *), order_by_name);
-    for (struct array *array = a->arrays; array < a->arrays + a->array_count; array++) {
-        struct array **found =
-            bsearch(&array, sorted, b->array_count, sizeof(struct array *), order_by_name);
-        add_pair(report, array, found ? *found : NULL);
+    for (size_t i = 0; i < a->array_count; i++) {
+        struct array *found = counterpart_in(b, &a->arrays[i], i, sorted);
+        add_pair(report, &a->arrays[i], found);
         if (found)
-            is_paired[*found - b->arrays] = true;
+            is_paired[found - b->arrays] = true;
     }
     for (size_t i = 0; i < b->array_count; i++)
         if (!is_paired[i])

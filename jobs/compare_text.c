@@ -33,14 +33,6 @@ static const char *type_name(const struct array *array)
     return array->not_numbers ? "other" : anyn_dtype_name(array->dtype);
 }
 
-/* What the sides have in common, or else both. */
-static void write_both(FILE *out, const char *a, const char *b)
-{
-    fputs(a, out);
-    if (strcmp(a, b) != 0)
-        fprintf(out, " vs %s", b);
-}
-
 static struct shape_text extent_text(const struct array *array)
 {
     struct shape_text out = shape_text(&array->shape);
@@ -49,13 +41,18 @@ static struct shape_text extent_text(const struct array *array)
     return out;
 }
 
+/* What the sides have in common, or else both. */
 static void write_type_and_shape(FILE *out, const struct pair *pair, char between)
 {
     const struct array *a = pair->arrays[pair->arrays[0] ? 0 : 1];
     const struct array *b = pair->arrays[pair->arrays[1] ? 1 : 0];
-    write_both(out, type_name(a), type_name(b));
+    fputs(type_name(a), out);
+    if (strcmp(type_name(a), type_name(b)) != 0)
+        fprintf(out, " vs %s", type_name(b));
     fputc(between, out);
-    write_both(out, extent_text(a).text, extent_text(b).text);
+    fputs(extent_text(a).text, out);
+    if (pair->verdict == SHAPES_DIFFER)
+        fprintf(out, " vs %s", extent_text(b).text);
 }
 
 static bool types_differ(const struct pair *pair)

@@ -92,6 +92,33 @@ static void every_element_comes_once_in_c_order(void **state)
     }
 }
 
+static void tiles_as_stored_are_runs_that_transpose_to_c_order(void **state)
+{
+    static char held[8 * MOST_ELEMENTS];
+    static char buffer[8 * MOST_ELEMENTS];
+    uint64_t seed = 2;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        bool may_be_complex = one_in(&seed, 3);
+        struct array array = {.held = held};
+        array.shape = random_shape(&seed, may_be_complex, &array.count);
+        fill(&array, &seed, may_be_complex);
+        uint64_t most = 1 + random_below(&seed, 2 * array.count >> random_below(&seed, 6));
+        struct tiling tiling = tiling_as_stored(&array, most);
+        uint64_t covered = 0;
+        for (uint64_t i = 0; i < tiling.count; i++) {
+            struct tile tile = tile_at(&tiling, i);
+            assert_in_range(tile.count, 1, most);
+            tile_transpose(&tile, &array, buffer,
+                           held + tile_stored_at(&tile, &array) * size_of(array.dtype));
+            for (uint64_t at = 0; at < tile.count; at++)
+                assert_int_equal(element_at(array.dtype, buffer, at),
+                                 element_of(&array, tile_locate(&tile, at)));
+            covered += tile.count;
+        }
+        assert_int_equal(covered, array.count);
+    }
+}
+
 /* Short runs would take a system call for every few bytes. */
 static void runs_are_long_in_both_orders_whatever_the_shape(void **state)
 {
@@ -122,6 +149,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_element_comes_once_in_c_order),
+        cmocka_unit_test(tiles_as_stored_are_runs_that_transpose_to_c_order),
         cmocka_unit_test(runs_are_long_in_both_orders_whatever_the_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
