@@ -28,8 +28,6 @@ struct option_table {
 
 static void add_group(struct option_table *table, struct option_group group)
 {
-    if (!group.apply)
-        group.apply = setting_apply;
     for (const struct setting *setting = group.settings; setting && setting->name; setting++) {
         int i = table->count++;
         assert(i < MAX_OPTIONS);
@@ -38,6 +36,11 @@ static void add_group(struct option_table *table, struct option_group group)
         table->settings[i] = setting;
         table->groups[i] = group;
     }
+}
+
+static anyn_status apply(struct option_group group, const struct setting *setting, const char *text)
+{
+    return (group.apply ? group.apply : setting_apply)(setting, group.target, text);
 }
 
 /* Explains getopt_long's latest refusal, which was of the argument `typed`. */
@@ -85,7 +88,7 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
     for (int code; (code = getopt_long(argc, argv, letters, table.for_getopt, NULL)) != -1;) {
         int i = code - FIRST_CODE;
         if (i >= 0)
-            TRY(table.groups[i].apply(table.settings[i], table.groups[i].target, optarg));
+            TRY(apply(table.groups[i], table.settings[i], optarg));
         else if (code == 'h')
             call->help = true;
         else if (isdigit(code))

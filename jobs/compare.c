@@ -161,9 +161,9 @@ static anyn_status start_picture(struct compare_report *report, const struct rou
     }
     if (!drawn)
         return ANYN_OK;
-    /* The scale depends on the length. */
+    /* The scale depends on the length, and the reference is the likelier to have an end. */
     if (item_count(drawn) == UNKNOWN_SIZE)
-        TRY(make_seekable(route, 0));
+        TRY(make_seekable(route, 1));
     const struct array *a = drawn->arrays[0];
     const struct array *b = drawn->arrays[1];
     const struct array *model = b->is_image || b->is_complex || a->count == UNKNOWN_SIZE ? b : a;

@@ -143,7 +143,8 @@ void json_write(struct json_writer *writer, const char *key, json_object *value)
     int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     errno = 0; /* json-c drops the text that it has no room for, and gives no other sign */
     const char *text = json_object_to_json_string_ext(value, style);
-    if (shortage_note(text && errno != ENOMEM) && !shortage_noted()) {
+    shortage_note(text && errno != ENOMEM);
+    if (text && !shortage_noted()) {
         start_value(writer, key);
         for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
             fwrite(text, 1, end - text, writer->out);
