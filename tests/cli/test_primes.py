@@ -189,7 +189,7 @@ class Stopping(PrimesTest):
     def test_a_reader_that_leaves_ends_an_endless_list_quietly(self):
         can_limit = DEVICE == "cpu" and not SANITIZERS
         for prepare in ignore_broken_pipes, limit_memory if can_limit else None:
-            process = self.begin(f"list {ENDLESS}", preexec_fn=prepare)
+            process = self.begin("list 2^64-1", preexec_fn=prepare)
             self.assertEqual(process.stdout.read(11), b"2\n3\n5\n7\n11\n")
             self.assertEqual(len(process.stdout.read(2**25)), 2**25)
             process.stdout.close()
