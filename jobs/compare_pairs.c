@@ -32,16 +32,11 @@ static bool hold_one_kind(const struct array *a, const struct array *b)
            (is_text_column(a) || order_names(a->detail, b->detail) == 0);
 }
 
-/* Raw numbers in a pipe have one axis, of a length that only the end will tell. */
-static bool has_open_end(const struct array *array)
-{
-    return array->count == UNKNOWN_SIZE && !array->not_numbers;
-}
-
 static bool may_have_one_shape(const struct array *a, const struct array *b)
 {
-    if (has_open_end(a) || has_open_end(b))
-        return (has_open_end(a) || a->shape.axes == 1) && (has_open_end(b) || b->shape.axes == 1);
+    if (array_has_open_end(a) || array_has_open_end(b))
+        return (array_has_open_end(a) || a->shape.axes == 1) &&
+               (array_has_open_end(b) || b->shape.axes == 1);
     return shapes_equal(&a->shape, &b->shape);
 }
 
@@ -60,19 +55,32 @@ static bool pair_directly(const struct array_file *a, const struct array_file *b
            (!a->arrays->name || !b->arrays->name || !a->unwanted_count || !b->unwanted_count);
 }
 
+/* Files mostly list their arrays in one order, so `sorted` is filled only when they do not. */
+static struct array *counterpart_in(const struct array_file *file, struct array *array,
+                                    size_t likely, struct array **sorted)
+{
+    if (likely < file->array_count &&
+        order_by_name(&array, &(struct array *){&file->arrays[likely]}) == 0)
+        return &file->arrays[likely];
+    if (!sorted[0]) {
+        for (size_t i = 0; i < file->array_count; i++)
+            sorted[i] = &file->arrays[i];
+        qsort(sorted, file->array_count, sizeof(struct array *), order_by_name);
+    }
+    struct array **found =
+        bsearch(&array, sorted, file->array_count, sizeof(struct array *), order_by_name);
+    return found ? *found : NULL;
+}
+
 static void pair_by_name(struct compare_report *report, struct array **sorted, bool *is_paired)
 {
     struct array_file *a = &report->files[0];
     struct array_file *b = &report->files[1];
-    for (size_t i = 0; i < b->array_count; i++)
-        sorted[i] = &b->arrays[i];
-    qsort(sorted, b->array_count, sizeof(struct array *), order_by_name);
-    for (struct array *array = a->arrays; array < a->arrays + a->array_count; array++) {
-        struct array **found =
-            bsearch(&array, sorted, b->array_count, sizeof(struct array *), order_by_name);
-        add_pair(report, array, found ? *found : NULL);
+    for (size_t i = 0; i < a->array_count; i++) {
+        struct array *found = counterpart_in(b, &a->arrays[i], i, sorted);
+        add_pair(report, &a->arrays[i], found);
         if (found)
-            is_paired[*found - b->arrays] = true;
+            is_paired[found - b->arrays] = true;
     }
     for (size_t i = 0; i < b->array_count; i++)
         if (!is_paired[i])
@@ -98,6 +106,33 @@ anyn_status pairs_make(struct compare_report *report)
 
 /* ---- Judging ------------------------------------------------------------------------------- */
 
+anyn_status pair_keep_figures(struct pair *pair, const anyn_report *report)
+{
+    pair->figures = (struct figures){
+        .rtol = report->rtol,
+        .atol = report->atol,
+        .rmse = report->rmse,
+        .count = report->count,
+        .unequal = report->unequal,
+        .mismatches = report->mismatches,
+        .nonfinite_mismatches = report->nonfinite_mismatches,
+        .matched_nans = report->matched_nans,
+        .first = report->first,
+        .first_nonfinite = report->first_nonfinite,
+        .max_abs = report->max_abs,
+        .max_rel = report->max_rel,
+        .max_ulps = report->max_ulps,
+    };
+    if (report->mismatches == report->nonfinite_mismatches)
+        return ANYN_OK;
+    size_t bytes = max_u64(pair->arrays[0]->shape.axes, 1) * sizeof *report->region;
+    pair->figures.region = malloc(bytes);
+    if (!pair->figures.region)
+        return out_of_memory();
+    memcpy(pair->figures.region, report->region, bytes);
+    return ANYN_OK;
+}
+
 anyn_status pair_keep_differing_fields(struct pair *pair)
 {
     if (!pair->was_compared || !is_text_column(pair->arrays[0]) || pair->figures.mismatches == 0)
@@ -120,7 +155,7 @@ static enum verdict verdict_of(const struct pair *pair)
     const struct array *b = pair->arrays[1];
     if (!a || !b)
         return a ? ONLY_IN_A : ONLY_IN_B;
-    if (!shapes_equal(&a->shape, &b->shape))
+    if (!shapes_equal(&a->shape, &b->shape) || a->is_longer || b->is_longer)
         return SHAPES_DIFFER;
     if (!pair->was_compared || a->count != b->count || pair->figures.mismatches != 0)
         return DIFFERENT;

@@ -1,5 +1,9 @@
 #include "jobs/grid.h"
 
+#include "core/shared.h"
+#include "jobs/names.h"
+#include "jobs/shortage.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,19 +13,17 @@ enum {
     GAP = 2
 };
 
+/* open_memstream would drop what it has no room for, and give no sign. */
+static ssize_t keep_cells(void *text, const char *data, size_t bytes)
+{
+    return shortage_note(buffer_append(text, data, bytes) == ANYN_OK) ? (ssize_t)bytes : 0;
+}
+
 FILE *grid_start(struct grid *grid, FILE *out)
 {
     *grid = (struct grid){.out = out};
-    grid->cells = open_memstream(&grid->text, &grid->bytes);
+    grid->cells = fopencookie(&grid->text, "w", (cookie_io_functions_t){.write = keep_cells});
     return grid->cells ? grid->cells : out; /* without memory, the tabs will do */
-}
-
-static int characters_in(const char *utf8, size_t bytes)
-{
-    int count = 0;
-    for (size_t i = 0; i < bytes && count < WIDEST_COLUMN; i++)
-        count += (utf8[i] & 0xc0) != 0x80;
-    return count;
 }
 
 /* Widens the columns to fit the cells; and, unless `out` is NULL, writes the cells in them. */
@@ -29,7 +31,7 @@ static void lay_out(const char *text, int widths[MAX_COLUMNS], FILE *out)
 {
     for (int column = 0; *text;) {
         size_t bytes = strcspn(text, "\t\n");
-        int width = characters_in(text, bytes);
+        int width = (int)min_u64(text_width(text, bytes), WIDEST_COLUMN);
         int ends_line = text[bytes] != '\t' || column == MAX_COLUMNS - 1;
         if (!ends_line && width > widths[column])
             widths[column] = width;
@@ -46,8 +48,11 @@ void grid_finish(struct grid *grid)
     if (!grid->cells)
         return;
     int widths[MAX_COLUMNS] = {0};
+    fputc('\0', grid->cells);
     fclose(grid->cells);
-    lay_out(grid->text, widths, NULL);
-    lay_out(grid->text, widths, grid->out);
-    free(grid->text);
+    if (!shortage_noted()) {
+        lay_out(grid->text.data, widths, NULL);
+        lay_out(grid->text.data, widths, grid->out);
+    }
+    free(grid->text.data);
 }
