@@ -95,7 +95,8 @@ void complete_command(const struct command *const *commands, const char *typed)
 void complete_argument(const struct command *command, const char *previous, const char *typed)
 {
     struct invocation call;
-    if (complete_value((struct option_group){common_settings, &call}, previous, typed))
+    if (complete_value((struct option_group){.settings = common_settings, .target = &call},
+                       previous, typed))
         return;
     for (int i = 0; i < MAX_OPTION_GROUPS; i++)
         if (complete_value(command->options[i], previous, typed))
