@@ -4,6 +4,7 @@
 #define ANYN_COMPARE_GPU_PAIRS_CUH
 
 #include "compare/kernel.h"
+#include "cuda/skewed.cuh"
 #include "cuda/walk.cuh"
 #include "cuda/words.cuh"
 
@@ -185,21 +186,6 @@ DEVICE void load_share(struct share *share, const struct compare_launch *launch,
 }
 
 #else
-
-/* At any address. The first-level cache serves the repeats. */
-DEVICE uint4 load_skewed(const char *address)
-{
-    unsigned skew = (uint64_t)address % 4;
-    const uint32_t *aligned = (const uint32_t *)(address - skew);
-    uint32_t words[5];
-#pragma unroll
-    for (int i = 0; i < 5; i++)
-        words[i] = i < 4 || skew != 0 ? __ldg(aligned + i) : 0;
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        words[i] = __funnelshift_r(words[i], words[i + 1], 8 * skew);
-    return make_uint4(words[0], words[1], words[2], words[3]);
-}
 
 DEVICE void load_words(word *words, const char *array, uint64_t offset)
 {

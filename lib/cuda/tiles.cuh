@@ -2,6 +2,7 @@
 #ifndef ANYN_CUDA_TILES_CUH
 #define ANYN_CUDA_TILES_CUH
 
+#include "cuda/skewed.cuh"
 #include "cuda/tiles.h"
 #include "cuda/walk.cuh"
 
@@ -62,6 +63,13 @@ DEVICE struct share load_padded_share(struct tiling tiling, uint32_t tile, unsig
     int to = (int)min((long long)(tiling.end - first), (long long)tile_bytes);
     uint4 pad = make_uint4((uint32_t)padding, padding >> 32, (uint32_t)padding, padding >> 32);
     struct share share;
+    if (!tiling.aligned && tile != 0 && tile + 2 < tiling.tiles) {
+#pragma unroll
+        for (int i = 0; i < THREAD_VECTORS; i++)
+            share.vectors[i] =
+                load_skewed((const char *)(tiling.origin + first) + i * threads * VECTOR_BYTES);
+        return share;
+    }
     bool loaded[THREAD_VECTORS];
     /* All the plain loads start before any slow one waits. */
 #pragma unroll

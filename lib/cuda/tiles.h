@@ -21,7 +21,7 @@ struct tiling {
     uint64_t begin, end; /* the array, in bytes from the origin */
     uint32_t tiles;
     uint32_t first_whole, whole_tiles; /* those that lie wholly inside the array */
-    uint32_t aligned; /* 0 if the elements straddle vectors, and must be read byte by byte */
+    uint32_t aligned; /* 0 if the elements straddle vectors, and must be shifted into place */
 };
 
 static inline struct tiling tiling_of(uint64_t address, uint64_t bytes, unsigned element_bytes,
