@@ -35,7 +35,7 @@ if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
     list(APPEND flags -I${ANYN_CCCL_DIR})
   endif()
   anyn_cuda_program(bench-gpu EXCLUDE_FROM_ALL
-    SOURCES gpu.cu ceiling.cu compare.cu peers.cu samples.cu LIBRARIES anyn CUDA::cublas FLAGS ${flags})
+    SOURCES gpu.cu axes.cu ceiling.cu compare.cu peers.cu samples.cu LIBRARIES anyn CUDA::cublas FLAGS ${flags})
   add_dependencies(benchmarks bench-gpu)
 endif()
 

@@ -212,7 +212,8 @@ int main(int argc, char **argv)
 {
     const std::pair<std::string, void (*)()> tables[] = {
         {"types", types_table}, {"inputs", inputs_table},    {"latency", latency_tables},
-        {"axpy", axpy_table},   {"compare", compare_tables}, {"host", host_table}};
+        {"axpy", axpy_table},   {"compare", compare_tables}, {"host", host_table},
+        {"axes", axes_tables}};
     anyn_gpu_info gpu;
     check(anyn_gpu_describe(ANYN_GPU(0), &gpu));
     check(cudaMalloc(&array, array_bytes + 256));

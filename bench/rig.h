@@ -15,4 +15,5 @@ inline std::string share(size_t bytes, const std::function<void()> &enqueue)
     return format("%.1f", 100 * bytes / device_seconds(enqueue) / ceiling);
 }
 
+void axes_tables();
 void compare_tables();

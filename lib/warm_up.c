@@ -1,4 +1,5 @@
 /* The one call that knows of every operation. */
+#include "axes/backends.h"
 #include "compare/backends.h"
 #include "core/status.h"
 #include "cpu/threads.h"
@@ -18,6 +19,7 @@ anyn_status anyn_warm_up(int device)
 {
     if (device != ANYN_CPU) {
         TRY(reduce_warm_up(device));
+        TRY(axes_warm_up(device));
         TRY(sieve_warm_up(device));
         TRY(test_warm_up(device));
         TRY(gather_warm_up(device));

@@ -1,5 +1,6 @@
 /* The entry point: it checks its arguments and hands the lines to a device. */
 #include "axes/backends.h"
+#include "axes/lines.h"
 #include "core/status.h"
 #include "core/view.h"
 
@@ -149,6 +150,6 @@ anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure,
     if (placement.gpu == ANYN_CPU)
         troubles = axes_on_cpu(&lines, placement.threads);
     else
-        return FAIL(ANYN_INVALID, "a reduction along axes takes only host memory");
+        TRY(axes_with_gpu(&troubles, &lines, &placement));
     return report(troubles, &lines.query);
 }

@@ -3,8 +3,9 @@
 #ifndef ANYN_AXES_BACKENDS_H
 #define ANYN_AXES_BACKENDS_H
 
-#include "axes/lines.h"
 #include "core/placement.h"
+
+struct lines;
 
 /* The arrays of the placement. */
 enum { AXES_IN, AXES_OUT };

@@ -2,8 +2,31 @@
 #include "axes/cpu_tile.h"
 #include "axes/score.h"
 
-tile_kernel VARIANT;
-void VARIANT(const struct query *query, const struct tile *tile, union tally *tallies)
+static void search_runs(const struct query *query, const struct tile *tile, union tally *tallies)
+{
+    const struct scoring scoring = query->scoring;
+    const size_t length = tile->rows;
+    _Alignas(CACHE_LINE) element scores[TILE_LANES];
+    for (size_t lane = 0; lane < tile->lanes; lane++) {
+        const loose_element *run = (const void *)fetch_run(tile, lane, DTYPE_BYTES);
+        element best = 0;
+        for (size_t i = 0; i < length; i++) {
+            element score = score_of(&scoring, run[i]);
+            scores[i] = score;
+            best = score > best ? score : best;
+        }
+        int first = query->figure & NEEDS_INDEX ? TILE_LANES : 0;
+        const int searched = first ? (int)length : 0;
+        for (int i = 0; i < searched; i++) {
+            int place = i | (scores[i] == best ? 0 : TILE_LANES);
+            first = place < first ? place : first;
+        }
+        tallies[lane].best.score = best;
+        tallies[lane].best.index = first;
+    }
+}
+
+static void search_rows(const struct query *query, const struct tile *tile, union tally *tallies)
 {
     const struct scoring scoring = query->scoring;
     const size_t lanes = tile->lanes;
@@ -25,4 +48,10 @@ void VARIANT(const struct query *query, const struct tile *tile, union tally *ta
         tallies[lane].best.score = scores[lane];
         tallies[lane].best.index = rows[lane];
     }
+}
+
+tile_kernel VARIANT;
+void VARIANT(const struct query *query, const struct tile *tile, union tally *tallies)
+{
+    (tile->runs ? search_runs : search_rows)(query, tile, tallies);
 }

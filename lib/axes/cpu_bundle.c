@@ -131,14 +131,26 @@ void bundle_merge(const struct bundle *bundle, union tally *tallies, const union
  * then holds several consecutive positions of each. */
 static struct tile tile_of(const struct bundle *bundle, struct patch patch, char *copy)
 {
-    enum { FEWEST_FOLDED_ROWS = 16, ROWS_AHEAD = 2 };
-    int64_t row_bytes = (int64_t)patch.lines * size_of(bundle->lines->query.dtype);
+    enum { FEWEST_FOLDED_ROWS = 16, ROWS_AHEAD = 2, SHORTEST_RUN_BYTES = 64 };
+    const struct query *query = &bundle->lines->query;
+    const int size = size_of(query->dtype);
+    if (patch.stride == size && patch.positions * size >= SHORTEST_RUN_BYTES &&
+        has_run_kernel(query))
+        return (struct tile){.data = patch.data,
+                             .rows = min_u64(patch.positions, TILE_LANES),
+                             .lanes = patch.lines,
+                             .ahead = (int64_t)prefetch_distance(),
+                             .runs = patch.offsets};
+
+    int64_t row_bytes = (int64_t)patch.lines * size;
     bool dense = bundle->adjacent && patch.stride == row_bytes;
     bool in_place = dense || (bundle->adjacent && patch.lines >= FEWEST_ADJACENT);
     size_t room = dense ? TILE_LANES / patch.lines : in_place ? 1 : COPIED_LANES / patch.lines;
     size_t folds = max_u64(1, min_u64(room, patch.positions / FEWEST_FOLDED_ROWS));
-    struct tile tile = {copy, (int64_t)folds * row_bytes,
-                        min_u64(patch.positions / folds, TILE_ROWS), folds * patch.lines, 0};
+    struct tile tile = {.data = copy,
+                        .pitch = (int64_t)folds * row_bytes,
+                        .rows = min_u64(patch.positions / folds, TILE_ROWS),
+                        .lanes = folds * patch.lines};
     if (in_place) {
         tile.data = patch.data + patch.offsets[0];
         tile.pitch = (int64_t)folds * patch.stride;
@@ -243,7 +255,7 @@ unsigned bundle_answer(const struct bundle *bundle, const union tally *tallies)
 bool suits_single_lines(const struct lines *lines)
 {
     static const uint64_t shortest_run[WORKS] = {
-        [FIND_BEST] = 192, [ADD_INTEGERS] = 256, [ADD_FLOATS] = 384, [ADD_SQUARES] = 512};
+        [FIND_BEST] = 256, [ADD_INTEGERS] = 256, [ADD_FLOATS] = 513, [ADD_SQUARES] = 384};
     return lines->reduced[0].stride == size_of(lines->query.dtype) &&
            lines->reduced[0].extent >= shortest_run[lines->query.work];
 }

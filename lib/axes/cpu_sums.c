@@ -95,21 +95,11 @@ static const loose_f64 *double_row(struct decoder *decoder, const struct query *
 
 /* ---- Floats, and squares ------------------------------------------------------------------- */
 
-struct estimates {
-    _Alignas(CACHE_LINE) double heads[TILE_LANES];
-    double tails[TILE_LANES], slacks[TILE_LANES];
-};
-
 static void clear_estimates(struct estimates *sums, size_t lanes)
 {
     memset(sums->heads, 0, lanes * sizeof(double));
     memset(sums->tails, 0, lanes * sizeof(double));
     memset(sums->slacks, 0, lanes * sizeof(double));
-}
-
-SHARED struct estimate lane_estimate(const struct estimates *sums, size_t lane)
-{
-    return (struct estimate){sums->heads[lane], sums->tails[lane], sums->slacks[lane]};
 }
 
 enum term { VALUES, NARROW_SQUARES, WIDE_SQUARES };
@@ -121,9 +111,7 @@ SHARED void add_to_lane(enum term term, struct estimates *sums, size_t lane, dou
         estimate_add_product(&sum, value, value);
     else
         estimate_add(&sum, term == VALUES ? value : value * value);
-    sums->heads[lane] = sum.head;
-    sums->tails[lane] = sum.tail;
-    sums->slacks[lane] = sum.slack;
+    set_lane_estimate(sums, lane, sum);
 }
 
 SHARED void add_row(enum term term, struct estimates *sums, const loose_f64 *values, size_t lanes)
@@ -161,6 +149,42 @@ static void add_with_errors(const struct query *query, const struct tile *tile,
     }
 }
 
+/* Negated, the smallest magnitude other than zero is the highest. */
+SHARED void note_magnitude(uint32_t *largest, uint32_t *negated_smallest, float value)
+{
+    uint32_t magnitude = f32_bits(value) & INT32_MAX;
+    uint32_t high = *largest;
+    uint32_t low = *negated_smallest;
+    *largest = magnitude > high ? magnitude : high;
+    *negated_smallest = -magnitude > low ? -magnitude : low;
+}
+
+SHARED int span_of(uint32_t largest, uint32_t negated_smallest)
+{
+    return batch_span(ANYN_F32, largest, -negated_smallest);
+}
+
+SHARED bool adds_exactly(int span, size_t count)
+{
+    return span + highest_bit(2 * count - 1) <= fraction_bits(ANYN_F64) + 1;
+}
+
+SHARED double plain_sum(const loose_f32 *values, size_t count)
+{
+    enum { ABREAST = 8 };
+    double sums[ABREAST] = {0};
+    size_t done = 0;
+    for (; done + ABREAST <= count; done += ABREAST)
+#pragma omp simd
+        for (size_t i = 0; i < ABREAST; i++)
+            sums[i] += values[done + i];
+    double sum =
+        ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+    for (; done < count; done++)
+        sum += values[done];
+    return sum;
+}
+
 /* Floats of up to 32 bits whose magnitudes are close add up exactly in a plain f64. The few lanes
  * around any other are added again. */
 static void add_narrow_floats(const struct query *query, const struct tile *tile,
@@ -172,7 +196,7 @@ static void add_narrow_floats(const struct query *query, const struct tile *tile
     struct decoder decoder;
     _Alignas(CACHE_LINE) double sums[TILE_LANES];
     _Alignas(CACHE_LINE) uint32_t largest[TILE_LANES];
-    _Alignas(CACHE_LINE) uint32_t negated_smallest[TILE_LANES]; /* which so passes over zeros */
+    _Alignas(CACHE_LINE) uint32_t negated_smallest[TILE_LANES];
     memset(decoder.skipped, 0, lanes * sizeof *decoder.skipped);
     memset(sums, 0, lanes * sizeof *sums);
     memset(largest, 0, lanes * sizeof *largest);
@@ -182,25 +206,53 @@ static void add_narrow_floats(const struct query *query, const struct tile *tile
             float_row(&decoder, query, fetch_tile_row(tile, row, size), lanes);
 #pragma omp simd
         for (size_t lane = 0; lane < lanes; lane++) {
-            uint32_t magnitude = f32_bits(values[lane]) & INT32_MAX;
-            uint32_t high = largest[lane];
-            uint32_t low = negated_smallest[lane];
             sums[lane] += values[lane];
-            largest[lane] = magnitude > high ? magnitude : high;
-            negated_smallest[lane] = -magnitude > low ? -magnitude : low;
+            note_magnitude(&largest[lane], &negated_smallest[lane], values[lane]);
         }
     }
-    for (size_t lane = 0; lane < lanes;) {
-        if (batch_span(ANYN_F32, largest[lane], -negated_smallest[lane]) + LOG2_TILE_ROWS <= 53) {
-            tallies[lane].real.sum = (struct estimate){sums[lane], 0, 0};
-            tallies[lane].real.skipped = decoder.skipped[lane];
-            lane++;
+    int widest = 0;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        int span = span_of(largest[lane], negated_smallest[lane]);
+        widest = span > widest ? span : widest;
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        tallies[lane].real.sum = (struct estimate){sums[lane], 0, 0};
+        tallies[lane].real.skipped = decoder.skipped[lane];
+    }
+    for (size_t lane = 0; !adds_exactly(widest, tile->rows) && lane < lanes; lane++) {
+        if (adds_exactly(span_of(largest[lane], negated_smallest[lane]), tile->rows))
             continue;
-        }
-        struct tile part = {tile->data + lane * size, tile->pitch, tile->rows,
-                            min_u64(REDONE_LANES, lanes - lane), 0};
+        struct tile part = {.data = tile->data + lane * size,
+                            .pitch = tile->pitch,
+                            .rows = tile->rows,
+                            .lanes = min_u64(REDONE_LANES, lanes - lane)};
         add_with_errors(query, &part, tallies + lane);
-        lane += part.lanes;
+        lane += part.lanes - 1;
+    }
+}
+
+/* The same for runs. A sum that is exact is so in any order. */
+static void add_narrow_runs(const struct query *query, const struct tile *tile,
+                            union tally *tallies)
+{
+    const size_t length = tile->rows;
+    _Alignas(CACHE_LINE) float decoded[TILE_LANES];
+    for (size_t lane = 0; lane < tile->lanes; lane++) {
+        const loose_f32 *values =
+            as_floats(query->dtype, decoded, fetch_run(tile, lane, size_of(query->dtype)), length);
+        uint32_t largest = 0;
+        uint32_t negated_smallest = 0;
+        for (size_t i = 0; i < length; i++)
+            note_magnitude(&largest, &negated_smallest, values[i]);
+        struct estimate sum = {0, 0, 0};
+        if (adds_exactly(span_of(largest, negated_smallest), length)) {
+            sum.head = plain_sum(values, length);
+        } else {
+            for (size_t i = 0; i < length; i++)
+                estimate_add(&sum, values[i]);
+        }
+        tallies[lane].real.sum = sum;
+        tallies[lane].real.skipped = 0;
     }
 }
 
@@ -254,7 +306,9 @@ SHARED void add_wide_integers(size_t size, const struct query *query, const stru
 tile_kernel VARIANT;
 void VARIANT(const struct query *query, const struct tile *tile, union tally *tallies)
 {
-    if (query->work == ADD_SQUARES || query->dtype == ANYN_F64)
+    if (tile->runs)
+        add_narrow_runs(query, tile, tallies);
+    else if (query->work == ADD_SQUARES || query->dtype == ANYN_F64)
         add_with_errors(query, tile, tallies);
     else if (query->work == ADD_FLOATS)
         add_narrow_floats(query, tile, tallies);

@@ -19,7 +19,15 @@ struct tile {
     int64_t pitch;    /* from one row to the next */
     size_t rows, lanes;
     int64_t ahead; /* from a row to what should be fetched meanwhile; 0 for nothing */
+    /* Or, if has_run_kernel: each lane is a dense run of up to TILE_LANES, at this offset. */
+    const int64_t *runs;
 };
+
+SHARED bool has_run_kernel(const struct query *query)
+{
+    return query->work == FIND_BEST ||
+           (query->work == ADD_FLOATS && query->dtype != ANYN_F64 && !query->skip_nan);
+}
 
 /* An index is the number of a row. */
 typedef void tile_kernel(const struct query *query, const struct tile *tile, union tally *tallies);
@@ -29,12 +37,39 @@ typedef void tile_kernel(const struct query *query, const struct tile *tile, uni
 typedef unsigned answer_kernel(const struct query *query, const union tally *tallies, size_t *count,
                                void *out, const uint64_t *slots, uint16_t *unproven);
 
+/* One for each lane, laid out for vectors. */
+struct estimates {
+    _Alignas(CACHE_LINE) double heads[TILE_LANES];
+    double tails[TILE_LANES], slacks[TILE_LANES];
+};
+
+SHARED struct estimate lane_estimate(const struct estimates *sums, size_t lane)
+{
+    return (struct estimate){sums->heads[lane], sums->tails[lane], sums->slacks[lane]};
+}
+
+SHARED void set_lane_estimate(struct estimates *sums, size_t lane, struct estimate value)
+{
+    sums->heads[lane] = value.head;
+    sums->tails[lane] = value.tail;
+    sums->slacks[lane] = value.slack;
+}
+
+SHARED const char *fetch(const char *start, size_t bytes, int64_t ahead)
+{
+    for (size_t at = 0; ahead != 0 && at < bytes; at += CACHE_LINE)
+        prefetch((uintptr_t)start + ahead + at);
+    return start;
+}
+
 SHARED const char *fetch_tile_row(const struct tile *tile, size_t row, size_t element_bytes)
 {
-    const char *start = tile->data + (int64_t)row * tile->pitch;
-    for (size_t at = 0; tile->ahead != 0 && at < tile->lanes * element_bytes; at += CACHE_LINE)
-        prefetch((uintptr_t)start + tile->ahead + at);
-    return start;
+    return fetch(tile->data + (int64_t)row * tile->pitch, tile->lanes * element_bytes, tile->ahead);
+}
+
+SHARED const char *fetch_run(const struct tile *tile, size_t lane, size_t element_bytes)
+{
+    return fetch(tile->data + tile->runs[lane], tile->rows * element_bytes, tile->ahead);
 }
 
 #endif

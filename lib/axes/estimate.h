@@ -104,15 +104,15 @@ SHARED struct estimate estimate_divide(struct estimate value, double n)
 SHARED struct estimate estimate_square_root(struct estimate square)
 {
     square = estimate_tidied(square);
-    if (square.head == 0 && square.slack == 0)
-        return square;
     double head = sqrt(square.head);
     double rest = fma(-head, head, square.head) + square.tail;
     double tail = rest / (2 * head);
     double slack = square.slack / head + fabs(tail) * 0x1p-50 +
-                   underflow_slack(rest != 0 || square.slack != 0);
-    bool clear_of_zero = square.head > 0x1p-900 && square.head > 4 * square.slack;
-    struct estimate root = {head, tail, clear_of_zero ? slack : INFINITY};
+                   underflow_slack((rest != 0) | (square.slack != 0));
+    bool is_zero = (square.head == 0) & (square.slack == 0);
+    bool clear_of_zero = (square.head > 0x1p-900) & (square.head > 4 * square.slack);
+    double otherwise = is_zero ? 0 : INFINITY;
+    struct estimate root = {head, clear_of_zero ? tail : 0, clear_of_zero ? slack : otherwise};
     return root;
 }
 

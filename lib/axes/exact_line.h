@@ -14,7 +14,7 @@ struct exact_line {
 
 SHARED struct answer exact_answer(const struct query *query, struct exact_line line)
 {
-    anyn_dtype as = query->out_dtype == ANYN_F64 ? ANYN_F64 : ANYN_F32;
+    anyn_dtype as = real_type(query);
     uint64_t values = query->length - (query->skip_nan ? line.nan_count : 0);
     if (is_too_few(query->figure, query->ddof, values))
         return answer_of(0, TOO_FEW);

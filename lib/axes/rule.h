@@ -137,6 +137,12 @@ SHARED struct answer integer_answer(anyn_dtype out_dtype, anyn_int128 sum)
     return answer_of(sum.low, sum.high == high_if_it_fits ? 0 : TOO_LARGE);
 }
 
+/* The output's type, in a form that lets the compiler see that it is one of two. */
+SHARED anyn_dtype real_type(const struct query *query)
+{
+    return query->out_dtype == ANYN_F64 ? ANYN_F64 : ANYN_F32;
+}
+
 SHARED bool is_too_few(uint32_t figure, uint32_t ddof, uint64_t values)
 {
     return figure != ANYN_SUM && values <= (figure == ANYN_MEAN ? 0 : ddof);
@@ -149,44 +155,59 @@ SHARED uint64_t nonfinite_figure(uint32_t figure, anyn_dtype as, double sum)
     return nan ? canonical_nan(as) : bits_as(as, sum);
 }
 
-SHARED struct answer real_answer(enum work work, const struct query *query, struct estimate sum,
-                                 struct estimate squares, uint64_t values)
+SHARED struct estimate variance_of(struct estimate sum, struct estimate squares, double values,
+                                   double ddof)
 {
-    anyn_dtype as = query->out_dtype == ANYN_F64 ? ANYN_F64 : ANYN_F32;
-    if (query->figure == ANYN_SUM && sum.tail == 0 && sum.slack == 0 && isfinite(sum.head))
-        return answer_of(bits_as(as, sum.head), 0);
+    return estimate_divide(estimate_divide(estimate_spread(sum, squares, values), values),
+                           values - ddof);
+}
+
+/* `sum` is the head of the line's sum. */
+SHARED struct answer rounded_answer(const struct query *query, struct estimate figure, double sum,
+                                    uint64_t values)
+{
     if (is_too_few(query->figure, query->ddof, values))
         return answer_of(0, TOO_FEW);
     /* Narrower floats cannot overflow an f64, so the elements themselves are to blame. */
-    if (!isfinite(sum.head) && is_float(query->dtype) && query->dtype != ANYN_F64)
-        return answer_of(nonfinite_figure(query->figure, as, sum.head), 0);
-
-    struct estimate figure = sum;
-    if (work == ADD_SQUARES)
-        figure = estimate_divide(estimate_spread(sum, squares, (double)values),
-                                 (double)(values - query->ddof));
-    if (query->figure != ANYN_SUM)
-        figure = estimate_divide(figure, (double)values);
-    if (work == ADD_SQUARES && query->figure == ANYN_STD)
-        figure = estimate_square_root(figure);
+    if (!isfinite(sum) && is_float(query->dtype) && query->dtype != ANYN_F64)
+        return answer_of(nonfinite_figure(query->figure, real_type(query), sum), 0);
     uint64_t bits;
-    bool proven = estimate_round(figure, as, &bits) && values >> 53 == 0;
+    bool proven = estimate_round(figure, real_type(query), &bits) && values >> 53 == 0;
     return answer_of(bits, proven ? 0 : UNPROVEN);
+}
+
+/* A sum that is just its head needs no proof. */
+SHARED bool is_plain(struct estimate sum)
+{
+    return fabs(sum.tail) + sum.slack == 0 && isfinite(sum.head);
+}
+
+SHARED struct answer sum_answer(const struct query *query, struct estimate sum, uint64_t values)
+{
+    if (query->figure == ANYN_SUM && is_plain(sum))
+        return answer_of(bits_as(real_type(query), sum.head), 0);
+    return rounded_answer(query,
+                          query->figure == ANYN_SUM ? sum : estimate_divide(sum, (double)values),
+                          sum.head, values);
 }
 
 SHARED struct answer tally_answer(enum work work, const struct query *query,
                                   const union tally *tally)
 {
-    struct estimate none = {0, 0, 0};
     if (work == FIND_BEST)
         return best_answer(query, tally->best.score, tally->best.index);
     if (work == ADD_INTEGERS && !is_float(query->out_dtype))
         return integer_answer(query->out_dtype, tally->integer);
     if (work == ADD_INTEGERS)
-        return real_answer(work, query, estimate_of_integer(tally->integer), none, query->length);
-    return real_answer(work, query, tally->real.sum,
-                       work == ADD_SQUARES ? tally->real.squares : none,
-                       query->length - tally->real.skipped);
+        return sum_answer(query, estimate_of_integer(tally->integer), query->length);
+    uint64_t values = query->length - tally->real.skipped;
+    if (work == ADD_FLOATS)
+        return sum_answer(query, tally->real.sum, values);
+    struct estimate variance =
+        variance_of(tally->real.sum, tally->real.squares, (double)values, query->ddof);
+    return rounded_answer(query,
+                          query->figure == ANYN_STD ? estimate_square_root(variance) : variance,
+                          tally->real.sum.head, values);
 }
 
 SHARED void put_answer(void *out, unsigned bytes, uint64_t slot, uint64_t bits)

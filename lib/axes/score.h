@@ -5,6 +5,11 @@
 #include "axes/rule.h"
 #include "cpu/element.h"
 
+SHARED bool has_nan_bits(const struct scoring *scoring, element bits)
+{
+    return (element)(bits << 1) > (element)scoring->highest_doubled;
+}
+
 SHARED element score_of(const struct scoring *scoring, element bits)
 {
     if (DTYPE_BYTES == 1 && bits > (element)scoring->highest_bits)
@@ -13,7 +18,7 @@ SHARED element score_of(const struct scoring *scoring, element bits)
     element negative = bits ^ (element)scoring->flip_negative;
     element score = bits > (element)scoring->highest_positive ? negative : positive;
     element nan_score = (element)scoring->nan_score;
-    return (element)(bits << 1) > (element)scoring->highest_doubled ? nan_score : score;
+    return has_nan_bits(scoring, bits) ? nan_score : score;
 }
 
 #endif

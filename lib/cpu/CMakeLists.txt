@@ -28,7 +28,7 @@ if(ANYN_SANITIZE) # its unrolled loops, with a check at every step, are slow to 
 endif()
 
 target_sources(anyn_cpu PRIVATE axes/cpu_bundle.c axes/cpu_dispatch.c)
-set_source_files_properties(axes/cpu_best.c axes/cpu_sums.c
+set_source_files_properties(axes/cpu_answers.c axes/cpu_best.c axes/cpu_sums.c
   PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
 foreach(bytes 1 2 4 8)
   anyn_isa_variants(axes_best_${bytes} axes/cpu_best.c DTYPE_BYTES=${bytes})

@@ -1,4 +1,5 @@
 /* The GPU side of a build without nvcc: all memory is host memory, and asking for a GPU fails. */
+#include "axes/backends.h"
 #include "compare/backends.h"
 #include "core/status.h"
 #include "cuda/gpu.h"
@@ -61,6 +62,17 @@ void gpu_limit_grids(unsigned blocks)
 }
 
 anyn_status reduce_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status axes_with_gpu(unsigned *troubles, const struct lines *lines,
+                          const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status axes_warm_up(int device)
 {
     return absent();
 }

@@ -29,6 +29,8 @@ static void destroy(struct scratch *scratch)
         driver.cuMemFreeHost(scratch->staging);
     if (scratch->sieve)
         driver.cuMemFree((CUdeviceptr)scratch->sieve);
+    if (scratch->shelf)
+        driver.cuMemFree((CUdeviceptr)scratch->shelf);
     if (scratch->event)
         driver.cuEventDestroy(scratch->event);
     if (scratch->launcher)

@@ -23,6 +23,7 @@ struct scratch {
     CUgraphExec launcher;
     char *staging; /* pinned; NULL until staging.c needs it */
     void *sieve;   /* device memory; NULL until the sieve needs it */
+    void *shelf;   /* likewise, for the reductions along axes */
     CUevent event; /* one that a thread sleeps on */
     /* Under WSL2, say, the host faults if it touches any managed memory while a kernel runs. */
     bool kernels_lock_managed_memory;

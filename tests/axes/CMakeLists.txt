@@ -1,1 +1,2 @@
 anyn_add_test(axes_properties anyn_internal properties.c expected.c)
+anyn_add_test(axes_values anyn values.c)

@@ -1,0 +1,185 @@
+/* Known answers along axes: at great lengths, where rounding is hardest, and for bad arguments. */
+#include "places.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static enum place places[] = {IN_HOST, IN_DEVICE};
+
+static enum place place_of(void **state)
+{
+    enum place place = *(enum place *)*state;
+    if (place != IN_HOST)
+        need_gpu();
+    return place;
+}
+
+static void *filled(enum place place, const void *element, uint64_t count, anyn_dtype dtype)
+{
+    void *array = allocate_in(place, count * anyn_dtype_size(dtype));
+    assert_ok(anyn_fill(array, element, count, dtype, NULL));
+    return array;
+}
+
+/* The second axis repeats the third, so that this takes little memory. */
+static void bytes_add_up_past_32_bits(void **state)
+{
+#ifdef __SANITIZE_ADDRESS__
+    print_message("Skipped: under a sanitizer, 6 GiB take minutes\n");
+    skip();
+#endif
+    uint8_t *ones = filled(place_of(state), &(uint8_t){1}, 3 << 19, ANYN_U8);
+    anyn_view x = {ones, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19}, (int64_t[]){1 << 19, 0, 1}};
+    int64_t sums[3];
+    assert_ok(anyn_reduce_axes(&x, 6, ANYN_SUM, sums, ANYN_I64, NULL));
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(sums[i], 1LL << 31);
+    assert_ok(anyn_free(ones));
+}
+
+/* A running f32 sum would stick at 2^24. */
+static void long_columns_of_ones_have_mean_one(void **state)
+{
+    enum { ROWS = 20000000 };
+    float *ones = filled(place_of(state), &(float){1}, 2 * ROWS, ANYN_F32);
+    anyn_view x = {ones, ANYN_F32, 2, (uint64_t[]){ROWS, 2}, NULL};
+    float means[2];
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F32, NULL));
+    assert_true(means[0] == 1 && means[1] == 1);
+    assert_ok(anyn_free(ones));
+}
+
+/* More answers than one stage of their journey to the host holds, from a transposed array. */
+static void many_answers_keep_their_order(void **state)
+{
+    enum { ROWS = 1001, COLUMNS = 1100, COUNT = 2 * ROWS * COLUMNS };
+    int32_t *numbers = allocate_in(place_of(state), COUNT * sizeof *numbers);
+    int64_t *sums = allocate(COUNT / 2 * sizeof *sums);
+    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
+    anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){ROWS, COLUMNS, 2},
+                   (int64_t[]){8, 8 * ROWS, 4}};
+    assert_ok(anyn_reduce_axes(&x, 4, ANYN_SUM, sums, ANYN_I64, NULL));
+    for (int i = 0; i < COUNT / 2; i++)
+        if (sums[i] != 4 * (i / COLUMNS + i % COLUMNS * ROWS) + 1)
+            fail_msg("sum %d is wrong", i);
+    free(sums);
+    assert_ok(anyn_free(numbers));
+}
+
+/* The values lie far apart in a column of zeros, beside other such columns. */
+static double figure_of(enum place place, const double *values, int count, uint64_t gap,
+                        unsigned figure, anyn_dtype out_dtype)
+{
+    enum { COLUMNS = 3 };
+    double *matrix = filled(place, &(double){0}, count * gap * COLUMNS, ANYN_F64);
+    for (int i = 0; i < count; i++)
+        assert_ok(anyn_copy(matrix + i * gap * COLUMNS + 1, &values[i], sizeof *values));
+    anyn_view x = {matrix, ANYN_F64, 2, (uint64_t[]){count * gap, COLUMNS}, NULL};
+    union {
+        double wide[COLUMNS];
+        float narrow[COLUMNS];
+    } out;
+    assert_ok(anyn_reduce_axes(&x, 1, figure, &out, out_dtype, NULL));
+    assert_ok(anyn_free(matrix));
+    return out_dtype == ANYN_F64 ? out.wide[1] : out.narrow[1];
+}
+
+static void the_smallest_term_can_decide(void **state)
+{
+    static const struct {
+        double values[5], sum;
+        anyn_dtype as;
+    } cases[] = {
+        {{1, 0x1p-53}, 1, ANYN_F64},
+        {{1, 0x1p-53, 0x1p-1074}, 1 + 0x1p-52, ANYN_F64},
+        {{1 + 0x1p-52, 0x1p-53, -0x1p-1074}, 1 + 0x1p-52, ANYN_F64},
+        {{1, 0x1p-24}, 1, ANYN_F32},
+        {{1, 0x1p-24, 0x1p-80}, 1 + 0x1p-23, ANYN_F32},
+        {{1, 0x1p-24, 0x1p-80, 0x1p-900, -0x1p-80}, 1 + 0x1p-23, ANYN_F32},
+        {{0x1p900, 0x1p400, 3, -0x1p900, -0x1p400}, 3, ANYN_F64},
+        {{DBL_MAX, DBL_MAX, -DBL_MAX}, DBL_MAX, ANYN_F64},
+        {{DBL_MAX, 0x1p970}, INFINITY, ANYN_F64},
+        {{DBL_MAX, 0x1p970, -0x1p-1074}, DBL_MAX, ANYN_F64},
+        {{-DBL_MAX, -DBL_MAX, INFINITY}, INFINITY, ANYN_F64},
+        {{FLT_MAX, 0x1p103, -1}, FLT_MAX, ANYN_F32},
+    };
+    enum place place = place_of(state);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (uint64_t gap = 1; gap <= 1 << 14; gap <<= 7) {
+            const double *values = cases[i].values;
+            if (figure_of(place, values, 5, gap, ANYN_SUM, cases[i].as) != cases[i].sum)
+                fail_msg("case %zu is wrong with a gap of %d", i, (int)gap);
+        }
+    }
+    /* Rounded to f64 first, this mean would be a tie, and go down. */
+    double above_a_tie[] = {3, 0x3p-24, 0x1p-70};
+    assert_true(figure_of(place, above_a_tie, 3, 1, ANYN_MEAN, ANYN_F32) == 1 + 0x1p-23);
+}
+
+static void lines_without_a_figure_are_reported(void **state)
+{
+    int64_t whole[2] = {7, 7};
+    double real[2];
+    anyn_view x = {(int64_t[]){INT64_MAX, 1, -1, -1}, ANYN_I64, 2, (uint64_t[]){2, 2}, NULL};
+    assert_refusal(anyn_reduce_axes(&x, 2, ANYN_SUM, whole, ANYN_I64, NULL), ANYN_OVERFLOW, "i64");
+    assert_refusal(anyn_reduce_axes(&x, 2, ANYN_SUM, whole, ANYN_U64, NULL), ANYN_OVERFLOW, "u64");
+    assert_refusal(anyn_reduce_axes(&x, 1, ANYN_STD, real, ANYN_F64, &(anyn_options){.ddof = 2}),
+                   ANYN_EMPTY, "ddof 2");
+    x = (anyn_view){(double[]){1, NAN, 2, NAN}, ANYN_F64, 2, (uint64_t[]){2, 2}, NULL};
+    assert_refusal(
+        anyn_reduce_axes(&x, 1, ANYN_MAX, real, ANYN_F64, &(anyn_options){.skip_nan = 1}),
+        ANYN_EMPTY, "NaN");
+    x = (anyn_view){NULL, ANYN_U8, 2, (uint64_t[]){2, 0}, NULL};
+    assert_refusal(anyn_reduce_axes(&x, 2, ANYN_MEAN, real, ANYN_F64, NULL), ANYN_EMPTY,
+                   "no elements");
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_MAX, NULL, ANYN_U8, NULL));
+    assert_ok(anyn_reduce_axes(&x, 2, ANYN_SUM, whole, ANYN_I64, NULL));
+    assert_true(whole[0] == 0 && whole[1] == 0);
+}
+
+static void bad_arguments_are_refused(void **state)
+{
+    float elements[4] = {0};
+    double out[3];
+    anyn_view x = {elements, ANYN_F32, 2, (uint64_t[]){2, 2}, NULL};
+    const struct {
+        uint64_t axes;
+        unsigned figure;
+        anyn_dtype out_dtype;
+        void *out;
+        const char *cause;
+    } cases[] = {
+        {4, ANYN_SUM, ANYN_F64, out, "no axis 2"},
+        {1, ANYN_MIN | ANYN_MAX, ANYN_F32, out, "no figure"},
+        {1, ANYN_MAX, ANYN_F64, out, "must be f32, not f64"},
+        {1, ANYN_ARGMAX, ANYN_I32, out, "i64 or u64"},
+        {1, ANYN_SUM, ANYN_I64, out, "f64 or f32"},
+        {1, ANYN_SUM, 0, out, "no element type"},
+        {1, ANYN_SUM, ANYN_F64, NULL, "`out` is NULL"},
+        {1, ANYN_SUM, ANYN_F64, (char *)out + 1, "not aligned"},
+        {1, ANYN_SUM, ANYN_F32, elements + 2, "overlaps"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refusal(anyn_reduce_axes(&x, cases[i].axes, cases[i].figure, cases[i].out,
+                                        cases[i].out_dtype, NULL),
+                       ANYN_INVALID, cases[i].cause);
+}
+
+#define IN_BOTH_PLACES(test)                                                                       \
+    {#test " on the CPU", test, NULL, NULL, &places[0]},                                           \
+    {                                                                                              \
+#test " on the GPU", test, NULL, NULL, &places[1]                                          \
+    }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {IN_BOTH_PLACES(bytes_add_up_past_32_bits),
+                                       IN_BOTH_PLACES(long_columns_of_ones_have_mean_one),
+                                       IN_BOTH_PLACES(many_answers_keep_their_order),
+                                       IN_BOTH_PLACES(the_smallest_term_can_decide),
+                                       cmocka_unit_test(lines_without_a_figure_are_reported),
+                                       cmocka_unit_test(bad_arguments_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
