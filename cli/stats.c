@@ -4,6 +4,7 @@
 #include "cli/progress_bar.h"
 
 static struct reading reading;
+static struct axis_list axes;
 static struct histogram_request histogram;
 
 static enum exit_status run(const struct invocation *call)
@@ -14,6 +15,7 @@ static enum exit_status run(const struct invocation *call)
         .path_count = call->operand_count,
         .reading = reading,
         .histogram = histogram,
+        .axes = axes,
         .device = call->device,
         .listener = progress_bar_start(&bar),
     };
@@ -46,10 +48,13 @@ const struct command stats_command = {
     .examples = "  anyn stats data.npy\n"
                 "  anyn stats before.png after.png --device gpu --json\n"
                 "  anyn stats data.npy --histogram\n"
+                "  anyn stats photo.png --axis 0,1\n"
                 "  anyn stats model/ --array '*.bias'\n"
                 "  anyn stats results.csv --array loss --skip-lines 1-2\n"
                 "  anyn stats frame.bin --dtype u16 --shape 1080x1920 --endian big --offset 2^10\n"
                 "  zcat weights.bin.gz | anyn stats - --dtype bf16\n",
-    .options = {{histogram_settings, &histogram}, {reading_settings, &reading}},
+    .options = {{axis_settings, &axes},
+                {histogram_settings, &histogram},
+                {reading_settings, &reading}},
     .run = run,
 };

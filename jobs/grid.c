@@ -56,3 +56,9 @@ void grid_finish(struct grid *grid)
     }
     free(grid->text.data);
 }
+
+void grid_write_number(FILE *cells, bool exists, struct digits value)
+{
+    fprintf(cells, "\t%s%s", exists && value.text[0] == '-' ? "" : " ",
+            exists ? grouped(value).text : "none");
+}

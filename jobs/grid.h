@@ -4,6 +4,7 @@
 #define ANYN_JOBS_GRID_H
 
 #include "formats/buffer.h"
+#include "jobs/digits.h"
 
 #include <stdio.h>
 
@@ -14,5 +15,8 @@ struct grid {
 
 FILE *grid_start(struct grid *grid, FILE *out);
 void grid_finish(struct grid *grid);
+
+/* Starts a cell with a number or "none". A space stands in for a plus sign. */
+void grid_write_number(FILE *cells, bool exists, struct digits value);
 
 #endif

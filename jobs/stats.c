@@ -110,6 +110,11 @@ static anyn_status measure_file(struct scanner *scanner, const struct stats_requ
     if (is_last)
         TRY(array_file_check_matches(file, &reading->arrays, *matches));
     TRY(check_has_numbers(file));
+    if (request->axes.count != 0) {
+        stats->alongs = calloc(file->array_count, sizeof *stats->alongs);
+        return stats->alongs ? along_measure(stats->alongs, &request->axes, file, scanner)
+                             : out_of_memory();
+    }
 
     struct item *items = calloc(file->array_count, sizeof *items);
     stats->results = calloc(file->array_count, sizeof *stats->results);
@@ -134,6 +139,8 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
 {
     *report = (struct stats_report){.device = device_for_files(request->device)};
     TRY(check_paths(request));
+    if (request->axes.count != 0 && wants_histogram(&request->histogram))
+        return FAIL(ANYN_INVALID, "a histogram is of a whole array, so it cannot go with --axis");
     TRY(check_device(report->device));
     report->files = calloc(request->path_count, sizeof *report->files);
     if (!report->files)
@@ -158,6 +165,7 @@ void stats_free(struct stats_report *report)
 {
     for (size_t i = 0; i < report->file_count; i++) {
         histograms_free(report->files[i].histograms, report->files[i].file.array_count);
+        alongs_free(report->files[i].alongs, report->files[i].file.array_count);
         array_file_free(&report->files[i].file);
         free(report->files[i].results);
     }

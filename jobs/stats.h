@@ -3,6 +3,7 @@
 #define ANYN_JOBS_STATS_H
 
 #include "formats/file.h"
+#include "jobs/along.h"
 #include "jobs/histogram.h"
 #include "jobs/json.h"
 #include "jobs/progress.h"
@@ -14,6 +15,7 @@ struct stats_request {
     size_t path_count;
     struct reading reading;
     struct histogram_request histogram;
+    struct axis_list axes; /* if there are any, the figures are those of each line */
     int device;
     struct listener listener;
 };
@@ -23,6 +25,7 @@ struct file_stats {
     struct array_file file;
     anyn_result *results;         /* one for each of its arrays */
     struct histogram *histograms; /* likewise, if they were asked for */
+    struct along *alongs;         /* likewise, in place of the results, if there were axes */
 };
 
 struct stats_report {

@@ -74,29 +74,32 @@ static void write_figures(FILE *out, const struct array *array, const anyn_resul
         fputs("  With no values, there is no min, max, mean or std.\n", out);
 }
 
-static void write_array(FILE *out, const struct file_stats *stats, int device)
+static void write_array(FILE *out, const struct file_stats *stats, size_t number, int device)
 {
-    const struct array *array = stats->file.arrays;
+    const struct array *array = &stats->file.arrays[number];
     write_printable(out, input_name(stats->path));
     if (array->name) {
         fputs(": ", out);
         write_printable(out, array->name);
+    }
+    if (array->not_numbers) {
+        fputs("   skipped: ", out);
+        write_printable(out, array_content(array).text);
+        fputc('\n', out);
+        return;
     }
     fprintf(out, "   %s %s   %s element%s   on %s\n", anyn_dtype_name(array->dtype),
             shape_text(&array->shape).text, count_text(array->count).text,
             array->count == 1 ? "" : "s", device_name(device).text);
     if (array->is_complex)
         fputs("  Complex numbers, read with a last axis of (real, imaginary).\n", out);
-    write_figures(out, array, stats->results);
+    if (stats->alongs)
+        along_write_text(out, &stats->alongs[number]);
+    else
+        write_figures(out, array, &stats->results[number]);
 }
 
 /* ---- Text for several, a line each --------------------------------------------------------- */
-
-static void write_cell(FILE *grid, bool exists, struct digits value)
-{
-    fprintf(grid, "\t%s%s", exists && value.text[0] == '-' ? "" : " ",
-            exists ? grouped(value).text : "none");
-}
 
 static void write_remarks(FILE *grid, const struct array *array, const anyn_result *result)
 {
@@ -128,11 +131,11 @@ static void write_row(FILE *grid, const struct array *array, const anyn_result *
     } else {
         bool exist = has_values(result);
         fprintf(grid, "\t%s\t%s", anyn_dtype_name(array->dtype), shape_text(&array->shape).text);
-        write_cell(grid, exist, element_digits(result->min, array->dtype));
-        write_cell(grid, exist, element_digits(result->max, array->dtype));
-        write_cell(grid, true, sum_digits(array, result));
-        write_cell(grid, exist, float_digits(result->mean, ANYN_F64));
-        write_cell(grid, exist, float_digits(result->std, ANYN_F64));
+        grid_write_number(grid, exist, element_digits(result->min, array->dtype));
+        grid_write_number(grid, exist, element_digits(result->max, array->dtype));
+        grid_write_number(grid, true, sum_digits(array, result));
+        grid_write_number(grid, exist, float_digits(result->mean, ANYN_F64));
+        grid_write_number(grid, exist, float_digits(result->std, ANYN_F64));
         write_remarks(grid, array, result);
     }
     fputc('\n', grid);
@@ -172,9 +175,13 @@ void stats_write_text(FILE *out, const struct stats_report *report)
     for (size_t i = 0; i < report->file_count; i++) {
         if (i != 0)
             fputc('\n', out);
-        if (report->files[i].file.array_count == 1)
-            write_array(out, &report->files[i], report->device);
-        else
+        size_t arrays = report->files[i].file.array_count;
+        bool apart = arrays == 1 || report->files[i].alongs;
+        for (size_t number = 0; apart && number < arrays; number++) {
+            fputs(number != 0 ? "\n" : "", out);
+            write_array(out, &report->files[i], number, report->device);
+        }
+        if (!apart)
             write_arrays(out, &report->files[i], report->device);
         write_histograms(out, &report->files[i]);
     }
@@ -182,13 +189,19 @@ void stats_write_text(FILE *out, const struct stats_report *report)
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-static void set_figures(json_object *entry, const struct array *array, const anyn_result *result)
+static void set_figures(json_object *entry, const struct file_stats *stats, size_t number)
 {
+    const struct array *array = &stats->file.arrays[number];
     anyn_dtype dtype = array->dtype;
-    bool exist = has_values(result);
     json_set(entry, "dtype", json_text(anyn_dtype_name(dtype)));
     json_set(entry, "shape", json_shape(&array->shape));
     json_set(entry, "complex", json_flag(array->is_complex));
+    if (stats->alongs) {
+        along_set_json(entry, &stats->alongs[number]);
+        return;
+    }
+    const anyn_result *result = &stats->results[number];
+    bool exist = has_values(result);
     json_set(entry, "count", json_integer(result->count));
     json_set(entry, "nan_count", json_integer(result->nan_count));
     json_set(entry, "inf_count", json_integer(result->inf_count));
@@ -218,7 +231,7 @@ static void write_entries(struct json_writer *writer, const struct stats_report 
             json_set(entry, "file", json_text(stats->path));
             json_set(entry, "name", json_text(array->name));
             if (of_numbers)
-                set_figures(entry, array, &stats->results[i]);
+                set_figures(entry, stats, i);
             else
                 json_set(entry, "why", json_text(array_content(array).text));
             if (of_numbers && stats->histograms)
