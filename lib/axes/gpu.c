@@ -10,9 +10,7 @@ enum {
     WAVES = 4,
     MOST_WAVES = 32,
     SIZES = 4,
-    DEPTHS = 3,
-    /* What every GPU gives a block without being asked. */
-    EXACT_SHARED_BYTES = 48 << 10
+    DEPTHS = 3
 };
 
 extern const char axes_1_fatbin[], axes_2_fatbin[], axes_4_fatbin[], axes_8_fatbin[];
@@ -175,7 +173,6 @@ static anyn_status tally_lines(struct job *job, struct axes_launch *launch)
     return run_kernel(job, kernel, launch, resident);
 }
 
-/* The marked lines may be few, so a long one gets many threads however many lines there are. */
 static anyn_status settle_unproven(struct job *job, struct axes_launch *launch)
 {
     enum { ELEMENTS_A_THREAD = 64 };
@@ -183,18 +180,21 @@ static anyn_status settle_unproven(struct job *job, struct axes_launch *launch)
     const struct kernel *found;
     TRY(find_exact_kernel(&found, job->visit));
     uint64_t resident = kernel_grid(found, UINT32_MAX, RESIDENT_BLOCKS);
-    unsigned thread_bytes = exact_words(&lines->query) * sizeof(uint64_t);
-    unsigned log2_threads =
-        min_u64(highest_bit(EXACT_SHARED_BYTES / thread_bytes), LOG2_AXES_THREADS);
-    struct kernel kernel = {.function = found->function,
-                            .threads = 1U << log2_threads,
-                            .shared_bytes = thread_bytes << log2_threads};
     uint64_t threads_a_line = divide_up(lines->query.length, ELEMENTS_A_THREAD);
-    launch->log2_team = min_u64(log2_up(threads_a_line), log2_threads);
-    launch->bundles = divide_up(lines->count, kernel.threads >> launch->log2_team);
-    bool fits_shelf = lines->count <= SHELF_BYTES / thread_bytes;
+    unsigned line_bytes = exact_words(&lines->query) * sizeof(uint64_t);
+    unsigned columns = exact_columns(&lines->query);
+    unsigned log2_abreast = LOG2_AXES_THREADS - min_u64(log2_up(threads_a_line), LOG2_AXES_THREADS);
+    if (lie_side_by_side(lines))
+        log2_abreast = max_u64(log2_abreast, log2_up(lines->kept[0].extent));
+    log2_abreast = min_u64(log2_abreast, highest_bit(columns));
+    launch->log2_team = LOG2_AXES_THREADS - log2_abreast;
+    launch->bundles = divide_up(lines->count, 1U << log2_abreast);
+    bool fits_shelf = lines->count <= SHELF_BYTES / line_bytes;
     launch->pieces = pieces_for(launch->bundles, WAVES * resident,
                                 fits_shelf ? threads_a_line >> launch->log2_team : 1);
+    struct kernel kernel = {.function = found->function,
+                            .threads = AXES_THREADS,
+                            .shared_bytes = (columns + (1U << log2_abreast)) * line_bytes};
     return run_kernel(job, &kernel, launch, resident);
 }
 

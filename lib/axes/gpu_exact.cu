@@ -1,10 +1,14 @@
-/* The second look at the lines that are marked as unproven, for all types. Each thread has an exact
- * accumulator of its own in shared memory, so the block is as large as that allows. */
+/* The second look at the lines that are marked as unproven, for all types. A block shares out the
+ * columns of an abacus among its lines, so the speed does not depend on the values. */
 #include "axes/exact_line.h"
 #include "axes/gpu_tasks.cuh"
+#include "cuda/abacus.cuh"
 
-/* So many additions cannot overflow a limb. */
-enum { LOG2_UNCARRIED = 28, LOADS_IN_FLIGHT = 4 };
+enum {
+    LOG2_UNCARRIED = 28, /* so many elements cannot overflow a limb */
+    /* Nor so many a cell: each gives it at most two digits. */
+    ROUND_A_COLUMN = 1 << 13
+};
 
 DEVICE uint64_t load_sized(const void *data, unsigned size, uint64_t index)
 {
@@ -14,121 +18,153 @@ DEVICE uint64_t load_sized(const void *data, unsigned size, uint64_t index)
                        : ((const uint8_t *)data)[index];
 }
 
-/* What depends on the type, worked out once. */
-struct format {
-    anyn_dtype dtype;
-    int size, limbs, origin;
-    bool squared;
-};
-
-DEVICE void add_element(struct format format, int64_t *words, uint64_t bits)
+/* Adds the low `parts` times 32 bits of a magnitude. `position` counts from the first word. */
+DEVICE void add_magnitude(struct abacus abacus, uint128 magnitude, bool negative, int parts,
+                          unsigned position)
 {
-    anyn_dtype dtype = format.dtype;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        int64_t part = (int64_t)(uint32_t)(magnitude >> 32 * i) << position % DIGIT_BITS;
+        if (i < parts)
+            abacus_add_digits(abacus, negative ? -part : part, 3, position / DIGIT_BITS + 2 * i);
+    }
+}
+
+DEVICE void add_element(anyn_dtype dtype, bool squared, struct abacus abacus, uint64_t bits)
+{
     bool negative = (is_float(dtype) || is_signed_integer(dtype)) && (bits & sign_bit(dtype));
     uint64_t magnitude = negative ? -bits & all_bits(dtype) : dtype == ANYN_BOOL ? bits != 0 : bits;
     int position = 0;
     if (is_float(dtype)) {
         if (magnitude_of(dtype, bits) >= lowest_nonfinite(dtype)) {
-            words[is_nan(dtype, bits) ? NAN_WORD : INF_WORDS + (negative ? LOW : HIGH)]++;
+            int counter = is_nan(dtype, bits) ? NAN_WORD : INF_WORDS + (negative ? LOW : HIGH);
+            abacus_add_digits(abacus, 1, 1, 2 * counter);
             return;
         }
         magnitude = significand_of(dtype, bits);
-        position = position_of(dtype, bits, format.origin);
+        position = position_of(dtype, bits, sum_origin(dtype));
     }
-    /* In two steps, a u64 needs no 65th bit for its sign. */
-    int64_t *sum = words + SUM_WORDS;
-    int64_t lower = (int64_t)(magnitude & INT64_MAX);
-    exact_add(sum, negative ? -lower : lower, position);
-    if (magnitude >> 63)
-        exact_add(sum, negative ? -1 : 1, 63);
-    if (format.squared) {
-        uint128 square = (uint128)magnitude * magnitude;
-#pragma unroll 1
-        for (int at = 2 * position; square != 0; square >>= 48, at += 48)
-            exact_add(sum + format.limbs, (int64_t)square & 0xffffffffffff, at);
-    }
+    int parts = size_of(dtype) == 8 ? 2 : 1;
+    add_magnitude(abacus, magnitude, negative, parts, 32 * SUM_WORDS + position);
+    if (squared)
+        add_magnitude(abacus, (uint128)magnitude * magnitude, false, 2 * parts,
+                      32 * (SUM_WORDS + sum_limbs(dtype)) + 2 * position);
 }
 
-DEVICE void carry(struct format format, int64_t *words)
+/* Every `step`th position of a line, up to `end`. */
+struct stretch {
+    const char *line;
+    uint64_t position, end, step;
+};
+
+/* For aligned elements along one axis, of a type that is known when compiling. */
+DEVICE void add_usual_stretch(anyn_dtype dtype, const struct lines *lines, struct abacus abacus,
+                              struct stretch stretch)
 {
-    exact_carry(words + SUM_WORDS, format.limbs);
-    if (format.squared)
-        exact_carry(words + SUM_WORDS + format.limbs, 2 * format.limbs);
+    enum { LOADS = 8 };
+    const char *from = stretch.line + (int64_t)stretch.position * lines->reduced[0].stride;
+    int64_t step = (int64_t)stretch.step * lines->reduced[0].stride;
+    while (stretch.position < stretch.end) {
+        uint64_t loaded[LOADS] = {};
+#pragma unroll
+        for (int i = 0; i < LOADS; i++, stretch.position += stretch.step, from += step)
+            if (stretch.position < stretch.end)
+                loaded[i] = load_sized(from, size_of(dtype), 0);
+#pragma unroll
+        for (int i = 0; i < LOADS; i++)
+            add_element(dtype, lines->query.work == ADD_SQUARES, abacus, loaded[i]);
+    }
 }
 
-/* Adds every `step`th element of a line, from `position` on. */
-DEVICE void add_elements(const struct axes_launch *launch, struct format format, int64_t *words,
-                         const char *line, uint64_t position, uint64_t step)
+DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
+                        struct stretch stretch)
 {
     const struct lines *lines = &launch->lines;
-    for (uint32_t done = 0; position < lines->query.length;) {
-        uint64_t loaded[LOADS_IN_FLIGHT] = {};
-#pragma unroll
-        for (int i = 0; i < LOADS_IN_FLIGHT; i++, position += step) {
-            if (position >= lines->query.length)
-                continue;
-            const char *address = line + locate_position(lines, position);
-            loaded[i] = launch->loading == BY_BYTES ? load_by_bytes(address, format.size)
-                                                    : load_sized(address, format.size, 0);
-        }
-#pragma unroll
-        for (int i = 0; i < LOADS_IN_FLIGHT; i++)
-            add_element(format, words, loaded[i]);
-        done += LOADS_IN_FLIGHT;
-        if (lines->query.length >> LOG2_UNCARRIED &&
-            (done % (1 << LOG2_UNCARRIED) == 0 || position >= lines->query.length))
-            carry(format, words);
+    const anyn_dtype dtype = lines->query.dtype;
+    bool usual = lines->reduced_count == 1 && launch->loading != BY_BYTES;
+    if (usual && dtype == ANYN_F32) {
+        add_usual_stretch(ANYN_F32, lines, abacus, stretch);
+    } else if (usual && dtype == ANYN_F64) {
+        add_usual_stretch(ANYN_F64, lines, abacus, stretch);
+    } else {
+        for (uint64_t at = stretch.position; at < stretch.end; at += stretch.step)
+            add_element(dtype, lines->query.work == ADD_SQUARES, abacus,
+                        load_by_bytes(stretch.line + locate_position(lines, at), size_of(dtype)));
     }
+}
+
+/* Takes what a line's columns hold of one word. `first` is one of them, the lowest. */
+DEVICE int64_t take_word(struct abacus abacus, unsigned word, unsigned first, unsigned apart)
+{
+    int *low = abacus.cells + 2 * word * abacus.columns;
+    int *high = low + abacus.columns;
+    int64_t total = 0;
+    for (unsigned column = first; column < abacus.columns; column += apart) {
+        total += low[column] + (int64_t)high[column] * (1 << DIGIT_BITS);
+        low[column] = high[column] = 0;
+    }
+    return total;
 }
 
 /* The shelf holds an accumulator for each line that has pieces, and starts as zeros. */
-extern "C" __global__ void __launch_bounds__(AXES_THREADS)
+extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
     exactly(const IN_PLACE struct axes_launch launch)
 {
-    extern __shared__ int64_t accumulators[];
+    extern __shared__ int4 shared[];
     const struct lines *lines = &launch.lines;
     const struct query *query = &lines->query;
-    const struct format format = {query->dtype, size_of(query->dtype), sum_limbs(query->dtype),
-                                  sum_origin(query->dtype), query->work == ADD_SQUARES};
+    const int limbs = sum_limbs(query->dtype);
     const unsigned words = exact_words(query);
+    const unsigned columns = exact_columns(query);
     const unsigned team = 1U << launch.log2_team;
-    const unsigned rank = threadIdx.x % team;
-    int64_t *mine = accumulators + threadIdx.x * words;
-    int64_t *leaders = mine - rank * words;
+    const unsigned abreast = AXES_THREADS / team;
+    const unsigned seat = threadIdx.x % abreast;
+    const unsigned rank = threadIdx.x / abreast;
+    const uint64_t step = (uint64_t)launch.pieces * team;
+    const uint64_t round = step * (ROUND_A_COLUMN / (AXES_THREADS / columns));
+    struct abacus abacus = abacus_start((int *)shared, words, columns, 0, AXES_THREADS);
+    int64_t *ours = (int64_t *)shared + (columns + seat) * words;
     unsigned troubles = 0;
     for (uint64_t i = blockIdx.x; i < launch.bundles * launch.pieces; i += gridDim.x) {
         struct task task = task_of(&launch, i);
-        uint64_t line = (task.bundle * blockDim.x + threadIdx.x) >> launch.log2_team;
+        uint64_t line = task.bundle * abreast + seat;
         struct spot spot = locate_line(lines, min_u64(line, lines->count - 1));
         bool marked = line < lines->count && load_sized(lines->out, query->out_bytes, spot.slot) ==
                                                  unproven_mark(query->out_bytes);
         if (!__syncthreads_or(marked))
             continue;
-        for (unsigned w = 0; w < words; w++)
-            mine[w] = 0;
-        if (marked)
-            add_elements(&launch, format, mine, lines->data + spot.offset,
-                         (uint64_t)task.piece * team + rank, (uint64_t)launch.pieces * team);
-        __syncthreads();
 
-        uint64_t *shelved = launch.shelf + line * words;
-        for (unsigned w = rank; marked && team * launch.pieces > 1 && w < words; w += team) {
-            int64_t total = 0;
-            for (unsigned other = 0; other < team; other++)
-                total += leaders[other * words + w];
-            leaders[w] = total;
-            if (launch.pieces > 1 && total != 0)
-                atomicAdd((unsigned long long *)&shelved[w], (unsigned long long)total);
+        for (uint64_t start = 0; start < query->length; start += round) {
+            struct stretch stretch = {lines->data + spot.offset, start + task.piece * team + rank,
+                                      min_u64(start + round, query->length), step};
+            if (marked)
+                add_stretch(&launch, abacus, stretch);
+            __syncthreads();
+            for (unsigned w = rank; marked && w < words; w += team)
+                ours[w] = (start != 0 ? ours[w] : 0) + take_word(abacus, w, seat, abreast);
+            __syncthreads();
+            if (marked && rank == 0 && query->length >> LOG2_UNCARRIED) {
+                exact_carry(ours + SUM_WORDS, limbs);
+                if (query->work == ADD_SQUARES)
+                    exact_carry(ours + SUM_WORDS + limbs, 2 * limbs);
+            }
         }
-        if (launch.pieces > 1 && !is_last_piece(&launch, task))
-            continue;
-        for (unsigned w = rank; marked && launch.pieces > 1 && w < words; w += team)
-            leaders[w] = (int64_t)from_shelf(&shelved[w]);
-        __syncthreads();
 
+        if (launch.pieces > 1) {
+            uint64_t *shelved = launch.shelf + line * words;
+            __syncthreads();
+            for (unsigned w = rank; marked && w < words; w += team)
+                if (ours[w] != 0)
+                    atomicAdd((unsigned long long *)&shelved[w], (unsigned long long)ours[w]);
+            if (!is_last_piece(&launch, task))
+                continue;
+            for (unsigned w = rank; marked && w < words; w += team)
+                ours[w] = (int64_t)from_shelf(&shelved[w]);
+            __syncthreads();
+        }
         if (marked && rank == 0) {
-            struct exact_line sums = {(uint64_t)mine[NAN_WORD], (uint64_t *)mine + INF_WORDS,
-                                      mine + SUM_WORDS, mine + SUM_WORDS + format.limbs};
+            struct exact_line sums = {(uint64_t)ours[NAN_WORD], (uint64_t *)ours + INF_WORDS,
+                                      ours + SUM_WORDS, ours + SUM_WORDS + limbs};
             struct answer answer = exact_answer(query, sums);
             put_answer(lines->out, query->out_bytes, spot.slot, answer.bits);
             troubles |= answer.trouble;

@@ -40,13 +40,21 @@ SHARED uint64_t unproven_mark(unsigned out_bytes)
     return out_bytes == 8 ? UINT64_MAX : UINT32_MAX;
 }
 
-/* A thread's exact accumulator: these counts, and then the limbs. */
+/* A line's exact accumulator: these counts, and then the limbs. */
 enum { NAN_WORD, INF_WORDS, SUM_WORDS = INF_WORDS + SIDES };
 
-/* An odd number, which spreads the threads over the banks of shared memory. */
+/* An odd number, which spreads the lines over the banks of shared memory. */
 SHARED unsigned exact_words(const struct query *query)
 {
     return (SUM_WORDS + sum_limbs(query->dtype) * (query->work == ADD_SQUARES ? 3 : 1)) | 1;
+}
+
+/* Shared memory holds an abacus of so many columns, and then an accumulator for each line. A block
+ * has no more lines than columns. Each takes as many bytes, within what every GPU gives unasked. */
+SHARED unsigned exact_columns(const struct query *query)
+{
+    enum { SHARED_WORDS = (48 << 10) / sizeof(uint64_t) };
+    return (unsigned)min_u64(32, 1U << highest_bit(SHARED_WORDS / (2 * exact_words(query))));
 }
 
 #endif

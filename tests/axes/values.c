@@ -118,6 +118,32 @@ static void the_smallest_term_can_decide(void **state)
     assert_true(figure_of(place, above_a_tie, 3, 1, ANYN_MEAN, ANYN_F32) == 1 + 0x1p-23);
 }
 
+/* Every digit is full, and is added far more often than a narrow counter could bear. */
+static void long_lines_that_overflow_on_the_way(void **state)
+{
+    enum { ROWS = 1 << 16, COLUMNS = 40 };
+    enum place place = place_of(state);
+    double *matrix = filled(place, &(double){DBL_MAX}, ROWS * COLUMNS, ANYN_F64);
+    anyn_view x = {matrix, ANYN_F64, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
+    double means[COLUMNS];
+    double spreads[COLUMNS];
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F64, NULL));
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_STD, spreads, ANYN_F64, NULL));
+    for (int i = 0; i < COLUMNS; i++)
+        assert_true(means[i] == DBL_MAX && spreads[i] == 0);
+
+    /* As many lines as this get no help from other blocks. */
+    enum { LINES = 2600 };
+    double *answers = allocate(LINES * sizeof *answers);
+    x = (anyn_view){matrix, ANYN_F64, 2, (uint64_t[]){place == IN_HOST ? 3 : LINES, 1 << 17},
+                    (int64_t[]){8, 16}};
+    assert_ok(anyn_reduce_axes(&x, 2, ANYN_VARIANCE, answers, ANYN_F64, NULL));
+    for (uint64_t i = 0; i < x.shape[0]; i++)
+        assert_true(answers[i] == 0);
+    free(answers);
+    assert_ok(anyn_free(matrix));
+}
+
 static void lines_without_a_figure_are_reported(void **state)
 {
     int64_t whole[2] = {7, 7};
@@ -179,6 +205,7 @@ int main(void)
                                        IN_BOTH_PLACES(long_columns_of_ones_have_mean_one),
                                        IN_BOTH_PLACES(many_answers_keep_their_order),
                                        IN_BOTH_PLACES(the_smallest_term_can_decide),
+                                       IN_BOTH_PLACES(long_lines_that_overflow_on_the_way),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
                                        cmocka_unit_test(bad_arguments_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
