@@ -42,6 +42,8 @@ anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
 void alongs_free(struct along *alongs, size_t count);
 
 void along_write_text(FILE *out, const struct along *along);
-void along_set_json(json_object *entry, const struct along *along);
+
+/* Writes a record that starts with the members of `entry`, and frees that. */
+void along_write_json(struct json_writer *writer, json_object *entry, const struct along *along);
 
 #endif

@@ -52,17 +52,25 @@ void along_write_text(FILE *out, const struct along *along)
     grid_finish(&grid);
 }
 
-void along_set_json(json_object *entry, const struct along *along)
+void along_write_json(struct json_writer *writer, json_object *entry, const struct along *along)
 {
     json_set(entry, "axes", json_shape(&along->axes));
     json_set(entry, "lines_shape", json_shape(&along->kept));
+    json_open(writer, NULL, '{');
+    if (entry) {
+        json_object_iter member;
+        json_object_object_foreachC(entry, member)
+            json_write(writer, member.key, json_object_get(member.val));
+    }
+    json_object_put(entry);
     for (int figure = 0; figure < ALONG_FIGURES; figure++) {
-        json_object *list = json_object_new_array();
+        json_open(writer, names[figure], '[');
         for (uint64_t line = 0; line < along->lines; line++) {
             anyn_value value;
             bool exists = find_value(&value, along, figure, line);
-            json_object_array_add(list, exists ? json_element(value, along->dtypes[figure]) : NULL);
+            json_write(writer, NULL, exists ? json_element(value, along->dtypes[figure]) : NULL);
         }
-        json_set(entry, names[figure], list);
+        json_close(writer, ']');
     }
+    json_close(writer, '}');
 }

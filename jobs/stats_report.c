@@ -196,10 +196,8 @@ static void set_figures(json_object *entry, const struct file_stats *stats, size
     json_set(entry, "dtype", json_text(anyn_dtype_name(dtype)));
     json_set(entry, "shape", json_shape(&array->shape));
     json_set(entry, "complex", json_flag(array->is_complex));
-    if (stats->alongs) {
-        along_set_json(entry, &stats->alongs[number]);
+    if (stats->alongs)
         return;
-    }
     const anyn_result *result = &stats->results[number];
     bool exist = has_values(result);
     json_set(entry, "count", json_integer(result->count));
@@ -237,7 +235,10 @@ static void write_entries(struct json_writer *writer, const struct stats_report 
             if (of_numbers && stats->histograms)
                 json_set(entry, "histogram",
                          histogram_json(&stats->histograms[i], &stats->results[i]));
-            json_write(writer, NULL, entry);
+            if (of_numbers && stats->alongs)
+                along_write_json(writer, entry, &stats->alongs[i]);
+            else
+                json_write(writer, NULL, entry);
         }
     }
     json_close(writer, ']');

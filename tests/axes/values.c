@@ -157,6 +157,7 @@ static void lines_without_a_figure_are_reported(void **state)
     assert_refusal(
         anyn_reduce_axes(&x, 1, ANYN_MAX, real, ANYN_F64, &(anyn_options){.skip_nan = 1}),
         ANYN_EMPTY, "NaN");
+    assert_true(real[0] == 2 && isnan(real[1]));
     x = (anyn_view){NULL, ANYN_U8, 2, (uint64_t[]){2, 0}, NULL};
     assert_refusal(anyn_reduce_axes(&x, 2, ANYN_MEAN, real, ANYN_F64, NULL), ANYN_EMPTY,
                    "no elements");
