@@ -128,6 +128,9 @@ class Torch(DLPack):
             raise TypeError("anyn needs a dense tensor, not a sparse, nested or meta one")
         if x.is_neg() or x.is_conj():  # its memory holds other values than it does
             x = x.resolve_neg().resolve_conj()
+        return self.view_plain(x)
+
+    def view_plain(self, x: Any) -> View:
         if self.exchange is None:
             return super().view(x.detach())
         return _core.view_exchange(self.exchange, x)
@@ -143,7 +146,7 @@ class Torch(DLPack):
 
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
         array = like.new_empty(shape, dtype=getattr(self.torch, LONG_NAMES[dtype]))
-        return array, self.view(array)
+        return array, self.view_plain(array)
 
 
 class Jax(DLPack):
@@ -152,8 +155,10 @@ class Jax(DLPack):
 
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
         jax = sys.modules["jax"]
-        # Otherwise JAX would quietly make it 32 bits wide.
-        with (getattr(jax, "enable_x64", None) or jax.experimental.enable_x64)(True):
+        switches = (
+            jax if hasattr(jax, "enable_x64") else __import__("jax.experimental").experimental
+        )
+        with switches.enable_x64(True):  # or else JAX would quietly make it 32 bits wide
             array = jax.numpy.zeros(shape, numpy_dtype(dtype), device=like.device)
         # Nobody else has seen it yet, and a capsule with no version has no read-only flag.
         return array, _core.view_capsule(array.__dlpack__(stream=stream_for(array)))
@@ -168,6 +173,7 @@ def choose_library(kind: Any) -> Buffers:
     if derives(kind, "numpy", "ndarray"):
         if hasattr(kind, "mask"):
             raise TypeError(MASKED)
+        plain_types.add(sys.modules["numpy"].ndarray)
         return NumPy()
     if derives(kind, "numpy", "generic"):
         return NumPyScalars()
@@ -193,6 +199,7 @@ class Libraries(dict[type, Buffers]):
 
 
 libraries = Libraries()
+plain_types: set[type] = set()  # whose buffers, if they lend one, need no further thought
 
 
 def view_of(x: object) -> View:

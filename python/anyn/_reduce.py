@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _core, _dtypes
 from ._core import reduce
-from ._libraries import destination, libraries
+from ._libraries import destination, libraries, plain_types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 ARGUMENTS = """
 
-    Of the whole of `x` it is a Python number. With `axis`, an integer or several, it is an array
-    of x's own kind on x's device, or `out`; `keepdims` leaves those axes in, with length 1.
-    `dtype` chooses the result's type. One NaN makes the result NaN, unless `skip_nan`. `device` is
-    "cpu", "gpu" or "gpu:N"; by default the work runs where the data is. `threads` limits the CPU's.
-    """
+Of the whole of `x` it is a Python number. With `axis`, an integer or several, it is an array
+of x's own kind on x's device, or `out`; `keepdims` leaves those axes in, with length 1.
+`dtype` chooses the result's type. One NaN makes the result NaN, unless `skip_nan`. `device` is
+"cpu", "gpu" or "gpu:N"; by default the work runs where the data is. `threads` limits the CPU's.
+"""
 
 
 def result_types(figure: int, dtype: str) -> tuple[str, ...]:
@@ -77,9 +77,10 @@ def reduction(name: str, figure: int, summary: str) -> Any:
         return along_axes(x, figure, axis, keepdims, out, dtype, (skip_nan, ddof, device, threads))
 
     function.__code__ = function.__code__.replace(co_name=name, co_qualname=name)
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = summary + ARGUMENTS
-    return function
+    function.__qualname__ = name
+    keywords = ", ".join(f"{key}={value}" for key, value in (function.__kwdefaults__ or {}).items())
+    manual = f"{name}(x, axis=None, *, {keywords})\n--\n\n{summary}{ARGUMENTS}"
+    return _core.shortcut("anyn", name, manual, figure, function, plain_types)
 
 
 min: Reduction[float] = reduction("min", _core.MIN, "The smallest element; -0 is below +0.")

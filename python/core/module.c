@@ -7,6 +7,7 @@ static PyMethodDef functions[] = {
     {"view_capsule", py_view_capsule, METH_O, NULL},
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
     {"reduce", py_reduce, METH_VARARGS, NULL},
+    {"shortcut", py_shortcut, METH_VARARGS, NULL},
     {"stats", py_stats, METH_VARARGS, NULL},
     {"lines", py_lines, METH_VARARGS, NULL},
     {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},

@@ -42,16 +42,22 @@ static PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_
     }
 }
 
+PyObject *reduce_to_number(struct call *call, struct py_view *x, unsigned figure)
+{
+    anyn_result result = {0};
+    if (!call_end(call, reduce(call, x, figure == ANYN_STD ? ANYN_VARIANCE : figure, &result)))
+        return NULL;
+    return figure_object(&result, figure, x->array.dtype);
+}
+
 PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     struct call call = {0};
     struct py_view *x;
     unsigned figure;
-    anyn_result result = {0};
-    if (!PyArg_ParseTuple(arguments, "O&I" RULES_FORMAT, as_view, &x, &figure, RULES(call)) ||
-        !call_end(&call, reduce(&call, x, figure == ANYN_STD ? ANYN_VARIANCE : figure, &result)))
+    if (!PyArg_ParseTuple(arguments, "O&I" RULES_FORMAT, as_view, &x, &figure, RULES(call)))
         return NULL;
-    return figure_object(&result, figure, x->array.dtype);
+    return reduce_to_number(&call, x, figure);
 }
 
 PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -1,3 +1,4 @@
+import inspect
 import math
 import pickle
 
@@ -117,7 +118,15 @@ def test_slabs_keep_their_places():
     assert anyn.histogram(x, [0, 1, 5, 9])[0].tolist() == [x.size - 3, 1, 2]
 
 
-def test_reductions_can_be_sent_to_other_processes():
+@given(arrays())
+def test_a_bare_call_is_the_general_one(x):
+    assert repr(anyn.sum(x)) == repr(anyn.sum(x, None))
+    assert x.size == 0 or anyn.argmin(x) == anyn.argmin(x=x)
+
+
+def test_reductions_behave_as_functions():
+    assert inspect.signature(anyn.var).parameters["ddof"].default == 0
+    assert anyn.var.__doc__.startswith("The variance")
     assert pickle.loads(pickle.dumps(anyn.argmax)) is anyn.argmax
 
 
