@@ -92,13 +92,13 @@ json_object *histogram_json(const struct histogram *histogram, const anyn_result
 {
     if (histogram->bins == 0)
         return NULL;
-    json_object *edges = json_object_new_array();
-    json_object *counts = json_object_new_array();
+    json_object *edges = json_list();
+    json_object *counts = json_list();
     for (uint64_t i = 0; i <= histogram->bins; i++)
-        json_object_array_add(edges, json_float(histogram->edges[i]));
+        json_append(edges, json_float(histogram->edges[i]));
     for (uint64_t bin = 0; bin < histogram->bins; bin++)
-        json_object_array_add(counts, json_integer(histogram->counts[bin]));
-    json_object *root = json_object_new_object();
+        json_append(counts, json_integer(histogram->counts[bin]));
+    json_object *root = json_record();
     json_set(root, "edges", edges);
     json_set(root, "counts", counts);
     json_set(root, "outside", json_integer(count_outside(histogram, result)));

@@ -6,7 +6,7 @@
 
 json_object *primes_count_json(anyn_primes found)
 {
-    json_object *root = json_object_new_object();
+    json_object *root = json_record();
     json_set(root, "device", json_text(device_name(found.device).text));
     json_set(root, "count", json_integer(found.count));
     return root;
@@ -25,11 +25,11 @@ void verdicts_write_text(FILE *out, const struct verdicts *verdicts)
 
 json_object *verdicts_json(const struct verdicts *verdicts)
 {
-    json_object *numbers = json_object_new_array();
-    json_object *flags = json_object_new_array();
+    json_object *numbers = json_list();
+    json_object *flags = json_list();
     for (size_t i = 0; i < verdicts->count; i++) {
-        json_object_array_add(numbers, json_integer(verdicts->numbers[i]));
-        json_object_array_add(flags, json_integer(verdicts->flags[i]));
+        json_append(numbers, json_integer(verdicts->numbers[i]));
+        json_append(flags, json_integer(verdicts->flags[i]));
     }
     json_object *root = primes_count_json(verdicts->found);
     json_set(root, "numbers", numbers);
@@ -85,12 +85,12 @@ void file_primes_write_text(FILE *out, const struct file_primes *report)
 
 json_object *file_primes_json(const struct file_primes *report)
 {
-    json_object *tested = json_object_new_array();
-    json_object *skipped = json_object_new_array();
+    json_object *tested = json_list();
+    json_object *skipped = json_list();
     for (size_t i = 0; i < report->file.array_count; i++) {
         const struct array *array = &report->file.arrays[i];
-        json_object *entry = json_object_new_object();
-        json_object_array_add(array->not_numbers ? skipped : tested, entry);
+        json_object *entry = json_record();
+        json_append(array->not_numbers ? skipped : tested, entry);
         json_set(entry, "name", json_text(array->name));
         if (array->not_numbers) {
             json_set(entry, "why", json_text(array_content(array).text));
