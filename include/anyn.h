@@ -85,7 +85,7 @@ typedef struct anyn_options {
     void *stream; /* a cudaStream_t or CUstream to work in order with; NULL for the legacy one */
     uint32_t skip_nan;       /* leave NaNs out; by default one NaN makes every value NaN */
     uint32_t ddof;           /* the variance divides by the number of values less this */
-    anyn_progress *progress; /* for the calls on primes; may be NULL */
+    anyn_progress *progress; /* for primes, histograms and strided views; may be NULL */
     void *progress_context;
     uint64_t reserved[6]; /* later options; must be zero */
 } anyn_options;

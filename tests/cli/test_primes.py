@@ -150,7 +150,8 @@ class Usage(PrimesTest):
 
     def test_a_gpu_that_is_absent(self):
         for job in self.small_jobs():
-            self.assert_fails(self.start("primes", *job, "--device", "gpu:99", "--json"), "GPU")
+            hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+            self.assert_fails(self.start("primes", *job, "--device", "gpu", env=hidden), "GPU")
 
     def test_small_jobs_do_not_even_load_the_driver(self):
         def loads_driver(*args):
