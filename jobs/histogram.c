@@ -47,6 +47,16 @@ const struct setting histogram_settings[] = {
 
 /* ---- Bins ---------------------------------------------------------------------------------- */
 
+/* A value that was stored as 0.1 belongs beside the edge 0.1, though its type has moved it. */
+static double taking_in_stored(double edge, anyn_dtype dtype, double outwards)
+{
+    if (!is_float(dtype) || dtype == ANYN_F64 ||
+        magnitude_of(dtype, nearest(dtype, edge)) >= lowest_nonfinite(dtype))
+        return edge;
+    double stored = widen(dtype, nearest(dtype, edge)).f;
+    return outwards < 0 ? fmin(edge, stored) : fmax(edge, stored);
+}
+
 /* `bins` is 0 for round edges. */
 static anyn_status make_bins(struct histogram *histogram, uint64_t bins, double low, double high,
                              anyn_dtype dtype)
@@ -62,6 +72,11 @@ static anyn_status make_bins(struct histogram *histogram, uint64_t bins, double 
         histogram->bins = low == high ? 1 : bins != 0 ? bins : BINS_IN_A_RANGE;
         even_edges(histogram->edges, histogram->bins, low, high);
     }
+    /* Coarser types would make the inner bins uneven. */
+    for (uint64_t i = 0; i < (dtype == ANYN_F32 ? histogram->bins : 1); i++)
+        histogram->edges[i] = taking_in_stored(histogram->edges[i], dtype, -INFINITY);
+    double *last = &histogram->edges[histogram->bins];
+    *last = taking_in_stored(*last, dtype, INFINITY);
     return ANYN_OK;
 }
 
@@ -80,9 +95,9 @@ static double bound_of(anyn_value value, anyn_dtype dtype, double outwards)
     if (is_float(dtype))
         return value.f;
     int128 exact = is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
-    double nearest = (double)exact;
-    bool falls_short = outwards < 0 ? (int128)nearest > exact : (int128)nearest < exact;
-    return falls_short ? nextafter(nearest, outwards) : nearest;
+    double rounded = (double)exact;
+    bool falls_short = outwards < 0 ? (int128)rounded > exact : (int128)rounded < exact;
+    return falls_short ? nextafter(rounded, outwards) : rounded;
 }
 
 /* ---- The finite values among infinities ---------------------------------------------------- */

@@ -94,7 +94,7 @@ static anyn_status place_lines(struct placement *placement, const struct array_b
     if (options->device != ANYN_AUTO)
         return FAIL(ANYN_INVALID,
                     "a reduction along axes works where `x` is, which is on the %s: "
-                    "use ANYN_AUTO, or move `x` with anyn_copy",
+                    "leave the device to be chosen, or move `x` first",
                     placement->device == ANYN_CPU ? "GPU" : "host");
     placement->device = ANYN_CPU;
     return ANYN_OK;

@@ -62,6 +62,15 @@ def leaf_view(x: Any) -> _core.View:
     return view_of(memoryview(struct.pack(letter, x)).cast(letter, ()))
 
 
+def why_not_alike(x: object, a: _core.View, y: object, b: _core.View) -> str | None:
+    """The view of a Python complex does not know that it is one."""
+    if complex not in (type(x), type(y)):
+        return why_not_comparable(a, b)
+    if not ((type(x) is complex or a.is_complex) and (type(y) is complex or b.is_complex)):
+        return "only one of them is complex"
+    return None if a.shape == b.shape else "only one of them is a single number"
+
+
 def place_of(view: _core.View) -> str:
     return "cpu" if view.gpu is None else f"gpu:{view.gpu}"
 
@@ -98,9 +107,11 @@ def assert_close(
         if not allow_subclasses and type(x) is not type(y):
             raise TypeError(f"the classes differ: {type(x).__name__} and {type(y).__name__}")
         a, b = leaf_view(x), leaf_view(y)
-        if why := why_not_comparable(a, b):
+        if why := why_not_alike(x, a, y, b):
             return why
-        if check_dtype and a.dtype != b.dtype:
+        if type(x) is type(y) is bool:
+            return None if x is y else f"{x} is not {y}"
+        if check_dtype and a.dtype != b.dtype and not type(x) is type(y) is int:
             return f"the types differ: {a.dtype} and {b.dtype}"
         if check_device and a.gpu != b.gpu:
             return f"the devices differ: {place_of(a)} and {place_of(b)}"

@@ -16,18 +16,27 @@ if TYPE_CHECKING:
     from ._core import View
 
 
+SIGNIFICAND_BITS = {"f32": 24, "f16": 11, "bf16": 8, "f8_e4m3": 4, "f8_e5m2": 3}
+
+
 def extremes(view: View, device: str | None, threads: int) -> tuple[float, float]:
-    """As floats that enclose every element but the NaNs."""
+    figures = _core.stats(view, True, 0, device, threads)
+    return (0.0, 1.0) if figures["min"] is None else (figures["min"], figures["max"])
+
+
+def enclosing(end: Any, dtype: str, outwards: int) -> float:
+    """The nearest float that takes in both `end` and the element that would be stored for it."""
     import math
 
-    figures = _core.stats(view, True, 0, device, threads)
-    low, high = figures["min"], figures["max"]
-    if low is None:
-        return 0.0, 1.0
-    return (
-        float(low) if float(low) <= low else math.nextafter(low, -math.inf),
-        float(high) if float(high) >= high else math.nextafter(high, math.inf),
-    )
+    exact = end.item() if hasattr(end, "item") else end
+    edge = float(exact)
+    if dtype in SIGNIFICAND_BITS and abs(edge) < 2.0**128:
+        fraction, exponent = math.frexp(edge)
+        bits = SIGNIFICAND_BITS[dtype]
+        stored = math.ldexp(round(math.ldexp(fraction, bits)), exponent - bits)
+        edge = outwards * max(outwards * edge, outwards * stored)
+    falls_short = outwards * edge < outwards * exact
+    return math.nextafter(edge, outwards * math.inf) if falls_short else edge
 
 
 def even_edges(low: float, high: float, bins: int) -> Iterable[float]:
@@ -71,12 +80,20 @@ def histogram(
 
     view = view_of(x)
     given: Any = bins.tolist() if hasattr(bins, "tolist") else bins
+    if isinstance(given, str):
+        raise TypeError("`bins` is a number of bins or their edges; anyn has no named rules")
     if not hasattr(given, "__iter__"):
         low, high = extremes(view, device, threads) if range is None else range
+        if low <= high:
+            low, high = enclosing(low, view.dtype, -1), enclosing(high, view.dtype, 1)
         given = even_edges(float(low), float(high), index(given))
     elif range is not None:
         raise ValueError("give either the edges or `range`, not both")
-    edges = array("d", iter(given))
+    given = list(given)
+    edges = array("d", given)
+    for edge in given:
+        if isinstance(edge, int) and float(edge) != edge:
+            raise ValueError(f"edges are f64, which cannot hold {edge}: subtract an origin first")
     if len(edges) < 2:
         raise ValueError("there must be at least two edges")
     counts = array("q", [0]) * (len(edges) - 1)

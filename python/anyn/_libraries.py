@@ -55,10 +55,12 @@ class Buffers:
         import struct
 
         letter: Any = LETTERS.get(dtype)
-        if not letter:
+        if not letter or (dtype == "f16" and sys.version_info < (3, 12)):
             raise TypeError(f"a memoryview cannot hold {dtype}: pass `out`")
+        if 0 in shape and len(shape) > 1:
+            raise TypeError("a memoryview cannot be empty in several dimensions: pass `out`")
         size = struct.calcsize(letter)
-        if 0 in shape:  # of which a memoryview can be only in one dimension
+        if 0 in shape:
             return memoryview(bytearray()).cast(letter)
         return memoryview(bytearray(math.prod(shape) * size)).cast(letter, shape)
 
@@ -108,6 +110,9 @@ class NumPyScalars(NumPy):
         array = sys.modules["numpy"].array(x)
         array.flags.writeable = False
         return super().view(array)
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        return NumPy().new(like, shape, dtype)
 
 
 class CuPy(DLPack):

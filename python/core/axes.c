@@ -8,6 +8,10 @@
 /* These two return false with an exception set. */
 static bool add_axis(uint64_t *bits, PyObject *given, int axes)
 {
+    if (PyBool_Check(given)) {
+        PyErr_SetString(PyExc_TypeError, "an axis is an integer, not a bool");
+        return false;
+    }
     Py_ssize_t axis = PyNumber_AsSsize_t(given, NULL);
     if (axis == -1 && PyErr_Occurred())
         return false;

@@ -43,6 +43,12 @@ class Histogram(ProgramTest):
             self.assertEqual(sum(counts), sum(map(math.isfinite, values)))
         return got["edges"]
 
+    def test_a_range_takes_in_the_values_that_were_stored_for_its_ends(self):
+        for dtype in "f32", "f16":
+            content = npy([-0.1, 0.05, 0.1, 0.2], dtype)
+            [got] = self.histograms(content, "--range -0.1:0.1 --bins 2")
+            self.assertEqual((got["counts"], got["outside"]), ([1, 2], 1))
+
     def test_round_edges(self):
         seeded = random.Random(1)
         values = [seeded.uniform(-0.95, 1.13) for _ in range(200_000)]

@@ -113,3 +113,15 @@ def test_assert_close_fails(actual, expected, options, words):
     with pytest.raises(AssertionError) as raised:
         anyn.assert_close(actual, expected, **options)
     assert words in str(raised.value)
+
+
+def test_python_numbers_keep_their_kind():
+    anyn.assert_close(1j, np.complex128(1j))
+    anyn.assert_close(2**63, 2**63 - 1, atol=1, rtol=0)
+    for actual, expected, why in [
+        (1 + 2j, np.array([1.0, 2.0]), "complex"),
+        (1j, np.array([1j]), "single number"),
+        (True, False, "True is not False"),
+    ]:
+        with pytest.raises(AssertionError, match=why):
+            anyn.assert_close(actual, expected, atol=1, rtol=0)

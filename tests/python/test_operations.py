@@ -74,3 +74,18 @@ def test_devices():
     assert bool(devices.gpus) != bool(devices.why_no_gpu)
     with pytest.raises(anyn.GpuError, match=r"GPU|gpu"):
         anyn.max(np.ones(3), device=f"gpu:{len(devices.gpus)}")
+
+
+def test_a_range_takes_in_the_values_that_were_stored_for_its_ends():
+    for dtype in np.float32, np.float16:
+        x = np.array([-0.1, 0.05, 0.1, 0.2], dtype)
+        assert anyn.histogram(x, 2, (-0.1, 0.1))[0].tolist() == [1, 2]
+    times = 1_700_000_000 * 10**9 + np.array([200, 5000, 10**9 + 100])
+    assert anyn.histogram(times, 2, (times.min(), int(times.max())))[0].tolist() == [2, 1]
+    with pytest.raises(ValueError, match="cannot hold"):
+        anyn.histogram(times, times)
+
+
+def test_numpy_scalars_give_new_arrays():
+    assert anyn.add(np.float32(1), np.float32(2)) == 3
+    assert anyn.histogram(np.float64(2), 1)[0].tolist() == [1]
