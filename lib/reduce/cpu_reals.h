@@ -10,11 +10,15 @@ typedef double real;
 typedef uint64_t real_word;
 typedef int64_t signed_real_word;
 enum { REAL_FRACTION_BITS = 52, REAL_BIAS = 1023 };
+#define real_of f64_from_bits
+#define bits_of f64_bits
 #else
 typedef float real;
 typedef uint32_t real_word;
 typedef int32_t signed_real_word;
 enum { REAL_FRACTION_BITS = 23, REAL_BIAS = 127 };
+#define real_of f32_from_bits
+#define bits_of f32_bits
 #endif
 
 /* A lane as wide as a real holds several narrow elements. Shifting them out beats widening them. */
@@ -24,20 +28,6 @@ enum { REAL_LANES = ROW_BYTES / sizeof(real), PARTS = LANES / REAL_LANES };
 struct window {
     int top, span;
 };
-
-SHARED real real_of(real_word bits)
-{
-    real value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-SHARED real_word bits_of(real value)
-{
-    real_word bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
 
 /* A finite element with its fields moved to a real's places. The exponent keeps its own bias, which
  * makes subnormals come out right, and every value too small by 2 to the power decoding_scale. */
