@@ -76,6 +76,9 @@ const char *anyn_dtype_name(anyn_dtype dtype);
  * to 1. Anything but 0 cancels the job. */
 typedef int anyn_progress(double done, void *context);
 
+/* How primes are counted. By default, in whichever way is cheaper. */
+enum { ANYN_SIEVE = 1, ANYN_COMBINATORIAL = 2 };
+
 /* All zeros, or a NULL pointer, means the defaults. Start from `anyn_options options = {0}`.
  * A blocking call moves data between the host and its device as needed, but a GPU refuses another
  * GPU's memory. */
@@ -85,9 +88,10 @@ typedef struct anyn_options {
     void *stream; /* a cudaStream_t or CUstream to work in order with; NULL for the legacy one */
     uint32_t skip_nan;       /* leave NaNs out; by default one NaN makes every value NaN */
     uint32_t ddof;           /* the variance divides by the number of values less this */
-    anyn_progress *progress; /* for primes, histograms and strided views; may be NULL */
+    anyn_progress *progress; /* for primes, find, histograms, views and axes; may be NULL */
     void *progress_context;
-    uint64_t reserved[6]; /* later options; must be zero */
+    uint32_t count_method; /* 0, ANYN_SIEVE or ANYN_COMBINATORIAL */
+    uint32_t reserved[11]; /* later options; must be zero */
 } anyn_options;
 
 /* ---- Reductions ---------------------------------------------------------------------------- */
@@ -353,6 +357,65 @@ enum { ANYN_STD = 1 << 8 };
 anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
                              anyn_dtype out_dtype, const anyn_options *options);
 
+/* ---- Finding a sample in an image ---------------------------------------------------------- */
+
+/* Rows of pixels whose channels lie side by side, at any address in any kind of memory. */
+typedef struct anyn_image {
+    const void *data; /* the top left pixel */
+    uint64_t width, height;
+    int64_t pitch;      /* bytes from a row to the next, of either sign; 0 for rows with no gap */
+    anyn_dtype dtype;   /* u8 or u16 */
+    uint16_t channels;  /* 1 to 4 */
+    uint16_t has_alpha; /* the last channel is alpha, and is not scored */
+} anyn_image;
+
+/* Each is taken over every channel but alpha, and over the sample's pixels whose alpha is not 0.
+ * Image and sample must agree in type and in the number of those channels. */
+typedef enum anyn_metric {
+    ANYN_SSD,   /* the sum of squared differences; lower is better */
+    ANYN_SAD,   /* the sum of absolute differences; lower is better */
+    ANYN_EQUAL, /* the pixels that are equal in every channel; higher is better */
+    ANYN_NCC    /* zero-mean normalised correlation, from -1 to 1; none where a side is flat */
+} anyn_metric;
+
+/* All zeros, or a NULL pointer, means ssd with no threshold. */
+typedef struct anyn_search {
+    anyn_metric metric;
+    uint32_t has_threshold;
+    anyn_value threshold; /* a match is at least this good: f for ncc, and otherwise u */
+    uint64_t reserved[4]; /* must be zero */
+} anyn_search;
+
+typedef struct anyn_match {
+    uint64_t x, y;    /* of the sample's top left corner */
+    anyn_value score; /* f for ncc, and otherwise u */
+    uint64_t equal_pixels;
+    double percent_equal; /* of the pixels scored */
+} anyn_match;
+
+typedef struct anyn_found {
+    uint64_t count;  /* of matches, or of scores in a map */
+    uint64_t pixels; /* those of the sample that are scored */
+    int32_t device;  /* where the work ran: ANYN_CPU or ANYN_GPU(n) */
+    uint32_t padding;
+} anyn_found;
+
+/* Writes up to `capacity` matches to host memory, the best first. Ties go in row order, and each
+ * further match is the best whose box overlaps no earlier one's. Finding none is still ANYN_OK.
+ * With ANYN_AUTO, host images go to gpu:0 if there is one and the work is worth starting it. A
+ * sample holds fewer than 2^31 values. A failure may leave some matches written. */
+anyn_status anyn_find(const anyn_image *sample, const anyn_image *image, const anyn_search *search,
+                      anyn_match *matches, uint64_t capacity, anyn_found *found,
+                      const anyn_options *options);
+
+/* Scores every position. `scores`, aligned and in any kind of memory, gets rows with no gap, of
+ * image->width - sample->width + 1 each. For ncc they are f64, or that rounded to f32, and NaN
+ * where there is no score. The others are u64, i64, u32 or i32; a type that cannot hold the highest
+ * score that such a sample could have is ANYN_OVERFLOW. A failure may leave some written. */
+anyn_status anyn_find_map(const anyn_image *sample, const anyn_image *image, anyn_metric metric,
+                          void *scores, anyn_dtype dtype, anyn_found *found,
+                          const anyn_options *options);
+
 /* ---- Launching your own kernels ------------------------------------------------------------ */
 
 /* These answer questions about a launch. To plan one inside a program, use anyn/launch.h. */
@@ -466,6 +529,16 @@ anyn_status anyn_primes_test(const void *numbers, uint64_t count, anyn_dtype dty
 /* With ANYN_AUTO, a range goes to gpu:0 if there is one and the work is worth starting it. */
 anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
                               const anyn_options *options);
+
+/* Does part `share`, from 0, of a count that is cut into `shares` parts of about equal work, for
+ * separate processes. One part means nothing alone, but their sum modulo 2^64 is the count. The
+ * parts may run on different devices; they must have the same count_method and version. */
+anyn_status anyn_primes_count_share(uint64_t lo, uint64_t hi, uint32_t share, uint32_t shares,
+                                    anyn_primes *found, const anyn_options *options);
+
+/* The n-th prime: the first is 2. One past 2^64 is ANYN_OVERFLOW. `found` gets n as its count. */
+anyn_status anyn_primes_nth(uint64_t n, uint64_t *prime, anyn_primes *found,
+                            const anyn_options *options);
 
 /* Writes the range's primes, in order, to `primes` in any kind of memory. It stops at `capacity`,
  * so a count of that many means that there may be more. A failure may leave some written. */
