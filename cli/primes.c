@@ -12,6 +12,7 @@
 
 static const char *path;
 static struct reading reading;
+static struct primes_request chosen;
 
 static const struct setting file_settings[] = {
     {"file", "FILE", "with test: count the primes among the integers in a file", set_text, 0},
@@ -118,6 +119,8 @@ static anyn_status act(struct action *action, const char *word)
                     "'%s' is not one of count, list and test, as in `anyn primes count 100`; see "
                     "`anyn primes --help`",
                     word);
+    if (chosen.count_method != 0 && (tests || lists))
+        return misuse("--method goes only with count");
     if (path)
         return tests ? test_file(action) : misuse("--file goes only with test");
     /* NOLINTNEXTLINE(*suspicious-memory-comparison,cert-*): both are static, so padding is zero */
@@ -134,6 +137,7 @@ static enum exit_status run(const struct invocation *call)
                             .numbers = call->operands + 1,
                             .number_count = call->operand_count - 1,
                             .json = call->json};
+    action.request.count_method = chosen.count_method;
     action.request.listener = progress_bar_start(&action.bar);
     anyn_status status = act(&action, call->operands[0]);
     interrupt_obey();
@@ -157,6 +161,6 @@ const struct command primes_command = {
                 "  anyn primes list 2^64-100 2^64-1\n"
                 "  anyn primes test 4033 2^61-1 1e18+3\n"
                 "  anyn primes test --file keys.bin --dtype u64\n",
-    .options = {{file_settings, &path}, {reading_settings, &reading}},
+    .options = {{count_settings, &chosen}, {file_settings, &path}, {reading_settings, &reading}},
     .run = run,
 };

@@ -7,6 +7,25 @@
 #include <errno.h>
 #include <inttypes.h>
 
+static anyn_status set_method(void *field, const char *text)
+{
+    static const char *const names[] = {
+        "auto", [ANYN_SIEVE] = "sieve", [ANYN_COMBINATORIAL] = "combinatorial"};
+    for (uint32_t method = 0; method <= ANYN_COMBINATORIAL; method++) {
+        if (strcmp(text, names[method]) == 0) {
+            *(uint32_t *)field = method;
+            return ANYN_OK;
+        }
+    }
+    return FAIL(ANYN_INVALID, "'%s' is not one of auto, sieve and combinatorial", text);
+}
+
+const struct setting count_settings[] = {
+    {"method", "METHOD", "how to count: auto (whichever is cheaper), sieve or combinatorial",
+     set_method, offsetof(struct primes_request, count_method)},
+    {0},
+};
+
 static int pass_on_progress(double done, void *context)
 {
     const struct primes_request *request = context;
@@ -21,6 +40,7 @@ static int pass_on_progress(double done, void *context)
 static anyn_options options_for(const struct primes_request *request)
 {
     return (anyn_options){.device = request->device,
+                          .count_method = request->count_method,
                           .progress = pass_on_progress,
                           .progress_context = (void *)request};
 }

@@ -5,6 +5,7 @@
 #include "formats/file.h"
 #include "jobs/json.h"
 #include "jobs/progress.h"
+#include "jobs/settings.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,9 +13,13 @@
 /* What every job here takes. */
 struct primes_request {
     int device;
+    uint32_t count_method; /* as in anyn_options */
     struct listener listener;
     const atomic_bool *stop; /* once it is true, the job soon ends as ANYN_CANCELLED; may be NULL */
 };
+
+/* Its count_method, as `method`. */
+extern const struct setting count_settings[];
 
 static inline bool is_stopped(const struct primes_request *request)
 {

@@ -3,6 +3,7 @@ add_library(anyn_objects OBJECT
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   map/map.c primes/primality.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
+target_sources(anyn_objects PRIVATE primes/count.c)
 target_sources(anyn_objects PRIVATE core/view.c compare/strided.c reduce/strided.c
   histogram/edges.c histogram/histogram.c views/box.c views/gather_cpu.c views/traverse.c)
 target_sources(anyn_objects PRIVATE axes/axes.c axes/lines.c)

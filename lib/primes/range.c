@@ -1,5 +1,7 @@
-/* The calls that count and list the primes of a range. They check arguments, cut the range into
+/* The calls that sieve a range, to count or list. They check arguments, cut the range into
  * stretches and choose a device for each. */
+#include "primes/range.h"
+
 #include "primes/sieve.h"
 
 #include <inttypes.h>
@@ -89,17 +91,21 @@ static anyn_status sieve_stretches(struct range_job *job, int *device)
     return ANYN_OK;
 }
 
+anyn_status check_range(struct stretch range, const anyn_primes *found,
+                        const anyn_options **options)
+{
+    TRY(check_options(options));
+    TRY(check_on_host(found, "found"));
+    if (range.lo > range.hi)
+        return FAIL(ANYN_INVALID, "the range starts at %" PRIu64 ", after its end at %" PRIu64,
+                    range.lo, range.hi);
+    return (*options)->device >= ANYN_GPU(0) ? gpu_check((*options)->device) : ANYN_OK;
+}
+
 static anyn_status run(struct range_job *job, anyn_primes *found)
 {
-    TRY(check_options(&job->options));
     job->reporter.options = job->options;
-    TRY(check_on_host(found, "found"));
-    if (job->whole.lo > job->whole.hi)
-        return FAIL(ANYN_INVALID, "the range starts at %" PRIu64 ", after its end at %" PRIu64,
-                    job->whole.lo, job->whole.hi);
     int device = device_for(job, (struct stretch){0, 0});
-    if (device != ANYN_CPU)
-        TRY(gpu_check(device));
     /* The stream's earlier work may still be using the array. */
     if (job->memory.kind != MEMORY_HOST)
         TRY(anyn_synchronize(job->memory.device, job->options->stream));
@@ -109,10 +115,9 @@ static anyn_status run(struct range_job *job, anyn_primes *found)
     return ANYN_OK;
 }
 
-anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
-                              const anyn_options *options)
+anyn_status count_by_sieve(struct stretch range, anyn_primes *found, const anyn_options *options)
 {
-    struct range_job job = {.whole = {lo, hi}, .options = options, .capacity = UINT64_MAX};
+    struct range_job job = {.whole = range, .options = options, .capacity = UINT64_MAX};
     return run(&job, found);
 }
 
@@ -127,6 +132,7 @@ anyn_status anyn_primes_list(uint64_t lo, uint64_t hi, uint64_t *primes, uint64_
         return FAIL(ANYN_INVALID, "`primes` is not aligned to 8 bytes");
     TRY(check_elements(capacity, ANYN_U64));
     TRY(gpu_find_memory(&job.memory, primes, capacity * sizeof *primes));
+    TRY(check_range(job.whole, found, &job.options));
     return run(&job, found);
 }
 
@@ -139,5 +145,6 @@ anyn_status anyn_primes_stream(uint64_t lo, uint64_t hi, anyn_primes_sink *sink,
                             .sink = sink,
                             .sink_context = context};
     REQUIRE(sink);
+    TRY(check_range(job.whole, found, &job.options));
     return run(&job, found);
 }
