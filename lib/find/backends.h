@@ -1,0 +1,58 @@
+/* What find's entry points need from each device. */
+#ifndef ANYN_FIND_BACKENDS_H
+#define ANYN_FIND_BACKENDS_H
+
+#include "core/placement.h"
+#include "core/reporter.h"
+#include "find/rule.h"
+
+enum { SAMPLE_ARRAY, IMAGE_ARRAY, MAP_ARRAY };
+
+/* One call, checked. It wants either a map or matches. */
+struct find_job {
+    anyn_image sample, image; /* with their true pitches, and has_alpha 0 or 1 */
+    anyn_metric metric;
+    uint64_t across, down; /* the positions */
+
+    void *map;
+    anyn_dtype map_dtype;
+
+    anyn_match *matches;
+    uint64_t capacity;
+    uint64_t rank_limit; /* a match's rank is below this */
+
+    struct placement placement;
+    struct reporter reporter;
+
+    uint64_t pixels; /* of the sample that are scored */
+    uint64_t count;  /* of the matches written */
+};
+
+static inline uint64_t row_bytes(const anyn_image *image)
+{
+    return image->width * pixel_bytes(image);
+}
+
+static inline size_t map_bytes(const struct find_job *job)
+{
+    return job->map ? job->across * job->down * size_of(job->map_dtype) : 0;
+}
+
+/* A back end calls this before it writes anything. It refuses a sample with no pixel to score, and
+ * a map whose type is too narrow for so many. */
+anyn_status find_set_pixels(struct find_job *job, uint64_t pixels);
+
+/* Each fills the map; or the matches, but for their percent_equal. The CPU's is given memory that
+ * it can reach, and the default float mode on the calling thread. */
+anyn_status find_on_cpu(struct find_job *job);
+anyn_status find_on_gpu(struct find_job *job);
+
+/* Copies an image's rows, without their gaps, between any two kinds of memory, and makes `image`
+ * describe the copy. It returns when the copy is complete. */
+anyn_status image_move(anyn_image *image, void *to, const struct placement *placement);
+
+/* Loads the kernels on a GPU; and whether that has been done. */
+anyn_status find_warm_up(int device);
+bool find_is_warm(int device);
+
+#endif

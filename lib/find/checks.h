@@ -1,0 +1,18 @@
+/* What a search refuses. */
+#ifndef ANYN_FIND_CHECKS_H
+#define ANYN_FIND_CHECKS_H
+
+#include "find/backends.h"
+
+/* Sets the job's images, metric and positions. */
+anyn_status find_set_images(struct find_job *job, const anyn_image *sample, const anyn_image *image,
+                            anyn_metric metric);
+
+/* These follow it. */
+anyn_status find_set_threshold(struct find_job *job, const anyn_search *search);
+anyn_status find_set_map(struct find_job *job, void *scores, anyn_dtype dtype);
+
+/* From an image's lowest byte to its highest. */
+struct array_bytes bytes_of_image(const anyn_image *image);
+
+#endif

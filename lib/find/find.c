@@ -1,0 +1,144 @@
+/* The calls that find a sample in an image. They choose a device, and bring the arrays to the CPU
+ * if that is where the work is. */
+#include "cpu/float_mode.h"
+#include "cpu/threads.h"
+#include "find/checks.h"
+
+#include <stdlib.h>
+
+/* ---- The choice of device ------------------------------------------------------------------ */
+
+/* What a GPU costs before it scores anything: when warm, and in a new process. */
+enum { WARM_GPU_NANOSECONDS = 60000, COLD_GPU_NANOSECONDS = 300000000 };
+
+/* Roughly. */
+static uint64_t cpu_nanoseconds(const struct find_job *job)
+{
+    enum { PAIRS_PER_NANOSECOND = 32 };
+    double pairs = (double)job->across * (double)job->down * (double)job->sample.height *
+                   (double)row_bytes(&job->sample);
+    return (uint64_t)fmin(pairs / PAIRS_PER_NANOSECOND, 1e18) /
+           threads_for(MAX_THREADS, job->placement.threads);
+}
+
+/* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
+static bool is_worth_a_gpu(const struct find_job *job, int gpu)
+{
+    enum { BYTES_PER_NANOSECOND = 8 };
+    uint64_t on_cpu = cpu_nanoseconds(job);
+    uint64_t moving =
+        (row_bytes(&job->image) * job->image.height + map_bytes(job)) / BYTES_PER_NANOSECOND;
+    if (on_cpu > moving + COLD_GPU_NANOSECONDS)
+        return find_warm_up(gpu) == ANYN_OK;
+    return on_cpu > moving + WARM_GPU_NANOSECONDS && find_is_warm(gpu) &&
+           gpu_is_idle(gpu, job->placement.stream);
+}
+
+/* ---- On the CPU ---------------------------------------------------------------------------- */
+
+/* Gives host memory for an array that is in device memory, and otherwise NULL. */
+static anyn_status stand_in(void **copy, const struct find_job *job, int array, size_t bytes)
+{
+    if (job->placement.memories[array].kind != MEMORY_DEVICE)
+        return ANYN_OK;
+    *copy = malloc(bytes);
+    return *copy ? ANYN_OK : FAIL(ANYN_NO_MEMORY, "out of host memory");
+}
+
+static anyn_status fetch(anyn_image *image, void **copy, const struct find_job *job, int array)
+{
+    TRY(stand_in(copy, job, array, row_bytes(image) * image->height));
+    return *copy ? image_move(image, *copy, &job->placement) : ANYN_OK;
+}
+
+static anyn_status run_on_copies(struct find_job *job, void *copies[MAX_ARRAYS])
+{
+    void *map = job->map;
+    /* The stream's earlier work may still be using the arrays. */
+    if (job->placement.gpu != ANYN_CPU)
+        TRY(anyn_synchronize(job->placement.gpu, job->placement.stream));
+    TRY(fetch(&job->sample, &copies[SAMPLE_ARRAY], job, SAMPLE_ARRAY));
+    TRY(fetch(&job->image, &copies[IMAGE_ARRAY], job, IMAGE_ARRAY));
+    TRY(stand_in(&copies[MAP_ARRAY], job, MAP_ARRAY, map_bytes(job)));
+    if (!copies[MAP_ARRAY])
+        return find_on_cpu(job);
+    job->map = copies[MAP_ARRAY];
+    TRY(find_on_cpu(job));
+    return anyn_copy(map, job->map, map_bytes(job));
+}
+
+static anyn_status run_on_cpu(struct find_job *job)
+{
+    void *copies[MAX_ARRAYS] = {NULL};
+    anyn_status status = run_on_copies(job, copies);
+    for (int i = 0; i < MAX_ARRAYS; i++)
+        free(copies[i]);
+    return status;
+}
+
+/* ---- The calls ----------------------------------------------------------------------------- */
+
+static anyn_status run_where_best(struct find_job *job, const anyn_options *options)
+{
+    const int gpu = ANYN_GPU(0);
+    if (job->placement.device != ANYN_CPU)
+        return find_on_gpu(job);
+    if (options->device != ANYN_AUTO || !is_worth_a_gpu(job, gpu))
+        return run_on_cpu(job);
+    struct find_job attempt = *job;
+    attempt.placement.device = attempt.placement.gpu = gpu;
+    anyn_status status = find_on_gpu(&attempt);
+    if (status == ANYN_NO_MEMORY)
+        return run_on_cpu(job);
+    *job = attempt;
+    return status;
+}
+
+static anyn_status run(struct find_job *job, anyn_found *found, const anyn_options *options)
+{
+    TRY(check_options(&options));
+    TRY(check_on_host(found, "found"));
+    struct array_bytes arrays[] = {[SAMPLE_ARRAY] = bytes_of_image(&job->sample),
+                                   [IMAGE_ARRAY] = bytes_of_image(&job->image),
+                                   [MAP_ARRAY] = {job->map, map_bytes(job)}};
+    TRY(place(&job->placement, arrays, MAX_ARRAYS, options));
+    job->reporter.options = options;
+    float_mode callers = use_default_float_mode();
+    anyn_status status = run_where_best(job, options);
+    for (uint64_t i = 0; status == ANYN_OK && i < job->count; i++)
+        job->matches[i].percent_equal =
+            (double)(100 * job->matches[i].equal_pixels) / (double)job->pixels;
+    restore_float_mode(&callers);
+    TRY(status);
+    *found = (anyn_found){.count = job->map ? job->across * job->down : job->count,
+                          .pixels = job->pixels,
+                          .device = job->placement.device};
+    return ANYN_OK;
+}
+
+anyn_status anyn_find(const anyn_image *sample, const anyn_image *image, const anyn_search *search,
+                      anyn_match *matches, uint64_t capacity, anyn_found *found,
+                      const anyn_options *options)
+{
+    static const anyn_search best_ssd;
+    struct find_job job = {.matches = matches, .capacity = capacity};
+    if (search)
+        TRY(check_on_host(search, "search"));
+    else
+        search = &best_ssd;
+    TRY(find_set_images(&job, sample, image, search->metric));
+    TRY(find_set_threshold(&job, search));
+    if (capacity != 0)
+        TRY(check_on_host(matches, "matches"));
+    return run(&job, found, options);
+}
+
+anyn_status anyn_find_map(const anyn_image *sample, const anyn_image *image, anyn_metric metric,
+                          void *scores, anyn_dtype dtype, anyn_found *found,
+                          const anyn_options *options)
+{
+    struct find_job job = {0};
+    TRY(find_set_images(&job, sample, image, metric));
+    TRY(find_set_map(&job, scores, dtype));
+    return run(&job, found, options);
+}
