@@ -82,7 +82,7 @@ struct listener progress_bar_start(struct progress_bar *bar)
     *bar = (struct progress_bar){now(), now() + seconds_before_first_draw, false};
     const char *terminal = getenv("TERM");
     bool can_draw = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    return (struct listener){can_draw ? draw : NULL, bar};
+    return (struct listener){.notify = can_draw ? draw : NULL, .context = bar};
 }
 
 void progress_bar_clear(struct progress_bar *bar)

@@ -4,6 +4,7 @@
 #include "formats/blame.h"
 #include "formats/checkpoint.h"
 #include "formats/format.h"
+#include "formats/supplier.h"
 
 #include <stdio.h>
 
@@ -129,14 +130,26 @@ anyn_status array_file_check_agrees(const struct array_file *file, const struct 
     return status;
 }
 
-anyn_status array_file_check_size(struct array_file *file)
+static const struct format *reader_of(const struct array_file *file)
 {
-    return file->format->check_size ? file->format->check_size(file) : ANYN_OK;
+    static const struct format none;
+    return file->is_listed_elsewhere ? &none : file->format;
 }
 
-anyn_status array_file_connect(struct array_file *file, const char *path)
+anyn_status array_file_check_size(struct array_file *file)
+{
+    return reader_of(file)->check_size ? file->format->check_size(file) : ANYN_OK;
+}
+
+anyn_status array_file_connect(struct array_file *file, const char *path,
+                               const struct reading *reading)
 {
     *file = (struct array_file){.source.descriptor = -1};
+    if (reading->supplier) {
+        file->path = strdup(path);
+        return file->path ? reading->supplier->connect(reading->supplier, path, &file->source)
+                          : out_of_memory();
+    }
     TRY(checkpoint_resolve(path, &file->path));
     return source_connect(&file->source, file->path);
 }
@@ -170,7 +183,9 @@ bool array_file_needs_dtype(const struct array_file *file)
 
 anyn_status array_file_list(struct array_file *file, const struct reading *reading)
 {
-    TRY(file->format->list_arrays(file, reading));
+    struct supplier *supplier = reading->supplier;
+    TRY(supplier ? supplier->list(supplier, file, reading)
+                 : file->format->list_arrays(file, reading));
     if (file->array_count == 0)
         return FAIL(ANYN_INVALID, "holds no arrays");
     TRY(check_names_differ(file, reading));
@@ -181,7 +196,7 @@ anyn_status array_file_list(struct array_file *file, const struct reading *readi
 anyn_status array_file_open(struct array_file *file, const char *path,
                             const struct reading *reading)
 {
-    TRY(array_file_connect(file, path));
+    TRY(array_file_connect(file, path, reading));
     TRY(array_file_recognise(file, reading));
     TRY(array_file_list(file, reading));
     if (array_file_matches(file, &reading->arrays) == 0 || array_file_is_unnamed(file))
@@ -197,12 +212,12 @@ anyn_status array_file_make_seekable(struct array_file *file)
 
 anyn_status array_begin(struct array_file *file, struct array *array)
 {
-    return file->format->begin_array ? file->format->begin_array(file, array) : ANYN_OK;
+    return reader_of(file)->begin_array ? file->format->begin_array(file, array) : ANYN_OK;
 }
 
 anyn_status array_end(struct array_file *file, struct array *array)
 {
-    return file->format->end_array ? file->format->end_array(file, array) : ANYN_OK;
+    return reader_of(file)->end_array ? file->format->end_array(file, array) : ANYN_OK;
 }
 
 /* Gives back all but the list, since a report on many files outlives their reading. */

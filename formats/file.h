@@ -31,7 +31,8 @@ struct array_file {
     struct source source;
     struct array *arrays; /* in the order in which a pipe must be read */
     size_t array_count, array_capacity;
-    size_t unwanted_count; /* more that follow them, which the reading does not want */
+    size_t unwanted_count;    /* more that follow them, which the reading does not want */
+    bool is_listed_elsewhere; /* by a supplier, so the format has no more part to play */
 
     /* Of a table. */
     uint64_t header_line; /* from 1; 0 if it has none */
@@ -45,7 +46,8 @@ anyn_status array_file_open(struct array_file *file, const char *path,
 
 /* The steps of array_file_open, for a caller that judges several files together. The first never
  * waits, and only the listing can take long. */
-anyn_status array_file_connect(struct array_file *file, const char *path);
+anyn_status array_file_connect(struct array_file *file, const char *path,
+                               const struct reading *reading);
 anyn_status array_file_recognise(struct array_file *file, const struct reading *reading);
 anyn_status array_file_list(struct array_file *file, const struct reading *reading);
 anyn_status array_file_check_agrees(const struct array_file *file, const struct reading *reading);

@@ -36,6 +36,8 @@ struct reading {
     enum answer header, totals;
     char decimal_mark;
     struct line_ranges skipped_lines;
+
+    struct supplier *supplier; /* NULL for the file system */
 };
 
 /* A bit for each pattern that matches the name, which may be NULL. */

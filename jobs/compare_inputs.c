@@ -95,16 +95,19 @@ anyn_status compare_open(const struct compare_request *request, struct array_fil
 {
     struct sided_reading reading = request->reading;
     struct listing listing = {.files = files, .reading = &reading};
-    TRY(check_not_one_stream(request->paths));
+    bool has_paths = !reading.all[0].supplier;
+    if (has_paths)
+        TRY(check_not_one_stream(request->paths));
     /* A program that feeds two named pipes may open both before it writes to either. */
     for (int side = 0; side < SIDES; side++)
-        TRY(blame_side(request, side, array_file_connect(&files[side], request->paths[side])));
+        TRY(blame_side(request, side,
+                       array_file_connect(&files[side], request->paths[side], &reading.all[side])));
     for (int side = 0; side < SIDES; side++) {
         anyn_status status = array_file_recognise(&files[side], &reading.all[side]);
         TRY(blame_side(request, side, advise_for_side(side, status)));
     }
     TRY(list_both(request, &listing));
-    for (int side = 0; request->picture_name && side < SIDES; side++)
+    for (int side = 0; has_paths && request->picture_name && side < SIDES; side++)
         TRY(blame(request->picture_name,
                   array_file_check_spared(&files[side], request->picture_name)));
     TRY(check_patterns(request, files));

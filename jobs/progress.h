@@ -1,8 +1,10 @@
-/* How a job tells its front how far it has got. */
+/* How a job tells its front how far it has got, and hears that it should stop. */
 #ifndef ANYN_JOBS_PROGRESS_H
 #define ANYN_JOBS_PROGRESS_H
 
 #include "formats/source.h"
+
+#include <stdatomic.h>
 
 struct progress {
     size_t input, inputs; /* which of the inputs is being read, from 0 */
@@ -14,6 +16,12 @@ struct progress {
 struct listener {
     void (*notify)(void *context, const struct progress *progress);
     void *context;
+    const atomic_bool *stop; /* once it is true, the job soon ends as ANYN_CANCELLED; may be NULL */
 };
+
+static inline anyn_status check_not_stopped(const struct listener *listener)
+{
+    return listener->stop && *listener->stop ? FAIL(ANYN_CANCELLED, "cancelled") : ANYN_OK;
+}
 
 #endif

@@ -205,7 +205,7 @@ static bool advance(struct pass *pass)
         if (!is_well || !pass->item)
             return false;
     }
-    return pass->failure.status == ANYN_OK;
+    return failure_note(&pass->failure, check_not_stopped(&pass->scanner->listener));
 }
 
 /* Gives the next piece that nobody has taken, unread. */

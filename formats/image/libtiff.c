@@ -1,8 +1,8 @@
 #include "formats/image/libtiff.h"
 
 #include "core/status.h"
+#include "formats/loader.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -34,17 +34,10 @@ hear_warning(const char *module, const char *format, va_list arguments)
 static void load_once(void)
 {
 #define TIFF_ENTRY(name) {#name, (void **)&libtiff.name},
-    static const struct {
-        const char *name;
-        void **pointer;
-    } calls[] = {FOR_EACH_TIFF_CALL(TIFF_ENTRY)};
-    void *library = dlopen(LIBTIFF_FILE, RTLD_LAZY);
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-        *calls[i].pointer = library ? dlsym(library, calls[i].name) : NULL;
-        if (!*calls[i].pointer) {
-            snprintf(why_not_loaded, sizeof why_not_loaded, "%s", dlerror());
-            return;
-        }
+    static const struct library_call calls[] = {FOR_EACH_TIFF_CALL(TIFF_ENTRY){0}};
+    if (load_library(LIBTIFF_FILE, calls) != ANYN_OK) {
+        snprintf(why_not_loaded, sizeof why_not_loaded, "%s", anyn_message());
+        return;
     }
     libtiff.TIFFSetErrorHandler(hear_error);
     libtiff.TIFFSetWarningHandler(hear_warning);
