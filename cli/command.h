@@ -4,6 +4,7 @@
 
 #include "jobs/json.h"
 #include "jobs/settings.h"
+#include "jobs/team.h"
 
 enum exit_status {
     EXIT_YES = 0,  /* success, the same, or found */
@@ -14,9 +15,11 @@ enum exit_status {
 /* What every command is given. */
 struct invocation {
     int device;
+    bool is_any_gpu; /* it was given as `gpu`, with no number */
     bool json, help;
     char **operands;
     int operand_count;
+    struct team *team; /* under anyn-mpi, and otherwise NULL. Only its first rank prints */
 };
 
 /* A table of settings, and the struct that they fill. */
@@ -46,8 +49,15 @@ struct command {
 #include "cli/commands.def"
 #undef COMMAND
 
-/* Prints anyn_message() on standard error, and returns EXIT_ERROR. */
+/* Sees that anyn_message() is printed, and returns EXIT_ERROR. Each program has its own. */
 enum exit_status complain(void);
+
+/* Prints anyn_message() on standard error. */
+void print_message(void);
+
+/* The first and last things that a program does. */
+void prepare_process(void);
+anyn_status close_output(void);
 
 /* Prints a report on standard output, and frees it. */
 void print_json(json_object *report);

@@ -27,20 +27,22 @@ static enum exit_status deliver(const struct invocation *call, const struct comp
 
 static enum exit_status run(const struct invocation *call)
 {
-    if (request.picture_name && picture_file_check(request.picture_name) != ANYN_OK)
+    bool is_leader = team_is_led_here(call->team);
+    if (is_leader && request.picture_name && picture_file_check(request.picture_name) != ANYN_OK)
         return complain();
     struct progress_bar bar;
     struct compare_request given = request;
     given.paths[0] = call->operands[0];
     given.paths[1] = call->operands[1];
     given.device = call->device;
+    given.team = call->team;
     given.listener = progress_bar_start(&bar);
     struct compare_report report;
     anyn_status status = compare_run(&given, &report);
     progress_bar_clear(&bar);
     if (status != ANYN_OK)
         return complain();
-    enum exit_status answer = deliver(call, &report);
+    enum exit_status answer = is_leader ? deliver(call, &report) : EXIT_YES;
     compare_free(&report);
     return answer;
 }

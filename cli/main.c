@@ -3,11 +3,7 @@
 #include "cli/manual.h"
 #include "cli/options.h"
 #include "core/status.h"
-#include "jobs/shortage.h"
 
-#include <errno.h>
-#include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 
 static const struct command *const commands[] = {
@@ -16,19 +12,10 @@ static const struct command *const commands[] = {
     NULL,
 };
 
-/* NULL if there is none. */
-static const struct command *command_named(const char *name)
-{
-    const struct command *const *command = commands;
-    while (*command && strcmp(name, (*command)->name) != 0)
-        command++;
-    return *command;
-}
-
 /* `name` is the command's, or empty while that is being typed. */
 static void complete(const char *name, const char *previous, const char *typed)
 {
-    const struct command *command = command_named(name);
+    const struct command *command = command_named(commands, name);
     if (command)
         complete_argument(command, previous, typed);
     else if (name[0] == '\0')
@@ -53,11 +40,11 @@ static enum exit_status dispatch(int argc, char **argv)
         return complain();
     }
     const char *word = argv[1];
-    const struct command *command = command_named(word);
+    const struct command *command = command_named(commands, word);
     if (command)
         return run_command(command, argc - 1, argv + 1);
 
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+    if (asks_for_help(word)) {
         print_general_help(commands);
     } else if (strcmp(word, "--version") == 0) {
         printf("anyn %s\n", anyn_version());
@@ -72,19 +59,17 @@ static enum exit_status dispatch(int argc, char **argv)
     return EXIT_YES;
 }
 
+enum exit_status complain(void)
+{
+    print_message();
+    return EXIT_ERROR;
+}
+
 int main(int argc, char **argv)
 {
-    setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
-    signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
-    mallopt(M_MXFAST, 0); /* freeing a checkpoint's JSON into fast bins costs more than it saves */
+    prepare_process();
     enum exit_status status = dispatch(argc, argv);
-    if (status != EXIT_ERROR && shortage_noted()) {
-        set_message("out of memory: the report is incomplete");
+    if (status != EXIT_ERROR && close_output() != ANYN_OK)
         return complain();
-    }
-    if (status != EXIT_ERROR && (fflush(stdout) != 0 || ferror(stdout) || fclose(stdout) != 0)) {
-        set_message("cannot write to standard output: %s", strerror(errno));
-        return complain();
-    }
     return status;
 }

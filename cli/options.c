@@ -11,13 +11,31 @@ enum {
     FIRST_CODE = 256 /* for getopt_long to return; past every short option's letter */
 };
 
+static anyn_status choose_device(void *invocation, const char *text)
+{
+    struct invocation *call = invocation;
+    call->is_any_gpu = strcmp(text, "gpu") == 0;
+    return set_device(&call->device, text);
+}
+
 const struct setting common_settings[] = {
-    {"device", "DEVICE", "auto (the default), cpu, gpu or gpu:N", set_device,
-     offsetof(struct invocation, device)},
+    {"device", "DEVICE", "auto (the default), cpu, gpu or gpu:N", choose_device, 0},
     {"json", NULL, "print the report as JSON", set_flag, offsetof(struct invocation, json)},
     {"help", NULL, "print this help", set_flag, offsetof(struct invocation, help)},
     {0},
 };
+
+const struct command *command_named(const struct command *const *commands, const char *name)
+{
+    while (*commands && strcmp(name, (*commands)->name) != 0)
+        commands++;
+    return *commands;
+}
+
+bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
 
 struct option_table {
     int count;

@@ -1,12 +1,32 @@
 #include "cli/command.h"
 #include "jobs/names.h"
+#include "jobs/shortage.h"
 
-enum exit_status complain(void)
+#include <errno.h>
+#include <malloc.h>
+#include <signal.h>
+
+void prepare_process(void)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
+    signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
+    mallopt(M_MXFAST, 0); /* freeing a checkpoint's JSON into fast bins costs more than it saves */
+}
+
+anyn_status close_output(void)
+{
+    if (shortage_noted())
+        return FAIL(ANYN_NO_MEMORY, "out of memory: the report is incomplete");
+    if (fflush(stdout) != 0 || ferror(stdout) || fclose(stdout) != 0)
+        return FAIL(ANYN_INVALID, "cannot write to standard output: %s", strerror(errno));
+    return ANYN_OK;
+}
+
+void print_message(void)
 {
     fputs("anyn: ", stderr);
     write_printable(stderr, anyn_message());
     fputc('\n', stderr);
-    return EXIT_ERROR;
 }
 
 void print_json(json_object *report)

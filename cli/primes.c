@@ -55,6 +55,8 @@ static anyn_status count(struct action *action)
     anyn_primes found;
     TRY(parse_range(&range, action));
     TRY(ended(action, primes_count(&action->request, range, &found)));
+    if (!team_is_led_here(action->request.team))
+        return ANYN_OK;
     if (action->json)
         print_json(primes_count_json(found));
     else
@@ -138,6 +140,7 @@ static enum exit_status run(const struct invocation *call)
                             .number_count = call->operand_count - 1,
                             .json = call->json};
     action.request.count_method = chosen.count_method;
+    action.request.team = call->team;
     action.request.listener = progress_bar_start(&action.bar);
     anyn_status status = act(&action, call->operands[0]);
     interrupt_obey();

@@ -18,6 +18,7 @@ static enum exit_status run(const struct invocation *call)
         .axes = axes,
         .device = call->device,
         .listener = progress_bar_start(&bar),
+        .team = call->team,
     };
     struct stats_report report;
     anyn_status status = stats_run(&request, &report);
@@ -25,10 +26,8 @@ static enum exit_status run(const struct invocation *call)
     if (status != ANYN_OK)
         return complain();
 
-    if (call->json)
-        stats_write_json(stdout, &report);
-    else
-        stats_write_text(stdout, &report);
+    if (team_is_led_here(call->team))
+        (call->json ? stats_write_json : stats_write_text)(stdout, &report);
     stats_free(&report);
     return EXIT_YES;
 }

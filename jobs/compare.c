@@ -5,6 +5,7 @@
 #include "jobs/compare_inputs.h"
 #include "jobs/compare_marks.h"
 #include "jobs/compare_pairs.h"
+#include "jobs/compare_team.h"
 #include "jobs/compare_tiles.h"
 #include "jobs/devices.h"
 #include "jobs/fold.h"
@@ -204,6 +205,7 @@ static anyn_status compare_along(struct compare_report *report, struct route *ro
     TRY(start_picture(report, route));
     TRY(suit_pipes(route));
     TRY(fold(scanner, route, &reducer, report));
+    TRY(compare_collect(scanner->team, report));
     for (size_t i = 0; i < report->pair_count; i++)
         TRY(pair_keep_differing_fields(&report->pairs[i]));
     int last = may_be_endless(route, 0) ? 0 : 1;
@@ -211,7 +213,7 @@ static anyn_status compare_along(struct compare_report *report, struct route *ro
     return blame(route->names[last], finish_side(route, last));
 }
 
-static anyn_status compare_pairs(const struct compare_request *request,
+static anyn_status compare_pairs(const struct compare_request *request, struct team *team,
                                  struct compare_report *report)
 {
     struct route route = {
@@ -220,7 +222,8 @@ static anyn_status compare_pairs(const struct compare_request *request,
         .items = calloc(report->pair_count, sizeof *route.items),
         .in_c_order = true,
     };
-    struct scanner scanner = {.device = report->device, .listener = request->listener};
+    struct scanner scanner = {
+        .device = report->device, .listener = request->listener, .team = team};
     anyn_status status = route.items ? compare_along(report, &route, &scanner) : out_of_memory();
     scanner_free(&scanner);
     free(route.items);
@@ -233,9 +236,16 @@ static anyn_status fill_report(const struct compare_request *request, struct com
 {
     TRY(compare_rule_check(&request->rule));
     TRY(check_device(report->device));
+    bool is_shared;
+    TRY(compare_is_shared(request, &is_shared));
+    bool is_leader = team_is_led_here(request->team);
+    if (!is_shared && !is_leader)
+        return ANYN_OK;
     TRY(compare_open(request, report->files));
     TRY(pairs_make(report));
-    TRY(compare_pairs(request, report));
+    TRY(compare_pairs(request, is_shared ? request->team : NULL, report));
+    if (!is_leader)
+        return ANYN_OK;
     TRY(pairs_judge(report));
     for (size_t i = 0; i < report->pair_count; i++)
         if (is_drawn(report, &report->pairs[i]))
@@ -252,6 +262,8 @@ anyn_status compare_run(const struct compare_request *request, struct compare_re
         .picture_name = request->picture_name,
     };
     anyn_status status = fill_report(request, report);
+    if (status == ANYN_OK)
+        status = team_meet(request->team, 0);
     if (status != ANYN_OK)
         compare_free(report);
     return status;

@@ -18,6 +18,7 @@ struct compare_request {
     const char *picture_name; /* the path that a picture of the mismatches is for; NULL for none */
     int device;
     struct listener listener;
+    struct team *team; /* may be NULL */
 };
 
 /* The worst first. */
@@ -38,6 +39,7 @@ struct pair {
     enum verdict verdict;
     bool was_compared;      /* element by element; for what is not numbers, byte by byte */
     struct figures figures; /* if so */
+    bool is_finished;       /* they are known to this rank */
     uint64_t pixel_mismatches;
 
     /* The first fields that differ, in two columns of text; otherwise NULL. */
@@ -86,6 +88,11 @@ static inline bool pair_has_pixels(const struct pair *pair)
 static inline uint64_t pair_pixel_count(const struct pair *pair)
 {
     return pair->arrays[0]->shape.extents[0] * pair->arrays[0]->shape.extents[1];
+}
+
+static inline size_t pair_region_bytes(const struct pair *pair)
+{
+    return max_u64(pair->arrays[0]->shape.axes, 1) * sizeof *pair->figures.region;
 }
 
 /* For a pair with figures. If so, |a - b| is an exact integer. */

@@ -108,6 +108,7 @@ anyn_status pairs_make(struct compare_report *report)
 
 anyn_status pair_keep_figures(struct pair *pair, const anyn_report *report)
 {
+    pair->is_finished = true;
     pair->figures = (struct figures){
         .rtol = report->rtol,
         .atol = report->atol,
@@ -125,7 +126,7 @@ anyn_status pair_keep_figures(struct pair *pair, const anyn_report *report)
     };
     if (report->mismatches == report->nonfinite_mismatches)
         return ANYN_OK;
-    size_t bytes = max_u64(pair->arrays[0]->shape.axes, 1) * sizeof *report->region;
+    size_t bytes = pair_region_bytes(pair);
     pair->figures.region = malloc(bytes);
     if (!pair->figures.region)
         return out_of_memory();

@@ -14,8 +14,13 @@ struct reducer {
 };
 
 /* In C order, a stream that is stored in another and is too large to hold goes through a temporary
- * file. The scanner's progress is of this route. */
+ * file. The scanner's progress is of this route. If the scanner has a team, each item is finished
+ * on just one of its ranks. */
 anyn_status fold(struct scanner *scanner, const struct route *route, const struct reducer *reducer,
                  void *context);
+
+/* Scans this rank's part of a route. */
+anyn_status scan_our_part(struct scanner *scanner, const struct route *route, chunk_function *visit,
+                          void *context);
 
 #endif

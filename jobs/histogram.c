@@ -163,10 +163,15 @@ static anyn_status find_finite_range(anyn_result *result, struct item item, stru
 {
     static const struct reducer reducer = {sizeof(struct keys), start_keys, add_keys, merge_keys,
                                            finish_keys};
-    item.owner = result;
+    anyn_result finite = {0};
+    item.owner = &finite;
     route.items = &item;
     route.item_count = 1;
-    return fold(scanner, &route, &reducer, NULL);
+    TRY(fold(scanner, &route, &reducer, NULL));
+    TRY(team_add(scanner->team, &finite, sizeof finite));
+    result->min = finite.min;
+    result->max = finite.max;
+    return ANYN_OK;
 }
 
 /* ---- Counting ------------------------------------------------------------------------------ */
@@ -244,5 +249,5 @@ anyn_status histograms_finish(struct histogram *histograms, const struct histogr
     struct counting counting = {histograms, route, scanner->device};
     scanner->progress.done = 0;
     scanner->progress.total = route_bytes(route);
-    return scan(scanner, route, scan_workers(scanner, route), count_chunk, &counting);
+    return scan_our_part(scanner, route, count_chunk, &counting);
 }

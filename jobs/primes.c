@@ -59,7 +59,11 @@ anyn_status primes_count(const struct primes_request *request, struct prime_rang
                          anyn_primes *found)
 {
     anyn_options options = options_for(request);
-    return anyn_primes_count(range.lo, range.hi, found, &options);
+    struct team *team = request->team;
+    if (!team)
+        return anyn_primes_count(range.lo, range.hi, found, &options);
+    TRY(anyn_primes_count_share(range.lo, range.hi, team->rank, team->size, found, &options));
+    return team_add(team, &found->count, sizeof found->count);
 }
 
 struct listing {

@@ -6,6 +6,7 @@
 #include "jobs/json.h"
 #include "jobs/progress.h"
 #include "jobs/settings.h"
+#include "jobs/team.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ struct primes_request {
     uint32_t count_method; /* as in anyn_options */
     struct listener listener;
     const atomic_bool *stop; /* once it is true, the job soon ends as ANYN_CANCELLED; may be NULL */
+    struct team *team;       /* for a count; may be NULL */
 };
 
 /* Its count_method, as `method`. */

@@ -174,6 +174,16 @@ static anyn_status step_streams(struct pass *pass, array_step *step)
     return ANYN_OK;
 }
 
+/* Narrows `next` and `end`, without dividing a pixel or a complex number. */
+static void keep_to_portion(struct pass *pass, struct portion portion)
+{
+    uint64_t whole = pass->end;
+    uint64_t grain = pass->tiling.count ? 1 : 2 * item_channels(pass->item);
+    uint128 grains = divide_up(whole, grain);
+    pass->next = min_u64(grains * portion.from / portion.of * grain, whole);
+    pass->end = min_u64(grains * portion.to / portion.of * grain, whole);
+}
+
 static anyn_status change_item(struct pass *pass)
 {
     const struct route *route = pass->route;
@@ -191,6 +201,8 @@ static anyn_status change_item(struct pass *pass)
     else if (is_tiled(route, item))
         pass->tiling = tiling_as_stored(item->arrays[0], piece_count(pass, item));
     pass->end = pass->tiling.count ? pass->tiling.count : item_count(item);
+    if (item->portion.of != 0)
+        keep_to_portion(pass, item->portion);
     return step_streams(pass, array_begin);
 }
 

@@ -8,6 +8,7 @@
 #include "formats/file.h"
 #include "formats/tiles.h"
 #include "jobs/progress.h"
+#include "jobs/team.h"
 
 enum { SIDES = 2 };
 
@@ -15,9 +16,17 @@ enum { SIDES = 2 };
 struct scanner {
     int device; /* ANYN_CPU or ANYN_GPU(n): the buffers are memory that it reads directly */
     struct listener listener;
+    struct team *team;        /* for jobs/fold.h to divide routes among; may be NULL */
     struct progress progress; /* a scan adds to `done`; the caller sets the rest */
     void *buffers;
     size_t capacity;
+};
+
+/* The part of an item that one rank reads: `from` up to `to`, if the whole is `of`. Zeros are all.
+ */
+struct portion {
+    uint64_t from, to, of;
+    size_t cut; /* which it is of the items that ranks divide */
 };
 
 /* An array, or two that are read as far as the shorter goes. If either is in Fortran order, they
@@ -27,6 +36,7 @@ struct item {
     bool whole_pixels;           /* no chunk is to divide the last axis */
     bool is_marked;              /* every tile is wanted in C order */
     void *owner;                 /* the caller's */
+    struct portion portion;
 };
 
 /* Items, in an order in which their files can be read. */

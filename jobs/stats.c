@@ -5,6 +5,7 @@
 #include "jobs/devices.h"
 #include "jobs/fold.h"
 #include "jobs/names.h"
+#include "jobs/stats_team.h"
 
 struct measuring {
     anyn_options options;
@@ -84,8 +85,11 @@ static anyn_status reduce(struct scanner *scanner, const struct histogram_reques
     if (wants_histogram(histogram))
         TRY(histograms_start(&stats->histograms, histogram, &route));
     TRY(fold(scanner, &route, &reducer, &measuring));
-    if (wants_histogram(histogram))
+    TRY(team_add(scanner->team, stats->results, file->array_count * sizeof *stats->results));
+    if (wants_histogram(histogram)) {
         TRY(histograms_finish(stats->histograms, histogram, &route, stats->results, scanner));
+        TRY(stats_add_histograms(scanner->team, stats));
+    }
     return array_file_finish(file);
 }
 
@@ -135,6 +139,27 @@ static anyn_status check_paths(const struct stats_request *request)
     return ANYN_OK;
 }
 
+static anyn_status measure_files(struct scanner *scanner, const struct stats_request *request,
+                                 struct stats_report *report, uint64_t *readers)
+{
+    struct team *team = request->team;
+    uint64_t matches = 0;
+    TRY(stats_deal_files(request, readers));
+    for (size_t i = 0; i < request->path_count; i++) {
+        struct file_stats *stats = &report->files[report->file_count++];
+        *stats = (struct file_stats){.path = request->paths[i], .file.source.descriptor = -1};
+        scanner->progress = (struct progress){.input = i, .inputs = request->path_count};
+        scanner->team = readers[i] == EVERY_RANK ? team : NULL;
+        if (team)
+            team->input = i;
+        if (!team || scanner->team || readers[i] == team->rank)
+            TRY(blame(input_name(stats->path), measure_file(scanner, request, stats, &matches)));
+        if (i + 2 == request->path_count && request->reading.arrays.count != 0)
+            TRY(stats_join_matches(team, &matches));
+    }
+    return stats_collect(team, report, readers);
+}
+
 anyn_status stats_run(const struct stats_request *request, struct stats_report *report)
 {
     *report = (struct stats_report){.device = device_for_files(request->device)};
@@ -146,16 +171,12 @@ anyn_status stats_run(const struct stats_request *request, struct stats_report *
     if (!report->files)
         return out_of_memory();
 
+    uint64_t *readers = calloc(request->path_count, sizeof *readers);
     struct scanner scanner = {.device = report->device, .listener = request->listener};
-    uint64_t matches = 0;
-    anyn_status status = ANYN_OK;
-    for (size_t i = 0; i < request->path_count && status == ANYN_OK; i++) {
-        struct file_stats *stats = &report->files[report->file_count++];
-        stats->path = request->paths[i];
-        scanner.progress = (struct progress){.input = i, .inputs = request->path_count};
-        status = blame(input_name(stats->path), measure_file(&scanner, request, stats, &matches));
-    }
+    anyn_status status =
+        readers ? measure_files(&scanner, request, report, readers) : out_of_memory();
     scanner_free(&scanner);
+    free(readers);
     if (status != ANYN_OK)
         stats_free(report);
     return status;
@@ -170,4 +191,5 @@ void stats_free(struct stats_report *report)
         free(report->files[i].results);
     }
     free(report->files);
+    free(report->received.data);
 }

@@ -18,6 +18,7 @@ struct stats_request {
     struct axis_list axes; /* if there are any, the figures are those of each line */
     int device;
     struct listener listener;
+    struct team *team; /* may be NULL */
 };
 
 struct file_stats {
@@ -32,6 +33,7 @@ struct stats_report {
     int device;
     struct file_stats *files;
     size_t file_count;
+    struct buffer received; /* from other ranks; its arrays may point into it */
 };
 
 /* One file's failure is the whole job's, and leaves no report. */
