@@ -3,7 +3,8 @@
 # usage: symbols.sh HEADER SHARED STATIC
 set -eu
 
-declared=$(sed -n '/^typedef/d; s/^[a-z][a-z_ ]* \**\(anyn_[a-z0-9_]*\)(.*/\1/p' "$1" | sort)
+declared=$(sed -n '/^typedef/d; s/^[a-z][a-z_ ]* \**\(anyn_[a-z0-9_]*\)(.*/\1/p' "$1" \
+    "$(dirname "$1")/anyn/message.h" | sort)
 
 check_exports() {
     exported=$(nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort)

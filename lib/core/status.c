@@ -1,5 +1,7 @@
 #include "core/status.h"
 
+#include "anyn/message.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +18,11 @@ void set_message(const char *format, ...)
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     memcpy(message, text, strlen(text) + 1);
+}
+
+void anyn_set_message(const char *text)
+{
+    set_message("%s", text);
 }
 
 const char *anyn_message(void)
