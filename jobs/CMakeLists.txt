@@ -1,6 +1,7 @@
 add_library(anyn_jobs STATIC
   digits.c grid.c json.c names.c number.c settings.c shortage.c
   fold.c scan.c spool.c
+  compare_phrases.c compare_text_pair.c compare_text_rows.c
   compare_team.c division.c parcel.c stats_team.c
   along.c along_report.c
   bench.c bench_report.c
