@@ -8,7 +8,7 @@ add_dependencies(installable anyn anyn_static anyn_cli)
 
 install(TARGETS anyn_cli)
 install(TARGETS anyn anyn_static EXPORT anyn INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY ../include/ TYPE INCLUDE)
+install(DIRECTORY ../include/ TYPE INCLUDE PATTERN mpi.h EXCLUDE)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 
@@ -21,6 +21,19 @@ install(FILES anyn-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/anyn-config-version.
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(anyn.pc.in anyn.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/anyn.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# A cluster's MPI is its own, so these are a component that the .deb leaves out.
+if(TARGET anyn_mpi)
+  add_dependencies(installable anyn_mpi anyn_mpi_cli)
+  configure_file(anyn-mpi.pc.in anyn-mpi.pc @ONLY)
+  install(TARGETS anyn_mpi_cli COMPONENT mpi)
+  install(TARGETS anyn_mpi EXPORT anyn-mpi COMPONENT mpi)
+  install(EXPORT anyn-mpi NAMESPACE anyn:: FILE anyn-mpi-targets.cmake DESTINATION ${cmake_folder}
+    COMPONENT mpi)
+  install(FILES ../include/anyn/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/anyn COMPONENT mpi)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/anyn-mpi.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT mpi)
+endif()
 
 install(FILES completion.bash RENAME anyn
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -36,6 +49,7 @@ endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} anyn Unspecified /)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The anyn authors")
