@@ -38,6 +38,7 @@ bench: all
 	$(BUILD)/bench-views
 	bench/compare_files.py $(BUILD)
 	bench/files.py $(BUILD)
+	@if [ -x $(BUILD)/anyn-mpi ]; then bench/ranks.py $(BUILD); fi
 
 lint:
 	@tools/install-packages build test lint

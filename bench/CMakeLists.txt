@@ -10,6 +10,12 @@ add_executable(bench-views EXCLUDE_FROM_ALL views.c)
 target_link_libraries(bench-views PRIVATE anyn anyn_settings)
 add_dependencies(benchmarks bench-views)
 
+if(TARGET anyn_mpi)
+  add_executable(bench-collectives EXCLUDE_FROM_ALL collectives.c)
+  target_link_libraries(bench-collectives PRIVATE anyn_mpi anyn_settings)
+  add_dependencies(benchmarks bench-collectives)
+endif()
+
 # FLINT is a peer if it is installed, or under -DCMAKE_PREFIX_PATH.
 add_executable(bench-primality EXCLUDE_FROM_ALL primality.c)
 target_link_libraries(bench-primality PRIVATE anyn anyn_settings)
