@@ -7,6 +7,7 @@ target_sources(anyn_objects PRIVATE primes/count.c)
 target_sources(anyn_objects PRIVATE core/view.c compare/strided.c reduce/strided.c
   histogram/edges.c histogram/histogram.c views/box.c views/gather_cpu.c views/traverse.c)
 target_sources(anyn_objects PRIVATE axes/axes.c axes/lines.c)
+target_sources(anyn_objects PRIVATE find/checks.c find/find.c find/selection.c find/gpu_absent.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)
 

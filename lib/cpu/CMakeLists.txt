@@ -44,5 +44,14 @@ anyn_isa_variants(sieve_window primes/sieve_window.c)
 set_source_files_properties(histogram/cpu.c PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
 anyn_isa_variants(histogram histogram/cpu.c)
 
+target_sources(anyn_cpu PRIVATE find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c
+  find/cpu_plan.c find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c)
+set_source_files_properties(find/cpu_loops.c find/cpu_runs.c
+  PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
+set_source_files_properties(find/cpu_correlation.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+foreach(part correlation loops runs)
+  anyn_isa_variants(find_${part} find/cpu_${part}.c)
+endforeach()
+
 anyn_isa_variants(compare_gaps compare/cpu_gaps.c)
 anyn_isa_variants(read cpu/ceiling_kernel.c)

@@ -23,6 +23,7 @@ struct find_job {
 
     struct placement placement;
     struct reporter reporter;
+    double done; /* the share of the work, which never falls */
 
     uint64_t pixels; /* of the sample that are scored */
     uint64_t count;  /* of the matches written */
@@ -46,6 +47,9 @@ anyn_status find_set_pixels(struct find_job *job, uint64_t pixels);
  * it can reach, and the default float mode on the calling thread. */
 anyn_status find_on_cpu(struct find_job *job);
 anyn_status find_on_gpu(struct find_job *job);
+
+/* Roughly how long the CPU would take. */
+double find_cpu_nanoseconds(const struct find_job *job);
 
 /* Copies an image's rows, without their gaps, between any two kinds of memory, and makes `image`
  * describe the copy. It returns when the copy is complete. */

@@ -1,7 +1,6 @@
 /* The calls that find a sample in an image. They choose a device, and bring the arrays to the CPU
  * if that is where the work is. */
 #include "cpu/float_mode.h"
-#include "cpu/threads.h"
 #include "find/checks.h"
 
 #include <stdlib.h>
@@ -11,21 +10,11 @@
 /* What a GPU costs before it scores anything: when warm, and in a new process. */
 enum { WARM_GPU_NANOSECONDS = 60000, COLD_GPU_NANOSECONDS = 300000000 };
 
-/* Roughly. */
-static uint64_t cpu_nanoseconds(const struct find_job *job)
-{
-    enum { PAIRS_PER_NANOSECOND = 32 };
-    double pairs = (double)job->across * (double)job->down * (double)job->sample.height *
-                   (double)row_bytes(&job->sample);
-    return (uint64_t)fmin(pairs / PAIRS_PER_NANOSECOND, 1e18) /
-           threads_for(MAX_THREADS, job->placement.threads);
-}
-
 /* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
 static bool is_worth_a_gpu(const struct find_job *job, int gpu)
 {
     enum { BYTES_PER_NANOSECOND = 8 };
-    uint64_t on_cpu = cpu_nanoseconds(job);
+    uint64_t on_cpu = (uint64_t)fmin(find_cpu_nanoseconds(job), 1e18);
     uint64_t moving =
         (row_bytes(&job->image) * job->image.height + map_bytes(job)) / BYTES_PER_NANOSECOND;
     if (on_cpu > moving + COLD_GPU_NANOSECONDS)

@@ -181,8 +181,9 @@ static struct candidate best_free(const struct selection *s, uint32_t tile, uint
     uint64_t bottom = min_u64(first_y + s->scorer->height, job->down);
     struct candidate best = nothing;
     for (uint64_t y = first_y; y < bottom; y++) {
-        for (uint64_t start = left; start < right; start += 64) {
-            uint64_t bits = bits_before(right, start) & ~exclusion_word(&s->exclusion, start, y);
+        for (uint64_t start = left - left % 64; start < right; start += 64) {
+            uint64_t bits = bits_before(right, start) & ~bits_before(left, start) &
+                            ~exclusion_word(&s->exclusion, start, y);
             for (; bits != 0; bits &= bits - 1) {
                 uint64_t x = start + trailing_zeros(bits);
                 uint64_t rank = ranks ? ranks[(y - first_y) * s->scorer->width + x - left] : floor;
@@ -228,7 +229,8 @@ static anyn_status search(struct selection *s)
     list_before(s, (struct candidate){0, 0});
     while (job->count < job->capacity && (s->heap_count != 0 || s->waiting_count != 0)) {
         TRY(precedes(s->least_waiting, top(s)) ? score_round(s) : take_or_refresh_top(s));
-        TRY(report_progress(&job->reporter, s->waiting_count == 0));
+        job->done = s->waiting_count == 0 ? 1 : job->done;
+        TRY(report_progress(&job->reporter, job->done));
     }
     return ANYN_OK;
 }

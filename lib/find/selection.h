@@ -11,7 +11,7 @@ typedef anyn_status tile_scorer(void *context, const uint32_t *tiles, uint32_t c
                                 struct candidate *bests, uint64_t *ranks);
 
 struct scorer {
-    uint32_t width, height; /* of a tile, in positions; the width is a multiple of 64 */
+    uint32_t width, height; /* of a tile, in positions */
     const uint64_t *bounds; /* for each tile, a rank that none of its own is below; or NULL */
     uint32_t first_opened;  /* how many tiles' ranks cost about as little to fetch as one's */
     tile_scorer *score;

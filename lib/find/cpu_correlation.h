@@ -1,0 +1,75 @@
+/* One exact correlation of a block of the image with a piece of the sample, in three passes whose
+ * tasks are independent. cpu_correlation.c gives them for each instruction set.
+ *
+ * A row of 2n real values is one line of n complex ones, its halves being their two parts. Modulo
+ * x^n - i, that multiplies rows as they would modulo x^2n + 1. What wraps round is never used. */
+#ifndef ANYN_FIND_CPU_CORRELATION_H
+#define ANYN_FIND_CPU_CORRELATION_H
+
+#include "find/cpu_loops.h"
+#include "find/cpu_plan.h"
+
+/* The first three powers of the twiddle of a node's first child, as (re, im). */
+struct twiddles {
+    double powers[3][2];
+};
+
+/* The nodes of that tree for x^n - 1, and for x^n - i. */
+enum { COLUMN_ROOT = 0, ROW_ROOT = 2 };
+
+/* What the planes hold: each channel of the pixels, or one sum over their colours. */
+enum term { TERM_VALUES = VALUES, TERM_SQUARES = SQUARES, TERM_CHANNELS, TERMS };
+
+struct correlation {
+    const struct transform_plan *plan;
+    const struct twiddles *tree;
+
+    const anyn_image *source;
+    struct area pixels; /* the rest of the block is zeros */
+    enum term term;
+    int shift, bits; /* the digit that is taken of each value */
+    unsigned plane_count;
+    char *planes;
+
+    /* NULL if the source is the sample, whose spectra the first two passes leave in the planes. */
+    const char *spectra;
+
+    struct area positions;
+    uint64_t *sums; /* rows of sums_stride, to which each result is added at the digit's place */
+    bool is_first;  /* they are to be taken as zeros */
+
+    char *scratch; /* scratch_bytes for each worker */
+};
+
+/* A plane is strips of columns. A gap after each keeps the strips out of each other's cache sets.
+ */
+enum { STRIP_GAP = 2 };
+
+static inline size_t plane_bytes(const struct transform_plan *plan)
+{
+    return sizeof(double) * plan->across.length * (plan->down.length + STRIP_GAP);
+}
+
+/* A row of doubles, with a gap for the same reason. */
+static inline size_t scratch_row(const struct transform_plan *plan)
+{
+    return plan->across.length + MOST_LANES;
+}
+
+static inline size_t scratch_bytes(const struct transform_plan *plan)
+{
+    return sizeof(double) * scratch_row(plan) * MOST_LANES * (MAX_CHANNELS + 1);
+}
+
+static inline size_t sums_stride(const struct transform_plan *plan)
+{
+    return divide_up(plan->across.step, MOST_LANES) * MOST_LANES;
+}
+
+/* A task is MOST_LANES rows of the block, columns of a line, or rows of positions. */
+struct correlation_passes {
+    task_function *rows_forward, *columns, *rows_backward;
+};
+typedef struct correlation_passes correlation_variant(void);
+
+#endif

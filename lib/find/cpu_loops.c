@@ -1,0 +1,237 @@
+/* Built once per instruction set. */
+#include "find/cpu_loops.h"
+
+/* ---- Pixels -------------------------------------------------------------------------------- */
+
+typedef uint16_t loose_u16 __attribute__((aligned(1), may_alias));
+
+SHARED void split_channels(struct split *restrict split, const uint8_t *restrict pixels,
+                           size_t channels, bool is_wide)
+{
+    size_t count = split->count;
+    for (size_t i = 0; i < count; i++)
+        for (size_t channel = 0; channel < channels; channel++)
+            split->channels[channel][i] = is_wide
+                                              ? ((const loose_u16 *)pixels)[i * channels + channel]
+                                              : pixels[i * channels + channel];
+}
+
+SHARED void split_values(struct split *split, const uint8_t *pixels, int channels, bool is_wide)
+{
+    switch (channels) {
+    case 1: split_channels(split, pixels, 1, is_wide); break;
+    case 2: split_channels(split, pixels, 2, is_wide); break;
+    case 3: split_channels(split, pixels, 3, is_wide); break;
+    default: split_channels(split, pixels, 4, is_wide);
+    }
+}
+
+static void split_row(struct split *split, const anyn_image *image, uint64_t x, uint64_t end,
+                      uint64_t y, bool is_sample)
+{
+    size_t count = split->count = min_u64(end - x, SPLIT_PIXELS);
+    if (image->dtype == ANYN_U8)
+        split_values(split, pixel_at(image, x, y), image->channels, false);
+    else
+        split_values(split, pixel_at(image, x, y), image->channels, true);
+    if (!is_sample || !image->has_alpha)
+        return;
+    uint16_t *alpha = split->channels[colours_of(image)];
+    for (size_t i = 0; i < count; i++)
+        alpha[i] = alpha[i] != 0;
+    for (unsigned colour = 0; colour < colours_of(image); colour++)
+        for (size_t i = 0; i < count; i++)
+            split->channels[colour][i] *= alpha[i];
+}
+
+SHARED uint32_t raised(uint16_t value, enum power power)
+{
+    return power == SQUARES ? (uint32_t)value * value : value;
+}
+
+/* Adds each pixel's sum to a total, or takes it away. */
+SHARED void tally_pixels(uint64_t *restrict totals, const struct split *restrict split,
+                         unsigned colours, enum power power, bool is_added)
+{
+    size_t count = split->count;
+    for (unsigned colour = 0; colour < colours; colour++) {
+        for (size_t i = 0; i < count; i++) {
+            uint64_t term = raised(split->channels[colour][i], power);
+            totals[i] += is_added ? term : -term;
+        }
+    }
+}
+
+static void add_colours(uint64_t *sums, const struct split *split, unsigned colours,
+                        enum power power)
+{
+    if (power == SQUARES)
+        tally_pixels(sums, split, colours, SQUARES, true);
+    else
+        tally_pixels(sums, split, colours, VALUES, true);
+}
+
+/* ---- Sums over boxes ----------------------------------------------------------------------- */
+
+SHARED void tally_row(const struct slider *slider, uint64_t y, bool is_added)
+{
+    uint64_t *const *columns = slider->columns;
+    uint64_t left = slider->box.x;
+    uint64_t width = slider->places + slider->box.width - 1;
+    unsigned colours = colours_of(slider->image);
+    struct split split;
+    for (uint64_t x = 0; x < width; x += SPLIT_PIXELS) {
+        split_row(&split, slider->image, left + x, left + width, y, false);
+        if (columns[VALUES])
+            tally_pixels(columns[VALUES] + x, &split, colours, VALUES, is_added);
+        if (columns[SQUARES])
+            tally_pixels(columns[SQUARES] + x, &split, colours, SQUARES, is_added);
+    }
+}
+
+static void sum_along(uint64_t *restrict sums, const uint64_t *restrict columns, size_t places,
+                      size_t width)
+{
+    uint64_t sum = 0;
+    for (size_t x = 0; x < width; x++)
+        sum += columns[x];
+#pragma GCC unroll 4
+    for (size_t x = 0; x < places; x++) {
+        sums[x] = sum;
+        sum += columns[x + width] - columns[x];
+    }
+}
+
+static void slide(struct slider *slider, uint64_t *const sums[POWERS])
+{
+    struct area box = slider->box;
+    for (enum power power = VALUES; power < POWERS && !slider->has_started; power++)
+        if (slider->columns[power])
+            memset(slider->columns[power], 0, (slider->places + box.width) * sizeof(uint64_t));
+    if (slider->has_started)
+        tally_row(slider, box.y - 1, false);
+    for (uint64_t row = slider->has_started ? box.height - 1 : 0; row < box.height; row++)
+        tally_row(slider, box.y + row, true);
+    for (enum power power = VALUES; power < POWERS; power++)
+        if (slider->columns[power])
+            sum_along(sums[power], slider->columns[power], slider->places, box.width);
+    slider->has_started = true;
+    slider->box.y++;
+}
+
+/* ---- Ranks --------------------------------------------------------------------------------- */
+
+SHARED uint64_t ncc_rank(double comoment, double window_spread, double sample_spread)
+{
+    return rank_of(ANYN_NCC, (anyn_value){.f = ncc_of(comoment, window_spread, sample_spread)});
+}
+
+static void rank_small_correlations(uint64_t *restrict ranks, struct row_sums sums, size_t count,
+                                    uint64_t values, struct moments sample)
+{
+    double n = (double)values;
+    double sample_sum = (double)sample.sum;
+    double sample_spread = spread_of(values, sample);
+#pragma omp simd
+    for (size_t x = 0; x < count; x++) {
+        double sum = small_to_double(sums.window[VALUES][x]);
+        ranks[x] =
+            ncc_rank(n * small_to_double(sums.products[x]) - sum * sample_sum,
+                     n * small_to_double(sums.window[SQUARES][x]) - sum * sum, sample_spread);
+    }
+}
+
+static void rank_correlations(uint64_t *restrict ranks, struct row_sums sums, size_t count,
+                              uint64_t values, struct moments sample)
+{
+    enum { AT_ONCE = 128 };
+    double sample_spread = spread_of(values, sample);
+    double comoments[AT_ONCE];
+    double spreads[AT_ONCE];
+    for (size_t start = 0; start < count; start += AT_ONCE) {
+        size_t part = min_u64(AT_ONCE, count - start);
+        for (size_t i = 0, x = start; i < part; i++, x++) {
+            struct moments window = {sums.window[VALUES][x], sums.window[SQUARES][x]};
+            comoments[i] = comoment(values, sums.products[x], window.sum, sample.sum);
+            spreads[i] = spread_of(values, window);
+        }
+#pragma omp simd
+        for (size_t i = 0; i < part; i++)
+            ranks[start + i] = ncc_rank(comoments[i], spreads[i], sample_spread);
+    }
+}
+
+static void rank_sums(uint64_t *restrict ranks, struct row_sums sums, size_t count,
+                      const struct find_job *job, struct moments sample)
+{
+    /* Its square is below 2^53, so a comoment's terms are exact in an f64. */
+    enum { SMALL_SUM = 94906265 };
+    uint64_t values = job->pixels * colours_of(&job->sample);
+    if (job->metric == ANYN_SSD) {
+        for (size_t x = 0; x < count; x++)
+            ranks[x] = ssd_of(sums.products[x], sums.window[SQUARES][x], sample.squares);
+    } else if (highest_sum(ANYN_SAD, &job->sample, job->pixels) <= SMALL_SUM) {
+        rank_small_correlations(ranks, sums, count, values, sample);
+    } else {
+        rank_correlations(ranks, sums, count, values, sample);
+    }
+}
+
+/* Few rows hold anything better than the rows before, and asking that is quicker than a minimum. */
+static struct candidate best_of(const struct find_job *job, struct area tile, const uint64_t *ranks,
+                                size_t stride)
+{
+    struct candidate best = {NO_RANK, UINT64_MAX};
+    for (uint64_t y = tile.y; y < tile.y + tile.height; y++, ranks += stride) {
+        uint64_t better = 0;
+        for (size_t x = 0; x < tile.width; x++)
+            better += ranks[x] < best.rank;
+        if (better == 0)
+            continue;
+        uint64_t least = NO_RANK;
+        for (size_t x = 0; x < tile.width; x++)
+            least = min_u64(least, ranks[x]);
+        size_t x = 0;
+        while (ranks[x] != least)
+            x++;
+        best = (struct candidate){least, y * job->across + tile.x + x};
+    }
+    return best;
+}
+
+SHARED void store_row(void *restrict map, const uint64_t *restrict ranks, size_t count,
+                      anyn_metric metric, anyn_dtype dtype)
+{
+    for (size_t x = 0; x < count; x++) {
+        anyn_value score = score_of(metric, ranks[x]);
+        if (metric == ANYN_NCC && ranks[x] == NO_RANK)
+            score.u = canonical_nan(ANYN_F64);
+        store_score(map, x, dtype, score);
+    }
+}
+
+static void store(const struct find_job *job, struct area tile, const uint64_t *ranks,
+                  size_t stride)
+{
+    size_t size = size_of(job->map_dtype);
+    anyn_metric whole = job->metric == ANYN_EQUAL ? ANYN_EQUAL : ANYN_SSD;
+    for (uint64_t y = tile.y; y < tile.y + tile.height; y++, ranks += stride) {
+        char *row = (char *)job->map + (y * job->across + tile.x) * size;
+        if (job->map_dtype == ANYN_F32)
+            store_row(row, ranks, tile.width, ANYN_NCC, ANYN_F32);
+        else if (job->map_dtype == ANYN_F64)
+            store_row(row, ranks, tile.width, ANYN_NCC, ANYN_F64);
+        else if (size == sizeof(uint32_t))
+            store_row(row, ranks, tile.width, whole, ANYN_U32);
+        else
+            store_row(row, ranks, tile.width, whole, ANYN_U64);
+    }
+}
+
+find_loops_variant VARIANT;
+const struct find_loops *VARIANT(void)
+{
+    static const struct find_loops loops = {split_row, add_colours, slide,
+                                            rank_sums, best_of,     store};
+    return &loops;
+}

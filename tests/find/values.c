@@ -1,0 +1,257 @@
+/* Searches whose answers are known, on each device; and what is refused. */
+#include "random.h"
+#include "testing.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The state is NULL for the CPU. */
+static anyn_options options_for(void **state)
+{
+    if (*state)
+        need_gpu();
+    return (anyn_options){.device = *state ? ANYN_GPU(0) : ANYN_CPU};
+}
+
+/* Every byte is `fill`, or random if that is negative. Free the data. */
+static anyn_image image_of(uint64_t width, uint64_t height, anyn_dtype dtype, int channels,
+                           int fill)
+{
+    size_t bytes = width * height * channels * anyn_dtype_size(dtype);
+    uint8_t *data = allocate(bytes);
+    uint64_t random = bytes;
+    for (size_t i = 0; i < bytes; i++)
+        data[i] = fill < 0 ? (uint8_t)random_bits(&random) : fill;
+    return (anyn_image){data, width, height, 0, dtype, channels, false};
+}
+
+static anyn_image part_of(anyn_image image, uint64_t x, uint64_t y, uint64_t width, uint64_t height)
+{
+    size_t pixel = image.channels * anyn_dtype_size(image.dtype);
+    image.pitch = (int64_t)(image.width * pixel);
+    image.data = (const char *)image.data + y * image.pitch + x * pixel;
+    image.width = width;
+    image.height = height;
+    return image;
+}
+
+static anyn_match best_match(anyn_image sample, anyn_image image, anyn_metric metric,
+                             const anyn_options *options)
+{
+    anyn_match match;
+    anyn_found found;
+    assert_ok(
+        anyn_find(&sample, &image, &(anyn_search){.metric = metric}, &match, 1, &found, options));
+    assert_int_equal(found.count, 1);
+    assert_int_equal(found.device, options->device);
+    return match;
+}
+
+static void white_is_found_in_white_at_the_origin(void **state)
+{
+    anyn_options options = options_for(state);
+    anyn_image image = image_of(640, 480, ANYN_U8, 3, 255);
+    anyn_image sample = part_of(image, 9, 9, 25, 25);
+    anyn_match matches[27];
+    anyn_found found;
+    for (anyn_metric metric = ANYN_SSD; metric <= ANYN_NCC; metric++) {
+        assert_ok(anyn_find(&sample, &image, &(anyn_search){.metric = metric}, matches,
+                            COUNT_OF(matches), &found, &options));
+        assert_int_equal(found.count, metric == ANYN_NCC ? 0 : COUNT_OF(matches));
+        for (uint64_t i = 0; i < found.count; i++) {
+            assert_int_equal(matches[i].x, i % 25 * 25);
+            assert_int_equal(matches[i].y, i / 25 * 25);
+            assert_int_equal(matches[i].score.u, metric == ANYN_EQUAL ? 625 : 0);
+            assert_true(matches[i].percent_equal == 100);
+        }
+    }
+    assert_ok(anyn_find(&sample, &image, NULL, NULL, 0, &found, &options));
+    assert_int_equal(found.count, 0);
+    free((void *)image.data);
+}
+
+static void copies_are_exact_in_the_first_and_last_positions(void **state)
+{
+    anyn_options options = options_for(state);
+    for (anyn_dtype dtype = ANYN_U8; dtype <= ANYN_U16; dtype++) {
+        anyn_image image = image_of(531, 277, dtype, 3, -1);
+        for (uint64_t last = 0; last < 2; last++) {
+            anyn_image sample = part_of(image, 467 * last, 213 * last, 64, 64);
+            anyn_value perfect[] = {[ANYN_EQUAL] = {.u = 4096}, [ANYN_NCC] = {.f = 1}};
+            for (anyn_metric metric = ANYN_SSD; metric <= ANYN_NCC; metric++) {
+                anyn_match match = best_match(sample, image, metric, &options);
+                assert_true(match.x == 467 * last && match.y == 213 * last);
+                assert_int_equal(match.score.u, perfect[metric].u);
+                assert_int_equal(match.equal_pixels, 4096);
+            }
+        }
+        free((void *)image.data);
+    }
+}
+
+/* White on white has the largest products, and so the largest errors in a transform. */
+static void the_largest_sums_are_exact(void **state)
+{
+    enum { WIDTH = 2300, HEIGHT = 2000, VALUES = WIDTH * HEIGHT * 4 };
+    anyn_options options = options_for(state);
+    for (anyn_dtype dtype = ANYN_U8; dtype <= ANYN_U16; dtype++) {
+        uint64_t level = dtype == ANYN_U8 ? UINT8_MAX : UINT16_MAX;
+        anyn_image white = image_of(WIDTH + 2, HEIGHT + 1, dtype, 4, 255);
+        anyn_image black = image_of(WIDTH, HEIGHT, dtype, 4, 0);
+        assert_int_equal(best_match(black, white, ANYN_SAD, &options).score.u, VALUES * level);
+        assert_int_equal(best_match(black, white, ANYN_SSD, &options).score.u,
+                         VALUES * level * level);
+        anyn_image most = part_of(white, 0, 0, WIDTH, HEIGHT);
+        assert_int_equal(best_match(most, white, ANYN_EQUAL, &options).score.u, VALUES / 4);
+
+        anyn_image image = part_of(white, 0, 0, 1000, 900);
+        anyn_image sample = part_of(white, 0, 0, 500, 400);
+        uint64_t *scores = allocate(501 * 501 * sizeof *scores);
+        assert_ok(
+            anyn_find_map(&sample, &image, ANYN_SSD, scores, ANYN_U64, &(anyn_found){0}, &options));
+        for (size_t i = 0; i < 501 * 501; i++)
+            assert_int_equal(scores[i], 0);
+        free(scores);
+        free((void *)white.data);
+        free((void *)black.data);
+    }
+}
+
+static void the_rounding_mode_changes_nothing(void **state)
+{
+    anyn_options options = options_for(state);
+    anyn_image image = image_of(600, 400, ANYN_U16, 1, -1);
+    anyn_image sample = image_of(31, 17, ANYN_U16, 1, -1);
+    size_t bytes = 570 * 384 * sizeof(double);
+    double *maps[2] = {allocate(bytes), allocate(bytes)};
+    for (int is_upward = 1; is_upward >= 0; is_upward--) {
+        fesetround(is_upward ? FE_UPWARD : FE_TONEAREST);
+        assert_ok(anyn_find_map(&sample, &image, ANYN_NCC, maps[is_upward], ANYN_F64,
+                                &(anyn_found){0}, &options));
+    }
+    assert_memory_equal(maps[0], maps[1], bytes);
+    free(maps[0]);
+    free(maps[1]);
+    free((void *)image.data);
+    free((void *)sample.data);
+}
+
+static int cancel(double done, void *calls)
+{
+    assert_true(done >= 0 && done <= 1);
+    return ++*(int *)calls;
+}
+
+static void progress_can_cancel(void **state)
+{
+    anyn_options options = options_for(state);
+    anyn_image image = image_of(500, 400, ANYN_U8, 1, -1);
+    anyn_image sample = image_of(40, 40, ANYN_U8, 1, -1);
+    anyn_match match;
+    for (anyn_metric metric = ANYN_SSD; metric <= ANYN_NCC; metric++) {
+        int calls = 0;
+        options.progress = cancel;
+        options.progress_context = &calls;
+        options.threads = 1;
+        assert_refusal(anyn_find(&sample, &image, &(anyn_search){.metric = metric}, &match, 1,
+                                 &(anyn_found){0}, &options),
+                       ANYN_CANCELLED, "cancelled");
+        assert_int_equal(calls, 1);
+    }
+    free((void *)image.data);
+    free((void *)sample.data);
+}
+
+/* ---- Refusals ------------------------------------------------------------------------------ */
+
+static const uint8_t zeros[64];
+static const anyn_image small = {zeros, 2, 2, 0, ANYN_U8, 1, false};
+static const anyn_image large = {zeros, 4, 4, 0, ANYN_U8, 1, false};
+
+static void expect_refused(anyn_image sample, anyn_image image, const char *cause,
+                           const anyn_options *options)
+{
+    anyn_match match = {.x = 7};
+    anyn_found found = {.count = 7};
+    uint64_t scores[16] = {7};
+    assert_refusal(anyn_find(&sample, &image, NULL, &match, 1, &found, options), ANYN_INVALID,
+                   cause);
+    assert_refusal(anyn_find_map(&sample, &image, ANYN_SAD, scores, ANYN_U64, &found, options),
+                   ANYN_INVALID, cause);
+    assert_true(match.x == 7 && found.count == 7 && scores[0] == 7);
+}
+
+static void bad_images_are_refused(void **state)
+{
+    anyn_options options = options_for(state);
+    const struct {
+        anyn_image sample;
+        const char *cause;
+    } cases[] = {
+        {{zeros, 5, 1, 0, ANYN_U8, 1, false}, "larger than the image"},
+        {{zeros, 1, 5, 0, ANYN_U8, 1, false}, "larger than the image"},
+        {{zeros, 0, 2, 0, ANYN_U8, 1, false}, "empty"},
+        {{zeros, 2, 2, 0, ANYN_U8, 2, true}, "transparent"},
+        {{zeros, 2, 2, 0, ANYN_F32, 1, false}, "float"},
+        {{zeros, 2, 2, 0, ANYN_I8, 1, false}, "u8 or u16"},
+        {{zeros, 2, 2, 0, ANYN_U16, 1, false}, "the image is u8"},
+        {{zeros, 2, 2, 0, ANYN_U8, 3, false}, "3 channels"},
+        {{zeros, 2, 2, 0, ANYN_U8, 5, false}, "1 to 4"},
+        {{zeros, 2, 2, 0, ANYN_U8, 1, true}, "only channel is alpha"},
+        {{zeros, 2, 2, -1, ANYN_U8, 1, false}, "pitch"},
+        {{NULL, 2, 2, 0, ANYN_U8, 1, false}, "NULL"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_refused(cases[i].sample, large, cases[i].cause, &options);
+    anyn_image huge = {zeros, 1 << 16, 1 << 15, 0, ANYN_U8, 1, false};
+    expect_refused(huge, huge, "2^31", &options);
+}
+
+static void bad_arguments_are_refused(void **state)
+{
+    anyn_match match;
+    anyn_found found;
+    uint64_t scores[10];
+    anyn_search not_a_number = {ANYN_NCC, true, {.f = NAN}, {0}};
+    assert_refusal(anyn_find(NULL, &large, NULL, &match, 1, &found, NULL), ANYN_INVALID, "sample");
+    assert_refusal(anyn_find(&small, &large, NULL, NULL, 1, &found, NULL), ANYN_INVALID, "matches");
+    assert_refusal(anyn_find(&small, &large, NULL, &match, 1, NULL, NULL), ANYN_INVALID, "found");
+    assert_refusal(anyn_find(&small, &large, &not_a_number, &match, 1, &found, NULL), ANYN_INVALID,
+                   "NaN");
+    assert_refusal(anyn_find(&small, &large, &(anyn_search){.metric = 4}, &match, 1, &found, NULL),
+                   ANYN_INVALID, "no metric");
+    assert_refusal(anyn_find_map(&small, &large, ANYN_NCC, scores, ANYN_U64, &found, NULL),
+                   ANYN_INVALID, "f64 or f32");
+    assert_refusal(anyn_find_map(&small, &large, ANYN_SSD, scores, ANYN_U16, &found, NULL),
+                   ANYN_INVALID, "u64");
+    assert_refusal(
+        anyn_find_map(&small, &large, ANYN_SSD, (char *)scores + 1, ANYN_U32, &found, NULL),
+        ANYN_INVALID, "aligned");
+    anyn_image inside = {scores, 4, 4, 0, ANYN_U8, 1, false};
+    assert_refusal(anyn_find_map(&small, &inside, ANYN_SSD, scores, ANYN_U32, &found, NULL),
+                   ANYN_INVALID, "overlaps");
+}
+
+int main(void)
+{
+    static bool gpu;
+    setenv("ANYN_THREADS", "3", 0);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_rounding_mode_changes_nothing), /* first, for the pool to inherit it */
+        cmocka_unit_test(white_is_found_in_white_at_the_origin),
+        cmocka_unit_test(copies_are_exact_in_the_first_and_last_positions),
+        cmocka_unit_test(the_largest_sums_are_exact),
+        cmocka_unit_test(progress_can_cancel),
+        cmocka_unit_test(bad_images_are_refused),
+        cmocka_unit_test(bad_arguments_are_refused),
+        {"gpu: rounding", the_rounding_mode_changes_nothing, NULL, NULL, &gpu},
+        {"gpu: white", white_is_found_in_white_at_the_origin, NULL, NULL, &gpu},
+        {"gpu: copies", copies_are_exact_in_the_first_and_last_positions, NULL, NULL, &gpu},
+        {"gpu: largest sums", the_largest_sums_are_exact, NULL, NULL, &gpu},
+        {"gpu: progress", progress_can_cancel, NULL, NULL, &gpu},
+        {"gpu: bad images", bad_images_are_refused, NULL, NULL, &gpu},
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
