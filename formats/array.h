@@ -14,6 +14,7 @@ struct array {
     bool fortran_order;
     bool is_complex; /* the last axis is (real, imaginary), stored side by side in either order */
     bool is_image;   /* its axes are height, width and channels */
+    bool is_cmyk;    /* so an image's fourth channel is not alpha */
     bool is_longer;  /* than its shape says: it is a stream that was not read to its end */
 
     /* What it holds if not numbers, such as "strings", and which: "'<U3'". Its content then reads

@@ -8,6 +8,7 @@ add_library(anyn_jobs STATIC
   compare.c compare_hints.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c
   compare_rule.c compare_sides.c compare_text.c compare_tiles.c
   devices.c devices_report.c
+  find.c find_common.c find_inputs.c find_picture.c find_report.c find_rule.c
   bins.c histogram.c histogram_report.c
   plan.c plan_report.c
   primes.c primes_file.c primes_printer.c primes_report.c

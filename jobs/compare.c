@@ -241,7 +241,9 @@ static anyn_status fill_report(const struct compare_request *request, struct com
     bool is_leader = team_is_led_here(request->team);
     if (!is_shared && !is_leader)
         return ANYN_OK;
-    TRY(compare_open(request, report->files));
+    TRY(open_two_inputs(
+        &(struct two_inputs){request->paths, &request->reading, request->picture_name},
+        report->files));
     TRY(pairs_make(report));
     TRY(compare_pairs(request, is_shared ? request->team : NULL, report));
     if (!is_leader)

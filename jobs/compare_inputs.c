@@ -11,7 +11,7 @@ struct listing {
     struct failure failures[SIDES];
 };
 
-static anyn_status blame_side(const struct compare_request *request, int side, anyn_status status)
+static anyn_status blame_side(const struct two_inputs *request, int side, anyn_status status)
 {
     return blame(input_name(request->paths[side]), status);
 }
@@ -50,7 +50,7 @@ static void settle_dtype_of_table(const struct listing *listing, int side)
         own->dtype = all->dtype;
 }
 
-static anyn_status list_both(const struct compare_request *request, struct listing *listing)
+static anyn_status list_both(const struct two_inputs *request, struct listing *listing)
 {
     const struct array_file *files = listing->files;
     int tables = array_file_is_table(&files[0]) + array_file_is_table(&files[1]);
@@ -69,17 +69,17 @@ static anyn_status list_both(const struct compare_request *request, struct listi
     return ANYN_OK;
 }
 
-static anyn_status check_patterns(const struct compare_request *request,
+static anyn_status check_patterns(const struct two_inputs *request,
                                   const struct array_file files[SIDES])
 {
-    const struct selection *selection = &request->reading.all[0].arrays;
+    const struct selection *selection = &request->reading->all[0].arrays;
     uint64_t matches =
         array_file_matches(&files[0], selection) | array_file_matches(&files[1], selection);
     int side = array_file_is_unnamed(&files[0]) && !array_file_is_unnamed(&files[1]);
     return blame_side(request, side, array_file_check_matches(&files[side], selection, matches));
 }
 
-static anyn_status check_options_suit(const struct compare_request *request,
+static anyn_status check_options_suit(const struct two_inputs *request,
                                       const struct listing *listing)
 {
     const struct array_file *files = listing->files;
@@ -91,9 +91,9 @@ static anyn_status check_options_suit(const struct compare_request *request,
     return blame_side(request, 0, array_file_check_agrees(&files[0], &reading->all[0]));
 }
 
-anyn_status compare_open(const struct compare_request *request, struct array_file files[SIDES])
+anyn_status open_two_inputs(const struct two_inputs *request, struct array_file files[SIDES])
 {
-    struct sided_reading reading = request->reading;
+    struct sided_reading reading = *request->reading;
     struct listing listing = {.files = files, .reading = &reading};
     bool has_paths = !reading.all[0].supplier;
     if (has_paths)

@@ -1,11 +1,17 @@
-/* Opening the two files of a comparison with their options. */
+/* Opening the two files of a comparison or a search with their options. */
 #ifndef ANYN_JOBS_COMPARE_INPUTS_H
 #define ANYN_JOBS_COMPARE_INPUTS_H
 
-#include "jobs/compare.h"
+#include "jobs/compare_sides.h"
+
+struct two_inputs {
+    const char *const *paths;
+    const struct sided_reading *reading;
+    const char *picture_name; /* an output, which must be neither of them; NULL for none */
+};
 
 /* An option for both need suit only one of the files, so one may be left with no arrays. Free both
  * even if this fails. */
-anyn_status compare_open(const struct compare_request *request, struct array_file files[SIDES]);
+anyn_status open_two_inputs(const struct two_inputs *request, struct array_file files[SIDES]);
 
 #endif

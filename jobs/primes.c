@@ -29,11 +29,7 @@ const struct setting count_settings[] = {
 static int pass_on_progress(double done, void *context)
 {
     const struct primes_request *request = context;
-    const uint64_t whole = (uint64_t)1 << 62;
-    struct progress progress = {
-        .done = (uint64_t)(done * (double)whole), .total = whole, .is_share = true};
-    if (request->listener.notify)
-        request->listener.notify(request->listener.context, &progress);
+    notify_share(&request->listener, done);
     return is_stopped(request);
 }
 

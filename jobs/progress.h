@@ -24,4 +24,14 @@ static inline anyn_status check_not_stopped(const struct listener *listener)
     return listener->stop && *listener->stop ? FAIL(ANYN_CANCELLED, "cancelled") : ANYN_OK;
 }
 
+/* `done` is from 0 to 1, as the library gives it. */
+static inline void notify_share(const struct listener *listener, double done)
+{
+    const uint64_t whole = (uint64_t)1 << 62;
+    struct progress progress = {
+        .done = (uint64_t)(done * (double)whole), .total = whole, .is_share = true};
+    if (listener->notify)
+        listener->notify(listener->context, &progress);
+}
+
 #endif

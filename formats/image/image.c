@@ -38,6 +38,7 @@ anyn_status image_add(struct array_file *file, struct image *image)
     array->shape = (struct shape){3, {image->height, image->width, image->channels}};
     array->count = image->height * image->width * image->channels;
     array->is_image = true;
+    array->is_cmyk = image->is_cmyk;
     array->big_endian = image->big_endian;
     array->held = (char *)image->samples;
     image->samples = NULL;

@@ -10,7 +10,7 @@ enum { MAX_PIXELS = 1 << 30 };
 struct image {
     uint64_t height, width, channels;
     anyn_dtype dtype;
-    bool big_endian;
+    bool big_endian, is_cmyk;
     unsigned char *samples;
 };
 

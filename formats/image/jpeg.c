@@ -63,7 +63,8 @@ static anyn_status read_pixels(struct jpeg_decompress_struct *jpeg, struct image
         JSAMPROW row = image->samples + jpeg->output_scanline * image_row_bytes(image);
         jpeg_read_scanlines(jpeg, &row, 1);
     }
-    bool inks_are_inverted = jpeg->out_color_space == JCS_CMYK && jpeg->saw_Adobe_marker;
+    image->is_cmyk = jpeg->out_color_space == JCS_CMYK;
+    bool inks_are_inverted = image->is_cmyk && jpeg->saw_Adobe_marker;
     for (size_t i = 0; inks_are_inverted && i < image->height * image_row_bytes(image); i++)
         image->samples[i] = ~image->samples[i];
     jpeg_finish_decompress(jpeg);
