@@ -55,6 +55,7 @@ if(SKBUILD) # a wheel holds only the module
 endif()
 add_subdirectory(formats)
 add_subdirectory(jobs)
+add_subdirectory(server)
 add_subdirectory(cli)
 if(ANYN_MPI)
   find_package(MPI QUIET COMPONENTS C)

@@ -39,6 +39,7 @@ bench: all
 	bench/compare_files.py $(BUILD)
 	bench/files.py $(BUILD)
 	@if [ -x $(BUILD)/anyn-mpi ]; then bench/ranks.py $(BUILD); fi
+	@if command -v wrk > /dev/null; then bench/server.py $(BUILD); else echo "The server's tables need wrk"; fi
 
 lint:
 	@tools/install-packages build test lint

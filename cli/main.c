@@ -3,6 +3,7 @@
 #include "cli/manual.h"
 #include "cli/options.h"
 #include "core/status.h"
+#include "server/decoded.h"
 
 #include <stdio.h>
 
@@ -52,6 +53,8 @@ static enum exit_status dispatch(int argc, char **argv)
         print_manual(commands);
     } else if (strcmp(word, "--complete") == 0 && argc == 5) {
         complete(argv[2], argv[3], argv[4]);
+    } else if (strcmp(word, DECODER_OPTION) == 0) {
+        return decoder_main(argc - 2, argv + 2) == ANYN_OK ? EXIT_YES : complain();
     } else {
         set_message("'%s' is not a command, and the command comes first; see `anyn --help`", word);
         return complain();

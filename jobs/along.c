@@ -60,6 +60,15 @@ static void divide_axes(struct along *along, const struct shape *shape, uint64_t
     }
 }
 
+uint64_t along_line_count(const struct axis_list *axes, const struct shape *shape)
+{
+    struct along along = {0};
+    uint64_t chosen;
+    if (choose_axes(&chosen, axes, shape) == ANYN_OK)
+        divide_axes(&along, shape, chosen);
+    return along.lines;
+}
+
 /* A complex number's parts lie side by side, though they are the last axis. */
 static void find_fortran_strides(int64_t *strides, const struct array *array)
 {

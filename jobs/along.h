@@ -36,6 +36,9 @@ struct along {
     void *figures[ALONG_FIGURES];
 };
 
+/* 0 if the axes do not suit the shape. */
+uint64_t along_line_count(const struct axis_list *axes, const struct shape *shape);
+
 /* Reads the whole file, and fills an `along`, from zeros, for each of its arrays of numbers. */
 anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
                           struct array_file *file, struct scanner *scanner);

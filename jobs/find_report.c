@@ -106,5 +106,9 @@ void find_write_json(FILE *out, const struct find_report *report)
     for (int i = 0; i < report->notes.count; i++)
         json_write(&writer, NULL, json_text(report->notes.texts[i]));
     json_close(&writer, ']');
+    json_object *mark = report->picture_name ? json_record() : NULL;
+    if (report->picture_name)
+        json_set(mark, "file", json_text(report->picture_name));
+    json_write(&writer, "mark", mark);
     json_close(&writer, '}');
 }

@@ -123,6 +123,7 @@ json_object *plan_json(const struct plan_report *report)
 {
     json_object *root = json_record();
     json_set(root, "ok", json_flag(report->verdict.ok));
+    json_set(root, "count", json_integer(report->launch.count));
     json_set(root, "grid", geometry_json(report->launch.grid));
     json_set(root, "block", geometry_json(report->launch.block));
     json_set(root, "grid_stride", json_flag(report->launch.grid_stride));

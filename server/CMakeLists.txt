@@ -1,0 +1,22 @@
+add_library(anyn_server STATIC
+  access.c address.c arguments.c assets.c assets.S clients.c documents.c endpoints.c exchange.c
+  form.c health.c http.c openapi.c refusal.c reply.c schedule.c server.c settings.c store.c
+  decoded_copy.c decoder.c decoder_process.c uploads.c
+  api/compare.c api/devices.c api/find.c api/picture.c api/plan.c api/primes.c api/stats.c)
+target_link_libraries(anyn_server PUBLIC anyn_jobs)
+
+# libmicrohttpd is loaded on first use, by the name that linking it would have recorded.
+find_path(MICROHTTPD_INCLUDE_DIR microhttpd.h REQUIRED)
+find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
+file(REAL_PATH ${MICROHTTPD_LIBRARY} library)
+string(REGEX MATCH "libmicrohttpd\\.so\\.[0-9]+" library ${library})
+set(ANYN_MICROHTTPD_FILE ${library} PARENT_SCOPE)
+set_source_files_properties(http.c PROPERTIES COMPILE_DEFINITIONS MICROHTTPD_FILE="${library}")
+target_include_directories(anyn_server SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIR})
+
+file(GLOB_RECURSE paths CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg)
+list(APPEND paths ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json)
+string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}/" "" names "${paths}")
+list(JOIN names "," names)
+set_source_files_properties(assets.S PROPERTIES OBJECT_DEPENDS "${paths}"
+  COMPILE_OPTIONS "-DASSETS=${names};-Wa,-I${CMAKE_CURRENT_SOURCE_DIR}")

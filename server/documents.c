@@ -1,0 +1,76 @@
+#include "server/documents.h"
+
+#include "server/assets.h"
+#include "server/health.h"
+#include "server/openapi.h"
+#include "server/schedule.h"
+
+#include <fnmatch.h>
+
+static enum refusal write_json(struct reply *reply, json_object *value)
+{
+    json_write(&(struct json_writer){.out = reply->out}, NULL, value);
+    return ACCEPTED;
+}
+
+static enum refusal write_page(struct reply *reply, const char *path,
+                               struct MHD_Connection *connection)
+{
+    (void)connection;
+    const struct asset *asset = asset_named(path[1] ? path + 1 : "page/index.html");
+    if (!asset)
+        return FAIL(NOT_FOUND, "the page has no such file");
+    reply->type = asset_type(asset);
+    fwrite(asset->data, 1, asset->size, reply->out);
+    return ACCEPTED;
+}
+
+static enum refusal write_openapi(struct reply *reply, const char *path,
+                                  struct MHD_Connection *connection)
+{
+    (void)path;
+    char origin[300];
+    snprintf(origin, sizeof origin, "http://%s", header_of(connection, MHD_HTTP_HEADER_HOST));
+    return write_json(reply, openapi_json(origin));
+}
+
+static enum refusal write_health(struct reply *reply, const char *path,
+                                 struct MHD_Connection *connection)
+{
+    (void)path, (void)connection;
+    bool is_well;
+    json_object *gpus = health_check(&is_well);
+    json_object *root = json_record();
+    json_set(root, "ok", json_flag(is_well));
+    json_set(root, "version", json_text(anyn_version()));
+    json_set(root, "gpus", gpus);
+    json_set(root, "jobs", schedule_load_json());
+    json_set(root, "limits", limits_json(reply->limits));
+    reply->status = is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+    return write_json(reply, root);
+}
+
+static enum refusal write_progress(struct reply *reply, const char *path,
+                                   struct MHD_Connection *connection)
+{
+    (void)connection;
+    json_object *progress = schedule_progress_json(path + strlen("/api/jobs/"));
+    if (!progress)
+        return FAIL(NOT_FOUND, "no job with that Anyn-Job header is running or queued");
+    return write_json(reply, progress);
+}
+
+const struct document *document_at(const char *path)
+{
+    static const struct document documents[] = {
+        {"/", true, write_page},
+        {"/page/*", true, write_page},
+        {"/openapi.json", true, write_openapi},
+        {"/healthz", false, write_health},
+        {"/api/jobs/*", false, write_progress},
+    };
+    for (size_t i = 0; i < sizeof documents / sizeof *documents; i++)
+        if (fnmatch(documents[i].path, path, 0) == 0)
+            return &documents[i];
+    return NULL;
+}

@@ -1,0 +1,145 @@
+#include "server/form.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum {
+    PARSER_BYTES = 128 << 10, /* the most that it hands over, and so writes, at once */
+    LONGEST_TEXT = 4096
+};
+
+static enum refusal check_length(const struct form *form, uint64_t bytes)
+{
+    uint64_t limit = form->uploads->limits->upload_bytes;
+    if (bytes <= limit)
+        return ACCEPTED;
+    return FAIL(UPLOAD_LIMIT,
+                "the upload is larger than the limit of %" PRIu64 " bytes (--max-upload)", limit);
+}
+
+static enum refusal add_file(struct form *form, int operand, const char *claimed)
+{
+    char *name;
+    form->part = FILE_PART;
+    ADMIT(uploads_add(form->uploads, claimed, &name));
+    return arguments_add_operand(form->arguments, operand, name);
+}
+
+/* ---- Parts --------------------------------------------------------------------------------- */
+
+static enum refusal end_part(struct form *form)
+{
+    if (form->part != TEXT_PART)
+        return ACCEPTED;
+    return arguments_take(form->arguments, form->heading.data, form->text.data, form->text.size);
+}
+
+static enum refusal begin_part(struct form *form, const char *field, const char *file)
+{
+    ADMIT(end_part(form));
+    form->part = TEXT_PART;
+    form->heading.size = form->text.size = 0;
+    ADMIT(refusal_for(buffer_append_string(&form->heading, field, strlen(field))));
+    if (!file)
+        return ACCEPTED;
+    ADMIT(refusal_for(buffer_append_string(&form->heading, file, strlen(file))));
+    const struct endpoint *endpoint = form->arguments->endpoint;
+    int operand = operand_named(endpoint, field);
+    if (operand >= 0)
+        return add_file(form, operand, file);
+    const char *second = endpoint->operands[1].name;
+    return FAIL(BAD_REQUEST, "%s takes no file as '%.100s', only as `%s`%s%s%s", endpoint->path,
+                field, endpoint->operands[0].name, second ? " and `" : "", second ? second : "",
+                second ? "`" : "");
+}
+
+/* The parser does not announce a part. Its data starts at offset 0, perhaps with no bytes, so
+ * an empty part is taken for the start of the next if that has the very same names. */
+static bool starts_part(const struct form *form, const char *field, const char *file,
+                        uint64_t offset)
+{
+    if (offset != 0 || form->part == NO_PART || !form->part_is_empty)
+        return offset == 0;
+    const char *heading = form->heading.data;
+    return strcmp(field, heading) != 0 || (form->part == FILE_PART) != (file != NULL) ||
+           (file && strcmp(file, strchr(heading, '\0') + 1) != 0);
+}
+
+static enum refusal take_piece(struct form *form, const char *field, const char *file,
+                               const char *data, uint64_t offset, size_t bytes)
+{
+    if (!field)
+        return FAIL(BAD_REQUEST, "a part of the form has no name, or none in quotes");
+    if (starts_part(form, field, file, offset))
+        ADMIT(begin_part(form, field, file));
+    form->part_is_empty = offset + bytes == 0;
+    if (form->part == FILE_PART)
+        return uploads_append(form->uploads, data, bytes);
+    if (form->text.size + bytes > LONGEST_TEXT)
+        return FAIL(BAD_REQUEST, "'%.100s' is too long for a parameter, and has no file name",
+                    field);
+    return refusal_for(buffer_append(&form->text, data ? data : "", bytes));
+}
+
+static enum MHD_Result hear_piece(void *context, enum MHD_ValueKind kind, const char *field,
+                                  const char *file, const char *type, const char *encoding,
+                                  const char *data, uint64_t offset, size_t bytes)
+{
+    (void)kind, (void)type, (void)encoding;
+    struct form *form = context;
+    if (form->refusal == ACCEPTED)
+        form->refusal = take_piece(form, field, file, data, offset, bytes);
+    return form->refusal == ACCEPTED ? MHD_YES : MHD_NO;
+}
+
+/* ---- The body ------------------------------------------------------------------------------ */
+
+static enum refusal malformed(const struct form *form)
+{
+    return form->refusal != ACCEPTED
+               ? form->refusal
+               : FAIL(BAD_REQUEST, "the multipart form is malformed or cut short");
+}
+
+enum refusal form_start(struct form *form, struct MHD_Connection *connection)
+{
+    static const char multipart[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
+    const char *length = header_of(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char *type = header_of(connection, MHD_HTTP_HEADER_CONTENT_TYPE);
+    ADMIT(check_length(form, length ? strtoull(length, NULL, 10) : 0));
+    if (!type || strncasecmp(type, multipart, strlen(multipart)) != 0)
+        return ACCEPTED;
+    form->parser = http.create_post_processor(connection, PARSER_BYTES, hear_piece, form);
+    return form->parser ? ACCEPTED : FAIL(BAD_REQUEST, "the multipart form has no boundary");
+}
+
+enum refusal form_take(struct form *form, const char *data, size_t bytes)
+{
+    ADMIT(check_length(form, form->received += bytes));
+    if (form->parser)
+        return http.post_process(form->parser, data, bytes) == MHD_YES ? form->refusal
+                                                                       : malformed(form);
+    if (form->part == NO_PART)
+        ADMIT(add_file(form, 0, ""));
+    return uploads_append(form->uploads, data, bytes);
+}
+
+/* Returns whether the form ended where it should. */
+static bool end_parsing(struct form *form)
+{
+    struct MHD_PostProcessor *parser = form->parser;
+    form->parser = NULL;
+    return !parser || http.destroy_post_processor(parser) == MHD_YES;
+}
+
+enum refusal form_finish(struct form *form)
+{
+    return end_parsing(form) ? end_part(form) : malformed(form);
+}
+
+void form_free(struct form *form)
+{
+    end_parsing(form);
+    free(form->heading.data);
+    free(form->text.data);
+}

@@ -1,0 +1,28 @@
+/* A request's body: a multipart form of files and parameters, or else one bare file. */
+#ifndef ANYN_SERVER_FORM_H
+#define ANYN_SERVER_FORM_H
+
+#include "server/arguments.h"
+#include "server/uploads.h"
+
+/* Start from zeros and the first two fields. */
+struct form {
+    struct arguments *arguments;
+    struct uploads *uploads;
+
+    struct MHD_PostProcessor *parser; /* NULL for a bare file */
+    uint64_t received;
+    enum refusal refusal; /* of a part */
+    enum { NO_PART, FILE_PART, TEXT_PART } part;
+    bool part_is_empty;
+    struct buffer heading; /* of the part: its field's name and its file's, each with a NUL */
+    struct buffer text;
+};
+
+/* Refuses a body that is declared too long. */
+enum refusal form_start(struct form *form, struct MHD_Connection *connection);
+enum refusal form_take(struct form *form, const char *data, size_t bytes);
+enum refusal form_finish(struct form *form);
+void form_free(struct form *form);
+
+#endif

@@ -1,0 +1,13 @@
+/* Every call that failing_driver.c does not define. */
+#include "cuda/driver.h"
+
+static CUresult fail(void)
+{
+    return CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
+#define QUOTED(name) #name
+#define FAILS(name)                                                                                \
+    __attribute__((visibility("default"), weak,                                                    \
+                   alias("fail"))) __typeof__(fail) failing_##name __asm__(QUOTED(name));
+FOR_EACH_DRIVER_CALL(FAILS)
