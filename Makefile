@@ -36,6 +36,7 @@ bench: all
 	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi
 	$(BUILD)/bench-primality
 	$(BUILD)/bench-views
+	PYTHONPATH=$(BUILD)/python bench/find.py
 	bench/compare_files.py $(BUILD)
 	bench/files.py $(BUILD)
 	@if [ -x $(BUILD)/anyn-mpi ]; then bench/ranks.py $(BUILD); fi

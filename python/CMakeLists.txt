@@ -14,6 +14,7 @@ add_library(anyn_python MODULE
   core/map.c core/module.c core/primes.c core/reduce.c core/shortcut.c core/slabs.c core/view.c
   ../jobs/digits.c)
 target_compile_definitions(anyn_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_sources(anyn_python PRIVATE core/find.c)
 target_link_libraries(anyn_python PRIVATE anyn_internal Python::Module)
 # The library's names stay inside, where no other copy of libanyn in the process can replace them.
 target_link_options(anyn_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -13,6 +13,7 @@ from ._comparison import Comparison
 from ._core import VERSION, GpuError
 from ._devices import Devices, devices, warm_up
 from ._elementwise import add, axpy, fill, iota
+from ._find import Match, Matches, find, find_map
 from ._histogram import histogram
 from ._launch import Plan, plan
 from ._primes import count_primes, is_prime, primes
@@ -24,6 +25,8 @@ __all__ = [
     "Comparison",
     "Devices",
     "GpuError",
+    "Match",
+    "Matches",
     "Plan",
     "Stats",
     "add",
@@ -36,6 +39,8 @@ __all__ = [
     "count_unequal",
     "devices",
     "fill",
+    "find",
+    "find_map",
     "histogram",
     "iota",
     "is_prime",

@@ -69,6 +69,20 @@ def compare(
     /,
 ) -> Any: ...  # a dict; with COUNT_ONLY, the count
 def axpy(out: View, a: float, x: View, y: View, device: _Device, threads: int, /) -> None: ...
+def find(
+    sample: View,
+    image: View,
+    alpha: bool,
+    metric: int,
+    capacity: int,
+    threshold: float | None,
+    device: _Device,
+    threads: int,
+    /,
+) -> tuple[list[tuple[int, int, float, int, float]], int, str]: ...  # matches, pixels, device
+def find_map(
+    sample: View, image: View, alpha: bool, metric: int, out: View, device: _Device, threads: int, /
+) -> None: ...
 def fill(out: View, value: float, device: _Device, threads: int, /) -> None: ...
 def iota(out: View, first: int, device: _Device, threads: int, /) -> None: ...
 def upload(out: View, on_host: View, /) -> None: ...

@@ -12,6 +12,7 @@ function py_reduce, py_stats, py_histogram;                   /* reduce.c */
 function py_lines, py_reduce_axes;                            /* axes.c */
 function py_shortcut;                                         /* shortcut.c */
 function py_compare;                                          /* compare.c */
+function py_find, py_find_map;                                /* find.c */
 function py_axpy, py_fill, py_iota, py_upload;                /* map.c */
 function py_primes_count, py_primes_list, py_primes_test;     /* primes.c */
 function py_launch, py_cpu, py_gpu_count, py_gpu, py_warm_up; /* machine.c */

@@ -13,6 +13,8 @@ static PyMethodDef functions[] = {
     {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},
     {"histogram", py_histogram, METH_VARARGS, NULL},
     {"compare", py_compare, METH_VARARGS, NULL},
+    {"find", py_find, METH_VARARGS, NULL},
+    {"find_map", py_find_map, METH_VARARGS, NULL},
     {"axpy", py_axpy, METH_VARARGS, NULL},
     {"fill", py_fill, METH_VARARGS, NULL},
     {"iota", py_iota, METH_VARARGS, NULL},

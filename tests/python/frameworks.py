@@ -54,6 +54,18 @@ class Framework:
         self.assert_result(anyn.axpy(2, floats, floats), x, 3 * host.astype("f4"))
         self.assert_result(anyn.add(floats, floats), x, 2 * host.astype("f4"))
 
+    def test_find(self):
+        host = np.random.default_rng(3).integers(0, 256, (150, 201, 3), np.uint8)
+        x = self.to_gpu(host)
+        for ours, theirs in (x, host), (x[::2, :, 1], host[::2, :, 1]):
+            sample, copy = ours[20:41, 7:40], theirs[20:41, 7:40]
+            for metric in "ssd", "sad", "equal", "ncc":
+                matches = anyn.find(sample, ours, metric, top=3)
+                self.assertEqual((matches[0].x, matches[0].y, matches.device), (7, 20, "gpu:0"))
+                self.assertEqual(matches, anyn.find(copy, theirs, metric, top=3, device="cpu"))
+                expected = anyn.find_map(copy, theirs, metric, device="cpu")
+                self.assert_result(anyn.find_map(copy, ours, metric), x, expected)
+
     def test_histogram(self):
         host = np.arange(1000, dtype=np.int32)
         x = self.to_gpu(host)

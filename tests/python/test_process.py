@@ -16,11 +16,13 @@ from samples import Lender, OldLender, slow
 
 # Hours of work, in 1 MiB: the rows overlap, so that none repeats another.
 ENDLESS = np.lib.stride_tricks.sliding_window_view(np.arange(2**21, dtype=np.float32), 2**20)
+ZEROS = np.zeros((3000, 3000), np.uint8)
 LONG_WORK = {
     "primes": lambda: anyn.count_primes(10**16, device="cpu"),
     "sum": lambda: anyn.sum(ENDLESS),
     "axis": lambda: anyn.max(ENDLESS, axis=1),
     "compare": lambda: anyn.count_unequal(ENDLESS, ENDLESS),
+    "find": lambda: anyn.find_map(ZEROS[:1500, :1500], ZEROS, "sad", device="cpu"),
     "histogram": lambda: anyn.histogram(ENDLESS, [0, 1]),
 }
 
