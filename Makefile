@@ -34,6 +34,7 @@ bench: all
 	PYTHONPATH=$(BUILD)/python bench/arrays.py $(BUILD)
 	PYTHONPATH=$(BUILD)/python bench/python_calls.py
 	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi
+	@if [ -x $(BUILD)/bench-count ]; then $(BUILD)/bench-count; else echo "The count's table needs libprimecount-dev"; fi
 	$(BUILD)/bench-primality
 	$(BUILD)/bench-views
 	PYTHONPATH=$(BUILD)/python bench/find.py

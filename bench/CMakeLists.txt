@@ -35,6 +35,13 @@ if(PRIMESIEVE_LIBRARY)
   add_dependencies(benchmarks bench-sieve)
 endif()
 
+find_library(PRIMECOUNT_LIBRARY primecount)
+if(PRIMECOUNT_LIBRARY)
+  add_executable(bench-count EXCLUDE_FROM_ALL count.c)
+  target_link_libraries(bench-count PRIVATE anyn anyn_settings ${PRIMECOUNT_LIBRARY})
+  add_dependencies(benchmarks bench-count)
+endif()
+
 if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
   set(flags -I${PROJECT_SOURCE_DIR}/lib)
   if(ANYN_CCCL_DIR)

@@ -19,7 +19,7 @@ static const struct setting file_settings[] = {
     {0},
 };
 
-/* One of count, list and test, with the operands after that word. */
+/* One of count, list, nth and test, with the operands after that word. */
 struct action {
     struct primes_request request;
     struct progress_bar bar;
@@ -61,6 +61,20 @@ static anyn_status count(struct action *action)
         print_json(primes_count_json(found));
     else
         puts(integer_digits(found.count).text);
+    return ANYN_OK;
+}
+
+static anyn_status nth(struct action *action)
+{
+    uint64_t prime;
+    anyn_primes found;
+    if (action->number_count != 1)
+        return misuse("nth takes one number: N");
+    TRY(ended(action, primes_nth(&action->request, action->numbers[0], &prime, &found)));
+    if (action->json)
+        print_json(primes_nth_json(prime, found));
+    else
+        puts(integer_digits(prime).text);
     return ANYN_OK;
 }
 
@@ -116,13 +130,14 @@ static anyn_status act(struct action *action, const char *word)
     static const struct reading none;
     bool tests = strcmp(word, "test") == 0;
     bool lists = strcmp(word, "list") == 0;
-    if (!tests && !lists && strcmp(word, "count") != 0)
+    bool is_nth = strcmp(word, "nth") == 0;
+    if (!tests && !lists && !is_nth && strcmp(word, "count") != 0)
         return FAIL(ANYN_INVALID,
-                    "'%s' is not one of count, list and test, as in `anyn primes count 100`; see "
-                    "`anyn primes --help`",
+                    "'%s' is not one of count, list, nth and test, as in `anyn primes count 100`; "
+                    "see `anyn primes --help`",
                     word);
     if (chosen.count_method != 0 && (tests || lists))
-        return misuse("--method goes only with count");
+        return misuse("--method goes only with count and nth");
     if (path)
         return tests ? test_file(action) : misuse("--file goes only with test");
     /* NOLINTNEXTLINE(*suspicious-memory-comparison,cert-*): both are static, so padding is zero */
@@ -130,6 +145,8 @@ static anyn_status act(struct action *action, const char *word)
         return misuse("the options for reading go only with test --file");
     if (tests)
         return test_typed(action);
+    if (is_nth)
+        return nth(action);
     return lists ? list(action) : count(action);
 }
 
@@ -149,18 +166,19 @@ static enum exit_status run(const struct invocation *call)
 
 const struct command primes_command = {
     .name = "primes",
-    .summary = "count or list the primes in a range, or test numbers",
-    .operands = "count|list [LO] HI, or test N...",
+    .summary = "count or list primes, find the n-th, or test numbers",
+    .operands = "count|list [LO] HI, nth N, or test N...",
     .fewest_operands = 1,
     .most_operands = ANY_NUMBER,
     .details =
         "count prints how many primes there are from LO, or 0, to HI, both included, and list\n"
-        "prints them in order, one a line. test says whether each N is prime; with --file it\n"
-        "counts the primes among the integers of any file that `anyn stats` reads. Numbers go\n"
-        "up to 2^64-1, and every answer is certain. Unless --device says otherwise, only work\n"
-        "that repays starting a GPU goes to one.\n",
+        "prints them in order, one a line. nth prints the N-th prime; the first is 2. test says\n"
+        "whether each N is prime; with --file it counts the primes among the integers of any\n"
+        "file that `anyn stats` reads. Numbers go up to 2^64-1, and every answer is certain.\n"
+        "Unless --device says otherwise, only work that repays starting a GPU goes to one.\n",
     .examples = "  anyn primes count 10!\n"
                 "  anyn primes count 1e18 1e18+1e10 --device gpu --json\n"
+                "  anyn primes nth 1e12\n"
                 "  anyn primes list 2^64-100 2^64-1\n"
                 "  anyn primes test 4033 2^61-1 1e18+3\n"
                 "  anyn primes test --file keys.bin --dtype u64\n",

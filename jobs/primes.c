@@ -62,6 +62,15 @@ anyn_status primes_count(const struct primes_request *request, struct prime_rang
     return team_add(team, &found->count, sizeof found->count);
 }
 
+anyn_status primes_nth(const struct primes_request *request, const char *n, uint64_t *prime,
+                       anyn_primes *found)
+{
+    uint64_t number;
+    anyn_options options = options_for(request);
+    TRY(parse_number(n, UINT64_MAX, &number));
+    return anyn_primes_nth(number, prime, found, &options);
+}
+
 struct listing {
     const struct primes_request *request;
     struct printer printer;

@@ -41,6 +41,11 @@ anyn_status primes_count(const struct primes_request *request, struct prime_rang
                          anyn_primes *found);
 json_object *primes_count_json(anyn_primes found);
 
+/* `n` is as it was typed. `found` gets it as its count. */
+anyn_status primes_nth(const struct primes_request *request, const char *n, uint64_t *prime,
+                       anyn_primes *found);
+json_object *primes_nth_json(uint64_t prime, anyn_primes found);
+
 /* A list may be endless in effect, so its report is written as it is found: one prime a line, or
  * JSON. After a failure, what was written ends with a whole prime. `out_name` is for messages. */
 anyn_status primes_list(const struct primes_request *request, struct prime_range range,

@@ -12,6 +12,13 @@ json_object *primes_count_json(anyn_primes found)
     return root;
 }
 
+json_object *primes_nth_json(uint64_t prime, anyn_primes found)
+{
+    json_object *root = primes_count_json(found);
+    json_set(root, "prime", json_integer(prime));
+    return root;
+}
+
 void verdicts_write_text(FILE *out, const struct verdicts *verdicts)
 {
     uint64_t largest = 0;

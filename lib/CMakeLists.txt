@@ -3,7 +3,8 @@ add_library(anyn_objects OBJECT
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   map/map.c primes/primality.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
 target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
-target_sources(anyn_objects PRIVATE primes/count.c)
+target_sources(anyn_objects PRIVATE count/count.c count/nth.c count/plan.c count/schedule.c
+  count/tables.c)
 target_sources(anyn_objects PRIVATE core/view.c compare/strided.c reduce/strided.c
   histogram/edges.c histogram/histogram.c views/box.c views/gather_cpu.c views/traverse.c)
 target_sources(anyn_objects PRIVATE axes/axes.c axes/lines.c)
@@ -21,6 +22,8 @@ if(ANYN_HAS_CUDA)
   target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_sources(anyn_objects PRIVATE primes/sieve_gpu.c primes/sieve_tables.c)
   anyn_embed_kernels(sieve primes/sieve_gpu.cu)
+  target_sources(anyn_objects PRIVATE count/gpu.c)
+  anyn_embed_kernels(count count/gpu.cu)
   target_sources(anyn_objects PRIVATE cuda/spare.c histogram/gpu.c views/gather_gpu.c)
   anyn_embed_kernels(histogram histogram/gpu.cu)
   anyn_embed_kernels(gather views/gather_gpu.cu)

@@ -2,6 +2,7 @@
 #include "axes/backends.h"
 #include "compare/backends.h"
 #include "core/status.h"
+#include "count/backends.h"
 #include "cpu/threads.h"
 #include "histogram/backends.h"
 #include "map/backends.h"
@@ -21,6 +22,7 @@ anyn_status anyn_warm_up(int device)
         TRY(reduce_warm_up(device));
         TRY(axes_warm_up(device));
         TRY(sieve_warm_up(device));
+        TRY(count_warm_up(device));
         TRY(test_warm_up(device));
         TRY(gather_warm_up(device));
         TRY(histogram_warm_up(device));

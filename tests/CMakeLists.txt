@@ -60,6 +60,7 @@ endif()
 
 add_subdirectory(axes)
 add_subdirectory(cli)
+add_subdirectory(count)
 add_subdirectory(find)
 add_subdirectory(gpu)
 add_subdirectory(launch)

@@ -41,6 +41,10 @@ set_source_files_properties(primes/sieve_window.c PROPERTIES COMPILE_OPTIONS "${
 anyn_isa_variants(sieve_piece primes/sieve_piece.c)
 anyn_isa_variants(sieve_window primes/sieve_window.c)
 
+target_sources(anyn_cpu PRIVATE count/cpu.c)
+set_source_files_properties(count/cpu_tasks.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
+anyn_isa_variants(count_tasks count/cpu_tasks.c)
+
 set_source_files_properties(histogram/cpu.c PROPERTIES COMPILE_OPTIONS "${lane_options};-fno-trapping-math")
 anyn_isa_variants(histogram histogram/cpu.c)
 

@@ -2,6 +2,7 @@
 #include "axes/backends.h"
 #include "compare/backends.h"
 #include "core/status.h"
+#include "count/backends.h"
 #include "cuda/gpu.h"
 #include "cuda/spare.h"
 #include "histogram/backends.h"
@@ -204,6 +205,17 @@ anyn_status sieve_warm_up(int device)
 bool sieve_is_warm(int device)
 {
     return false;
+}
+
+anyn_status count_on_gpu(uint64_t *sum, const struct plan *plan, const anyn_options *options,
+                         int device)
+{
+    return absent();
+}
+
+anyn_status count_warm_up(int device)
+{
+    return absent();
 }
 
 anyn_status test_with_gpu(struct test_job *job)

@@ -13,8 +13,7 @@ enum { FIRST_STREAMED = 1 << 14, STREAM_GROWTH = 32, LAST_SHORT_STREAMED = 1 << 
 /* What a call on a GPU costs before it does anything: when warm, and in a new process. */
 enum { WARM_GPU_NANOSECONDS = 30000, COLD_GPU_NANOSECONDS = 300000000 };
 
-/* Roughly. */
-static uint64_t cpu_nanoseconds(struct stretch stretch, unsigned most_threads)
+uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads)
 {
     enum { TESTED_NANOSECONDS = 12, SIEVED_PER_NANOSECOND = 8, ROOT_PER_NANOSECOND = 2 };
     uint64_t width = stretch.hi - stretch.lo;
@@ -25,21 +24,25 @@ static uint64_t cpu_nanoseconds(struct stretch stretch, unsigned most_threads)
                : width / SIEVED_PER_NANOSECOND / threads + depth.limit / ROOT_PER_NANOSECOND;
 }
 
+/* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
+int device_worth_using(uint64_t on_cpu, uint64_t on_warm_gpu, const anyn_options *options)
+{
+    const int gpu = ANYN_GPU(0);
+    if (on_cpu > COLD_GPU_NANOSECONDS)
+        return sieve_warm_up(gpu) == ANYN_OK ? gpu : ANYN_CPU;
+    return on_cpu > on_warm_gpu && sieve_is_warm(gpu) && gpu_is_idle(gpu, options->stream)
+               ? gpu
+               : ANYN_CPU;
+}
+
 static int device_for(const struct range_job *job, struct stretch stretch)
 {
     if (job->options->device != ANYN_AUTO)
         return job->options->device;
     if (job->memory.kind >= MEMORY_MANAGED)
         return job->memory.device;
-    /* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
-    const int gpu = ANYN_GPU(0);
-    uint64_t on_cpu = cpu_nanoseconds(stretch, job->options->threads);
-    if (on_cpu > COLD_GPU_NANOSECONDS)
-        return sieve_warm_up(gpu) == ANYN_OK ? gpu : ANYN_CPU;
-    return on_cpu > WARM_GPU_NANOSECONDS && sieve_is_warm(gpu) &&
-                   gpu_is_idle(gpu, job->options->stream)
-               ? gpu
-               : ANYN_CPU;
+    return device_worth_using(sieve_nanoseconds(stretch, job->options->threads),
+                              WARM_GPU_NANOSECONDS, job->options);
 }
 
 /* Primes near x are ln x apart on average, which is under 3/4 of its length in bits. So this is

@@ -8,6 +8,12 @@
 anyn_status check_range(struct stretch range, const anyn_primes *found,
                         const anyn_options **options);
 
+/* What a CPU takes, roughly. `most_threads` may be 0 for all. */
+uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads);
+
+/* For ANYN_AUTO, from the job's nanoseconds on the CPU, and the least that it takes on a GPU. */
+int device_worth_using(uint64_t on_cpu, uint64_t on_warm_gpu, const anyn_options *options);
+
 anyn_status count_by_sieve(struct stretch range, anyn_primes *found, const anyn_options *options);
 
 #endif

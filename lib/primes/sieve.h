@@ -5,16 +5,6 @@
 #include "cpu/threads.h"
 #include "primes/range_job.h"
 
-/* Rounded down. */
-static inline uint32_t square_root(uint64_t n)
-{
-    uint32_t root = 0;
-    for (uint32_t bit = 1U << 31; bit != 0; bit /= 2)
-        if ((uint64_t)(root + bit) * (root + bit) <= n)
-            root += bit;
-    return root;
-}
-
 /* A stretch is sieved by the primes up to `limit`. */
 struct depth {
     uint32_t limit;

@@ -51,6 +51,11 @@ struct crew {
     struct seat *seats;
 };
 
+uint64_t sieve_one_window(const struct window *window, const struct sieving_primes *primes)
+{
+    return sieves[current_isa()](window, primes);
+}
+
 uint32_t read_piece(uint64_t primes[PIECE_ROOM], const struct bitmap *bitmap, uint64_t from)
 {
     return readers[current_isa()](primes, bitmap, from);
@@ -104,9 +109,7 @@ static void plan_windows(struct crew *crew)
 
 static anyn_status seat_crew(struct crew *crew)
 {
-    enum { LINE_BYTES = 64 };
-    size_t seat_bytes = sizeof(struct turners) + 4 * (crew->window_words + 2 * MARGIN_WORDS);
-    seat_bytes = divide_up(seat_bytes, LINE_BYTES) * LINE_BYTES;
+    size_t seat_bytes = window_bytes(crew->window_words);
     /* Marks land all over a large window, and would miss the TLB on small pages. */
     bool large = crew->window_words > USUAL_WINDOW_WORDS / 2;
     crew->seats = calloc(crew->threads, sizeof *crew->seats);
@@ -115,11 +118,8 @@ static anyn_status seat_crew(struct crew *crew)
         return out_of_memory();
     if (large)
         madvise(crew->memory, crew->threads * seat_bytes, MADV_HUGEPAGE);
-    for (unsigned i = 0; i < crew->threads; i++) {
-        struct turners *turners = (void *)((char *)crew->memory + i * seat_bytes);
-        crew->seats[i].window = (struct window){
-            .bitmap.words = (uint32_t *)(turners + 1) + MARGIN_WORDS, .turners = turners};
-    }
+    for (unsigned i = 0; i < crew->threads; i++)
+        crew->seats[i].window = window_in((char *)crew->memory + i * seat_bytes);
     return ANYN_OK;
 }
 
@@ -136,7 +136,7 @@ static void sieve_window(void *context, uint64_t task, unsigned worker)
     if (!window->may_go_on(crew, 0))
         return;
     float_mode callers = use_default_float_mode();
-    uint64_t count = sieves[current_isa()](window, &crew->primes);
+    uint64_t count = sieve_one_window(window, &crew->primes);
     restore_float_mode(&callers);
     uint64_t words = word_count(window->bitmap.stretch);
     if (crew->bitmap)

@@ -8,9 +8,6 @@ enum {
     /* A window that is only counted has this many segments for each multiprocessor. That is tens
      * of milliseconds on an H100, and a small card's multiprocessors are not much slower. */
     COUNTED_ROUNDS = 128,
-    /* A stripe takes 32 steps at the least. With fewer marks than this in it, a walk's bank
-     * conflicts cost less. */
-    FEWEST_STRIPE_MARKS = 12,
     /* A prime this many times a segment's words misses three segments in four, and finding that out
      * costs as much as marking the window does. */
     LAST_WALKER_PER_WORD = 128,
@@ -41,33 +38,14 @@ struct pass {
     struct gpu_window large_primes; /* with no words if there are none */
 };
 
-static uint32_t largest_segment(const struct pass *pass)
-{
-    return (pass->kit->and_test->shared_bytes - ROW_BYTES) / (4 * TILE_WORDS) * TILE_WORDS;
-}
-
 static uint32_t last_walker(const struct pass *pass)
 {
-    return min_u64(largest_segment(pass) * LAST_WALKER_PER_WORD, LAST_TABLE_PRIME);
+    return min_u64(largest_segment(pass->kit->and_test) * LAST_WALKER_PER_WORD, LAST_TABLE_PRIME);
 }
 
 static bool needs_large_primes(const struct pass *pass, struct stretch stretch)
 {
     return !pass->depth.tests && square_root(stretch.hi) > last_walker(pass);
-}
-
-/* Segments are all alike, and fill whole rounds of the multiprocessors. */
-static struct gpu_window cut_window(const struct pass *pass, struct stretch stretch)
-{
-    uint64_t multiprocessors = pass->kit->fully->multiprocessors;
-    uint64_t rounds = divide_up(word_count(stretch), largest_segment(pass) * multiprocessors);
-    uint64_t tiles = divide_up(word_count(stretch), rounds * multiprocessors * TILE_WORDS);
-    return (struct gpu_window){.stretch = stretch, .segment_words = tiles * TILE_WORDS};
-}
-
-static uint32_t segments_in(const struct gpu_window *window)
-{
-    return divide_up(word_count(window->stretch), window->segment_words);
 }
 
 static uint32_t tiles_in(const struct gpu_window *window)
@@ -86,13 +64,10 @@ static anyn_status launch_segments(struct flight *flight, const struct pass *pas
                                    const uint32_t *marks)
 {
     const struct kernel *kernel = depth.tests ? pass->kit->and_test : pass->kit->fully;
-    struct segments_launch arguments = {.tables = pass->kit->tables,
-                                        .window = *window,
-                                        .segments = segments_in(window),
-                                        .limit = min_u64(depth.limit, last_walker(pass)),
-                                        .last_striped = window->segment_words / FEWEST_STRIPE_MARKS,
-                                        .marks = marks,
-                                        .mail = pass->scratch->mailbox};
+    struct segments_launch arguments =
+        segments_for(pass->kit, window, min_u64(depth.limit, last_walker(pass)));
+    arguments.marks = marks;
+    arguments.mail = pass->scratch->mailbox;
     *flight = (struct flight){arguments.mail, arguments.segments};
     if (!window->tile_counts)
         flight->blocks = min_u64(arguments.segments, kernel->multiprocessors);
@@ -116,7 +91,8 @@ static anyn_status find_large_primes(struct pass *pass)
     struct gpu_window *primes = &pass->large_primes;
     struct flight flight;
     uint64_t count;
-    *primes = cut_window(pass, (struct stretch){last_walker(pass), pass->depth.limit});
+    *primes =
+        cut_window(pass->kit->and_test, (struct stretch){last_walker(pass), pass->depth.limit});
     TRY(gpu_alloc((void **)&primes->words, 4 * TILE_WORDS * tiles_in(primes), MEMORY_DEVICE,
                   pass->visit.device));
     struct depth depth = {square_root(pass->depth.limit), false};
@@ -176,7 +152,7 @@ static anyn_status sieve_window(const struct pass *pass, struct stretch stretch)
 {
     struct range_job *job = pass->job;
     struct window_memory *memory = pass->scratch->sieve;
-    struct gpu_window window = cut_window(pass, stretch);
+    struct gpu_window window = cut_window(pass->kit->and_test, stretch);
     uint32_t *marks = needs_large_primes(pass, stretch) ? memory->words : NULL;
     struct flight flight;
     uint64_t count;
@@ -202,7 +178,8 @@ static anyn_status sieve_window(const struct pass *pass, struct stretch stretch)
  * as its large primes need. */
 static uint64_t largest_window(const struct pass *pass, bool in_memory)
 {
-    uint64_t round = (uint64_t)largest_segment(pass) * pass->kit->fully->multiprocessors;
+    uint64_t round =
+        (uint64_t)largest_segment(pass->kit->and_test) * pass->kit->fully->multiprocessors;
     if (!in_memory)
         return round * (pass->depth.tests ? 1 : COUNTED_ROUNDS);
     uint64_t rounds = max_u64(pass->depth.limit / ROOT_PER_WINDOW_WORD / round, 1);

@@ -1,6 +1,7 @@
 /* The sieve's kernels: the large primes mark a window, blocks sieve its segments, and the primes
  * that are left are listed. */
 #include "cuda/mail.h"
+#include "cuda/scan.cuh"
 #include "primes/sieve_segment.cuh"
 
 /* Returns this thread's part of the segment's count. A warp takes a tile at a time. */
@@ -34,14 +35,10 @@ DEVICE uint32_t count_and_store(struct segment segment, const struct gpu_window 
 DEVICE void sieve_segments(const struct segments_launch *launch, bool tests)
 {
     const struct gpu_window *window = &launch->window;
-    /* The shuffle keeps the compiler from working this out anew for every prime. */
-    uint32_t address = __shfl_sync(ALL_LANES, (uint32_t)__cvta_generic_to_shared(segment_words), 0);
+    uint32_t address = segment_address();
     uint32_t count = 0;
     for (uint32_t i = blockIdx.x; i < launch->segments; i += gridDim.x) {
-        uint32_t offset = i * window->segment_words;
-        struct stretch stretch = part_of(window->stretch, offset, window->segment_words);
-        struct segment segment = {stretch, 4 * first_word(stretch), (uint32_t)word_count(stretch),
-                                  offset, address};
+        struct segment segment = segment_of(window, i, address);
         sieve_segment(segment, launch);
         if (tests)
             test_survivors(segment);
@@ -75,12 +72,7 @@ DEVICE uint32_t gather_bits(const uint32_t *tile)
 {
     __shared__ uint32_t warp_counts[TILE_WORDS / WARP_THREADS];
     uint32_t word = __ldcs(&tile[threadIdx.x]);
-    uint32_t end = __popc(word);
-#pragma unroll
-    for (uint32_t reach = 1; reach < WARP_THREADS; reach *= 2) {
-        uint32_t earlier = __shfl_up_sync(ALL_LANES, end, reach);
-        end += this_lane() >= reach ? earlier : 0;
-    }
+    uint32_t end = warp_running_sum(__popc(word));
     if (this_lane() == WARP_THREADS - 1)
         warp_counts[threadIdx.x / WARP_THREADS] = end;
     __syncthreads();

@@ -26,6 +26,21 @@ struct segment {
     uint32_t address; /* of segment_words */
 };
 
+/* The shuffle keeps the compiler from working this out anew for every prime. */
+DEVICE uint32_t segment_address(void)
+{
+    return __shfl_sync(ALL_LANES, (uint32_t)__cvta_generic_to_shared(segment_words), 0);
+}
+
+DEVICE struct segment segment_of(const struct gpu_window *window, uint32_t number, uint32_t address)
+{
+    uint32_t offset = number * window->segment_words;
+    struct stretch stretch = part_of(window->stretch, offset, window->segment_words);
+    struct segment segment = {stretch, 4 * first_word(stretch), (uint32_t)word_count(stretch),
+                              offset, address};
+    return segment;
+}
+
 DEVICE uint32_t tiles_in(struct segment segment)
 {
     return (segment.words + TILE_WORDS - 1) / TILE_WORDS;

@@ -51,6 +51,22 @@ struct window {
     void *context;
 };
 
+/* The memory for a window of some words, in whole cache lines; and a window in it. */
+enum { LINE_BYTES = 64 };
+
+static inline size_t window_bytes(size_t words)
+{
+    return divide_up(sizeof(struct turners) + 4 * (words + 2 * MARGIN_WORDS), LINE_BYTES) *
+           LINE_BYTES;
+}
+
+static inline struct window window_in(void *memory)
+{
+    struct turners *turners = memory;
+    return (struct window){.bitmap.words = (uint32_t *)(turners + 1) + MARGIN_WORDS,
+                           .turners = turners};
+}
+
 /* A window has three stages, of like length: the turning, the listed and the unlisted primes. */
 static inline float share_done(int stage, uint64_t part, uint64_t whole)
 {
@@ -62,6 +78,7 @@ enum { PIECE_WORDS = 64, PIECE_ROOM = 32 * PIECE_WORDS };
 
 /* Returns the number of primes. It needs the default floating-point mode. */
 typedef uint64_t window_sieve(const struct window *window, const struct sieving_primes *primes);
+window_sieve sieve_one_window;
 
 /* Writes the primes of the piece that starts at word `from`, and returns how many. */
 typedef uint32_t piece_reader(uint64_t primes[PIECE_ROOM], const struct bitmap *bitmap,

@@ -62,6 +62,16 @@ SHARED uint32_t mask_below(uint32_t number)
     return (uint32_t)(((uint64_t)1 << (bit + (number_of(bit) < number))) - 1);
 }
 
+/* Rounded down. */
+SHARED uint32_t square_root(uint64_t n)
+{
+    uint32_t root = 0;
+    for (uint32_t bit = 1U << 31; bit != 0; bit /= 2)
+        if ((uint64_t)(root + bit) * (root + bit) <= n)
+            root += bit;
+    return root;
+}
+
 /* The numbers from lo to hi, and the whole words that hold them. */
 struct stretch {
     uint64_t lo, hi;

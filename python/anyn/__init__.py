@@ -16,7 +16,7 @@ from ._elementwise import add, axpy, fill, iota
 from ._find import Match, Matches, find, find_map
 from ._histogram import histogram
 from ._launch import Plan, plan
-from ._primes import count_primes, is_prime, primes
+from ._primes import count_primes, is_prime, nth_prime, primes
 from ._reduce import argmax, argmin, max, mean, min, std, sum, var
 from ._stats import Stats, stats
 
@@ -47,6 +47,7 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "nth_prime",
     "plan",
     "primes",
     "stats",

@@ -12,16 +12,40 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+METHODS = "auto", "sieve", "combinatorial"  # in the order of their codes
+
 
 def ends(lo: int, hi: int | None) -> tuple[int, int]:
     return (0, lo) if hi is None else (lo, hi)
 
 
+def method_code(method: str) -> int:
+    if method not in METHODS:
+        raise ValueError(f"`method` is {method!r}, not one of {', '.join(METHODS)}")
+    return METHODS.index(method)
+
+
 def count_primes(
-    lo: int, hi: int | None = None, /, *, device: str | None = None, threads: int = 0
+    lo: int,
+    hi: int | None = None,
+    /,
+    *,
+    method: str = "auto",
+    device: str | None = None,
+    threads: int = 0,
 ) -> int:
-    """How many primes there are from `lo` to `hi`; or, given one number, up to that."""
-    return _core.primes_count(*ends(lo, hi), device, threads)
+    """How many primes there are from `lo` to `hi`; or, given one number, up to that.
+
+    The method is "sieve" or "combinatorial"; by default, whichever is cheaper.
+    """
+    return _core.primes_count(*ends(lo, hi), method_code(method), device, threads)
+
+
+def nth_prime(
+    n: int, /, *, method: str = "auto", device: str | None = None, threads: int = 0
+) -> int:
+    """The n-th prime: the first is 2. One past 2^64 raises OverflowError."""
+    return _core.primes_nth(n, method_code(method), device, threads)
 
 
 def primes(

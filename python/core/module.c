@@ -21,6 +21,7 @@ static PyMethodDef functions[] = {
     {"upload", py_upload, METH_VARARGS, NULL},
     {"primes_count", py_primes_count, METH_VARARGS, NULL},
     {"primes_list", py_primes_list, METH_VARARGS, NULL},
+    {"primes_nth", py_primes_nth, METH_VARARGS, NULL},
     {"primes_test", py_primes_test, METH_VARARGS, NULL},
     {"launch", py_launch, METH_VARARGS, NULL},
     {"cpu", py_cpu, METH_NOARGS, NULL},

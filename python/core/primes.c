@@ -14,12 +14,28 @@ PyObject *py_primes_count(PyObject *Py_UNUSED(module), PyObject *arguments)
     uint64_t lo;
     uint64_t hi;
     anyn_primes found = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&" WHERE_FORMAT, as_u64, &lo, as_u64, &hi, WHERE(call)))
+    if (!PyArg_ParseTuple(arguments, "O&O&I" WHERE_FORMAT, as_u64, &lo, as_u64, &hi,
+                          &call.options.count_method, WHERE(call)))
         return NULL;
     anyn_status status = call_begin(&call, NULL, 0);
     if (status == ANYN_OK)
         status = anyn_primes_count(lo, hi, &found, &call.options);
     return conclude(&call, status, &found);
+}
+
+PyObject *py_primes_nth(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    struct call call = {0};
+    uint64_t n;
+    uint64_t prime = 0;
+    anyn_primes found;
+    if (!PyArg_ParseTuple(arguments, "O&I" WHERE_FORMAT, as_u64, &n, &call.options.count_method,
+                          WHERE(call)))
+        return NULL;
+    anyn_status status = call_begin(&call, NULL, 0);
+    if (status == ANYN_OK)
+        status = anyn_primes_nth(n, &prime, &found, &call.options);
+    return call_end(&call, status) ? PyLong_FromUnsignedLongLong(prime) : NULL;
 }
 
 PyObject *py_primes_list(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -54,6 +54,15 @@ class Ranges(PrimesTest):
         self.assertEqual(self.answer("count 7 17,144"), {"count": 1972})
         self.assertEqual(self.answer("count 2^64-1e6 2^64-1"), {"count": 22475})
 
+    def test_each_method(self):
+        for method in "auto", "sieve", "combinatorial":
+            self.assertEqual(self.text(f"count 125 1e7 --method {method}"), "664549\n")
+            self.assertEqual(self.text(f"nth 1e6 --method {method}"), "15485863\n")
+
+    def test_what_no_sieve_could_reach(self):
+        self.assertEqual(self.answer("count 1e13"), {"count": 346065536839})
+        self.assertEqual(self.answer("nth 1e11"), {"count": 10**11, "prime": 2760727302517})
+
     def test_lists_where_the_numbers_grow_a_digit(self):
         ranges = [(0, 120_000), (2**64 - 21_000, 2**64 - 1)]
         for lo, hi in ranges + [(10**k - 300, 10**k + 300) for k in (7, 8, 12, 16, 19)]:
@@ -129,12 +138,17 @@ class Usage(PrimesTest):
     def test_mistakes(self):
         for line, phrase in [
             ("", "needs count|list"),
-            ("100", "'100' is not one of count, list and test"),
+            ("100", "'100' is not one of count, list, nth and test"),
             ("count", "[LO] HI"),
             ("list 1 2 3", "[LO] HI"),
             ("list 1e3 10 --json", "starts at '1e3', which is after its end at '10'"),
             ("count 2^64", "'2^64' is out of the range"),
             ("count 1.5 7", "'1.5'"),
+            ("count 9 --method guess", "'guess' is not one of auto, sieve and combinatorial"),
+            ("list 9 --method sieve", "--method goes only with count and nth"),
+            ("nth 1 2", "one number"),
+            ("nth 0", "the first prime, 2, is number 1"),
+            ("nth 1e18", "past 2^64"),
             ("test", "needs N... or --file"),
             ("test 7 seven", "'seven' is not a number"),
             ("test 7 --file a", "not both"),
@@ -215,7 +229,8 @@ class Stopping(PrimesTest):
     def test_ctrl_c_erases_the_bar(self):
         inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
         self.addCleanup(signal.signal, signal.SIGINT, inherited)
-        process, terminal = self.start_on_terminal("primes", "count", "1e15", "--device", DEVICE)
+        endless = "count", "1e15", "--method", "sieve"
+        process, terminal = self.start_on_terminal("primes", *endless, "--device", DEVICE)
         self.assertTrue(select.select([terminal], [], [], PATIENCE)[0])
         process.send_signal(signal.SIGINT)
         shown = all_shown_on(terminal)

@@ -34,7 +34,7 @@ class Shells(ProgramTest):
         for command in COMMANDS:
             options = re.findall(r"^  (--\S+)", self.output(command, "--help"), re.M)
             self.assertEqual(self.offers(command, command, "-"), set(options))
-        self.assertEqual(self.offers("primes", "primes", ""), {"count", "list", "test"})
+        self.assertEqual(self.offers("primes", "primes", ""), {"count", "list", "nth", "test"})
         self.assertEqual(self.offers("bench", "--device", ""), {"auto", "cpu", "gpu"})
         self.assertEqual(len(self.offers("stats", "--dtype", "")), 15)
         for words in [("stats", "stats", ""), ("stats", "--array", ""), ("nothing", "x", "-")]:

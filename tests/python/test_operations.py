@@ -48,6 +48,14 @@ def test_primes():
     assert anyn.count_primes(0, math.factorial(10)) == 258_689
 
 
+def test_counting_methods():
+    for method in "auto", "sieve", "combinatorial":
+        assert anyn.count_primes(125, 10**7, method=method) == 664_549
+        assert anyn.nth_prime(10**6, method=method) == 15_485_863
+    assert anyn.count_primes(10**13) == 346_065_536_839
+    assert anyn.nth_prime(1) == 2
+
+
 def test_primality():
     numbers = np.arange(-20, 280, dtype=np.int16).reshape(3, 100)
     expected = np.vectorize(is_prime)(numbers)

@@ -18,7 +18,7 @@ from samples import Lender, OldLender, slow
 ENDLESS = np.lib.stride_tricks.sliding_window_view(np.arange(2**21, dtype=np.float32), 2**20)
 ZEROS = np.zeros((3000, 3000), np.uint8)
 LONG_WORK = {
-    "primes": lambda: anyn.count_primes(10**16, device="cpu"),
+    "primes": lambda: anyn.count_primes(10**18, device="cpu"),
     "sum": lambda: anyn.sum(ENDLESS),
     "axis": lambda: anyn.max(ENDLESS, axis=1),
     "compare": lambda: anyn.count_unequal(ENDLESS, ENDLESS),

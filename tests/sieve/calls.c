@@ -2,23 +2,14 @@
  * and what they refuse. */
 #include "oracle.h"
 #include "places.h"
+#include "prime_calls.h"
 
 #include <fenv.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const uint64_t untouched = 0xa5a5a5a5a5a5a5a5;
-
-/* A test's state is its device. */
-static anyn_options options_for(void **state)
-{
-    anyn_options options = {.device = *(int *)*state};
-    if (options.device != ANYN_CPU)
-        need_gpu();
-    return options;
-}
 
 static int is_cuda(struct dl_phdr_info *library, size_t size, void *context)
 {
@@ -116,22 +107,6 @@ static void a_stream_is_whole_and_in_order(void **state)
     }
 }
 
-struct listener {
-    pthread_t caller;
-    int reports_left;
-    double done;
-    bool is_orderly;
-};
-
-static int listen(double done, void *context)
-{
-    struct listener *listener = context;
-    listener->is_orderly &= pthread_equal(pthread_self(), listener->caller) &&
-                            done >= listener->done && done <= 1 && listener->reports_left > 0;
-    listener->done = done;
-    return done > 0 && --listener->reports_left == 0;
-}
-
 static int take_all(const uint64_t *primes, size_t count, void *context)
 {
     return 0;
@@ -144,10 +119,10 @@ static void long_jobs_report_and_can_be_cancelled(void **state)
     const uint64_t hi = 100000000000000;
     anyn_options options = options_for(state);
     anyn_primes found = {.count = untouched};
+    options.count_method = ANYN_SIEVE;
     for (int streams = 0; streams <= 1; streams++) {
-        struct listener listener = {pthread_self(), 3, 0, true};
-        options.progress = listen;
-        options.progress_context = &listener;
+        struct listener listener;
+        listen_to(&options, &listener, 3);
         assert_refusal(streams ? anyn_primes_stream(lo, hi, take_all, NULL, &found, &options)
                                : anyn_primes_count(lo, hi, &found, &options),
                        ANYN_CANCELLED, "cancelled");
@@ -175,26 +150,11 @@ static void the_rounding_mode_does_not_matter(void **state)
     assert_true(raised == 0 || options.device != ANYN_CPU); /* the driver uses floats */
 }
 
-static void *count_to_ten_million(void *options)
-{
-    anyn_primes found;
-    for (int i = 0; i < 5; i++)
-        if (anyn_primes_count(0, 10000000, &found, options) != ANYN_OK || found.count != 664579)
-            return NULL;
-    return options;
-}
-
 static void threads_may_call_at_once(void **state)
 {
     anyn_options options = options_for(state);
-    pthread_t threads[4];
-    void *results[4];
-    for (size_t i = 0; i < COUNT_OF(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, count_to_ten_million, &options), 0);
-    for (size_t i = 0; i < COUNT_OF(threads); i++)
-        pthread_join(threads[i], &results[i]);
-    for (size_t i = 0; i < COUNT_OF(threads); i++)
-        assert_non_null(results[i]);
+    options.count_method = ANYN_SIEVE;
+    count_in_threads(10000000, 664579, options);
 }
 
 static int run_on(int device)

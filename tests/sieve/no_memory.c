@@ -1,5 +1,5 @@
-/* Each allocation of a sieve fails in turn. The linker sends the library's here, and the sanitized
- * build sees to it that nothing leaks. */
+/* Each allocation of a sieve or a count fails in turn. The linker sends the library's here, and the
+ * sanitized build sees to it that nothing leaks. */
 #include "testing.h"
 
 #include <errno.h>
@@ -33,7 +33,7 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t bytes)
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
 
-static void every_failure_is_reported(void **state)
+static void fail_each_allocation(uint64_t lo, uint64_t hi, uint64_t count)
 {
     const anyn_options options = {.device = ANYN_CPU};
     anyn_primes found = {0};
@@ -41,7 +41,7 @@ static void every_failure_is_reported(void **state)
     int granted = 0;
     for (;; granted++) {
         allocations_left = granted;
-        status = anyn_primes_count(1000000000000, 1000001000000, &found, &options);
+        status = anyn_primes_count(lo, hi, &found, &options);
         if (allocations_left >= 0)
             break;
         assert_refusal(status, ANYN_NO_MEMORY, "out of host memory");
@@ -49,7 +49,13 @@ static void every_failure_is_reported(void **state)
     }
     assert_true(granted > 5);
     assert_ok(status);
-    assert_int_equal(found.count, 36249);
+    assert_int_equal(found.count, count);
+}
+
+static void every_failure_is_reported(void **state)
+{
+    fail_each_allocation(1000000000000, 1000001000000, 36249);
+    fail_each_allocation(1000000000, 100000000000, 4067207279);
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* Sieves that only a GPU has the time for. */
 #include "places.h"
 
-static const anyn_options on_gpu = {.device = ANYN_GPU(0)};
+static const anyn_options on_gpu = {.device = ANYN_GPU(0), .count_method = ANYN_SIEVE};
 
 static uint64_t count_on_gpu(uint64_t lo, uint64_t hi)
 {
@@ -89,7 +89,8 @@ static void a_large_job_goes_to_the_gpu(void **state)
 {
     anyn_primes found;
     need_gpu();
-    assert_ok(anyn_primes_count(0, 100000000000, &found, NULL));
+    assert_ok(
+        anyn_primes_count(0, 100000000000, &found, &(anyn_options){.count_method = ANYN_SIEVE}));
     assert_int_equal(found.count, 4118054813);
     assert_int_equal(found.device, ANYN_GPU(0));
 }

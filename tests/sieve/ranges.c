@@ -1,6 +1,7 @@
 /* Ranges of every height and width against primesieve, on each device.
  * Usage: sieve_ranges [--quick] [--only cpu|gpu] */
 #include "cpu/isa.h"
+#include "on_devices.h"
 #include "oracle.h"
 #include "primes/sieve_window.h"
 #include "random.h"
@@ -8,7 +9,7 @@
 #include <gmp.h>
 #include <stdlib.h>
 
-static anyn_options options;
+static anyn_options options = {.count_method = ANYN_SIEVE};
 static bool quick;
 static enum isa best_isa;
 
@@ -193,19 +194,7 @@ int main(int count, char **arguments)
                                        cmocka_unit_test(random_narrow_ranges),
                                        cmocka_unit_test(ranges_of_many_windows),
                                        cmocka_unit_test(the_top_of_u64)};
-    const char *only = "";
-    for (int i = 1; i < count; i++) {
-        quick |= strcmp(arguments[i], "--quick") == 0;
-        only = strcmp(arguments[i - 1], "--only") == 0 ? arguments[i] : only;
-    }
     setenv("ANYN_THREADS", "4", true);
     best_isa = current_isa();
-    int failures = 0;
-    options.device = ANYN_CPU;
-    if (strcmp(only, "gpu") != 0)
-        failures += cmocka_run_group_tests_name("cpu", tests, NULL, NULL);
-    options.device = ANYN_GPU(0);
-    if (strcmp(only, "cpu") != 0)
-        failures += cmocka_run_group_tests_name("gpu", tests, NULL, NULL);
-    return failures != 0;
+    return run_on_devices(tests, COUNT_OF(tests), &options.device, &quick, count, arguments);
 }

@@ -1,0 +1,168 @@
+/* What counting promises besides the right number: its shares, its progress and its refusals. */
+#include "prime_calls.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+static void bad_arguments_are_refused(void **state)
+{
+    anyn_primes found = {.count = 7};
+    uint64_t prime = 7;
+    const anyn_options unknown = {.count_method = 3};
+    assert_refusal(anyn_primes_count(0, 9, &found, &unknown), ANYN_INVALID, "count_method is 3");
+    assert_refusal(anyn_primes_nth(9, &prime, &found, &unknown), ANYN_INVALID, "count_method");
+    assert_refusal(anyn_primes_count_share(0, 9, 2, 2, &found, NULL), ANYN_INVALID, "share 2 of 2");
+    assert_refusal(anyn_primes_count_share(0, 9, 0, 0, &found, NULL), ANYN_INVALID, "share 0 of 0");
+    assert_refusal(anyn_primes_nth(0, &prime, &found, NULL), ANYN_INVALID, "is number 1");
+    assert_refusal(anyn_primes_nth(425656284035217744, &prime, &found, NULL), ANYN_OVERFLOW,
+                   "past 2^64");
+    assert_refusal(anyn_primes_nth(1, NULL, &found, NULL), ANYN_INVALID, "`prime`");
+    assert_refusal(anyn_primes_nth(1, &prime, NULL, NULL), ANYN_INVALID, "`found`");
+    assert_int_equal(found.count, 7);
+    assert_int_equal(prime, 7);
+}
+
+static uint64_t sum_of_shares(uint64_t lo, uint64_t hi, uint32_t shares, anyn_options options)
+{
+    int device = options.device;
+    uint64_t total = 0;
+    for (uint32_t share = 0; share < shares; share++) {
+        anyn_primes part;
+        options.device = share % 3 == 1 ? ANYN_CPU : device;
+        options.threads = share % 3;
+        assert_ok(anyn_primes_count_share(lo, hi, share, shares, &part, &options));
+        total += part.count;
+    }
+    return total;
+}
+
+static void shares_add_up_whatever_does_each(void **state)
+{
+    static const uint32_t cuts[] = {1, 2, 3, 40};
+    static const uint64_t ranges[][3] = {{0, 0, 0},          {2, 3, 2},     {0, 168, 39},
+                                         {169, 1000, 129},   {170, 200, 7}, {0, 3628800, 258689},
+                                         {1e6, 1e8, 5682957}};
+    anyn_options options = options_for(state);
+    for (size_t cut = 0; cut < COUNT_OF(cuts); cut++) {
+        for (options.count_method = 0; options.count_method <= 2; options.count_method++)
+            for (size_t i = 0; i < COUNT_OF(ranges); i++)
+                assert_int_equal(sum_of_shares(ranges[i][0], ranges[i][1], cuts[cut], options),
+                                 ranges[i][2]);
+        options.count_method = 0;
+        assert_int_equal(sum_of_shares(UINT64_MAX - 1000, UINT64_MAX, cuts[cut], options), 21);
+        assert_int_equal(sum_of_shares(1e9, 1e11, cuts[cut], options), 4067207279);
+    }
+}
+
+static void the_last_of_the_most_shares_is_valid(void **state)
+{
+    anyn_options options = options_for(state);
+    anyn_primes part;
+    assert_ok(anyn_primes_count_share(0, 1e10, UINT32_MAX - 1, UINT32_MAX, &part, &options));
+    options.count_method = ANYN_SIEVE;
+    assert_ok(anyn_primes_count_share(0, 1e9, UINT32_MAX - 1, UINT32_MAX, &part, &options));
+    assert_in_range(part.count, 0, 4);
+}
+
+static void long_jobs_report_and_can_be_cancelled(void **state)
+{
+    anyn_options options = options_for(state);
+    uint64_t x = options.device == ANYN_CPU ? 1e17 : 1e19;
+    anyn_primes found = {.count = 7};
+    uint64_t prime;
+    for (int nth = 0; nth <= 1; nth++) {
+        struct listener listener;
+        listen_to(&options, &listener, 2);
+        assert_refusal(nth ? anyn_primes_nth(x / 40, &prime, &found, &options)
+                           : anyn_primes_count(x / 2, x, &found, &options),
+                       ANYN_CANCELLED, "cancelled");
+        assert_true(listener.is_orderly);
+        assert_int_equal(found.count, 7);
+    }
+}
+
+static void progress_never_falls(void **state)
+{
+    anyn_options options = options_for(state);
+    uint64_t x = options.device == ANYN_CPU ? 1e14 : 5e18;
+    struct listener listener;
+    anyn_primes found;
+    listen_to(&options, &listener, INT32_MAX);
+    assert_ok(anyn_primes_count(x / 2, x, &found, &options));
+    assert_true(listener.is_orderly);
+    assert_true(listener.reports_left < INT32_MAX);
+}
+
+static void the_rounding_mode_does_not_matter(void **state)
+{
+    anyn_options options = options_for(state);
+    anyn_primes found;
+    uint64_t prime = 0;
+    feclearexcept(FE_ALL_EXCEPT);
+    fesetround(FE_UPWARD);
+    anyn_status status = anyn_primes_nth(10000000000, &prime, &found, &options);
+    int raised = fetestexcept(FE_ALL_EXCEPT);
+    int mode = fegetround();
+    fesetround(FE_TONEAREST);
+    assert_ok(status);
+    assert_int_equal(prime, 252097800623);
+    assert_int_equal(mode, FE_UPWARD);
+    assert_true(raised == 0 || options.device != ANYN_CPU); /* the driver uses floats */
+}
+
+static void threads_may_call_at_once(void **state)
+{
+    count_in_threads(1e11, 4118054813, options_for(state));
+}
+
+static void only_a_large_count_starts_the_gpu(void **state)
+{
+    anyn_primes found;
+    assert_ok(anyn_primes_count(0, 1e12, &found, NULL));
+    assert_int_equal(found.device, ANYN_CPU);
+    need_gpu();
+    assert_ok(anyn_primes_count(0, 1e17, &found, NULL));
+    assert_int_equal(found.device, ANYN_GPU(0));
+}
+
+/* Its tables would take 300 MB and more. */
+static void a_full_card_is_refused_or_passed_over(void **state)
+{
+    enum { MOST_BLOCKS = 64 };
+    void *blocks[MOST_BLOCKS];
+    int taken = 0;
+    anyn_options options = {.device = ANYN_GPU(0)};
+    anyn_primes found;
+    need_gpu();
+    for (size_t bytes = 1ULL << 38; bytes >= 1 << 24 && taken < MOST_BLOCKS; bytes /= 2)
+        taken += anyn_alloc(&blocks[taken], bytes, options.device) == ANYN_OK;
+    anyn_status asked = anyn_primes_count(0, UINT64_MAX, &found, &options);
+    anyn_status automatic = anyn_primes_count(0, 4e16, &found, NULL);
+    while (taken != 0)
+        assert_ok(anyn_free(blocks[--taken]));
+    assert_status(asked, ANYN_NO_MEMORY);
+    assert_ok(automatic);
+    assert_int_equal(found.count, 1075292778753150);
+    assert_int_equal(found.device, ANYN_CPU);
+}
+
+static int run_on(int device)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(threads_may_call_at_once, &device),
+        cmocka_unit_test_prestate(shares_add_up_whatever_does_each, &device),
+        cmocka_unit_test_prestate(the_last_of_the_most_shares_is_valid, &device),
+        cmocka_unit_test_prestate(long_jobs_report_and_can_be_cancelled, &device),
+        cmocka_unit_test_prestate(progress_never_falls, &device),
+        cmocka_unit_test_prestate(the_rounding_mode_does_not_matter, &device)};
+    return cmocka_run_group_tests_name(device == ANYN_CPU ? "cpu" : "gpu", tests, NULL, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest first[] = {cmocka_unit_test(only_a_large_count_starts_the_gpu),
+                                       cmocka_unit_test(bad_arguments_are_refused),
+                                       cmocka_unit_test(a_full_card_is_refused_or_passed_over)};
+    setenv("ANYN_THREADS", "4", true);
+    return cmocka_run_group_tests(first, NULL, NULL) + run_on(ANYN_CPU) + run_on(ANYN_GPU(0)) != 0;
+}
