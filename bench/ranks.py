@@ -18,7 +18,8 @@ COMBINATORIAL = "primes count 1e15 --device cpu"
 
 
 def on_ranks(ranks: int, *command: str | Path) -> tuple[float, str]:
-    """Its seconds and its output. MPI is told not to look for a network, which takes 0.2 s."""
+    """Its seconds and its output. MPI is told not to survey networks and GPUs, which is slow."""
+    os.environ["HWLOC_COMPONENTS"] = "-gl,-opencl"
     mpirun = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1"
     alone = "--mca btl self,vader --mca oob_tcp_if_include lo -x ANYN_THREADS=1"
     start = time.perf_counter()

@@ -93,6 +93,8 @@ static enum exit_status run_rank(struct process *process)
 
 int main(int argc, char **argv)
 {
+    static char output[1 << 16];
     prepare_process();
+    setvbuf(stdout, output, _IOFBF, sizeof output); /* mpirun's is a terminal: a write a line */
     return world_run(argc, argv, run_rank);
 }
