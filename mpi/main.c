@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "mpi/machine.h"
 #include "mpi/world.h"
+#include "primes/range.h"
 
 static const char help[] =
     "Usage: mpirun -n RANKS anyn-mpi stats|compare|primes count [OPTION]... [ARGUMENT]...\n"
@@ -26,18 +27,11 @@ static anyn_status refuse_command(void)
                               "comes first; see `anyn-mpi --help`");
 }
 
-/* `gpu` is this rank's own. So is the one that a count would choose by itself, which is gpu:0. */
-static anyn_status choose_gpu(const struct command *command, struct invocation *call,
-                              int local_rank)
+/* `gpu` is this rank's own, and so is the one that a long count chooses by itself. */
+static anyn_status choose_gpu(struct invocation *call, int local_rank)
 {
-    int own;
-    if (call->is_any_gpu)
-        return gpu_of_local_rank(&call->device, local_rank);
-    if (command == &primes_command && call->device == ANYN_AUTO && local_rank != 0 &&
-        gpu_of_local_rank(&own, local_rank) == ANYN_OK && own != ANYN_GPU(0) &&
-        anyn_warm_up(own) == ANYN_OK)
-        call->device = own;
-    return ANYN_OK;
+    take_turn_with_gpus(local_rank);
+    return call->is_any_gpu ? gpu_of_local_rank(&call->device, local_rank) : ANYN_OK;
 }
 
 static enum exit_status run_command(const struct command *command, struct process *process)
@@ -53,7 +47,7 @@ static enum exit_status run_command(const struct command *command, struct proces
     call.team = &process->team;
     anyn_status status = command == &primes_command && strcmp(call.operands[0], "count") != 0
                              ? refuse_command()
-                             : choose_gpu(command, &call, process->local_rank);
+                             : choose_gpu(&call, process->local_rank);
     return status == ANYN_OK ? command->run(&call) : complain();
 }
 

@@ -24,11 +24,22 @@ uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads)
                : width / SIEVED_PER_NANOSECOND / threads + depth.limit / ROOT_PER_NANOSECOND;
 }
 
+static unsigned turn_with_gpus;
+
+void take_turn_with_gpus(unsigned turn)
+{
+    turn_with_gpus = turn;
+}
+
 /* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
 int device_worth_using(uint64_t on_cpu, uint64_t on_warm_gpu, const anyn_options *options)
 {
-    const int gpu = ANYN_GPU(0);
-    if (on_cpu > COLD_GPU_NANOSECONDS)
+    int gpus = 1;
+    bool is_long = on_cpu > COLD_GPU_NANOSECONDS;
+    if (turn_with_gpus != 0 && (!is_long || anyn_gpu_count(&gpus) != ANYN_OK))
+        return ANYN_CPU;
+    const int gpu = ANYN_GPU((int)(turn_with_gpus % gpus));
+    if (is_long)
         return sieve_warm_up(gpu) == ANYN_OK ? gpu : ANYN_CPU;
     return on_cpu > on_warm_gpu && sieve_is_warm(gpu) && gpu_is_idle(gpu, options->stream)
                ? gpu
