@@ -4,13 +4,14 @@
 Usage: bench/ranks.py BUILD
 """
 
+import ctypes
 import os
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from measure import host_array, print_heading, print_row, run_on_build
+from measure import host_array, print_heading, print_row, run_on_build, seconds
 
 RANK_COUNTS = [n for n in (1, 2, 8) if n <= len(os.sched_getaffinity(0))]
 SIEVE = "primes count 2e10 --method sieve --device cpu"
@@ -34,6 +35,29 @@ def print_scaling(build: Path, label: str, words: str) -> None:
     print_row(label, *(f"{taken * 1e3:,.0f} ({runs[0][0] / taken:.2f}x)" for taken, _ in runs))
 
 
+def print_shares(build: Path) -> None:
+    """What each of many GPUs would have to do, on the one that is here."""
+    library = ctypes.CDLL(str(build / "libanyn.so.0"))
+    found = (ctypes.c_uint64 * 2)()
+
+    def milliseconds(hi: int, share: int, shares: int, method: int) -> str:
+        options = (ctypes.c_uint32 * 22)(1)  # anyn_options, for gpu:0
+        options[10] = method
+        bounds = ctypes.c_uint64(0), ctypes.c_uint64(hi)
+
+        def count() -> None:
+            if library.anyn_primes_count_share(*bounds, share, shares, found, options) != 0:
+                raise SystemExit(f"the count to {hi} failed")
+
+        return f"{seconds(count, rounds=1)[0] * 1e3:,.0f}"
+
+    library.anyn_warm_up(1)
+    parts = [1, 8, 1000]
+    print_heading("One share of a count, on the GPU: ms", "Shares", *(f"{n:,}" for n in parts))
+    print_row("Counting to 1e19", *(milliseconds(10**19, n // 2, n, 2) for n in parts))
+    print_row("Sieving to 1e15", "", "", milliseconds(10**15, 500, 1000, 1))
+
+
 def main(build: Path) -> None:
     title = "Whole commands on ranks of one thread: ms (speed-up)"
     print_heading(title, "Ranks", *map(str, RANK_COUNTS))
@@ -52,8 +76,11 @@ def main(build: Path) -> None:
     for ranks in RANK_COUNTS:
         print_row(f"16 elements a rank, on {ranks}", *on_ranks(ranks, program)[1].split())
     probe = subprocess.run([build / "anyn", "devices", "--device", "gpu"], capture_output=True)
-    for ranks in [1, 2] if probe.returncode == 0 else []:
+    if probe.returncode != 0:
+        return
+    for ranks in [1, 2]:
         print_row(f"4 GiB in GPU memory, on {ranks}", *on_ranks(ranks, program, "gpu")[1].split())
+    print_shares(build)
 
 
 if __name__ == "__main__":
