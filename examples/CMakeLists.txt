@@ -1,6 +1,6 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
 
-foreach(example compare max max_on_gpu min_and_max primes sample_array saxpy sum_of_pairs tour)
+foreach(example compare find max max_on_gpu min_and_max primes sample_array saxpy sum_of_pairs tour)
   add_executable(example_${example} ${example}.c)
   target_link_libraries(example_${example} PRIVATE anyn anyn_settings)
   set_target_properties(example_${example} PROPERTIES OUTPUT_NAME ${example})

@@ -2,8 +2,9 @@
 
 #include "core/dtype.h"
 
-/* A frame is at least one dot thick when the picture is shrunk to this many. */
-enum { SCREEN_SIDE = 1024 };
+/* A frame is one dot thick in a small picture, and still shows in one that is shrunk to a screen.
+ */
+enum { SMALL_SIDE = 128, SCREEN_SIDE = 768 };
 
 static const struct colour best_colour = {255, 0, 0};
 static const struct colour other_colour = {255, 176, 0};
@@ -87,8 +88,8 @@ static void draw_ring(struct canvas *canvas, const anyn_image *sample, const any
 void canvas_mark(struct canvas *canvas, const anyn_image *sample, const anyn_match *matches,
                  uint64_t count)
 {
-    int64_t thickness = 1 + (int64_t)min_u64(canvas->width, canvas->height) / SCREEN_SIDE +
-                        (canvas->width > SCREEN_SIDE / 2);
+    int64_t side = (int64_t)min_u64(canvas->width, canvas->height);
+    int64_t thickness = 1 + (side >= SMALL_SIDE) + side / SCREEN_SIDE;
     for (uint64_t i = 0; i < count; i++)
         draw_ring(canvas, sample, &matches[i], thickness + 1, edge_colour);
     for (uint64_t i = count; i-- != 0;)

@@ -50,9 +50,9 @@ static int leave_open(thandle_t handle)
 
 static anyn_status add_page(struct array_file *file, TIFF *tiff, uint64_t *held_bytes)
 {
-    struct image image = {.is_cmyk =
-                              tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_SEPARATED};
+    struct image image = {0};
     anyn_status status = tiff_read_samples(tiff, file->source.size, &image);
+    image.is_cmyk = tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_SEPARATED;
     if (status == ANYN_OK)
         status = tiff_interpret_samples(tiff, &image);
     if (status == ANYN_OK)

@@ -1,8 +1,6 @@
 /* Built once per instruction set, and with fused multiply-adds, which only lessen the error. */
 #include "find/cpu_fft.h"
 
-typedef uint64_t integers __attribute__((vector_size(VECTOR_BYTES), may_alias));
-
 /* The sizes of a block, and a worker's scratch memory. */
 struct bench {
     size_t points;       /* in a line along a row */

@@ -12,7 +12,7 @@ ISA_TABLE(variants, runs_variant, find_runs);
 
 enum {
     TILE_HEIGHT = 16,
-    BOUNDS_NANOSECONDS = 200, /* for a run */
+    BOUNDS_NANOSECONDS = 250, /* for a run */
     CHECKS = 24,              /* of a run's distances against the cutoff, at most */
     PIXELS_BETWEEN_CHECKS = 256
 };
@@ -32,8 +32,8 @@ static double run_nanoseconds(const struct find_job *job)
 {
     const anyn_image *sample = &job->sample;
     bool is_sad = job->metric == ANYN_SAD;
-    double each = sample->dtype == ANYN_U8 ? (is_sad ? 0.5 : 0.7) : (is_sad ? 2.5 : 1.2);
-    return 60 + each * (double)job->pixels * colours_of(sample);
+    double each = sample->dtype == ANYN_U8 ? (is_sad ? 0.9 : 1) : (is_sad ? 3.2 : 2);
+    return 150 + each * (double)job->pixels * colours_of(sample);
 }
 
 static bool is_worth_bounds(const struct find_job *job)
@@ -41,12 +41,14 @@ static bool is_worth_bounds(const struct find_job *job)
     return !job->map && run_nanoseconds(job) > 2 * BOUNDS_NANOSECONDS;
 }
 
-/* How much the bounds save depends on the pixels: this is for a fair match in a photograph. */
+/* How much the bounds save depends on the pixels. One good match lets them rule out nearly all;
+ * further matches are seldom good, and a block's sum says little about its equal pixels. */
 double distances_nanoseconds(const struct find_job *job)
 {
     double run = run_nanoseconds(job);
+    bool is_one_sad = job->metric == ANYN_SAD && job->capacity == 1;
     if (is_worth_bounds(job))
-        run = 2 * BOUNDS_NANOSECONDS + run / (job->metric == ANYN_SAD ? 32 : 4);
+        run = 2 * BOUNDS_NANOSECONDS + run / (is_one_sad ? 32 : 3);
     return run * (double)divide_up(job->across, RUN) * (double)job->down;
 }
 
@@ -256,6 +258,16 @@ static anyn_status bound_tiles(struct distances *d, struct method exact, uint64_
     return status;
 }
 
+/* A tile is soon over, and there are enough for every thread; but their numbers fit 32 bits. */
+static uint32_t tile_height(const struct crew *crew)
+{
+    enum { MOST_NANOSECONDS = 20000000, TILES_FOR_A_THREAD = 4 };
+    uint64_t runs = divide_up(crew->job->across, RUN) * crew->job->down;
+    uint64_t height = min_u64(1 + (uint64_t)(MOST_NANOSECONDS / run_nanoseconds(crew->job)),
+                              divide_up(runs, TILES_FOR_A_THREAD * crew->threads));
+    return max_u64(min_u64(height, TILE_HEIGHT), divide_up(runs, INT32_MAX));
+}
+
 static anyn_status search(struct distances *d, uint64_t **bounds)
 {
     struct crew *crew = d->crew;
@@ -263,12 +275,7 @@ static anyn_status search(struct distances *d, uint64_t **bounds)
     TRY(planes_make(&d->runs.sample, crew, true));
     TRY(planes_make(&d->runs.image, crew, false));
 
-    /* A tile is soon over, and there are enough for every thread. */
-    const double longest_tile = 2e7;
-    uint64_t runs = divide_up(job->across, RUN) * job->down;
-    uint32_t height =
-        (uint32_t)fmin(1 + longest_tile / run_nanoseconds(job),
-                       (double)min_u64(divide_up(runs, 4 * crew->threads), TILE_HEIGHT));
+    uint32_t height = tile_height(crew);
     struct tiles tiles =
         tiles_of(crew, (struct method){RUN, height, crew->threads, run_nanoseconds(job) * height,
                                        true, rank_tile, d});

@@ -12,6 +12,7 @@
 enum { LANES = VECTOR_BYTES / sizeof(double) };
 
 typedef double reals __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint64_t integers __attribute__((vector_size(VECTOR_BYTES), may_alias));
 
 struct points {
     reals re, im;
@@ -68,6 +69,11 @@ SHARED struct points in_every_lane(const double root[2])
 #define EVEN_PAIRS EVEN_LANES
 #define ODD_PAIRS ODD_LANES
 #endif
+#ifdef __clang__
+#define SHUFFLE __builtin_shufflevector
+#else
+#define SHUFFLE(a, b, lanes) __builtin_shuffle(a, b, (integers){lanes})
+#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Turns a square of LANES vectors over. The strides are in vectors. */
@@ -78,8 +84,8 @@ SHARED void transpose(reals *to, size_t to_stride, const reals *from, size_t fro
     for (size_t i = 0; i < LANES; i += 2) {
         reals a = from[i * from_stride];
         reals b = from[(i + 1) * from_stride];
-        rows[i] = __builtin_shufflevector(a, b, EVEN_LANES);
-        rows[i + 1] = __builtin_shufflevector(a, b, ODD_LANES);
+        rows[i] = SHUFFLE(a, b, EVEN_LANES);
+        rows[i + 1] = SHUFFLE(a, b, ODD_LANES);
     }
 #pragma GCC unroll 2
     for (size_t apart = 2; apart < LANES; apart *= 2) {
@@ -88,8 +94,8 @@ SHARED void transpose(reals *to, size_t to_stride, const reals *from, size_t fro
             if (i & apart)
                 continue;
             reals a = rows[i];
-            rows[i] = __builtin_shufflevector(a, rows[i + apart], EVEN_PAIRS);
-            rows[i + apart] = __builtin_shufflevector(a, rows[i + apart], ODD_PAIRS);
+            rows[i] = SHUFFLE(a, rows[i + apart], EVEN_PAIRS);
+            rows[i + apart] = SHUFFLE(a, rows[i + apart], ODD_PAIRS);
         }
     }
 #pragma GCC unroll 8

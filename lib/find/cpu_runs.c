@@ -77,7 +77,7 @@ static void add_byte_sads(uint64_t distances[VECTOR_BYTES], const struct runs *r
             rows.image += runs->image.stride;
         }
     }
-    groups kept[GROUP];
+    groups kept[GROUP]; /* in memory, so that the totals can stay in registers */
 #pragma GCC unroll 8
     for (size_t k = 0; k < GROUP; k++)
         kept[k] = totals[k];
@@ -185,7 +185,12 @@ SHARED void add_pixels(uint64_t distances[RUN], const struct runs *runs, uint64_
                 row++;
             }
         }
-        struct narrow kept = sums;
+        struct narrow kept; /* whose address is taken, so that the sums can stay in registers */
+#pragma GCC unroll 8
+        for (size_t v = 0; v < VECTORS; v++) {
+            kept.low[v] = sums.low[v];
+            kept.high[v] = sums.high[v];
+        }
         widen(distances, &kept, pixels, kind);
     }
 }
@@ -218,15 +223,30 @@ static void add_distances(uint64_t distances[RUN], const struct runs *runs, uint
 
 /* ---- Blocks -------------------------------------------------------------------------------- */
 
+enum { WORDS = VECTOR_BYTES / sizeof(uint32_t) };
+
+SHARED words magnitudes(words signed_values)
+{
+    words result;
+#pragma omp simd
+    for (size_t i = 0; i < WORDS; i++)
+        result[i] = abs((int32_t)signed_values[i]);
+    return result;
+}
+
 static void sum_gaps(uint32_t gaps[RUN], const int32_t *sums, const struct block *blocks,
                      size_t count, int shift)
 {
-    uint32_t totals[RUN] = {0};
-    for (const struct block *block = blocks; block < blocks + count; block++)
-#pragma omp simd
-        for (size_t lane = 0; lane < RUN; lane++)
-            totals[lane] += (uint32_t)abs(sums[block->offset + lane] - block->sum) >> shift;
-    memcpy(gaps, totals, sizeof totals);
+    words totals[RUN / WORDS] = {0};
+    for (const struct block *block = blocks; block < blocks + count; block++) {
+#pragma GCC unroll 16
+        for (size_t v = 0; v < RUN / WORDS; v++)
+            totals[v] +=
+                magnitudes(((const words *)(sums + block->offset))[v] - block->sum) >> shift;
+    }
+#pragma GCC unroll 16
+    for (size_t v = 0; v < RUN / WORDS; v++)
+        ((words *)gaps)[v] = totals[v];
 }
 
 runs_variant VARIANT;

@@ -62,6 +62,10 @@ def picture_of(x: object, name: str) -> View:
         raise ValueError(f"the {name} is empty: its shape is {view.shape}")
     if view.dtype != "bool" and has_plain_rows(view):
         return view
+    quick_copy = getattr(x, "contiguous", None) or getattr(x, "copy", None)
+    if view.dtype != "bool" and quick_copy and has_plain_rows(copy := view_of(quick_copy())):
+        return copy
+    # This suits any array, and makes every true byte 1.
     _, copy = destination(None, x, view.shape, view.dtype)
     _core.reduce_axes(view, 0, _core.MAX, copy, False, 0, None, 0)  # each line is one element
     return copy

@@ -15,7 +15,7 @@ foreach(module bad_input compare_text damage images shells tables terminal text 
 endforeach()
 
 foreach(module bench compare compare_files compare_picture containers devices examples figures large plan
-    axis histogram primes)
+    find axis histogram primes)
   add_python_test(cli_${module} ${module} cpu)
   add_python_test(cli_${module}_gpu ${module} gpu)
 endforeach()

@@ -26,6 +26,20 @@ def png(width, rows, colour, bits=8, height=None, interlaced=False, **chunks):
     return b"\x89PNG\r\n\x1a\n" + b"".join(png_chunk(k.encode(), v) for k, v in parts.items())
 
 
+def rows_of(content):
+    """Of an RGB PNG with no filters."""
+    width, height, bits, colour = struct.unpack_from(">IIBB", content, 16)
+    assert (bits, colour) == (8, 2)
+    at, data = 8, b""
+    while at < len(content):
+        length, kind = struct.unpack_from(">I4s", content, at)
+        data += content[at + 8 : at + 8 + length] if kind == b"IDAT" else b""
+        at += length + 12
+    data, stride = zlib.decompress(data), 1 + 3 * width
+    assert data[::stride] == bytes(height)
+    return [data[at + 1 : at + stride] for at in range(0, len(data), stride)]
+
+
 def jpeg_segment(marker, content):
     return struct.pack(">BBH", 0xFF, marker, len(content) + 2) + content
 

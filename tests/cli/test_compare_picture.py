@@ -3,30 +3,14 @@
 import math
 import os
 import resource
-import struct
-import zlib
 
 from arrays import in_fortran_order, npy, npy_of_bytes, pack
 from comparing import CompareTest
 from containers import index, safetensors
-from images import png
+from images import png, rows_of
 from program import main
 
 HALO = b"\xff\xb0\0"
-
-
-def rows_of(content):
-    """Of an RGB PNG with no filters."""
-    width, height, bits, colour = struct.unpack_from(">IIBB", content, 16)
-    assert (bits, colour) == (8, 2)
-    at, data = 8, b""
-    while at < len(content):
-        length, kind = struct.unpack_from(">I4s", content, at)
-        data += content[at + 8 : at + 8 + length] if kind == b"IDAT" else b""
-        at += length + 12
-    data, stride = zlib.decompress(data), 1 + 3 * width
-    assert data[::stride] == bytes(height)
-    return [data[at + 1 : at + stride] for at in range(0, len(data), stride)]
 
 
 def red_pixels(rows):

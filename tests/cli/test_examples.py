@@ -42,6 +42,10 @@ class Examples(ProgramTest):
         want = "99.996% match; off by up to 40, in rows 120 to 123\n"
         self.assertEqual(self.run_on_the_device("compare"), want)
 
+    def test_find(self):
+        want = "at (40, 30): ssd 0, 100% equal\nat (500, 300): ssd 100, 99.5% equal\n"
+        self.assertEqual(self.run_on_the_device("find"), want)
+
     def test_primes(self):
         want = "261081 of Euler's numbers are prime, but 38197 of as many in a row\n"
         self.assertEqual(self.run_on_the_device("primes"), want)

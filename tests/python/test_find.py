@@ -66,11 +66,12 @@ def test_alpha():
         lambda x: x.transpose(1, 0, 2),
         lambda x: np.broadcast_to(x[0], x.shape),
         lambda x: x[..., 0] > 100,
+        lambda x: memoryview(x[:, ::2]),
     ],
 )
 def test_any_layout(arrange):
     sample, image = arrange(noise(6, 8, 3)), arrange(noise(30, 40, 3))
-    got = anyn.find_map(sample, image, "sad")
+    got = np.asarray(anyn.find_map(sample, image, "sad"))
     assert got.ndim == min(image.ndim, 2)
     plain = [np.atleast_3d(np.ascontiguousarray(x, np.uint8)) for x in (sample, image)]
     np.testing.assert_array_equal(np.atleast_2d(got), expected_map(*plain, "sad"))
