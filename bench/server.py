@@ -56,14 +56,21 @@ def time_requests(anyn: str, url: str) -> None:
         print_row("The same in a new process", "", f"{process.wall * 1e3:.1f}", "", "")
     load("Count to 10!", url + COUNT, 8)
     with running(*CURL, url + ENDLESS):
-        load("The same beside an endless count", url + COUNT, 1)
+        for device in devices:
+            load(f"On the {device}, beside an endless count", f"{url}{COUNT}&device={device}", 1)
     load("Test a number", url + SMALL, 8)
     load("The same on a new connection each time", url + SMALL, 8, "-H", "Connection: close")
+
+
+def print_memory(when: str, pid: int) -> None:
+    [peak] = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    print(f"{when}, the server's peak memory is {int(peak) / 1024:.0f} MiB")
 
 
 def time_uploads(url: str, pid: int, folder: Path) -> None:
     file = folder / "data.npy"
     np.save(file, np.resize(np.random.default_rng(1).random(1 << 20, np.float32), 250_000_000))
+    print_memory("At the start", pid)
     print_heading("1 GB through /api/stats, to the answer", "Sent as", "MB/s")
     for title, command in [
         ("A form", [*CURL, "-F", f"file=@{file}", f"{url}api/stats"]),
@@ -71,9 +78,7 @@ def time_uploads(url: str, pid: int, folder: Path) -> None:
         ("Copying the file, with no server", ["dd", "bs=128K", f"if={file}", f"of={folder}/copy"]),
     ]:
         print_row(title, f"{1000 / cost(command, 0).wall:,.0f}")
-    status = Path(f"/proc/{pid}/status").read_text()
-    for key, kibibytes in re.findall(r"(VmHWM|RssAnon):\s+(\d+)", status):
-        print(f"The server's {key}: {int(kibibytes) / 1024:.0f} MiB")
+    print_memory("\nAfterwards", pid)
 
 
 def main(build: Path) -> None:
@@ -82,8 +87,8 @@ def main(build: Path) -> None:
     with running(anyn, "serve", "--port", "0") as server, tempfile.TemporaryDirectory() as folder:
         assert server.stdout
         url = server.stdout.readline().split()[2]
-        time_requests(anyn, url)
         time_uploads(url, server.pid, Path(folder))
+        time_requests(anyn, url)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ struct array_record {
     uint32_t text_bytes[TEXTS]; /* the NUL included; 0 for NULL */
 };
 
-/* The whole life of a decoder. It fails only if it cannot give its outcome. */
+/* The whole life of a decoder. It returns only if it cannot give its outcome. */
 anyn_status decoder_main(int pattern_count, char **patterns);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "core/dtype.h"
 #include "cpu/threads.h"
+#include "formats/image/image.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -28,18 +29,18 @@ static anyn_status lower_limit(int resource, uint64_t most)
 static anyn_status confine(const struct decoder_order *order)
 {
     enum { DESCRIPTORS = 16 }; /* libtiff and iconv load their parts */
+    image_limit_bytes(order->most_bytes);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     prctl(PR_SET_DUMPABLE, 0);
     TRY(lower_limit(RLIMIT_NOFILE, DESCRIPTORS));
     TRY(lower_limit(RLIMIT_FSIZE, ELEMENTS_OFFSET + order->most_bytes));
-    TRY(lower_limit(RLIMIT_CPU, order->most_seconds * thread_count() + 1));
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they map terabytes */
     /* A progressive JPEG takes three times its samples, and each thread has a stack and blocks. */
     uint64_t working_bytes = (UINT64_C(64) + 4 * thread_count()) << 20;
     TRY(lower_limit(RLIMIT_DATA, 3 * order->most_bytes + working_bytes));
 #endif
-    return ANYN_OK;
+    return lower_limit(RLIMIT_CPU, order->most_seconds * thread_count() + 1);
 }
 
 static anyn_status check_room(const struct decoding *decoding, uint64_t bytes)
@@ -160,5 +161,6 @@ anyn_status decoder_main(int pattern_count, char **patterns)
     if (outcome.status == ANYN_NO_MEMORY)
         outcome.status = ANYN_OVERFLOW;
     snprintf(outcome.message, sizeof outcome.message, "%s", anyn_message());
-    return source_write(&decoding.output, OUTCOME_OFFSET, &outcome, sizeof outcome);
+    TRY(source_write(&decoding.output, OUTCOME_OFFSET, &outcome, sizeof outcome));
+    _exit(EXIT_SUCCESS); /* the server is waiting, and nothing here needs tidying */
 }

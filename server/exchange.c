@@ -148,7 +148,9 @@ static enum MHD_Result answer(struct exchange *exchange, enum refusal refusal)
 {
     if (refusal != ACCEPTED)
         reply_refuse(&exchange->reply, refusal);
-    uploads_free(&exchange->uploads);
+    /* Freeing a large file takes a while, which a short answer need not wait for. */
+    if (exchange->reply.store.is_open)
+        uploads_free(&exchange->uploads);
     client_expect(exchange->client, exchange->reply.size, exchange->limits);
     return reply_queue(&exchange->reply, exchange->connection);
 }

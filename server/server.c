@@ -16,8 +16,9 @@
 enum {
     TICK_NANOSECONDS = SECOND / 50,
     SECONDS_TO_FINISH = 2, /* after a signal; and as long again to be cancelled and answered */
-    CONNECTION_BYTES = 128 << 10, /* holds a request's headers, and half is read into at once */
-    SURPLUS_CONNECTIONS = 256     /* past the limit, that are told so; any more are just closed */
+    CONNECTION_BYTES = 64 << 10, /* more is cleared for each request, and less slows uploads */
+    STACK_BYTES = 2 << 20,       /* small enough that glibc keeps a good many for new threads */
+    SURPLUS_CONNECTIONS = 256    /* past the limit, that are told so; any more are just closed */
 };
 
 /* A shell has a job in the background ignore Ctrl-C, and that stays so. */
@@ -71,6 +72,7 @@ static struct MHD_Daemon *start_daemon(struct server_settings *settings, int lis
         {MHD_OPTION_CONNECTION_LIMIT, limits->connections + SURPLUS_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, limits->idle_seconds, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES, NULL},
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)note_connection, limits},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_end, NULL},
         {MHD_OPTION_END, 0, NULL},

@@ -20,12 +20,19 @@ anyn_status image_check_claim(const struct image *image, uint64_t fewest_bits, u
     return ANYN_OK;
 }
 
+static uint64_t most_bytes = MAX_HELD_BYTES;
+
+void image_limit_bytes(uint64_t bytes)
+{
+    most_bytes = min_u64(bytes, MAX_HELD_BYTES);
+}
+
 anyn_status image_allocate(struct image *image)
 {
     uint64_t bytes = image->height * image_row_bytes(image);
-    if (bytes > MAX_HELD_BYTES)
-        return FAIL(ANYN_INVALID, "its samples take %" PRIu64 " bytes, past the limit of %" PRIu64,
-                    bytes, MAX_HELD_BYTES);
+    if (bytes > most_bytes)
+        return FAIL(ANYN_OVERFLOW, "its samples take %" PRIu64 " bytes, past the limit of %" PRIu64,
+                    bytes, most_bytes);
     image->samples = calloc(bytes, 1);
     return image->samples ? ANYN_OK : out_of_memory();
 }

@@ -25,6 +25,9 @@ static inline unsigned scale_to_byte(unsigned level, unsigned white)
     return (level * UINT8_MAX + white / 2) / white;
 }
 
+/* For a whole process, before it reads anything. A larger image is then ANYN_OVERFLOW. */
+void image_limit_bytes(uint64_t bytes);
+
 /* Refuses a size past the limit, or one that needs at least `fewest_bits` for every `pixels` of it
  * and so cannot be in `file_bytes`. */
 anyn_status image_check_claim(const struct image *image, uint64_t fewest_bits, uint64_t pixels,

@@ -1,8 +1,13 @@
 /* Every call that failing_driver.c does not define. */
 #include "cuda/driver.h"
 
+#include <unistd.h>
+
+/* A file of this name in the working folder makes it hang instead. */
 static CUresult fail(void)
 {
+    while (access("hang", F_OK) == 0)
+        pause();
     return CUDA_ERROR_ILLEGAL_ADDRESS;
 }
 

@@ -76,6 +76,20 @@ class Access(ServerTest):
         sock.sendall(b"GET / HTTP/1.0\r\n\r\n")
         self.assert_refusal(answer_on(sock), 403, "forbidden", "Host")
 
+    def test_another_address_takes_the_machines_names_and_needs_the_token(self):
+        """This address does not count as loopback, yet only loopback leads to it."""
+        address = "::ffff:127.0.0.1"
+        try:
+            socket.create_server((address, 0), family=socket.AF_INET6, dualstack_ipv6=True).close()
+        except (OSError, ValueError):
+            self.skipTest("there is no IPv6 here")
+        self.assert_fails(self.start("serve", "--listen", address), "needs a token")
+        server = self.serve("--listen", address, env={"ANYN_TOKEN": TOKEN})
+        self.assert_refusal(server.ask(COUNT), 401, "no_token")
+        for host, status in [(socket.gethostname(), 200), ("192.0.2.1", 200), ("other.test", 403)]:
+            answer = server.ask(COUNT, headers=bearing(TOKEN) | {"Host": host})
+            self.assertEqual(answer.status, status, host)
+
     def test_other_sites_are_refused(self):
         server = self.serve()
         origins = ["http://other.test", "null", "http://127.0.0.1:1", f"{server.url}.other.test"]

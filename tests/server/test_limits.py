@@ -177,7 +177,7 @@ class Decoders(ServerTest):
 
         def is_confined(pid):
             with contextlib.suppress(OSError):
-                return re.search(r"open files +16 ", Path(f"/proc/{pid}/limits").read_text())
+                return re.search(r"cpu time +301 ", Path(f"/proc/{pid}/limits").read_text())
 
         def caught():
             sock = self.closing(
@@ -194,6 +194,10 @@ class Decoders(ServerTest):
     def test_one_that_crashes_costs_one_request(self):
         server = self.serve()
         sock, pid = self.held_decoder(server, black_png(30000))
+        limits = Path(f"/proc/{pid}/limits").read_text()
+        self.assertRegex(limits, r"Max open files +16 ")
+        self.assertRegex(limits, r"Max file size +10737\d{5} ")
+        self.assertRegex(limits, r"Max data size +" + ("unlimited" if SANITIZERS else r"32\d{8} "))
         self.assert_works(server)
         os.kill(pid, signal.SIGKILL)
         self.assert_refusal(answer_on(sock), 422, "decoder_failed", "upload", "signal 9")
@@ -225,9 +229,20 @@ class Decoders(ServerTest):
 
 @unittest.skipUnless(FAILING_DRIVER.exists(), "this build has no GPU code")
 class Health(ServerTest):
-    def test_a_failed_gpu_is_reported_and_the_cpu_still_serves(self):
+    def serve_with_bad_gpu(self):
         search = f"{FAILING_DRIVER}:{os.environ.get('LD_LIBRARY_PATH', '')}"
-        server = self.serve("--device", "auto", env={"LD_LIBRARY_PATH": search})
+        return self.serve("--device", "auto", env={"LD_LIBRARY_PATH": search})
+
+    def test_a_gpu_that_hangs_is_reported(self):
+        server = self.serve_with_bad_gpu()
+        self.file(b"", "hang")
+        answer = server.ask("/healthz")
+        self.assertEqual(
+            (answer.status, answer.json["gpus"][0]["error"]), (503, "it does not answer")
+        )
+
+    def test_a_failed_gpu_is_reported_and_the_cpu_still_serves(self):
+        server = self.serve_with_bad_gpu()
         answer = server.ask("/healthz")
         self.assertEqual((answer.status, answer.json["ok"]), (503, False))
         self.assertEqual(answer.json["gpus"][0]["device"], "gpu:0")
