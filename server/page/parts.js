@@ -14,10 +14,15 @@ export function pill(tone, text) {
   return el(`span.pill.${tone}`, text);
 }
 
+/** Its style can shrink it to fit on a line. */
+export function fitted(tag, text) {
+  return el(tag, { style: { "--length": text.length } }, text);
+}
+
 /** Each entry is [label, value, note], or false to leave it out. */
 export function figures(entries) {
   const item = ([label, value, note]) =>
-    el(value.length > 13 ? "div.long" : "div", el("dt", label), el("dd", el("b", value), note && el("span", note)));
+    el(value.length > 13 ? "div.long" : "div", el("dt", label), el("dd", fitted("b", value), note && el("span", note)));
   return el("dl.figures", entries.filter(Boolean).map(item));
 }
 

@@ -65,6 +65,7 @@ export function mount(section, view) {
     result.querySelector(".working")?.remove();
     result.prepend(progress.node);
     result.setAttribute("aria-busy", true);
+    if (result.getBoundingClientRect().top > innerHeight / 2) result.scrollIntoView(); // on a phone
     try {
       const first = (asked) => send(asked, signal, progress.update);
       const { report, milliseconds } = await (view.ask?.(job, first) ?? first(job));
@@ -78,7 +79,6 @@ export function mount(section, view) {
       forms.pointOut(form, error.message);
     }
     result.removeAttribute("aria-busy");
-    if (result.getBoundingClientRect().top > innerHeight / 2) result.scrollIntoView();
   }
 
   const runIfReady = () => form.checkValidity() && run();

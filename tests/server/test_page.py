@@ -91,6 +91,9 @@ class Page(ServerTest):
         self.assertEqual(self.figures()["Max"], f"{2**64 - 1:,}\nat [0]")
         self.assertEqual(self.figures()["Min"], f"{2**53 + 1:,}\nat [1]")
         self.assertEqual(self.figures()["Exact sum"], f"{total:,}")
+        self.assertEqual(
+            self.texts(".ticks span"), ["0", "4.75e+18", "9.5e+18", "1.43e+19", "1.9e+19"]
+        )
         self.assertIn(f"{total:,}".encode(), self.run_command())
         self.click(".choices button:nth-child(2)")
         self.assertEqual(json.loads(self.run_command())["arrays"][0]["sum"], total)

@@ -2,7 +2,6 @@ import { button, el } from "../dom.js";
 import { brief, counted, figure } from "../numbers.js";
 
 const MOST_BARS = 240; // any more would be thinner than a pixel on a phone
-const TICKS = 5;
 
 /** Each is {low, high, count}. Neighbours are joined if there are too many. */
 function barsOf({ edges, counts }) {
@@ -51,7 +50,9 @@ export function histogram(data) {
   }
   scale(false);
 
-  const tick = (_, i) => low * (1 - i / (TICKS - 1)) + high * (i / (TICKS - 1));
+  const tick = (share) => brief((low * (1 - share) + high * share).toExponential(), digits);
+  const ticks = [0, 0.25, 0.5, 0.75, 1].map(tick);
+  const isCrowded = ticks.some((text) => text.length > 8);
   const leave = () => point(-1);
   return el(
     "figure.histogram",
@@ -62,6 +63,6 @@ export function histogram(data) {
       { pointerleave: leave, blur: leave, keydown: step },
       nodes,
     ),
-    el("div.ticks", Array.from({ length: TICKS }, tick).map((value) => el("span", brief(value, digits)))),
+    el("div.ticks", ticks.filter((_, i) => !isCrowded || i % 4 === 0).map((text) => el("span", text))),
   );
 }

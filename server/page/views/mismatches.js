@@ -5,7 +5,7 @@ import { el } from "../dom.js";
 
 function recolour([red, green, blue], isImage) {
   if (red === green) return [red, green, blue, isImage ? 255 : 0];
-  if (green !== 0) return [229, 72, 77, 56];
+  if (green !== 0) return isImage ? [250, 190, 192, 255] : [229, 72, 77, 56];
   const density = (255 - red) / 127; // a darker red stands for more of a dot's elements
   return [229 - 60 * density, 72 - 50 * density, 77 - 40 * density, 255];
 }

@@ -1,6 +1,6 @@
 import { button, el } from "../dom.js";
 import { counted, figure } from "../numbers.js";
-import { pill, table, verdict } from "../parts.js";
+import { fitted, pill, table, verdict } from "../parts.js";
 import { failure } from "../view.js";
 
 const PAGE_WIDTH = 5000n; // of a list, in numbers: from 110 to 670 primes
@@ -54,7 +54,7 @@ function list(first, { job, send }) {
 // ---- The others ----
 
 function answer(number, ...words) {
-  return el("div.answer", el("h2", { style: { "--length": figure(number).length } }, figure(number)), el("p", words));
+  return el("div.answer", fitted("h2", figure(number)), el("p", words));
 }
 
 function count(report, { job }) {
