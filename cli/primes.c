@@ -152,13 +152,14 @@ static anyn_status act(struct action *action, const char *word)
 
 static enum exit_status run(const struct invocation *call)
 {
-    struct action action = {.request = {.device = call->device, .stop = interrupt_catch()},
+    struct action action = {.request = {.device = call->device},
                             .numbers = call->operands + 1,
                             .number_count = call->operand_count - 1,
                             .json = call->json};
     action.request.count_method = chosen.count_method;
     action.request.team = call->team;
     action.request.listener = progress_bar_start(&action.bar);
+    action.request.listener.stop = interrupt_catch();
     anyn_status status = act(&action, call->operands[0]);
     interrupt_obey();
     return status == ANYN_OK ? EXIT_YES : complain();

@@ -16,7 +16,6 @@ struct primes_request {
     int device;
     uint32_t count_method; /* as in anyn_options */
     struct listener listener;
-    const atomic_bool *stop; /* once it is true, the job soon ends as ANYN_CANCELLED; may be NULL */
     struct team *team;       /* for a count; may be NULL */
 };
 
@@ -25,7 +24,7 @@ extern const struct setting count_settings[];
 
 static inline bool is_stopped(const struct primes_request *request)
 {
-    return request->stop && *request->stop;
+    return check_not_stopped(&request->listener) != ANYN_OK;
 }
 
 /* ---- Ranges -------------------------------------------------------------------------------- */

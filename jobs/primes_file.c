@@ -15,20 +15,12 @@ enum {
     MOST_WORKERS = 32
 };
 
-struct testing {
-    const struct primes_request *request;
-    anyn_options options;
-};
-
-static anyn_status test_chunk(void *context, struct chunk chunk, unsigned worker)
+static anyn_status test_chunk(void *options, struct chunk chunk, unsigned worker)
 {
     (void)worker;
-    const struct testing *testing = context;
     anyn_primes found;
-    if (is_stopped(testing->request))
-        return FAIL(ANYN_CANCELLED, "stopped");
     TRY(anyn_primes_test(chunk.data[0], chunk.count, chunk.item->arrays[0]->dtype, NULL, &found,
-                         &testing->options));
+                         options));
     *(_Atomic uint64_t *)chunk.item->owner += found.count;
     return ANYN_OK;
 }
@@ -73,14 +65,14 @@ static anyn_status test_arrays(const struct primes_request *request, struct file
     uint64_t bytes = route_bytes(&route);
     report->device = device_for(request->device, bytes);
 
-    struct testing testing = {request, {.device = report->device, .threads = 1}};
+    anyn_options options = {.device = report->device, .threads = 1};
     struct scanner scanner = {.device = report->device,
                               .listener = request->listener,
                               .progress = {.inputs = 1, .total = bytes}};
     unsigned workers = report->device == ANYN_CPU
                            ? threads_for(bytes / BYTES_WORTH_A_WORKER + 1, MOST_WORKERS)
                            : scan_workers(&scanner, &route);
-    anyn_status status = scan(&scanner, &route, workers, test_chunk, &testing);
+    anyn_status status = scan(&scanner, &route, workers, test_chunk, &options);
     scanner_free(&scanner);
     return status == ANYN_OK ? array_file_finish(&report->file) : status;
 }

@@ -56,7 +56,7 @@ struct endpoint {
 extern const struct endpoint *const endpoints[];
 
 extern const struct endpoint stats_endpoint, compare_endpoint, find_endpoint, count_endpoint,
-    list_endpoint, test_endpoint, test_file_endpoint, plan_endpoint, devices_endpoint;
+    nth_endpoint, list_endpoint, test_endpoint, test_file_endpoint, plan_endpoint, devices_endpoint;
 
 static inline size_t operand_count(const struct call *call, int operand)
 {

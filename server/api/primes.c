@@ -9,7 +9,6 @@ static struct primes_request request_for(const struct call *call)
     struct primes_request request = *(const struct primes_request *)call->request;
     request.device = call->device;
     request.listener = call->listener;
-    request.stop = call->listener.stop;
     return request;
 }
 
@@ -49,6 +48,30 @@ const struct endpoint count_endpoint = {
     .groups = {{count_settings}},
     .request_bytes = sizeof(struct primes_request),
     .run = count,
+};
+
+static anyn_status nth(const struct call *call)
+{
+    struct primes_request request = request_for(call);
+    uint64_t prime;
+    anyn_primes found;
+    TRY(primes_nth(&request, operand_value(call, 0), &prime, &found));
+    if (call->format == AS_JSON)
+        answer_json(call, primes_nth_json(prime, found));
+    else
+        fprintf(call->reply->out, "%" PRIu64 "\n", prime);
+    return ANYN_OK;
+}
+
+const struct endpoint nth_endpoint = {
+    .path = "/api/primes/nth",
+    .summary = "The n-th prime",
+    .example = "'URL?n=1e6'",
+    .schema = "NthPrime",
+    .operands = {{"n", "from 1, which gives 2"}},
+    .groups = {{count_settings}},
+    .request_bytes = sizeof(struct primes_request),
+    .run = nth,
 };
 
 /* Primes near x are ln x apart and have log10 x digits, so a list takes 0.43 bytes for each number

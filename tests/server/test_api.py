@@ -113,6 +113,7 @@ class Api(ServerTest):
             "primes count 2^32+1 2^32+1e6 --method sieve",
             "primes list 2^64-200 2^64-1",
             "primes list 1e6",
+            "primes nth 1e7 --method combinatorial",
             "primes list 24 28",
             "primes test 4033 2^61-1",
             "primes test --file keys.bin --dtype u64",
@@ -190,7 +191,7 @@ class Api(ServerTest):
 
     def test_the_documents_curl_lines_work(self):
         lines = re.findall(r'"    (curl [^"]+)"', json.dumps(self.document))
-        self.assertEqual(len(lines), 9)
+        self.assertEqual(len(lines), 10)
         for line in lines:
             words = [*shlex.split(line), "--silent", "--fail", "--noproxy", "*"]
             self.assertTrue(json.loads(subprocess.check_output(words, cwd=self.folder)))

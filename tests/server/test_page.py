@@ -171,6 +171,8 @@ class Page(ServerTest):
         self.click("[value=test]")
         self.assertEqual(self.example(), "4 of 6 prime")
         self.assertEqual(self.rows()[2], ["not prime", "2^32+1", "4,294,967,297"])
+        self.click("[value=nth]")
+        self.assertEqual(self.example(), "22,801,763,489")
 
     def test_a_long_count_shows_progress_and_can_be_cancelled(self):
         self.visit("primes")

@@ -6,7 +6,8 @@ import { failure } from "../view.js";
 const PAGE_WIDTH = 5000n; // of a list, in numbers: from 110 to 670 primes
 
 const EXAMPLES = {
-  count: { hi: "10!" },
+  count: { hi: "1e12" },
+  nth: { rank: "1e9" },
   list: { lo: "2^64-2000", hi: "2^64-1" },
   test: { n: "4033 2^31-1 2^32+1 2^61-1 1e18+9 2^64-59" },
 };
@@ -62,6 +63,10 @@ function count(report, { job }) {
   return answer(report.count, report.count === "1" ? "prime" : "primes", " from ", el("code", lo), " to ", el("code", hi));
 }
 
+function nth(report) {
+  return answer(report.prime, `is prime number ${figure(report.count)}`);
+}
+
 function test(report, { job }) {
   const rows = report.numbers.map((number, i) => [job.operands[i][1], number, report.is_prime[i] === "1"]);
   const columns = [
@@ -77,7 +82,10 @@ export default {
   verb: "Run",
   promise: "The answer will appear here. A long job shows its progress, and can be cancelled.",
   example: ({ elements: { job } }) => ({ job: job.value, ...EXAMPLES[job.value] }),
-  job: (job, form) => withOperands(job, form.elements.job.value, job.operands),
+  job(job, form) {
+    const word = form.elements.job.value;
+    return withOperands(job, word, word === "nth" ? [["n", job.operands[0][1]]] : job.operands);
+  },
   ask: async (job, send) => (job.words[1] === "list" ? listPage(job, await rangeOf(job, send), send) : send(job)),
-  render: (report, context) => ({ count, list, test })[context.job.words[1]](report, context),
+  render: (report, context) => ({ count, list, test, nth })[context.job.words[1]](report, context),
 };
