@@ -124,6 +124,8 @@ static enum refusal run_job(void *context, struct listener listener)
     uploads_begin_run(&exchange->uploads, listener, endpoint->weigh, call.request);
     enum refusal refusal = uploads_end_run(&exchange->uploads, endpoint->run(&call));
     reply->nanoseconds = nanoseconds() - start;
+    if (refusal == GPU_FAILED && call.device == ANYN_AUTO)
+        health_watch(ANYN_GPU(0));
     ADMIT(reply_end(reply));
     return refusal;
 }
