@@ -155,6 +155,19 @@ static anyn_status measure_type(const struct bench *bench, struct bench_report *
     return ANYN_OK;
 }
 
+static anyn_status measure_prime_count(struct bench_report *report)
+{
+    anyn_primes found;
+    report->prime_count_seconds = INFINITY;
+    for (int run = 0; run < RUNS; run++) {
+        int64_t start = nanoseconds();
+        TRY(anyn_primes_count(0, 1000000000000, &found, &(anyn_options){.device = report->device}));
+        report->prime_count_seconds =
+            fmin(report->prime_count_seconds, (double)(nanoseconds() - start) / 1e9);
+    }
+    return ANYN_OK;
+}
+
 static anyn_status measure_all(struct bench *bench, struct bench_report *report)
 {
     TRY(anyn_alloc((void **)&bench->array, bench->bytes, bench->device));
@@ -164,7 +177,7 @@ static anyn_status measure_all(struct bench *bench, struct bench_report *report)
     }
     for (int type = 0; type < BENCH_TYPES; type++)
         TRY(measure_type(bench, report, type));
-    return ANYN_OK;
+    return measure_prime_count(report);
 }
 
 static uint64_t cpu_cache_bytes(void)

@@ -28,6 +28,7 @@ struct bench_report {
         double speeds[BENCH_TYPES]; /* bytes read and written a second; 0 if it lacks the type */
     } rows[MAX_BENCH_ROWS];
     int row_count;
+    double prime_count_seconds; /* to 1e12. It is arithmetic, so the ceiling is no measure of it */
 };
 
 anyn_status bench_run(struct bench_request request, struct bench_report *report);

@@ -29,7 +29,8 @@ void bench_write_text(FILE *out, const struct bench_report *report)
                 (void)fprintf(out, "%7.1f%%", 100 * row->speeds[type] / report->ceiling);
         }
     }
-    (void)fputc('\n', out);
+    (void)fprintf(out, "\n  primes    counted to 1e12 in %.2f ms\n",
+                  1e3 * report->prime_count_seconds);
 }
 
 json_object *bench_json(const struct bench_report *report)
@@ -55,5 +56,6 @@ json_object *bench_json(const struct bench_report *report)
     json_set(object, "cached", json_flag(report->is_cached));
     json_set(object, "ceiling", json_float(round(report->ceiling)));
     json_set(object, "results", results);
+    json_set(object, "prime_count_seconds", json_float(report->prime_count_seconds));
     return object;
 }

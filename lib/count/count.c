@@ -50,12 +50,12 @@ static uint64_t leaves_nanoseconds(uint64_t x)
 static anyn_status add_count_to(anyn_primes *found, uint64_t x, struct share share,
                                 const anyn_options *options)
 {
-    enum { WARM_GPU_NANOSECONDS = 200000 };
+    enum { WARM_GPU_NANOSECONDS = 200000, NANOSECONDS_WORTH_A_THREAD = 500000 };
     if (x < FIRST_PLANNED)
         return sieve_share(found, (struct stretch){0, x}, share, options);
     int device = options->device;
-    uint64_t on_cpu =
-        leaves_nanoseconds(x) / share.count / threads_for(MAX_THREADS, options->threads);
+    uint64_t on_cpu = leaves_nanoseconds(x) / share.count;
+    on_cpu /= threads_for(on_cpu / NANOSECONDS_WORTH_A_THREAD + 1, options->threads);
     if (device == ANYN_AUTO)
         device = device_worth_using(on_cpu, WARM_GPU_NANOSECONDS, options);
     /* Other shares may be on other devices, and all must have the same leaves. */
@@ -85,7 +85,8 @@ static anyn_status subtract_counts(anyn_primes *found, struct stretch range, str
 }
 
 /* Both methods gain about as much from threads or a GPU, so one thread's times decide, and every
- * share decides alike. But a GPU sieves so much before its leaves' launches would be over. */
+ * share decides alike. But a GPU can sieve this much in the time that it takes to launch the other
+ * method's kernels. */
 static bool is_sieved(struct stretch range, struct share share, const anyn_options *options)
 {
     enum { GPU_SIEVES_FIRST = 2000000000 };

@@ -73,7 +73,7 @@ SHARED void strike(struct segment *segment, uint32_t p, bool keeps_count)
     uint32_t firsts[SPOKES];
     uint32_t hits = 0;
     for (uint32_t spoke = 0; spoke < SPOKES; spoke++)
-        firsts[spoke] = first_strike(p, phase, spoke, SPOKES);
+        firsts[spoke] = first_strike(p, phase, number_of_spoke(spoke), SPOKES);
     size_t turn = 0;
     for (; turn + p <= size; turn += p) {
 #pragma GCC unroll 8
@@ -232,11 +232,11 @@ static inline uint64_t sum_hard(const struct stage *stage, uint32_t number, stru
     for (uint64_t word = task.first_word; word < task.end_word; word += segment->words) {
         start_segment(segment, tables->pattern, word,
                       min_u64(task.end_word - word, CPU_SEGMENT_WORDS));
+        struct edge low = edge_of(word);
+        struct edge high = edge_of(word + segment->words);
         uint32_t end = hard_primes_end(tables, word);
         for (uint32_t index = SMALL_PRIMES; index < end; index++) {
-            struct leaves leaves =
-                leaves_in(tables, stage->piece.of_primes, index, word * WORD_NUMBERS,
-                          (word + segment->words) * WORD_NUMBERS);
+            struct leaves leaves = leaves_in(tables, stage->piece.of_primes, index, low, high);
             struct found found = visit_segment(tables, segment, leaves, index);
             sum += found.sum + book_segment(tables, ledgers, index, leaves.beyond,
                                             (struct ledger){segment->survivors, found.signs});

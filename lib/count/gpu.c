@@ -11,8 +11,6 @@ extern const char count_fatbin[];
 enum step { WINDOWS, PRIMES, FACTORS, ORDINARY, EASY, HARD, JOIN, CLOSE, STEPS };
 
 enum {
-    /* Each launch has this many times the tasks that can run at once, which hides its last ones. */
-    HARD_WAVES = 4,
     /* Progress is reported after a launch that has about this long to run. */
     SEGMENTS_PER_MULTIPROCESSOR = 128,
     EASY_LEAVES_PER_MULTIPROCESSOR = 1 << 27
@@ -139,10 +137,14 @@ static anyn_status sum_pairs(struct pass *pass, struct stretch stretch, double s
     return ANYN_OK;
 }
 
-/* The most in a launch. The bands' last tasks come on top of those that are asked for. */
+/* The most in a launch. More waves of them hide the last ones better, but have more ledgers, and a
+ * small count should fit the memory that is kept between calls. */
 static uint32_t hard_tasks(const struct pass *pass)
 {
-    return pass->multiprocessors * HARD_BLOCKS_RESIDENT * HARD_WAVES;
+    enum { FEWEST_WAVES = 2, MOST_WAVES = 8, CUBE_ROOT_PER_WAVE = 100000 };
+    uint32_t waves = pass->memory.tables.plan.cube_root / CUBE_ROOT_PER_WAVE;
+    return pass->multiprocessors * HARD_BLOCKS_RESIDENT *
+           min_u64(max_u64(waves, FEWEST_WAVES), MOST_WAVES);
 }
 
 static anyn_status sum_hard(struct pass *pass, struct piece piece, double span)
@@ -152,14 +154,15 @@ static anyn_status sum_hard(struct pass *pass, struct piece piece, double span)
                                        .word = 40,
                                        .visit = 150,
                                        .recount = 600,
-                                       .leaf = 5,
-                                       .shortest_task = 1e5,
+                                       .leaf = 3,
+                                       .shortest_task = 6e4,
                                        .longest_task = 1e7};
     struct hard_launch *hard = &pass->hard;
     uint32_t mixed = hard->ledger_count - SMALL_PRIMES;
     hard->memory = pass->memory;
     hard->piece = piece;
     hard->parts = hard->memory.tables.plan.share.count == 1 ? 1 : PARTS_OF_TAIL;
+    /* Rounding makes more tasks than are asked for. */
     make_schedule(&hard->schedule, &hard->memory.tables.plan, piece, &costs,
                   hard_tasks(pass) * 3 / 4);
     uint32_t tasks = hard->schedule.tasks;

@@ -107,7 +107,8 @@ extern "C" __global__ void __launch_bounds__(COUNT_THREADS)
                                            blockIdx.x % launch.groups.parts));
 }
 
-extern "C" __global__ void __launch_bounds__(HARD_THREADS, HARD_BLOCKS_RESIDENT)
+/* The bound shares out the registers, in a way that cards which hold fewer blocks accept too. */
+extern "C" __global__ void __launch_bounds__((HARD_THREADS * HARD_BLOCKS_RESIDENT))
     count_hard(const struct hard_launch launch)
 {
     assume_block(HARD_THREADS);

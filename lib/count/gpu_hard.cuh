@@ -1,142 +1,34 @@
 /* A warp takes a task of hard leaves, a segment at a time, and never waits for another warp.
  *
- * Its lanes first look after a prime each, and find their phases and leaves. Then they all serve
- * one prime after another: they share its leaves, and strike its multiples in 32 stripes. */
-#include "count/kernel.h"
-#include "cuda/scan.cuh"
+ * Its lanes first look after a prime each, and find their phases and leaves. Then they go through
+ * those primes in order, and share each one's leaves and marks. */
+#include "count/gpu_segment.cuh"
 
-enum {
-    /* Four words have a count, in a byte, and each lane sums eight counts. */
-    SEGMENT_FOURS = GPU_SEGMENT_WORDS / 4 + 1,
-    /* A smaller prime's marks would queue for the same few counts. */
-    FIRST_COUNTED_PRIME = 256
-};
-
-static __shared__ __align__(16) uint32_t survivors[4 * SEGMENT_FOURS];
-static __shared__ __align__(8) uint8_t four_counts[SEGMENT_FOURS];
-/* Before each word, or only before each lane's 32. */
-static __shared__ __align__(8) uint16_t ranks_before[4 * SEGMENT_FOURS];
-
-/* Zeros follow its words, to the end of a round of fours. */
-struct hard_segment {
-    uint64_t first_word;
-    uint32_t words;
-};
-
-DEVICE uint32_t fours_in(struct hard_segment segment)
+DEVICE int32_t leaf_value(struct hard_segment segment, const struct leaves *leaves, uint32_t m,
+                          bool is_dense)
 {
-    return (segment.words / (4 * WARP_THREADS) + 1) * WARP_THREADS;
-}
-
-DEVICE uint32_t count_fours(struct hard_segment segment)
-{
-    uint32_t total = 0;
-    __syncwarp();
-    for (uint32_t i = this_lane(); i < fours_in(segment); i += WARP_THREADS) {
-        uint4 four = ((const uint4 *)survivors)[i];
-        uint32_t count = __popc(four.x) + __popc(four.y) + __popc(four.z) + __popc(four.w);
-        four_counts[i] = (uint8_t)count;
-        total += count;
-    }
-    __syncwarp();
-    return anyn_warp_sum(total);
-}
-
-/* This and `strike` return the number of survivors. */
-DEVICE uint32_t lay_pattern(struct hard_segment segment, const struct rank *pattern)
-{
-    uint32_t phase = phase_of(segment.first_word, PATTERN_WORDS);
-    for (uint32_t word = this_lane(); word < 4 * fours_in(segment); word += WARP_THREADS)
-        survivors[word] = word < segment.words ? pattern[(phase + word) % PATTERN_WORDS].bits : 0;
-    return count_fours(segment);
-}
-
-DEVICE uint32_t strike(struct hard_segment segment, uint32_t p, uint32_t phase, uint32_t count)
-{
-    uint32_t bit = first_strike(p, phase, this_lane(), STRIPES);
-    uint32_t mask = mask_without(bit);
-    if (p < FIRST_COUNTED_PRIME) {
-        for (uint32_t word = bit / 32; word < segment.words; word += p)
-            atomicAnd(&survivors[word], mask);
-        return count_fours(segment);
-    }
-    uint32_t lap = 0;
-    do {
-        uint32_t word = lap + bit / 32;
-        bool hit = word < segment.words && (atomicAnd(&survivors[word], mask) & ~mask) != 0;
-        if (hit)
-            atomicSub((uint32_t *)four_counts + word / 16, 1U << word / 4 % 4 * 8);
-        count -= __popc(__ballot_sync(ALL_LANES, hit));
-    } while ((lap += p) < segment.words);
-    __syncwarp();
-    return count;
-}
-
-DEVICE void rank_words(struct hard_segment segment)
-{
-    uint32_t earlier = 0;
-    for (uint32_t i = this_lane(); i < fours_in(segment); i += WARP_THREADS) {
-        uint4 four = ((const uint4 *)survivors)[i];
-        uint32_t end = earlier + warp_running_sum(four_counts[i]);
-        uint32_t first = end - four_counts[i];
-        uint32_t second = first + __popc(four.x);
-        uint32_t third = second + __popc(four.y);
-        ((uint2 *)ranks_before)[i] =
-            make_uint2(first | second << 16, third | (third + __popc(four.z)) << 16);
-        earlier = __shfl_sync(ALL_LANES, end, WARP_THREADS - 1);
-    }
-    __syncwarp();
-}
-
-DEVICE uint32_t sum_of_bytes(uint64_t bytes)
-{
-    return __vsadu4((uint32_t)bytes, 0) + __vsadu4((uint32_t)(bytes >> 32), 0);
-}
-
-/* Counts past the segment's zeros are stale, but no leaf comes after them. */
-DEVICE void rank_lanes(void)
-{
-    uint32_t mine = sum_of_bytes(((const uint64_t *)four_counts)[this_lane()]);
-    ranks_before[this_lane()] = (uint16_t)(warp_running_sum(mine) - mine);
-    __syncwarp();
-}
-
-DEVICE uint32_t survivors_before(uint32_t bit, bool is_dense)
-{
-    if (is_dense)
-        return ranks_before[bit / 32] + bits_before(survivors[bit / 32], bit);
-    uint64_t counts = ((const uint64_t *)four_counts)[bit / 1024];
-    uint4 four = ((const uint4 *)survivors)[bit / 128];
-    uint32_t words[4] = {four.x, four.y, four.z, four.w};
-    uint32_t count = ranks_before[bit / 1024] + sum_of_bytes(counts << 8 << (~bit / 128 % 8 * 8));
-#pragma unroll
-    for (int i = 0; i < 4; i++) /* a shift by 32 or more leaves nothing */
-        count += __popc(__funnelshift_lc(0, words[i], max(32 * (i + 1) - (int)(bit % 128), 0)));
-    return count;
+    uint32_t offset = offset_of(leaves, start_of(segment.first_word), m);
+    return (int32_t)survivors_before(segment, near_bit_after(offset), is_dense);
 }
 
 /* Adds this lane's leaves to `sum`, and returns the signs of all. */
-DEVICE int32_t sum_leaves(int64_t *sum, const struct tables *tables, const struct leaves *leaves,
-                          struct estimate start, uint32_t index, bool is_dense)
+DEVICE int32_t sum_leaves(int64_t *sum, const struct tables *tables, struct hard_segment segment,
+                          const struct leaves *leaves, uint32_t index, bool is_dense)
 {
+    uint32_t first = leaves->first + this_lane();
     if (leaves->of_primes) {
-#pragma unroll 4
-        for (uint32_t i = leaves->first + this_lane(); i < leaves->end; i += WARP_THREADS) {
-            uint32_t offset = offset_of(leaves, start, __ldg(&tables->primes[i]));
-            *sum += survivors_before(near_bit_after(offset), is_dense);
-        }
+#pragma unroll 2
+        for (uint32_t i = first; i < leaves->end; i += WARP_THREADS)
+            *sum += (uint32_t)leaf_value(segment, leaves, __ldg(&tables->primes[i]), is_dense);
         return (int32_t)(leaves->end - leaves->first);
     }
     int32_t signs = 0;
-    /* A lane keeps to one spoke. */
-    uint32_t m = number_of(leaves->first + this_lane());
-#pragma unroll 4
-    for (uint32_t i = leaves->first + this_lane(); i < leaves->end; i += WARP_THREADS) {
+    uint32_t m = number_of(first); /* a lane keeps to one spoke */
+#pragma unroll 2
+    for (uint32_t i = first; i < leaves->end; i += WARP_THREADS, m += WORD_NUMBERS) {
         int32_t sign = sign_at(tables->factors, i, index);
-        uint32_t offset = offset_of(leaves, start, m);
-        *sum += (int64_t)sign * (int32_t)survivors_before(near_bit_after(offset), is_dense);
+        *sum += (int64_t)sign * leaf_value(segment, leaves, m, is_dense);
         signs += sign;
-        m += WORD_NUMBERS;
     }
     return anyn_warp_sum(signs);
 }
@@ -153,67 +45,102 @@ DEVICE struct leaves leaves_of_lane(const struct leaves *mine, uint32_t lane)
     return leaves;
 }
 
-DEVICE int32_t visit_segment(int64_t *sum, const struct hard_launch *launch,
-                             struct hard_segment segment, struct leaves leaves, uint32_t index)
+DEVICE int32_t visit_segment(int64_t *sum, const struct tables *tables, struct hard_segment segment,
+                             struct leaves leaves, uint32_t index)
 {
-    const struct tables *tables = &launch->memory.tables;
-    struct estimate start = start_of(segment.first_word);
     int32_t signs;
-    if (leaves.end - leaves.first >= fours_in(segment)) {
+    if (__any_sync(ALL_LANES, leaves.end - leaves.first >= fours_in(segment))) {
         rank_words(segment);
-        signs = sum_leaves(sum, tables, &leaves, start, index, true);
+        signs = sum_leaves(sum, tables, segment, &leaves, index, true);
     } else {
-        rank_lanes();
-        signs = sum_leaves(sum, tables, &leaves, start, index, false);
+        rank_lanes(segment);
+        signs = sum_leaves(sum, tables, segment, &leaves, index, false);
     }
     __syncwarp();
     return signs;
 }
 
-DEVICE uint64_t sum_segment(const struct hard_launch *launch, struct hard_segment segment,
-                            struct ledger *ledgers, uint32_t end)
+/* Large primes have few marks each, so it pays to strike for a run of them at once. But each hit
+ * must go to its least prime. That is sure if no survivor is a multiple of two: if the segment is
+ * below their cubes, and holds no product of two. Returns the shortest run that pays. */
+DEVICE uint32_t shortest_run(struct hard_segment segment, uint32_t p)
+{
+    uint64_t square = p * p;
+    uint64_t start = segment.first_word * WORD_NUMBERS;
+    uint64_t end = start + segment.words * WORD_NUMBERS;
+    bool are_apart = __all_sync(ALL_LANES, square >= end) ||
+                     __all_sync(ALL_LANES, square < start && square * p >= end);
+    float marks = __fdividef((float)(32 * segment.words), (float)__shfl_sync(ALL_LANES, p, 0));
+    /* A step of the walks costs about what a prime's stripes do. */
+    return are_apart ? 2 + (uint32_t)marks : UINT32_MAX;
+}
+
+/* For the `lanes` primes from index `first`. `*count` follows the segment's survivors. */
+DEVICE uint64_t sum_primes(const struct hard_launch *launch, struct hard_segment segment,
+                           struct ledger *ledgers, uint32_t first, uint32_t lanes, uint32_t *count,
+                           struct edge low, struct edge high)
 {
     const struct tables *tables = &launch->memory.tables;
-    uint32_t count = lay_pattern(segment, tables->pattern);
+    uint32_t index = first + min(this_lane(), lanes - 1);
+    uint32_t p = tables->primes[index];
+    uint32_t phase = phase_of(4 * segment.first_word, p);
+    /* The shuffle keeps this in a register. */
+    uint32_t stripe = __shfl_sync(ALL_LANES, number_of(this_lane()), this_lane());
+    struct leaves leaves = leaves_in(tables, launch->piece.of_primes, index, low, high);
+    uint32_t busy = __ballot_sync(ALL_LANES, leaves.first < leaves.end);
+    uint32_t shortest = shortest_run(segment, p);
+    struct ledger mine = {0, 0};
     int64_t sum = 0;
-    for (uint32_t first = SMALL_PRIMES; first < end; first += WARP_THREADS) {
-        uint32_t index = min(first + this_lane(), end - 1);
-        uint32_t p = tables->primes[index];
-        uint32_t phase = phase_of(4 * segment.first_word, p);
-        struct leaves leaves =
-            leaves_in(tables, launch->piece.of_primes, index, segment.first_word * WORD_NUMBERS,
-                      (segment.first_word + segment.words) * WORD_NUMBERS);
-        uint32_t busy = __ballot_sync(ALL_LANES, leaves.first < leaves.end);
-        struct ledger mine = {0, 0};
-        uint32_t lanes = min(end - first, WARP_THREADS);
-        for (uint32_t lane = 0; lane < lanes; lane++) {
-            if (busy >> lane & 1) {
-                int32_t signs = visit_segment(&sum, launch, segment, leaves_of_lane(&leaves, lane),
-                                              first + lane);
-                mine.signs = lane == this_lane() ? signs : mine.signs;
-            }
-            mine.survivors = lane == this_lane() ? count : mine.survivors;
-            count = strike(segment, __shfl_sync(ALL_LANES, p, lane),
-                           __shfl_sync(ALL_LANES, phase, lane), count);
+    for (uint32_t lane = 0; lane < lanes;) {
+        if (busy >> lane & 1) {
+            int32_t signs =
+                visit_segment(&sum, tables, segment, leaves_of_lane(&leaves, lane), first + lane);
+            mine.signs = lane == this_lane() ? signs : mine.signs;
         }
-        if (this_lane() < lanes)
-            sum += book_segment(tables, ledgers, index, leaves.beyond, mine);
+        /* The run ends at the next prime that has leaves. */
+        uint32_t end = min(lanes, lane + 1 + __clz((int)__brev(busy >> lane >> 1)));
+        if (__any_sync(ALL_LANES, end - lane >= shortest)) {
+            bool takes_part = this_lane() - lane < end - lane;
+            uint32_t hits = strike_walks(segment, p, phase, takes_part);
+            uint32_t earlier = warp_running_sum(hits) - hits;
+            mine.survivors = takes_part ? *count - earlier : mine.survivors;
+            *count -= anyn_warp_sum(hits);
+            lane = end;
+        }
+        for (; lane < end; lane++) {
+            uint32_t striker = __shfl_sync(ALL_LANES, p, lane);
+            uint32_t bit =
+                first_strike(striker, __shfl_sync(ALL_LANES, phase, lane), stripe, STRIPES);
+            mine.survivors = lane == this_lane() ? *count : mine.survivors;
+            *count = strike_stripes(segment, striker, bit, *count);
+        }
     }
-    return sum;
+    return sum +
+           (this_lane() < lanes ? book_segment(tables, ledgers, index, leaves.beyond, mine) : 0);
 }
 
 DEVICE uint64_t sum_task(const struct hard_launch *launch, uint32_t number)
 {
+    __shared__ struct segment_memory memory;
+    /* The shuffle keeps the compiler from working the address out anew for every mark. */
+    uint32_t address = __shfl_sync(ALL_LANES, (uint32_t)__cvta_generic_to_shared(&memory), 0);
     struct task task = task_of(&launch->schedule, launch->first_task + number);
     struct ledger *ledgers = launch->ledgers + (size_t)number * launch->ledger_count;
-    uint32_t end = hard_primes_end(&launch->memory.tables, task.first_word);
+    uint32_t end =
+        __shfl_sync(ALL_LANES, hard_primes_end(&launch->memory.tables, task.first_word), 0);
     uint64_t sum = 0;
     for (uint32_t i = SMALL_PRIMES + this_lane(); i < launch->ledger_count; i += WARP_THREADS)
         ledgers[i].survivors = ledgers[i].signs = 0;
     for (uint64_t word = task.first_word; word < task.end_word; word += GPU_SEGMENT_WORDS) {
-        struct hard_segment segment = {word,
+        struct hard_segment segment = {(struct segment_memory *)__cvta_shared_to_generic(address),
+                                       word,
                                        (uint32_t)min_u64(task.end_word - word, GPU_SEGMENT_WORDS)};
-        sum += sum_segment(launch, segment, ledgers, end);
+        struct edge low = edge_of(word);
+        struct edge high = edge_of(word + segment.words);
+        uint32_t count = lay_pattern(segment, launch->memory.tables.pattern);
+        for (uint32_t first = SMALL_PRIMES; first < end; first += WARP_THREADS)
+            sum += sum_primes(launch, segment, ledgers, first, min(end - first, WARP_THREADS),
+                              &count, low, high);
     }
     return sum;
 }

@@ -28,17 +28,38 @@ SHARED uint32_t hard_primes_end(const struct tables *tables, uint64_t word)
     return primes_to(tables, max_u64(min_u64(last, tables->plan.fourth_root), LAST_SMALL_PRIME));
 }
 
-/* Those from number `start` and below `end`. */
+/* The number at which a word starts, to divide by. */
+struct edge {
+    uint64_t number;
+    double inverse;
+};
+
+SHARED struct edge edge_of(uint64_t word)
+{
+    uint64_t number = word * WORD_NUMBERS;
+    struct edge edge = {number, 1 / (double)(int64_t)max_u64(number, 1)};
+    return edge;
+}
+
+/* The largest of a stem's factors that has its leaf at the edge or beyond. */
+SHARED uint32_t factor_at(struct stem stem, struct edge edge)
+{
+    double quotient = (double)(int64_t)stem.numerator * edge.inverse + 0.5;
+    uint32_t m = quotient < stem.most ? (uint32_t)quotient : stem.most;
+    return m - (m * edge.number > stem.numerator);
+}
+
+/* Those from one edge, and before another. */
 SHARED struct leaves leaves_in(const struct tables *tables, struct share of_primes, uint32_t index,
-                               uint64_t start, uint64_t end)
+                               struct edge start, struct edge end)
 {
     struct leaves leaves = {0, 0, true, 0, {0, 0}, 0};
     struct stem stem = tables->stems[index];
     uint32_t p = tables->primes[index];
-    uint32_t top = min_u64(stem.most, stem.numerator / max_u64(start, 1));
-    if (top <= stem.above || index % of_primes.count != of_primes.number)
+    uint32_t top = factor_at(stem, start);
+    if (top <= stem.above || (of_primes.count != 1 && index % of_primes.count != of_primes.number))
         return leaves;
-    uint32_t above = min_u64(max_u64(stem.above, stem.numerator / end), top);
+    uint32_t above = max_u64(stem.above, factor_at(stem, end));
     leaves.of_primes = top < p * p || p > tables->plan.last_mixed;
     if (leaves.of_primes) {
         leaves.first = primes_to(tables, min_u64(above, tables->plan.y));
@@ -48,7 +69,7 @@ SHARED struct leaves leaves_in(const struct tables *tables, struct share of_prim
         leaves.first = bit_after(above);
         leaves.end = bit_after(top);
     }
-    uint64_t rest = stem.numerator - start * top;
+    uint64_t rest = stem.numerator - start.number * top;
     leaves.top = top;
     leaves.rest.low = (uint32_t)rest;
     leaves.rest.value = (float)(int64_t)rest;
@@ -71,11 +92,11 @@ SHARED uint32_t offset_of(const struct leaves *leaves, struct estimate start, ui
     return offset - ((leaves->rest.low + start.low * steps - offset * m) >> 31);
 }
 
-/* The first bit of a segment that p times the wheel's `number`-th number strikes, when the wheel
- * is taken to repeat after `numbers`. The next is that many times p further. */
+/* The first bit of a segment that is p times a number of the wheel, when the wheel is taken to
+ * repeat after so many `numbers`. The next is that many times p further. */
 SHARED uint32_t first_strike(uint32_t p, uint32_t phase, uint32_t number, uint32_t numbers)
 {
-    int32_t ahead = (int32_t)(near_bit_of(p * number_of(number)) - SPOKES * phase);
+    int32_t ahead = (int32_t)(near_bit_of(p * number) - SPOKES * phase);
     return (uint32_t)ahead + (ahead < 0 ? numbers * p : 0);
 }
 
@@ -127,8 +148,9 @@ SHARED int32_t sign_at(const uint16_t *factors, size_t bit, uint32_t index)
 SHARED uint64_t close_account(const struct tables *tables, struct piece piece, uint32_t index,
                               struct account account, struct team team)
 {
+    struct edge never = {0, 0};
     struct leaves leaves =
-        leaves_in(tables, piece.of_primes, index, piece.end_word * WORD_NUMBERS, UINT64_MAX);
+        leaves_in(tables, piece.of_primes, index, edge_of(piece.end_word), never);
     uint64_t sum = team.member == 0 ? account.sum : 0;
     if (leaves.of_primes)
         return sum + (team.member == 0 ? account.survivors * (leaves.end - leaves.first) : 0);

@@ -10,7 +10,7 @@
 enum {
     COUNT_THREADS = 256,
     /* A block of hard leaves is one warp. Each lane counts 32 words, of which the last 4 are zeros.
-     * With their counts and ranks, 32 such blocks fill an H100's shared memory. */
+     * With their counts and ranks, about 32 blocks fill an H100's shared memory. */
     HARD_THREADS = 32,
     GPU_SEGMENT_WORDS = 32 * HARD_THREADS - 4,
     HARD_BLOCKS_RESIDENT = 32,

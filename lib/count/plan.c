@@ -14,14 +14,14 @@ static uint32_t root_of(uint64_t x, int degree)
     return max_u64(root, LAST_SMALL_PRIME);
 }
 
-/* A larger y or z means less to sieve but more hard leaves. These are the fastest that were
- * measured, for x of 0, 8, 16 and so on up to 64 bits; twice or half is within some 20%. */
+/* A larger y or z means less to sieve but more hard leaves. These are for x of 0, 8, 16 and
+ * so on up to 64 bits. Twice or half as much costs some 10%. */
 struct tuning tuning_for(uint64_t x, bool on_gpu)
 {
-    static const struct tuning on_cpus[] = {{16, 16}, {16, 16},  {16, 16},  {24, 16},  {32, 24},
-                                            {80, 24}, {192, 24}, {448, 24}, {1024, 24}};
-    static const struct tuning on_gpus[] = {{16, 16}, {16, 16},  {16, 16},  {24, 16}, {32, 24},
-                                            {64, 32}, {128, 32}, {256, 32}, {512, 32}};
+    static const struct tuning on_cpus[] = {{16, 16},  {16, 16},  {16, 16},  {16, 16},  {32, 24},
+                                            {112, 24}, {224, 28}, {448, 24}, {1024, 24}};
+    static const struct tuning on_gpus[] = {{16, 16}, {16, 16},  {16, 16},  {16, 16}, {32, 16},
+                                            {64, 24}, {176, 32}, {352, 32}, {576, 32}};
     int bits = highest_bit(x);
     const struct tuning *below = (on_gpu ? on_gpus : on_cpus) + bits / 8;
     uint32_t part = bits % 8;

@@ -16,12 +16,15 @@ enum { WARM_GPU_NANOSECONDS = 30000, COLD_GPU_NANOSECONDS = 300000000 };
 uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads)
 {
     enum { TESTED_NANOSECONDS = 12, SIEVED_PER_NANOSECOND = 8, ROOT_PER_NANOSECOND = 2 };
-    uint64_t width = stretch.hi - stretch.lo;
+    uint64_t width = min_u64(stretch.hi - stretch.lo, 1ULL << 58);
+    /* Larger primes miss more caches: a number costs 3 times as much at 2^50, and 11 at 2^60. */
+    uint64_t height = highest_bit(stretch.hi >> 30 | 1);
+    uint64_t slowdown = 1 + height * height * height * height / 80000;
     struct depth depth = cpu_depth_for(stretch, most_threads);
     unsigned threads = threads_for(MAX_THREADS, most_threads);
-    return depth.tests
-               ? width * TESTED_NANOSECONDS / threads
-               : width / SIEVED_PER_NANOSECOND / threads + depth.limit / ROOT_PER_NANOSECOND;
+    return depth.tests ? width * TESTED_NANOSECONDS / threads
+                       : width * slowdown / SIEVED_PER_NANOSECOND / threads +
+                             depth.limit / ROOT_PER_NANOSECOND;
 }
 
 static unsigned turn_with_gpus;

@@ -12,6 +12,7 @@ class Bench(ProgramTest):
         (report,) = json.loads(text)["devices"]
         self.assertTrue(report["device"].startswith(DEVICE))
         self.assertEqual(report["bytes"], 2_999_296)
+        self.assertGreater(report["prime_count_seconds"], 0)
         cases = {(result["operation"], result["dtype"]) for result in report["results"]}
         self.assertLessEqual({("max", "u8"), ("sum", "f64"), ("stats", "bf16")}, cases)
         for result in report["results"]:
@@ -24,6 +25,7 @@ class Bench(ProgramTest):
         self.assertRegex(lines[1], r"^  read ceiling  [\d,.]+ GB/s, over 65,536 bytes: .*cache")
         self.assertEqual(lines[2].split(), ["u8", "bf16", "f32", "f64"])
         self.assertRegex(lines[3], r"^  max( +[\d.]+%){4}$")
+        self.assertRegex(lines[-1], r"^  primes    counted to 1e12 in [\d.]+ ms$")
 
     def test_too_few_bytes(self):
         for few in "0", "7":

@@ -67,13 +67,13 @@ static void the_last_of_the_most_shares_is_valid(void **state)
 static void long_jobs_report_and_can_be_cancelled(void **state)
 {
     anyn_options options = options_for(state);
-    uint64_t x = options.device == ANYN_CPU ? 1e17 : 1e19;
+    uint64_t x = options.device == ANYN_CPU ? 100000000000000000 : UINT64_MAX;
     anyn_primes found = {.count = 7};
     uint64_t prime;
     for (int nth = 0; nth <= 1; nth++) {
         struct listener listener;
-        listen_to(&options, &listener, 2);
-        assert_refusal(nth ? anyn_primes_nth(x / 40, &prime, &found, &options)
+        listen_to(&options, &listener, 1);
+        assert_refusal(nth ? anyn_primes_nth(x / 50, &prime, &found, &options)
                            : anyn_primes_count(x / 2, x, &found, &options),
                        ANYN_CANCELLED, "cancelled");
         assert_true(listener.is_orderly);
@@ -81,16 +81,20 @@ static void long_jobs_report_and_can_be_cancelled(void **state)
     }
 }
 
+/* The range grows until it takes long enough to report. */
 static void progress_never_falls(void **state)
 {
     anyn_options options = options_for(state);
-    uint64_t x = options.device == ANYN_CPU ? 1e14 : 5e18;
-    struct listener listener;
     anyn_primes found;
-    listen_to(&options, &listener, INT32_MAX);
-    assert_ok(anyn_primes_count(x / 2, x, &found, &options));
-    assert_true(listener.is_orderly);
-    assert_true(listener.reports_left < INT32_MAX);
+    int reports = 0;
+    for (uint64_t x = 1e12; reports < 2 && x < UINT64_MAX / 2; x *= 2) {
+        struct listener listener;
+        listen_to(&options, &listener, INT32_MAX);
+        assert_ok(anyn_primes_count(x, 2 * x, &found, &options));
+        assert_true(listener.is_orderly);
+        reports = INT32_MAX - listener.reports_left;
+    }
+    assert_true(reports > 0);
 }
 
 static void the_rounding_mode_does_not_matter(void **state)

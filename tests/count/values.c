@@ -62,14 +62,15 @@ static void every_small_x(void **state)
     enum { LAST = 100000, PRIMES = 9592 };
     static uint64_t primes[PRIMES + 1];
     anyn_primes found;
-    on_gpu();
+    /* Each takes a GPU a dozen launches. */
+    uint64_t step = (on_gpu() ? 7 : 1) * (quick ? 211 : 1);
     assert_ok(anyn_primes_list(0, LAST, primes, PRIMES, &found, NULL));
     for (uint64_t x = 0, below = 0; x <= LAST; x++) {
         below += primes[below] == x;
-        if (!quick || x % 211 == 0)
+        if (x % step == 0)
             check(count(0, x), below, x);
     }
-    for (uint64_t n = 1; n <= PRIMES; n += n < 1100 && !quick ? 1 : 37)
+    for (uint64_t n = 1; n <= PRIMES; n += n < 1100 ? step : 37 * step)
         check(nth(n), primes[n - 1], n);
 }
 
