@@ -58,6 +58,9 @@ string(REPLACE oldest ${oldest} ptx "${ptx}")
 string(REPLACE newest ${newest} ptx "${ptx}")
 message(STATUS "anyn: CUDA ${CUDAToolkit_VERSION}; machine code for [${machine_code}], PTX for [${ptx}]")
 
+if(90 IN_LIST machine_code)
+  set(ANYN_HAS_HOPPER ON)
+endif()
 list(TRANSFORM machine_code REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0")
 list(TRANSFORM ptx REPLACE ".+" "-gencode=arch=compute_\\0,code=compute_\\0")
 set(ANYN_NVCC ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O3 ${machine_code} ${ptx}
@@ -79,6 +82,13 @@ function(anyn_embed_kernels name source)
     COMMAND ${CMAKE_C_COMPILER} -c -DSYMBOL=${name}_fatbin "-DFATBIN=\"${fatbin}\"" -o ${object} ${embed}
     DEPENDS ${source} ${embed} DEPFILE ${object}.d COMMENT "Building kernels ${name}" VERBATIM)
   set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS ${object})
+endfunction()
+
+# The same for kernels with the instructions that only Hopper has, if ANYN_HAS_HOPPER.
+function(anyn_embed_hopper_kernels)
+  list(FILTER ANYN_NVCC EXCLUDE REGEX "^-gencode")
+  list(APPEND ANYN_NVCC -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90a,code=compute_90a)
+  anyn_embed_kernels(${ARGV})
 endfunction()
 
 # The same once per element type; see Variants.cmake.

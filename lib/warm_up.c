@@ -4,6 +4,7 @@
 #include "core/status.h"
 #include "count/backends.h"
 #include "cpu/threads.h"
+#include "find/backends.h"
 #include "histogram/backends.h"
 #include "map/backends.h"
 #include "primes/primality_backends.h"
@@ -26,6 +27,7 @@ anyn_status anyn_warm_up(int device)
         TRY(test_warm_up(device));
         TRY(gather_warm_up(device));
         TRY(histogram_warm_up(device));
+        TRY(find_warm_up(device));
         TRY(compare_warm_up(device));
         return map_warm_up(device);
     }

@@ -5,6 +5,7 @@
 #include "count/backends.h"
 #include "cuda/gpu.h"
 #include "cuda/spare.h"
+#include "find/backends.h"
 #include "histogram/backends.h"
 #include "launch/timing.h"
 #include "map/backends.h"
@@ -216,6 +217,26 @@ anyn_status count_on_gpu(uint64_t *sum, const struct plan *plan, const anyn_opti
 anyn_status count_warm_up(int device)
 {
     return absent();
+}
+
+anyn_status find_on_gpu(struct find_job *job)
+{
+    return absent();
+}
+
+anyn_status image_move(anyn_image *image, void *to, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status find_warm_up(int device)
+{
+    return absent();
+}
+
+bool find_is_warm(int device)
+{
+    return false;
 }
 
 anyn_status test_with_gpu(struct test_job *job)

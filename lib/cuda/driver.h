@@ -17,7 +17,7 @@
     X(cuCtxGetId) X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent)                        \
     X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode)                                         \
     X(cuPointerGetAttributes) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)        \
-    X(cuMemcpyAsync) X(cuMemsetD8Async)                                                            \
+    X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                         \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)                      \
     X(cuEventElapsedTime) X(cuStreamQuery)                                                         \

@@ -44,6 +44,7 @@ static anyn_status load(struct kernel *kernel, const struct visit *visit, struct
         TRY(fill_shared(kernel));
     kernel->threads = threads;
     kernel->multiprocessors = gpu.multiprocessors;
+    kernel->capability = 10 * gpu.major + gpu.minor;
     kernel->epoch = visit->epoch;
     return ANYN_OK;
 }

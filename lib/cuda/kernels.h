@@ -29,6 +29,7 @@ struct kernel_cache {
         unsigned threads;
         unsigned shared_bytes;    /* dynamic */
         unsigned multiprocessors; /* the GPU's */
+        unsigned capability;      /* likewise: 90 is 9.0 */
     } on[MAX_GPUS];
 };
 

@@ -5,25 +5,39 @@
 
 #include <pthread.h>
 
-/* What is kept for each GPU: several of the driver's own page, and one for a block of a view. */
-enum { SMALL_BYTES = 2 << 20, LARGE_BYTES = 32 << 20, PLACES = 9 };
+/* What is kept for each GPU: several of the driver's own page, and the largest recent buffer up to
+ * a bound. Large sizes are powers of two, so a caller's growing jobs seldom allocate. */
+enum {
+    SMALL_BYTES = 2 << 20,
+    LEAST_LARGE_BYTES = 32 << 20,
+    MOST_KEPT_BYTES = 256 << 20,
+    PLACES = 9
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct spare idle[MAX_GPUS][PLACES];
 
-/* Exchanges `spare` with a place for its size that is in use, or with one that is not. What comes
- * from before a reset has gone with its context, so only the epoch tells which is which. */
-static bool exchange(struct spare *spare, bool in_use)
+static size_t size_for(size_t bytes)
+{
+    if (bytes <= SMALL_BYTES)
+        return SMALL_BYTES;
+    return bytes > MOST_KEPT_BYTES ? bytes
+                                   : max_u64(2ULL << highest_bit(bytes - 1), LEAST_LARGE_BYTES);
+}
+
+/* Exchanges `spare` with a place for its size: to borrow, one that holds as much, and else one that
+ * holds less. What comes from before a reset has gone with its context, and counts as nothing. */
+static bool exchange(struct spare *spare, bool borrows)
 {
     struct spare *places = idle[gpu_ordinal(spare->memory.device)];
+    bool is_small = spare->bytes == SMALL_BYTES;
     bool found = false;
     pthread_mutex_lock(&lock);
-    for (int i = 0; i < PLACES && !found; i++) {
-        found = spare->bytes == (i == 0 ? LARGE_BYTES : SMALL_BYTES) &&
-                (places[i].epoch == spare->epoch) == in_use;
+    for (int i = is_small; i < (is_small ? PLACES : 1) && !found; i++) {
+        struct spare kept = places[i].epoch == spare->epoch ? places[i] : (struct spare){0};
+        found = (kept.bytes >= spare->bytes) == borrows;
         if (found) {
-            struct spare kept = places[i];
-            places[i] = in_use ? (struct spare){0} : *spare;
+            places[i] = borrows ? (struct spare){0} : *spare;
             *spare = kept;
         }
     }
@@ -36,9 +50,8 @@ anyn_status spare_borrow(struct spare *spare, size_t bytes, int device)
     struct visit visit;
     TRY(visit_begin(&visit, device, NULL));
     visit_end(&visit, ANYN_OK);
-    struct spare wanted = {{MEMORY_DEVICE, device, NULL, visit.context},
-                           bytes <= SMALL_BYTES ? SMALL_BYTES : max_u64(bytes, LARGE_BYTES),
-                           visit.epoch};
+    struct spare wanted = {
+        {MEMORY_DEVICE, device, NULL, visit.context}, size_for(bytes), visit.epoch};
     if (!exchange(&wanted, true))
         TRY(gpu_alloc((void **)&wanted.memory.data, wanted.bytes, MEMORY_DEVICE, device));
     *spare = wanted;
@@ -48,8 +61,9 @@ anyn_status spare_borrow(struct spare *spare, size_t bytes, int device)
 void spare_return(struct spare spare, anyn_status status)
 {
     struct visit visit;
-    if ((status == ANYN_OK && exchange(&spare, false)) ||
-        visit_begin(&visit, spare.memory.device, NULL) != ANYN_OK)
+    if (status == ANYN_OK && spare.bytes <= MOST_KEPT_BYTES)
+        exchange(&spare, false);
+    if (spare.bytes == 0 || visit_begin(&visit, spare.memory.device, NULL) != ANYN_OK)
         return;
     driver.cuMemFree((CUdeviceptr)spare.memory.data);
     visit_end(&visit, ANYN_OK);

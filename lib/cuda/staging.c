@@ -30,14 +30,55 @@ static void copy_piece(void *context, uint64_t piece, unsigned worker)
     memcpy(copy->to + offset, copy->from + offset, min_u64(copy->bytes - offset, PIECE_BYTES));
 }
 
+static void copy_on_host(void *to, const void *from, size_t bytes, unsigned threads)
+{
+    struct copy copy = {to, from, bytes};
+    parallel_for(divide_up(bytes, PIECE_BYTES), threads, copy_piece, &copy);
+}
+
+static anyn_status queue_copy(void *to, const void *from, size_t bytes, const struct visit *visit)
+{
+    return driver_status(
+        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream),
+        "copy between the GPU and the host");
+}
+
 anyn_status staging_copy(void *to, const void *from, size_t bytes,
                          const struct placement *placement, const struct visit *visit)
 {
     if (placement->device == ANYN_CPU)
-        return driver_status(
-            driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream),
-            "copy between the GPU and the host");
-    struct copy copy = {to, from, bytes};
-    parallel_for(divide_up(bytes, PIECE_BYTES), placement->threads, copy_piece, &copy);
+        return queue_copy(to, from, bytes, visit);
+    copy_on_host(to, from, bytes, placement->threads);
+    return ANYN_OK;
+}
+
+anyn_status staging_upload(void *to, const void *from, size_t bytes, struct scratch *scratch,
+                           const struct placement *placement, const struct visit *visit)
+{
+    for (size_t done = 0; done < bytes; done += STAGE_BYTES) {
+        size_t part = min_u64(bytes - done, STAGE_BYTES);
+        char *buffer;
+        TRY(staging_buffer(&buffer, scratch, visit, done / STAGE_BYTES));
+        copy_on_host(buffer, (const char *)from + done, part, placement->threads);
+        TRY(visit_wait(visit));
+        TRY(queue_copy((char *)to + done, buffer, part, visit));
+    }
+    return visit_wait(visit);
+}
+
+anyn_status staging_download(void *to, const void *from, size_t bytes, struct scratch *scratch,
+                             const struct placement *placement, const struct visit *visit)
+{
+    struct copy arriving = {NULL, NULL, 0};
+    for (size_t done = 0; done < bytes || arriving.bytes != 0; done += STAGE_BYTES) {
+        size_t part = min_u64(bytes - min_u64(done, bytes), STAGE_BYTES);
+        char *buffer;
+        TRY(staging_buffer(&buffer, scratch, visit, done / STAGE_BYTES));
+        TRY(visit_wait(visit));
+        if (part != 0)
+            TRY(queue_copy(buffer, (const char *)from + done, part, visit));
+        copy_on_host(arriving.to, arriving.from, arriving.bytes, placement->threads);
+        arriving = (struct copy){(char *)to + min_u64(done, bytes), buffer, part};
+    }
     return ANYN_OK;
 }

@@ -19,4 +19,11 @@ anyn_status staging_buffer(char **buffer, struct scratch *scratch, const struct 
 anyn_status staging_copy(void *to, const void *from, size_t bytes,
                          const struct placement *placement, const struct visit *visit);
 
+/* A whole copy from ordinary host memory to a GPU's, and the reverse, several times as fast as the
+ * driver's own. They return when it is complete. */
+anyn_status staging_upload(void *to, const void *from, size_t bytes, struct scratch *scratch,
+                           const struct placement *placement, const struct visit *visit);
+anyn_status staging_download(void *to, const void *from, size_t bytes, struct scratch *scratch,
+                             const struct placement *placement, const struct visit *visit);
+
 #endif

@@ -3,6 +3,7 @@
 #define ANYN_CUDA_WORDS_CUH
 
 #include "core/packed.h"
+#include "cuda/dot.cuh"
 
 #if DTYPE_BYTES == 8
 typedef uint64_t word;
@@ -43,27 +44,6 @@ DEVICE unsigned first_sign(word signs)
 DEVICE unsigned count_signs(word signs)
 {
     return WORD_ELEMENTS == 1 ? signs != 0 : __popc((uint32_t)signs);
-}
-
-/* sum + the dot product of a word's 8- or 16-bit elements with as many bytes. */
-DEVICE int dot(anyn_dtype dtype, uint32_t packed, uint32_t bytes, int sum)
-{
-#if __CUDA_ARCH__ >= 610
-    if (is_signed_integer(dtype))
-        return size_of(dtype) == 1 ? __dp4a((int)packed, (int)bytes, sum)
-                                   : __dp2a_lo((int)packed, (int)bytes, sum);
-    return (int)(size_of(dtype) == 1 ? __dp4a(packed, bytes, (unsigned)sum)
-                                     : __dp2a_lo(packed, bytes, (unsigned)sum));
-#else
-#pragma unroll
-    for (int i = 0; i < 4 / size_of(dtype); i++) {
-        uint32_t element = packed >> 8 * size_of(dtype) * i & (uint32_t)all_bits(dtype);
-        sum += is_signed_integer(dtype)
-                   ? (int)sign_extend(dtype, element) * (int8_t)(bytes >> 8 * i)
-                   : (int)element * (uint8_t)(bytes >> 8 * i);
-    }
-    return sum;
-#endif
 }
 
 #endif

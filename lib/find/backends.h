@@ -4,7 +4,7 @@
 
 #include "core/placement.h"
 #include "core/reporter.h"
-#include "find/rule.h"
+#include "find/pixels.h"
 
 enum { SAMPLE_ARRAY, IMAGE_ARRAY, MAP_ARRAY };
 
@@ -32,6 +32,18 @@ struct find_job {
 static inline uint64_t row_bytes(const anyn_image *image)
 {
     return image->width * pixel_bytes(image);
+}
+
+static inline uint64_t pitch_bytes(const anyn_image *image)
+{
+    return image->pitch < 0 ? -(uint64_t)image->pitch : (uint64_t)image->pitch;
+}
+
+/* From an image's lowest byte to its highest. */
+static inline struct array_bytes bytes_of_image(const anyn_image *image)
+{
+    return (struct array_bytes){pixel_at(image, 0, image->pitch < 0 ? image->height - 1 : 0),
+                                (image->height - 1) * pitch_bytes(image) + row_bytes(image)};
 }
 
 static inline size_t map_bytes(const struct find_job *job)

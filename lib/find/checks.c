@@ -1,21 +1,12 @@
 #include "find/checks.h"
 
+#include "find/rule.h"
+
 #include <inttypes.h>
 
 /* Sums then fit 63 bits; and tiles can be numbered in 32, however thin the image. */
 #define MOST_SAMPLE_VALUES ((1ULL << 31) - 1)
 #define MOST_IMAGE_PIXELS (1ULL << 36)
-
-static uint64_t pitch_bytes(const anyn_image *image)
-{
-    return image->pitch < 0 ? -(uint64_t)image->pitch : (uint64_t)image->pitch;
-}
-
-struct array_bytes bytes_of_image(const anyn_image *image)
-{
-    return (struct array_bytes){pixel_at(image, 0, image->pitch < 0 ? image->height - 1 : 0),
-                                (image->height - 1) * pitch_bytes(image) + row_bytes(image)};
-}
 
 static anyn_status check_pixels(const anyn_image *image, const char *name)
 {
@@ -37,8 +28,11 @@ static anyn_status check_rows(anyn_image *image, const char *name)
     if (image->width == 0 || image->height == 0)
         return FAIL(ANYN_INVALID, "the %s is empty: it is %" PRIu64 " x %" PRIu64, name,
                     image->width, image->height);
-    if ((uint128)image->width * image->height > MOST_IMAGE_PIXELS)
-        return FAIL(ANYN_INVALID, "the %s has more than 2^36 pixels", name);
+    if (max_u64(image->width, image->height) > INT32_MAX ||
+        image->width * image->height > MOST_IMAGE_PIXELS)
+        return FAIL(ANYN_INVALID,
+                    "the %s is too large: it may have 2^36 pixels, and fewer than 2^31 a side",
+                    name);
     if (!image->data)
         return FAIL(ANYN_INVALID, "the %s's data is NULL", name);
     if (image->pitch == 0 || image->height == 1)

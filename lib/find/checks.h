@@ -12,7 +12,4 @@ anyn_status find_set_images(struct find_job *job, const anyn_image *sample, cons
 anyn_status find_set_threshold(struct find_job *job, const anyn_search *search);
 anyn_status find_set_map(struct find_job *job, void *scores, anyn_dtype dtype);
 
-/* From an image's lowest byte to its highest. */
-struct array_bytes bytes_of_image(const anyn_image *image);
-
 #endif

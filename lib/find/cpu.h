@@ -5,6 +5,7 @@
 
 #include "cpu/threads.h"
 #include "find/backends.h"
+#include "find/rule.h"
 
 #include <stdatomic.h>
 

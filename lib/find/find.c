@@ -3,6 +3,7 @@
 #include "cpu/float_mode.h"
 #include "find/checks.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* ---- The choice of device ------------------------------------------------------------------ */

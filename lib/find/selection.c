@@ -30,6 +30,7 @@ struct selection {
 
     struct entry *heap; /* those that have been scored, and still offer something */
     uint32_t heap_count;
+    bool is_ordered; /* until a second match is wanted, only its top is in place */
 
     const uint64_t **ranks; /* for each tile; NULL until it is opened */
     uint32_t opened;
@@ -55,6 +56,24 @@ static void sink(struct selection *s, uint64_t place)
         s->heap[place] = s->heap[child];
     }
     s->heap[place] = entry;
+}
+
+static void order_heap(struct selection *s)
+{
+    for (uint32_t place = s->is_ordered ? 0 : s->heap_count / 2; place-- > 1;)
+        sink(s, place);
+    s->is_ordered = true;
+}
+
+static void add_entry(struct selection *s, struct entry entry)
+{
+    bool is_top = s->heap_count == 0 || precedes(entry.best, s->heap[0].best);
+    s->heap[s->heap_count++] = entry;
+    if (is_top) {
+        s->heap[s->heap_count - 1] = s->heap[0];
+        s->heap[0] = entry;
+    }
+    s->is_ordered = false;
 }
 
 static void replace_top(struct selection *s, struct candidate best)
@@ -141,9 +160,7 @@ static anyn_status score_round(struct selection *s)
     TRY(s->scorer->score(s->scorer->context, s->list, count, s->bests, NULL));
     for (uint32_t i = 0; i < count; i++)
         if (s->bests[i].rank < s->job->rank_limit)
-            s->heap[s->heap_count++] = (struct entry){s->bests[i], s->list[i]};
-    for (uint32_t place = s->heap_count / 2; place-- > 0;)
-        sink(s, place);
+            add_entry(s, (struct entry){s->bests[i], s->list[i]});
     return ANYN_OK;
 }
 
@@ -200,6 +217,7 @@ static struct candidate best_free(const struct selection *s, uint32_t tile, uint
 static anyn_status refresh_top(struct selection *s)
 {
     struct entry stale = s->heap[0];
+    order_heap(s);
     if (!s->ranks[stale.tile] && best_free(s, stale.tile, stale.best.rank).rank != NO_RANK)
         TRY(open_tiles(s));
     replace_top(s, best_free(s, stale.tile, stale.best.rank));

@@ -4,9 +4,11 @@
 #define ANYN_FIND_SELECTION_H
 
 #include "find/backends.h"
+#include "find/rule.h"
 
 /* Gives the best of each tile in the list. Unless `ranks` is NULL, it also gets width * height for
- * each, in row order; those outside the map are never read. A tile may be asked for twice. */
+ * each, in row order; those outside the map are never read. A tile may be asked for twice.
+ * Without ranks, the list is in order. */
 typedef anyn_status tile_scorer(void *context, const uint32_t *tiles, uint32_t count,
                                 struct candidate *bests, uint64_t *ranks);
 

@@ -25,7 +25,17 @@ static uint64_t random_extent(uint64_t *random, uint64_t most)
 }
 
 /* The most for the sample's sides, and for the map's. Most trials are small. */
-static void choose_sizes(struct trial *trial)
+/* Some 600 tiles of a GPU's, and as large a sample as the CPU can check in good time. */
+static void enlarge(struct trial *trial)
+{
+    uint64_t side = trial->metric == ANYN_SSD || trial->metric == ANYN_NCC ? 110 : 30;
+    trial->sample.width = side + random_below(&trial->random, 2 * side);
+    trial->sample.height = side + random_below(&trial->random, side / 2);
+    trial->across = 1400 + random_below(&trial->random, 300);
+    trial->down = 780 + random_below(&trial->random, 50);
+}
+
+static void choose_sizes(struct trial *trial, bool is_vast)
 {
     static const uint64_t small[4] = {20, 12, 80, 40};
     static const uint64_t large[][4] = {
@@ -39,6 +49,8 @@ static void choose_sizes(struct trial *trial)
     trial->sample.height = random_extent(&trial->random, most[1]);
     trial->across = random_extent(&trial->random, most[2]);
     trial->down = random_extent(&trial->random, most[3]);
+    if (is_vast)
+        enlarge(trial);
     trial->image.width = trial->sample.width + trial->across - 1;
     trial->image.height = trial->sample.height + trial->down - 1;
 }
@@ -181,14 +193,14 @@ static void lay_out(struct picture *picture, uint64_t *random)
     }
 }
 
-struct trial trial_of(uint64_t seed)
+struct trial trial_of(uint64_t seed, bool is_vast)
 {
     struct trial trial = {.seed = seed, .random = seed, .metric = seed % 4};
     trial.sample.white = trial.image.white = seed / 4 % 2 ? UINT16_MAX : UINT8_MAX;
     bool is_masked = seed / 32 % 2;
     unsigned colours = 1 + seed / 8 % 4;
     trial.sample.colours = trial.image.colours = is_masked && colours == 4 ? 1 : colours;
-    choose_sizes(&trial);
+    choose_sizes(&trial, is_vast);
     paint_both(&trial);
     if (is_masked)
         add_alpha(&trial.sample, &trial.random);

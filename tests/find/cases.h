@@ -24,7 +24,7 @@ struct trial {
 };
 
 /* Any 64 seeds in a row have every metric, type, number of colours and kind of alpha. */
-struct trial trial_of(uint64_t seed);
+struct trial trial_of(uint64_t seed, bool is_vast);
 void trial_free(struct trial *trial);
 
 #endif

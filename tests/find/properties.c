@@ -263,17 +263,20 @@ static uint64_t setting(const char *name, uint64_t usual)
     return text ? strtoull(text, NULL, 10) : usual;
 }
 
+static void run_trial(struct trial trial, void (*check_on)(struct trial *, const struct answers *))
+{
+    struct answers answers = answers_to(&trial);
+    check_on(&trial, &answers);
+    free(answers.map);
+    free(answers.matches);
+    trial_free(&trial);
+}
+
 static void run_trials(void (*check_on)(struct trial *, const struct answers *))
 {
     uint64_t first = setting("ANYN_SEED", 1);
-    for (uint64_t seed = first; seed < first + setting("ANYN_TRIALS", 896); seed++) {
-        struct trial trial = trial_of(seed);
-        struct answers answers = answers_to(&trial);
-        check_on(&trial, &answers);
-        free(answers.map);
-        free(answers.matches);
-        trial_free(&trial);
-    }
+    for (uint64_t seed = first; seed < first + setting("ANYN_TRIALS", 896); seed++)
+        run_trial(trial_of(seed, false), check_on);
 }
 
 static void on_the_cpu(void **state)
@@ -287,9 +290,19 @@ static void on_the_gpu(void **state)
     run_trials(check_on_the_gpu);
 }
 
+/* Only these are worth bounds, or Hopper's own kernels. */
+static void vast_on_the_gpu(void **state)
+{
+    enum { SEED_STEP = 13 }; /* with which a few have each metric, type and kind of alpha */
+    need_gpu();
+    for (uint64_t i = 0; i < setting("ANYN_TRIALS", 20); i++)
+        run_trial(trial_of(setting("ANYN_SEED", 0) + i * SEED_STEP, true), check_on_the_gpu);
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(on_the_gpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(on_the_gpu),
+                                       cmocka_unit_test(vast_on_the_gpu)};
     setenv("ANYN_THREADS", "3", 0);
     if (argc > 1)
         cmocka_set_test_filter(argv[1]);

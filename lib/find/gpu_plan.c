@@ -1,0 +1,187 @@
+/* How large each part of a search on the GPU is, and what it costs. */
+#include "find/gpu_search.h"
+
+#ifndef WORTH
+#define WORTH 8000
+#endif
+enum {
+    /* Sharing a tile costs each block its atomics, so it must have this much else to do. */
+    LEAST_PART_CYCLES = 2000,
+    /* With more tiles than this, a launch fills the largest card unshared. */
+    MOST_POOLED_TILES = 256,
+    /* Bounds and the rounds that follow them take 60 us, in which an H100 has this many cycles. */
+    CYCLES_WORTH_BOUNDING = 12000000,
+    /* Hopper's kernel is 1.5 times as fast, but its sums make a trip through memory. */
+    TILE_CYCLES_WORTH_HOPPER = WORTH,
+    MOST_CORRELATED_BYTES = 128 << 20,
+    /* More patches a side give little tighter bounds. A patch's sum must fit 32 bits. */
+    PATCHES_A_SIDE = 5,
+    MOST_PATCHES_A_SIDE = 7,
+    MOST_PATCH_CELLS = 64,
+    /* What kernels may read past the last plane: beyond a strip's columns, and a patch's rows. */
+    SPARE_COLUMNS = STRIP_TILES * TILE_WORDS + 8,
+    SPARE_WORDS = 2 * MOST_PATCH_CELLS * CELL,
+};
+
+static uint64_t area_of(const anyn_image *image)
+{
+    return image->width * image->height;
+}
+
+unsigned sum_bytes(const struct scene *scene)
+{
+    bool fits = highest_sum(scene->metric, &scene->sample, area_of(&scene->sample)) <= UINT32_MAX;
+    return scene->metric == ANYN_EQUAL || (fits && scene->sample.dtype == ANYN_U8) ? 4 : 8;
+}
+
+uint64_t tile_cycles(const struct scene *scene)
+{
+    uint64_t words = (uint64_t)scene->stencil.rows * scene->stencil.columns * scene->planes.values;
+    uint64_t bytes = value_bytes(&scene->sample);
+    /* A band of 8 words takes 26 cycles on the tensor cores, and one word 32 without them. */
+    return is_correlation(scene->metric) ? words * bytes * 3 : words * bytes * 32;
+}
+
+uint32_t most_parts(const struct scene *scene)
+{
+    return min_u64(divide_up(tile_cycles(scene), LEAST_PART_CYCLES), UINT16_MAX);
+}
+
+/* ---- The scene ----------------------------------------------------------------------------- */
+
+static unsigned planes_for_squares(const struct find_job *job)
+{
+    if (!is_correlation(job->metric) || !job->sample.has_alpha)
+        return 0;
+    return highest_bit(highest_sum(ANYN_SSD, &job->sample, 1)) / 8 + 1;
+}
+
+static struct scene scene_of(const struct find_job *job)
+{
+    struct planes planes = {.rows = divide_up(job->image.height, BAND_ROWS) * BAND_ROWS,
+                            .columns = divide_up(job->image.width, CELL),
+                            .values = colours_of(&job->image) * value_bytes(&job->image),
+                            .squares = planes_for_squares(job)};
+    uint32_t bands = divide_up(job->sample.height + CELL - 1, BAND_ROWS);
+    struct stencil stencil = {.rows = TOP_MARGIN + bands * BAND_ROWS,
+                              .columns = divide_up(job->sample.width + CELL - 1, CELL)};
+    planes.stride = (uint64_t)planes.rows * planes.columns;
+    stencil.stride = (uint64_t)stencil.rows * (LEFT_MARGIN + stencil.columns + RIGHT_MARGIN);
+    return (struct scene){.sample = job->sample,
+                          .image = job->image,
+                          .metric = job->metric,
+                          .across = job->across,
+                          .down = job->down,
+                          .tiles_across = divide_up(job->across, TILE_WIDTH),
+                          .planes = planes,
+                          .stencil = stencil};
+}
+
+static void cut_side(uint32_t *patches, uint32_t *patch_cells, uint64_t pixels)
+{
+    uint32_t cells = pixels / CELL - 1; /* that are whole wherever the sample starts */
+    *patch_cells = min_u64(max_u64(cells / PATCHES_A_SIDE, 1), MOST_PATCH_CELLS);
+    *patches = min_u64(cells / *patch_cells, MOST_PATCHES_A_SIDE);
+}
+
+static void plan_bounds(struct gpu_search *search)
+{
+    const struct find_job *job = search->job;
+    struct bound_launch *bounding = &search->bounding;
+    if (job->map || (job->metric != ANYN_SSD && job->metric != ANYN_SAD) ||
+        min_u64(job->sample.width, job->sample.height) < 2 * (uint64_t)CELL ||
+        tile_cycles(&search->scene) < CYCLES_WORTH_BOUNDING / search->tiles)
+        return;
+    cut_side(&bounding->patches_across, &bounding->patch_columns, job->sample.width);
+    cut_side(&bounding->patches_down, &bounding->patch_rows, job->sample.height);
+}
+
+static size_t correlated_bytes(const struct scene *scene)
+{
+    return (size_t)correlations_in(scene) * TILE_AREA * sum_bytes(scene);
+}
+
+/* It takes whole rows of tiles, which a search by bounds seldom wants. */
+static uint32_t tiles_for_hopper(const struct gpu_search *search)
+{
+    const struct scene *scene = &search->scene;
+    bool suits = is_correlation(scene->metric) && search->bounding.patches_across == 0 &&
+                 scene->tiles_across >= 2 * STRIP_TILES &&
+                 tile_cycles(scene) >= TILE_CYCLES_WORTH_HOPPER && is_hopper(&search->visit);
+    return suits ? min_u64(search->tiles, MOST_CORRELATED_BYTES / correlated_bytes(scene)) : 0;
+}
+
+/* ---- Its memory ---------------------------------------------------------------------------- */
+
+struct arena {
+    char *memory; /* NULL while only measuring */
+    size_t used;
+};
+
+static void *take(struct arena *arena, size_t bytes)
+{
+    enum { ALIGNMENT = 256 };
+    size_t start = arena->used;
+    arena->used += divide_up(bytes, ALIGNMENT) * ALIGNMENT;
+    return arena->memory && bytes != 0 ? arena->memory + start : NULL;
+}
+
+static size_t words_with_spare(const struct planes *planes, unsigned count)
+{
+    return count * planes->stride + (size_t)SPARE_COLUMNS * planes->rows + SPARE_WORDS;
+}
+
+static void take_for_scene(struct scene *scene, struct arena *arena)
+{
+    struct planes *planes = &scene->planes;
+    scene->sums = take(arena, sizeof *scene->sums);
+    planes->words = take(arena, words_with_spare(planes, planes->values + planes->squares) *
+                                    sizeof *planes->words);
+    struct shifts *stencil =
+        take(arena, ((planes->values + 1) * scene->stencil.stride + BAND_ROWS) * sizeof *stencil);
+    scene->stencil.words =
+        stencil ? stencil + (size_t)LEFT_MARGIN * scene->stencil.rows + TOP_MARGIN : NULL;
+}
+
+static void take_for_bounds(struct bound_launch *bounding, const struct scene *scene,
+                            struct arena *arena)
+{
+    unsigned colours = colours_of(&scene->image);
+    size_t cells = words_with_spare(&scene->planes, colours) / CELL;
+    bounding->strips = take(arena, cells * sizeof *bounding->strips);
+    bounding->boxes = take(arena, cells * sizeof *bounding->boxes);
+    bounding->patches = take(arena, (size_t)colours * bounding->patches_across *
+                                        bounding->patches_down * sizeof *bounding->patches);
+}
+
+/* Kernels read pixels a byte at a time, which is too slow across the bus. */
+static void *take_for_copy(const struct find_job *job, int array, const anyn_image *image,
+                           struct arena *arena)
+{
+    bool is_near = job->placement.memories[array].kind >= MEMORY_MANAGED;
+    return take(arena, is_near ? 0 : row_bytes(image) * image->height);
+}
+
+size_t search_arrange(struct gpu_search *search, char *memory)
+{
+    const struct find_job *job = search->job;
+    struct arena arena = {memory, 0};
+    struct scene *scene = &search->scene;
+    *scene = scene_of(job);
+    search->tiles = scene->tiles_across * divide_up(job->down, TILE_HEIGHT);
+    take_for_scene(scene, &arena);
+
+    search->pooled_tiles = most_parts(scene) > 1 ? min_u64(search->tiles, MOST_POOLED_TILES) : 0;
+    search->pool = take(&arena, search->pooled_tiles * (tile_sums_bytes(scene) + sizeof(unsigned)));
+    plan_bounds(search);
+    if (search->bounding.patches_across != 0)
+        take_for_bounds(&search->bounding, scene, &arena);
+
+    search->correlated_tiles = tiles_for_hopper(search);
+    search->correlated = take(&arena, search->correlated_tiles * correlated_bytes(scene));
+
+    search->copies[SAMPLE_ARRAY] = take_for_copy(job, SAMPLE_ARRAY, &job->sample, &arena);
+    search->copies[IMAGE_ARRAY] = take_for_copy(job, IMAGE_ARRAY, &job->image, &arena);
+    search->map = take(&arena, needs_staging(&job->placement, MAP_ARRAY) ? map_bytes(job) : 0);
+    return arena.used;
+}
