@@ -30,7 +30,7 @@ test:
 # if it finds them.
 bench: all
 	cmake --build $(BUILD) --target benchmarks
-	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch; fi
+	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch && $(BUILD)/bench-find-gpu; fi
 	PYTHONPATH=$(BUILD)/python bench/arrays.py $(BUILD)
 	PYTHONPATH=$(BUILD)/python bench/python_calls.py
 	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi

@@ -280,7 +280,7 @@ static anyn_status run_with_memory(struct gpu_search *search)
 {
     struct spare memory;
     TRY(spare_borrow(&memory, search_arrange(search, NULL), search->visit.device));
-    search_arrange(search, (char *)memory.memory.data);
+    search_arrange(search, (void *)memory.memory.data);
     anyn_status status = run(search);
     spare_return(memory, status);
     return status;

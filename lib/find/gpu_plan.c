@@ -162,7 +162,7 @@ static void *take_for_copy(const struct find_job *job, int array, const anyn_ima
     return take(arena, is_near ? 0 : row_bytes(image) * image->height);
 }
 
-size_t search_arrange(struct gpu_search *search, char *memory)
+size_t search_arrange(struct gpu_search *search, void *memory)
 {
     const struct find_job *job = search->job;
     struct arena arena = {memory, 0};

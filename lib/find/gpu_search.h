@@ -54,7 +54,7 @@ anyn_status search_launch(const struct gpu_search *search, enum find_kernel whic
 
 /* Sizes everything, and returns the bytes of device memory that it takes. With `memory`, it also
  * says where each part is. */
-size_t search_arrange(struct gpu_search *search, char *memory);
+size_t search_arrange(struct gpu_search *search, void *memory);
 
 /* Roughly how many cycles of a multiprocessor one tile takes. */
 uint64_t tile_cycles(const struct scene *scene);
