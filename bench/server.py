@@ -63,8 +63,8 @@ def time_requests(anyn: str, url: str) -> None:
 
 
 def print_memory(when: str, pid: int) -> None:
-    [peak] = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
-    print(f"{when}, the server's peak memory is {int(peak) / 1024:.0f} MiB")
+    peak, heap = re.findall(r"(?:VmHWM|RssAnon):\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
+    print(f"{when}: {int(peak) >> 10} MiB at the peak; {int(heap) >> 10} MiB of heap and stacks")
 
 
 def time_uploads(url: str, pid: int, folder: Path) -> None:

@@ -4,7 +4,8 @@
 #include <strings.h>
 
 enum {
-    PARSER_BYTES = 128 << 10, /* the most that it hands over, and so writes, at once */
+    PARSER_BYTES = 32 << 10,
+    WRITE_BYTES = 128 << 10, /* a socket gives far less at a time, and small writes are dear */
     LONGEST_TEXT = 4096
 };
 
@@ -25,20 +26,38 @@ static enum refusal add_file(struct form *form, int operand, const char *claimed
     return arguments_add_operand(form->arguments, operand, name);
 }
 
+static enum refusal write_pending(struct form *form)
+{
+    size_t bytes = form->pending.size;
+    form->pending.size = 0;
+    return uploads_append(form->uploads, form->pending.data, bytes);
+}
+
+static enum refusal add_to_file(struct form *form, const char *data, size_t bytes)
+{
+    size_t room = min_u64(bytes, WRITE_BYTES - form->pending.size);
+    ADMIT(refusal_for(buffer_append(&form->pending, data, room)));
+    if (form->pending.size < WRITE_BYTES)
+        return ACCEPTED;
+    ADMIT(write_pending(form));
+    return add_to_file(form, data + room, bytes - room);
+}
+
 /* ---- Parts --------------------------------------------------------------------------------- */
 
 static enum refusal end_part(struct form *form)
 {
     if (form->part != TEXT_PART)
-        return ACCEPTED;
-    return arguments_take(form->arguments, form->heading.data, form->text.data, form->text.size);
+        return form->part == FILE_PART ? write_pending(form) : ACCEPTED;
+    return arguments_take(form->arguments, form->heading.data, form->pending.data,
+                          form->pending.size);
 }
 
 static enum refusal begin_part(struct form *form, const char *field, const char *file)
 {
     ADMIT(end_part(form));
     form->part = TEXT_PART;
-    form->heading.size = form->text.size = 0;
+    form->heading.size = form->pending.size = 0;
     ADMIT(refusal_for(buffer_append_string(&form->heading, field, strlen(field))));
     if (!file)
         return ACCEPTED;
@@ -74,11 +93,11 @@ static enum refusal take_piece(struct form *form, const char *field, const char 
         ADMIT(begin_part(form, field, file));
     form->part_is_empty = offset + bytes == 0;
     if (form->part == FILE_PART)
-        return uploads_append(form->uploads, data, bytes);
-    if (form->text.size + bytes > LONGEST_TEXT)
+        return add_to_file(form, data, bytes);
+    if (form->pending.size + bytes > LONGEST_TEXT)
         return FAIL(BAD_REQUEST, "'%.100s' is too long for a parameter, and has no file name",
                     field);
-    return refusal_for(buffer_append(&form->text, data ? data : "", bytes));
+    return refusal_for(buffer_append(&form->pending, data ? data : "", bytes));
 }
 
 static enum MHD_Result hear_piece(void *context, enum MHD_ValueKind kind, const char *field,
@@ -121,7 +140,7 @@ enum refusal form_take(struct form *form, const char *data, size_t bytes)
                                                                        : malformed(form);
     if (form->part == NO_PART)
         ADMIT(add_file(form, 0, ""));
-    return uploads_append(form->uploads, data, bytes);
+    return add_to_file(form, data, bytes);
 }
 
 /* Returns whether the form ended where it should. */
@@ -141,5 +160,5 @@ void form_free(struct form *form)
 {
     end_parsing(form);
     free(form->heading.data);
-    free(form->text.data);
+    free(form->pending.data);
 }

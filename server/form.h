@@ -16,7 +16,7 @@ struct form {
     enum { NO_PART, FILE_PART, TEXT_PART } part;
     bool part_is_empty;
     struct buffer heading; /* of the part: its field's name and its file's, each with a NUL */
-    struct buffer text;
+    struct buffer pending; /* a parameter, or what is not yet written of a file */
 };
 
 /* Refuses a body that is declared too long. */

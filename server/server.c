@@ -16,7 +16,7 @@
 enum {
     TICK_NANOSECONDS = SECOND / 50,
     SECONDS_TO_FINISH = 2, /* after a signal; and as long again to be cancelled and answered */
-    CONNECTION_BYTES = 64 << 10, /* more is cleared for each request, and less slows uploads */
+    CONNECTION_BYTES = 32 << 10, /* any more is mapped afresh for each, at half again its cost */
     STACK_BYTES = 2 << 20,       /* small enough that glibc keeps a good many for new threads */
     SURPLUS_CONNECTIONS = 256    /* past the limit, that are told so; any more are just closed */
 };

@@ -129,6 +129,11 @@ class Server:
     def open_files(self):
         return [target for target in self.descriptors() if str(self.temporary) in target]
 
+    def stored_bytes(self):
+        with contextlib.suppress(OSError):
+            links = (self.proc / "fd").iterdir()
+            return sum(link.stat().st_size for link in links if "anyn-" in str(link.readlink()))
+
     def children(self):
         found = []
         for pid in (int(entry.name) for entry in Path("/proc").glob("[0-9]*")):

@@ -85,12 +85,12 @@ class Sizes(ServerTest):
             self.assert_refusal(server.ask(f"/api/primes/list?hi={hi}"), 422, "reply_limit")
 
     def test_the_disk_that_all_requests_share(self):
-        server = self.serve("--max-disk", "10,000")
-        with server.begin("/api/stats", {"Content-Length": 9000}, bytes(8000), "POST"):
-            wait_until(lambda: server.open_files())
-            wait_until(lambda: server.ask("/api/stats?dtype=u8", bytes(3000)).status == 503)
+        server = self.serve("--max-disk", "300,000")
+        with server.begin("/api/stats", {"Content-Length": 290000}, bytes(280000), "POST"):
+            wait_until(lambda: server.stored_bytes() == 2**18)
+            self.assert_refusal(server.ask("/api/stats", bytes(50000)), 503, "no_room", "300000")
             self.assert_refusal(server.ask("/api/primes/list?hi=1e6"), 503, "no_room")
-        wait_until(lambda: server.ask("/api/stats?dtype=u8", bytes(10000)).status == 200)
+        wait_until(lambda: server.ask("/api/stats?dtype=u8", bytes(300000)).status == 200)
 
     @unittest.skipIf(SANITIZERS, "a sanitizer has memory of its own")
     def test_an_upload_is_not_held_in_memory(self):
