@@ -35,8 +35,8 @@ static struct shape_text extent_text(const struct array *array)
 
 void write_type_and_shape(FILE *out, const struct pair *pair, char between)
 {
-    const struct array *a = pair->arrays[pair->arrays[0] ? 0 : 1];
-    const struct array *b = pair->arrays[pair->arrays[1] ? 1 : 0];
+    const struct array *a = pair->arrays[pair->verdict == ONLY_IN_B];
+    const struct array *b = pair->arrays[pair->verdict != ONLY_IN_A];
     fputs(type_name(a), out);
     if (strcmp(type_name(a), type_name(b)) != 0)
         fprintf(out, " vs %s", type_name(b));
