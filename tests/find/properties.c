@@ -275,7 +275,7 @@ static void run_trial(struct trial trial, void (*check_on)(struct trial *, const
 static void run_trials(void (*check_on)(struct trial *, const struct answers *))
 {
     uint64_t first = setting("ANYN_SEED", 1);
-    for (uint64_t seed = first; seed < first + setting("ANYN_TRIALS", 896); seed++)
+    for (uint64_t seed = first; seed < first + setting("ANYN_TRIALS", TRIALS); seed++)
         run_trial(trial_of(seed, false), check_on);
 }
 

@@ -94,7 +94,7 @@ static void copies_are_exact_in_the_first_and_last_positions(void **state)
 /* White on white has the largest products, and so the largest errors in a transform. */
 static void the_largest_sums_are_exact(void **state)
 {
-    enum { WIDTH = 2300, HEIGHT = 2000, VALUES = WIDTH * HEIGHT * 4 };
+    enum { WIDTH = 2300, HEIGHT = LARGE_HEIGHT, VALUES = WIDTH * HEIGHT * 4 };
     anyn_options options = options_for(state);
     for (anyn_dtype dtype = ANYN_U8; dtype <= ANYN_U16; dtype++) {
         uint64_t level = dtype == ANYN_U8 ? UINT8_MAX : UINT16_MAX;
@@ -106,14 +106,15 @@ static void the_largest_sums_are_exact(void **state)
         anyn_image most = part_of(white, 0, 0, WIDTH, HEIGHT);
         assert_int_equal(best_match(most, white, ANYN_EQUAL, &options).score.u, VALUES / 4);
 
-        anyn_image image = part_of(white, 0, 0, 1000, 900);
-        anyn_image sample = part_of(white, 0, 0, 500, 400);
+        anyn_image image = image_of(1000, 900, dtype, 4, 255);
+        anyn_image sample = part_of(image, 0, 0, 500, 400);
         uint64_t *scores = allocate(501 * 501 * sizeof *scores);
         assert_ok(
             anyn_find_map(&sample, &image, ANYN_SSD, scores, ANYN_U64, &(anyn_found){0}, &options));
         for (size_t i = 0; i < 501 * 501; i++)
             assert_int_equal(scores[i], 0);
         free(scores);
+        free((void *)image.data);
         free((void *)white.data);
         free((void *)black.data);
     }
