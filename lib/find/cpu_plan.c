@@ -3,7 +3,7 @@
 enum {
     LONGEST = 1 << 17,
     LARGEST_AREA = 1 << 24, /* for which exact_bits is still 1 or more */
-    USUAL_AREA = 1 << 21,   /* more is allowed only in proportion to the image */
+    USUAL_AREA = 1 << 22,   /* more is allowed only in proportion to the image */
     PRIVATE_AREA = 1 << 18, /* the most that each thread has for itself */
     AREA_FOR_A_THREAD = 1 << 14
 };
