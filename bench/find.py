@@ -27,11 +27,11 @@ class Case:
 
 
 CASES = [
-    *(Case(kind=kind) for kind in ("", "no good match", "screenshot", "gray", "masked", "u16")),
-    *(Case(side=side) for side in (16, 101, 256, 1000)),
+    *(Case(kind=kind) for kind in ("", "no good match", "gray", "masked", "u16")),
+    *(Case(side=side) for side in (16, 256, 1000)),
     *(Case(top=top) for top in (10, 1000, 0)),
-    *(Case("ncc", top=top) for top in (1, 0)),
-    *(Case("sad", kind=kind) for kind in ("", "no good match", "masked", "u16")),
+    Case("ncc"),
+    *(Case("sad", kind=kind) for kind in ("", "no good match", "u16")),
     *(Case("sad", side=256), Case("sad", top=10), Case("sad", top=0)),
     *(Case("equal", kind="screenshot"), Case("equal", top=0)),
 ]

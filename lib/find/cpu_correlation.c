@@ -45,7 +45,7 @@ static void write_sums(double *restrict to, const struct split *split,
     uint64_t sums[SPLIT_PIXELS] = {0};
     uint64_t mask = (1ULL << work->bits) - 1;
     size_t count = split->count;
-    find_loops()->add_colours(sums, split, colours_of(work->source), (enum power)work->term);
+    find_loops()->add_colours(sums, split, work->source, (enum power)work->term);
     for (size_t i = 0; i < count; i++)
         to[i] = small_to_double(sums[i] >> work->shift & mask);
 }

@@ -44,48 +44,57 @@ static void split_row(struct split *split, const anyn_image *image, uint64_t x, 
             split->channels[colour][i] *= alpha[i];
 }
 
-SHARED uint32_t raised(uint16_t value, enum power power)
-{
-    return power == SQUARES ? (uint32_t)value * value : value;
-}
+static const struct split no_pixels;
 
-/* Adds each pixel's sum to a total, or takes it away. */
-SHARED void tally_pixels(uint64_t *restrict totals, const struct split *restrict split,
-                         unsigned colours, enum power power, bool is_added)
+/* Adds the sum of each pixel that enters to a total, and takes away that of one that leaves. */
+static void exchange(uint64_t *restrict totals, const struct split *restrict entering,
+                     const struct split *restrict leaving, const anyn_image *image,
+                     enum power power)
 {
-    size_t count = split->count;
-    for (unsigned colour = 0; colour < colours; colour++) {
-        for (size_t i = 0; i < count; i++) {
-            uint64_t term = raised(split->channels[colour][i], power);
-            totals[i] += is_added ? term : -term;
-        }
+    size_t count = entering->count;
+    bool is_wide = power == SQUARES && image->dtype == ANYN_U16;
+    int32_t changes[SPLIT_PIXELS];
+    for (unsigned colour = 0; colour < colours_of(image); colour++) {
+        const uint16_t *in = entering->channels[colour];
+        const uint16_t *out = leaving->channels[colour];
+        if (is_wide)
+            for (size_t i = 0; i < count; i++)
+                totals[i] += (uint64_t)((uint32_t)in[i] * in[i]) - (uint32_t)out[i] * out[i];
+        else if (power == SQUARES)
+            for (size_t i = 0; i < count; i++)
+                changes[i] = (colour ? changes[i] : 0) +
+                             (int16_t)(in[i] - out[i]) * (int16_t)(in[i] + out[i]);
+        else
+            for (size_t i = 0; i < count; i++)
+                changes[i] = (colour ? changes[i] : 0) + in[i] - out[i];
     }
+    for (size_t i = 0; !is_wide && i < count; i++)
+        totals[i] += changes[i];
 }
 
-static void add_colours(uint64_t *sums, const struct split *split, unsigned colours,
+static void add_colours(uint64_t *sums, const struct split *split, const anyn_image *image,
                         enum power power)
 {
-    if (power == SQUARES)
-        tally_pixels(sums, split, colours, SQUARES, true);
-    else
-        tally_pixels(sums, split, colours, VALUES, true);
+    exchange(sums, split, &no_pixels, image, power);
 }
 
 /* ---- Sums over boxes ----------------------------------------------------------------------- */
 
-SHARED void tally_row(const struct slider *slider, uint64_t y, bool is_added)
+/* Row y enters the columns; and, unless they are still growing, the row above the box leaves. */
+static void move_columns(const struct slider *slider, uint64_t y)
 {
-    uint64_t *const *columns = slider->columns;
     uint64_t left = slider->box.x;
     uint64_t width = slider->places + slider->box.width - 1;
-    unsigned colours = colours_of(slider->image);
-    struct split split;
+    struct split entering;
+    struct split leaving;
     for (uint64_t x = 0; x < width; x += SPLIT_PIXELS) {
-        split_row(&split, slider->image, left + x, left + width, y, false);
-        if (columns[VALUES])
-            tally_pixels(columns[VALUES] + x, &split, colours, VALUES, is_added);
-        if (columns[SQUARES])
-            tally_pixels(columns[SQUARES] + x, &split, colours, SQUARES, is_added);
+        split_row(&entering, slider->image, left + x, left + width, y, false);
+        if (slider->has_started)
+            split_row(&leaving, slider->image, left + x, left + width, slider->box.y - 1, false);
+        for (enum power power = VALUES; power < POWERS; power++)
+            if (slider->columns[power])
+                exchange(slider->columns[power] + x, &entering,
+                         slider->has_started ? &leaving : &no_pixels, slider->image, power);
     }
 }
 
@@ -108,10 +117,8 @@ static void slide(struct slider *slider, uint64_t *const sums[POWERS])
     for (enum power power = VALUES; power < POWERS && !slider->has_started; power++)
         if (slider->columns[power])
             memset(slider->columns[power], 0, (slider->places + box.width) * sizeof(uint64_t));
-    if (slider->has_started)
-        tally_row(slider, box.y - 1, false);
     for (uint64_t row = slider->has_started ? box.height - 1 : 0; row < box.height; row++)
-        tally_row(slider, box.y + row, true);
+        move_columns(slider, box.y + row);
     for (enum power power = VALUES; power < POWERS; power++)
         if (slider->columns[power])
             sum_along(sums[power], slider->columns[power], slider->places, box.width);

@@ -45,7 +45,7 @@ struct find_loops {
                   uint64_t y, bool is_sample);
 
     /* Adds to one sum for each pixel. */
-    void (*add_colours)(uint64_t *sums, const struct split *split, unsigned colours,
+    void (*add_colours)(uint64_t *sums, const struct split *split, const anyn_image *image,
                         enum power power);
 
     /* Gives the sums for the box's row, and moves it down. */
