@@ -34,7 +34,7 @@ def test_maps_and_matches(metric, dtype):
     sample[0, 0, 1] ^= 4
     expected = expected_map(sample, image, metric)
     np.testing.assert_array_equal(anyn.find_map(sample, image, metric), expected, strict=True)
-    matches = anyn.find(sample, image, metric, top=3)
+    matches = anyn.find(sample, image, metric, top=3, device="cpu")
     assert vars(matches[0]) == {
         **{"x": 81, "y": 33, "score": expected[33, 81]},
         **{"equal_pixels": 62, "percent_equal": 6200 / 63},
