@@ -33,7 +33,7 @@ CASES = [
     Case("ncc"),
     *(Case("sad", kind=kind) for kind in ("", "no good match", "u16")),
     *(Case("sad", side=256), Case("sad", top=10), Case("sad", top=0)),
-    *(Case("equal", kind="screenshot"), Case("equal", top=0)),
+    Case("equal", kind="screenshot"),
 ]
 
 
@@ -85,28 +85,24 @@ def with_opencv(case: Case, sample: Any, image: Any) -> None:
         cv2.minMaxLoc(scores)
 
 
-def milliseconds(case: Case, threads: int) -> list[float]:
+def cells_for(case: Case) -> list[str]:
     sample, image = inputs(case)
     find: Any = partial(anyn.find, top=case.top) if case.top else anyn.find_map
-    rivals = [partial(find, sample, image, case.metric, device="cpu", threads=threads)]
+    rivals = [partial(find, sample, image, case.metric, device="cpu", threads=n) for n in (1, 0)]
     if cv2 and case.metric in ("ssd", "ncc") and case.kind != "u16" and case.top <= 1:
-        cv2.setNumThreads(threads)
         rivals.append(partial(with_opencv, case, sample, image))
-    return [1e3 * time for time in seconds(*rivals, rounds=3)]
+    one, every, *peer = (1e3 * time for time in seconds(*rivals, rounds=3))
+    theirs = [f"{peer[0]:.0f}", f"{peer[0] / one:.1f}x", f"{peer[0] / every:.0f}x"] if peer else []
+    return [f"{one:.0f}", f"{every:.1f}", *(theirs or [""] * 3)]
 
 
 def main() -> None:
-    everyone = anyn.devices().cpu.threads
-    columns = "Job", "1 thread", "OpenCV", f"{everyone} threads", "OpenCV"
+    columns = "Job", "1 thread", "All threads", "OpenCV, all threads", "Gain, 1 thread", "Gain, all"
     print_heading(f"A sample in a {WIDTH} x {HEIGHT} RGB image, on the CPU: ms", *columns)
     for case in CASES:
         wanted = {0: "map", 1: "best"}.get(case.top, f"best {case.top}")
         name = f"`{case.metric}` {wanted}, {case.side} x {case.side}, {case.kind}".rstrip(", ")
-        cells = []
-        for threads in 1, everyone:
-            ours, *theirs = milliseconds(case, threads)
-            cells += [f"{ours:.1f}", "".join(f"{time:.0f} ({time / ours:.1f}x)" for time in theirs)]
-        print_row(name, *cells)
+        print_row(name, *cells_for(case))
 
 
 if __name__ == "__main__":

@@ -15,13 +15,22 @@ static bool is_by_transforms(const struct find_job *job)
     return job->metric == ANYN_SSD || job->metric == ANYN_NCC;
 }
 
+/* More threads do not shorten the wait for each other, or for the system to supply fresh pages. */
 double find_cpu_nanoseconds(const struct find_job *job)
 {
+    const double for_a_crew = 100000;
+    const double for_a_fresh_byte = 0.09;
     struct find_job opaque = *job;
     unsigned threads = threads_for(MAX_THREADS, job->placement.threads);
     opaque.pixels = job->sample.width * job->sample.height;
-    return is_by_transforms(job) ? plan_transforms(&opaque, threads).nanoseconds
-                                 : distances_nanoseconds(&opaque) / threads;
+    if (!is_by_transforms(job)) {
+        double alone = distances_nanoseconds(&opaque);
+        return fmin(alone, for_a_crew + 1.5 * alone / threads);
+    }
+    struct transform_plan plan = plan_transforms(&opaque, threads);
+    double planes = (plan.tile_threads + 1) * colours_of(&job->sample) + plan.tile_threads;
+    double bytes = planes * sizeof(double) * plan.across.length * plan.down.length;
+    return plan.nanoseconds + for_a_fresh_byte * bytes;
 }
 
 /* Returns the number of pixels that are scored. */

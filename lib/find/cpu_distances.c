@@ -48,7 +48,7 @@ double distances_nanoseconds(const struct find_job *job)
     double run = run_nanoseconds(job);
     bool is_one_sad = job->metric == ANYN_SAD && job->capacity == 1;
     if (is_worth_bounds(job))
-        run = 2 * BOUNDS_NANOSECONDS + run / (is_one_sad ? 32 : 3);
+        run = 2 * BOUNDS_NANOSECONDS + run / (is_one_sad ? 128 : 3);
     return run * (double)divide_up(job->across, RUN) * (double)job->down;
 }
 
