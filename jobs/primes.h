@@ -16,7 +16,7 @@ struct primes_request {
     int device;
     uint32_t count_method; /* as in anyn_options */
     struct listener listener;
-    struct team *team;       /* for a count; may be NULL */
+    struct team *team; /* for a count; may be NULL */
 };
 
 /* Its count_method, as `method`. */

@@ -73,14 +73,17 @@ function exchange(job, signal, report) {
   request.open(body ? "POST" : "GET", urlOf(job));
   for (const header of Object.entries({ ...authorization(), "Anyn-Job": tag }))
     request.setRequestHeader(...header);
-  request.upload.onprogress = ({ loaded, total }) => report({ state: "uploading", done: loaded / total });
+  request.upload.onprogress = ({ loaded, total }) =>
+    report({ state: "uploading", done: loaded / total });
   request.upload.onload = () => poll(tag, request, report);
   signal?.addEventListener("abort", () => request.abort());
   return new Promise((resolve, reject) => {
     request.onload = () => resolve(request);
     request.onabort = () => reject(signal.reason);
     request.onerror = () =>
-      reject(new Error("The server did not answer. It may have stopped, or a file may have changed."));
+      reject(
+        new Error("The server did not answer. It may have stopped, or a file may have changed."),
+      );
     request.send(body);
     if (!body) poll(tag, request, report);
   });

@@ -6,7 +6,8 @@ function fill(node, classes, children) {
     if (child?.constructor === Object)
       for (const [name, value] of Object.entries(child)) {
         if (typeof value === "function") node.addEventListener(name, value);
-        else if (name === "style") Object.entries(value).forEach((rule) => node.style.setProperty(...rule));
+        else if (name === "style")
+          Object.entries(value).forEach((rule) => node.style.setProperty(...rule));
         else node.setAttribute(name, value);
       }
     else if (child !== null && child !== undefined && child !== false) node.append(child);

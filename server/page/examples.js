@@ -12,8 +12,12 @@ function randomFrom(seed) {
 const normal = (random) => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
 
 function npy(name, shape, values) {
-  const header = `{'descr': '<f4', 'fortran_order': False, 'shape': (${shape},)}`.padEnd(117) + "\n";
-  return new File([Uint8Array.of(0x93), "NUMPY", Uint8Array.of(1, 0, header.length, 0), header, values], name);
+  const header =
+    `{'descr': '<f4', 'fortran_order': False, 'shape': (${shape},)}`.padEnd(117) + "\n";
+  return new File(
+    [Uint8Array.of(0x93), "NUMPY", Uint8Array.of(1, 0, header.length, 0), header, values],
+    name,
+  );
 }
 
 function safetensors(name, tensors) {

@@ -26,7 +26,11 @@ function refresh(form) {
     const bytes = files.reduce((sum, file) => sum + file.size, 0);
     const name = files.length === 1 ? files[0].name : counted(files.length, "file");
     input.parentElement.classList.toggle("filled", files.length !== 0);
-    show(input.parentElement.querySelector(".chosen"), el("b", name), el("span", [input.dataset.role, size(bytes)].filter(Boolean).join(" · ")));
+    show(
+      input.parentElement.querySelector(".chosen"),
+      el("b", name),
+      el("span", [input.dataset.role, size(bytes)].filter(Boolean).join(" · ")),
+    );
   }
 }
 
@@ -36,7 +40,8 @@ export function takeDrop(form, files, target) {
   const zones = zonesOf(form);
   const aimed = target.closest?.(".drop")?.querySelector("input");
   if (zones[0].multiple) setFiles(zones[0], files);
-  else if (files.length === 1) setFiles(aimed ?? zones.find((zone) => !zone.files.length) ?? zones[0], files);
+  else if (files.length === 1)
+    setFiles(aimed ?? zones.find((zone) => !zone.files.length) ?? zones[0], files);
   else zones.forEach((zone, i) => setFiles(zone, [files[i]]));
   refresh(form);
 }
@@ -48,7 +53,9 @@ export function prepare(form) {
   for (const input of zonesOf(form)) input.parentElement.append(el("span.chosen"));
   for (const input of form.querySelectorAll("input:not([type])"))
     Object.assign(input, { autocomplete: "off", autocapitalize: "none", spellcheck: false });
-  form.addEventListener("change", ({ target }) => (target.type === "file" ? forgetExample : refresh)(form));
+  form.addEventListener("change", ({ target }) =>
+    (target.type === "file" ? forgetExample : refresh)(form),
+  );
   refresh(form);
 }
 
@@ -81,7 +88,8 @@ export function read(form) {
     const isOff = ["radio", "checkbox"].includes(type) && !control.checked;
     if (!name || !value || control.disabled || isOff || "local" in dataset) continue;
     if (type === "file") operands.push(...[...control.files].map((file) => [name, file]));
-    else if (dataset.operand === "many") operands.push(...value.split(/,?\s+/).map((n) => [name, n]));
+    else if (dataset.operand === "many")
+      operands.push(...value.split(/,?\s+/).map((n) => [name, n]));
     else if ("operand" in dataset) operands.push([name, value]);
     else options.push([name, type === "checkbox" || value]);
   }

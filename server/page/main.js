@@ -28,19 +28,28 @@ function navigate() {
 }
 
 async function listDevices() {
-  const { report } = await send({ words: ["devices"], operands: [], options: [["device", "auto"]] });
+  const { report } = await send({
+    words: ["devices"],
+    operands: [],
+    options: [["device", "auto"]],
+  });
   const option = (value, label) => el("option", { value }, label);
-  document.getElementById("device").append(
-    option("cpu", `CPU, ${counted(report.cpu.threads, "thread")}`),
-    ...report.gpus.map((gpu) => option(gpu.device, `${gpu.name} (${gpu.device})`)),
-  );
+  document
+    .getElementById("device")
+    .append(
+      option("cpu", `CPU, ${counted(report.cpu.threads, "thread")}`),
+      ...report.gpus.map((gpu) => option(gpu.device, `${gpu.name} (${gpu.device})`)),
+    );
 }
 
 // A file may land anywhere. Left to itself, the browser would leave the page to open it.
 function watchForDrops() {
   const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
   const mark = (isDragging) => document.body.classList.toggle("dragging", isDragging);
-  addEventListener("dragover", (event) => carriesFiles(event) && (event.preventDefault(), mark(true)));
+  addEventListener(
+    "dragover",
+    (event) => carriesFiles(event) && (event.preventDefault(), mark(true)),
+  );
   addEventListener("dragleave", (event) => event.relatedTarget || mark(false));
   addEventListener("drop", (event) => {
     mark(false);

@@ -22,7 +22,11 @@ export function fitted(tag, text) {
 /** Each entry is [label, value, note], or false to leave it out. */
 export function figures(entries) {
   const item = ([label, value, note]) =>
-    el(value.length > 13 ? "div.long" : "div", el("dt", label), el("dd", fitted("b", value), note && el("span", note)));
+    el(
+      value.length > 13 ? "div.long" : "div",
+      el("dt", label),
+      el("dd", fitted("b", value), note && el("span", note)),
+    );
   return el("dl.figures", entries.filter(Boolean).map(item));
 }
 
@@ -39,9 +43,14 @@ export function table(columns, items, choose) {
     choose(item);
   }
   function row(item) {
-    const node = el("tr", columns.map(([heading, cell]) => el(kind(heading, "td"), cell(item))));
+    const node = el(
+      "tr",
+      columns.map(([heading, cell]) => el(kind(heading, "td"), cell(item))),
+    );
     if (!choose) return node;
-    node.firstChild.append(el("button.choose", { type: "button" }, [...node.firstChild.childNodes]));
+    node.firstChild.append(
+      el("button.choose", { type: "button" }, [...node.firstChild.childNodes]),
+    );
     node.addEventListener("click", () => pick(node, item));
     return node;
   }
@@ -53,7 +62,9 @@ export function table(columns, items, choose) {
   }
   extend();
   if (choose) pick(body.rows[0], items[0]);
-  const headings = columns.map(([text]) => el(kind(text, "th"), { scope: "col" }, text.replace("#", "")));
+  const headings = columns.map(([text]) =>
+    el(kind(text, "th"), { scope: "col" }, text.replace("#", "")),
+  );
   return el("div.table", { tabindex: 0 }, el("table", el("thead", el("tr", headings)), body), more);
 }
 

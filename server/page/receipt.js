@@ -14,14 +14,20 @@ function quoted(word) {
 function anynCommand({ words, operands, options }) {
   const path = (name) => (name.startsWith("-") ? `./${name}` : name);
   const values = operands.map((pair) => (isUpload(pair) ? path(pair[1].name) : pair[1]));
-  const flags = options.flatMap(([name, value]) => [`--${name}`, ...(value === true ? [] : [value])]);
+  const flags = options.flatMap(([name, value]) => [
+    `--${name}`,
+    ...(value === true ? [] : [value]),
+  ]);
   return ["anyn", ...words, ...values, ...flags].map(quoted).join(" ");
 }
 
 function curlCommand(job) {
   // Outside its own quotes, curl gives ; and , in a name a meaning, and takes - for standard input.
-  const path = (name) => (/^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`);
-  const fields = job.operands.filter(isUpload).flatMap(([name, file]) => ["-F", `${name}=@${path(file.name)}`]);
+  const path = (name) =>
+    /^\w[\w.-]*$/.test(name) ? name : `"./${name.replace(/["\\]/g, "\\$&")}"`;
+  const fields = job.operands
+    .filter(isUpload)
+    .flatMap(([name, file]) => ["-F", `${name}=@${path(file.name)}`]);
   const curl = token() ? 'curl -H "Authorization: Bearer $ANYN_TOKEN"' : "curl";
   return [curl, ...[...fields, urlOf(job)].map(quoted)].join(" ");
 }

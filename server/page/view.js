@@ -8,7 +8,12 @@ import { receipt } from "./receipt.js";
 const STATES = { uploading: "Uploading", queued: "Waiting for its turn", running: "Working" };
 
 export function failure(error) {
-  return el("div.notice.bad", { role: "alert" }, el("b", "That did not work"), el("p", error.message));
+  return el(
+    "div.notice.bad",
+    { role: "alert" },
+    el("b", "That did not work"),
+    el("p", error.message),
+  );
 }
 
 function progressPanel(cancel) {

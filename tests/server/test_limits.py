@@ -179,14 +179,18 @@ class Decoders(ServerTest):
             with contextlib.suppress(OSError):
                 return re.search(r"cpu time +301 ", Path(f"/proc/{pid}/limits").read_text())
 
+        earlier = set(server.children())
+
         def caught():
             sock = self.closing(
                 server.begin("/api/stats", {"Content-Length": len(content)}, content, "POST")
             )
             while not select.select([sock], [], [], 0.002)[0]:
-                for pid in filter(is_confined, server.children()):
+                for pid in filter(is_confined, set(server.children()) - earlier):
                     os.kill(pid, signal.SIGSTOP)
                     return sock, pid
+                if server.jobs()["queued"]:  # it has been set back already
+                    return sock, None
             return None
 
         return wait_until(caught)
@@ -219,7 +223,7 @@ class Decoders(ServerTest):
 
     def test_sigterm_lets_a_job_finish_and_takes_no_more(self):
         server = self.serve()
-        sock, pid = self.held_decoder(server, b"1\n" * 10**7 + b"x\n")
+        sock, pid = self.held_decoder(server, black_png(30000))
         server.process.terminate()
         wait_until(lambda: server.ask("/healthz").status == 503)
         os.kill(pid, signal.SIGKILL)

@@ -13,7 +13,8 @@ const STATUSES = {
   only_in_b: ["warn", "only in b"],
 };
 
-const typeOf = (side) => (side ? `${side.dtype ?? side.not_numbers} ${bracketed(side.shape)}` : "absent");
+const typeOf = (side) =>
+  side ? `${side.dtype ?? side.not_numbers} ${bracketed(side.shape)}` : "absent";
 
 function typesOf({ a, b }) {
   return !a || !b || typeOf(a) === typeOf(b) ? typeOf(a ?? b) : `${typeOf(a)} against ${typeOf(b)}`;
@@ -24,10 +25,13 @@ function headline({ same, arrays }) {
   const [count, mismatches] = [total("count"), total("mismatches")];
   const faulty = arrays.filter(({ status }) => STATUSES[status][0] !== "good").length;
   const sentences = [
-    arrays.length > 1 && !same && `${figure(faulty)} of ${figure(arrays.length)} arrays ${faulty === 1 ? "differs" : "differ"}.`,
+    arrays.length > 1 &&
+      !same &&
+      `${figure(faulty)} of ${figure(arrays.length)} arrays ${faulty === 1 ? "differs" : "differ"}.`,
     count !== 0n &&
       `${figure(count - mismatches)} of ${counted(count, "element")} match (${percent(count - mismatches, count)}).`,
-    total("matched_nans") !== 0n && `${figure(total("matched_nans"))} of them are NaN on both sides.`,
+    total("matched_nans") !== 0n &&
+      `${figure(total("matched_nans"))} of them are NaN on both sides.`,
   ];
   const title = !same ? "Different" : total("unequal") === 0n ? "Equal" : "Within tolerance";
   return verdict(same ? "good" : "bad", title, sentences.filter(Boolean).join(" "));
@@ -35,7 +39,11 @@ function headline({ same, arrays }) {
 
 function figuresOf(pair) {
   if (pair.count === null)
-    return figures([["Status", STATUSES[pair.status][1]], ["a", typeOf(pair.a)], ["b", typeOf(pair.b)]]);
+    return figures([
+      ["Status", STATUSES[pair.status][1]],
+      ["a", typeOf(pair.a)],
+      ["b", typeOf(pair.b)],
+    ]);
   const where = ({ index }) => place(index, pair.a.shape);
   const values = ({ a, b }) => `a ${element(a, pair.a.dtype)}, b ${element(b, pair.b.dtype)}`;
   const span = ([low, high]) => (low === high ? low : `${low}..${high}`);
@@ -43,11 +51,27 @@ function figuresOf(pair) {
   const largest = (label, error) =>
     pair.unequal !== "0" && error && [label, brief(error.error, 7), `at ${where(error)}`];
   return figures([
-    ["Mismatches", figure(pair.mismatches), pair.region && `within ${bracketed(pair.region.map(span))}`],
+    [
+      "Mismatches",
+      figure(pair.mismatches),
+      pair.region && `within ${bracketed(pair.region.map(span))}`,
+    ],
     pair.first && ["First", where(pair.first), values(pair.first)],
-    pair.first_nonfinite !== null && ["Not finite", figure(pair.nonfinite_mismatches), `first at ${where({ index: pair.first_nonfinite })}`],
-    pair.pixel_mismatches !== null && ["Pixels", figure(pair.pixel_mismatches), "with any mismatch"],
-    ["Unequal", figure(pair.unequal), hasTolerance && `allowed: ${figure(pair.atol)} + ${figure(pair.rtol)} |b|`],
+    pair.first_nonfinite !== null && [
+      "Not finite",
+      figure(pair.nonfinite_mismatches),
+      `first at ${where({ index: pair.first_nonfinite })}`,
+    ],
+    pair.pixel_mismatches !== null && [
+      "Pixels",
+      figure(pair.pixel_mismatches),
+      "with any mismatch",
+    ],
+    [
+      "Unequal",
+      figure(pair.unequal),
+      hasTolerance && `allowed: ${figure(pair.atol)} + ${figure(pair.rtol)} |b|`,
+    ],
     largest("Largest error", pair.max_abs),
     largest("Largest relative error", pair.max_rel),
     ["RMSE", brief(pair.rmse, 7)],
@@ -56,19 +80,31 @@ function figuresOf(pair) {
 
 /** The server draws one pair at a time, so this is a request of its own. */
 function picture(pair, isOnly, { job, send }) {
-  const node = el("figure.picture", { "aria-busy": true }, el("figcaption", "Drawing the mismatches…"));
+  const node = el(
+    "figure.picture",
+    { "aria-busy": true },
+    el("figcaption", "Drawing the mismatches…"),
+  );
   const literally = (name) => name.replace(/[\\*?[]/g, "\\$&");
   const options = isOnly
     ? job.options
     : [...job.options.filter(([name]) => name !== "array"), ["array", literally(pair.name)]];
   async function draw({ report: { diff } }) {
     const isImage = pair.pixel_mismatches !== null;
-    const axes = isImage || pair.a.shape.length <= 2 ? "Where they differ" : "Where, on the last two axes";
+    const axes =
+      isImage || pair.a.shape.length <= 2 ? "Where they differ" : "Where, on the last two axes";
     const scale = diff.cell.some((cells) => cells !== "1") && `, ${diff.cell.join(" × ")} to a dot`;
     show(
       node,
       await mismatchCanvas(diff.file, isImage),
-      el("figcaption", el("span", axes, scale), legend([["mismatch", "mismatch"], ["halo", "near one"]])),
+      el(
+        "figcaption",
+        el("span", axes, scale),
+        legend([
+          ["mismatch", "mismatch"],
+          ["halo", "near one"],
+        ]),
+      ),
     );
   }
   send({ ...job, options: [...options, ["diff", true]] })
@@ -85,7 +121,10 @@ function render(report, context) {
   function choose(pair) {
     const isDrawn = pair.count !== null && pair.mismatches !== "0";
     if (!details.has(pair))
-      details.set(pair, [isDrawn && picture(pair, pairs.length === 1 || pair.name === null, context), figuresOf(pair)]);
+      details.set(pair, [
+        isDrawn && picture(pair, pairs.length === 1 || pair.name === null, context),
+        figuresOf(pair),
+      ]);
     show(chosen, el("h3", pairs.length === 1 ? typesOf(pair) : pair.name), details.get(pair));
   }
   const columns = [

@@ -16,7 +16,9 @@ const volume = (extents) => extents.reduce((product, extent) => product * BigInt
 /** Elements below `reached` are covered, in stripes that are blocks, or passes of the loop. */
 function coverageOf(report, indexBits) {
   const codes = report.findings.map(({ code }) => code);
-  const starts = !["block_too_large", "grid_too_large", "grid_empty"].some((code) => codes.includes(code));
+  const starts = !["block_too_large", "grid_too_large", "grid_empty"].some((code) =>
+    codes.includes(code),
+  );
   const count = BigInt(report.count);
   const block = volume(report.block);
   const threads = starts ? volume(report.grid) * block : 0n;
@@ -32,7 +34,8 @@ function coverageOf(report, indexBits) {
 }
 
 function bar({ count, reached, end, stripe }) {
-  const part = (kind, size) => el(`i.${kind}`, { style: { "flex-grow": Number((size * 1000000n) / end) } });
+  const part = (kind, size) =>
+    el(`i.${kind}`, { style: { "flex-grow": Number((size * 1000000n) / end) } });
   const stripes = (reached + stripe - 1n) / stripe;
   const covered =
     stripes > MOST_STRIPES
@@ -41,7 +44,12 @@ function bar({ count, reached, end, stripe }) {
           part(i % 2 ? "odd" : "even", least(stripe, reached - BigInt(i) * stripe)),
         );
   return [
-    el("div.span", covered, reached < count && part("missed", count - reached), count < end && part("spare", end - count)),
+    el(
+      "div.span",
+      covered,
+      reached < count && part("missed", count - reached),
+      count < end && part("spare", end - count),
+    ),
     el("div.ticks", el("span", "0"), el("span", figure(end - 1n))),
   ];
 }
@@ -56,14 +64,22 @@ function closeUp({ count, reached, end, stripe }) {
   }
   const rows = [];
   for (let start = first; start < least(first + CELLS, end); start += ROW)
-    rows.push(el("span", figure(start)), Array.from({ length: Number(ROW) }, (_, i) => cell(start + BigInt(i))));
-  return el("div.cells", { role: "img", "aria-label": `The elements from ${figure(first)}, one by one` }, rows);
+    rows.push(
+      el("span", figure(start)),
+      Array.from({ length: Number(ROW) }, (_, i) => cell(start + BigInt(i))),
+    );
+  return el(
+    "div.cells",
+    { role: "img", "aria-label": `The elements from ${figure(first)}, one by one` },
+    rows,
+  );
 }
 
 export function coverage(report, indexBits) {
   const facts = coverageOf(report, indexBits);
   const { count, reached, end } = facts;
-  const range = (from, to) => (to - from === 1n ? figure(from) : `${figure(from)} to ${figure(to - 1n)}`);
+  const range = (from, to) =>
+    to - from === 1n ? figure(from) : `${figure(from)} to ${figure(to - 1n)}`;
   if (end === 0n) return null;
   return el(
     "figure.coverage",

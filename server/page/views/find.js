@@ -9,7 +9,11 @@ const MOST_LABELS = 99; // the server's picture has a frame around every match
 function veil({ matches, sample, image }) {
   const box = (x, y, { width, height }) => `M${x} ${y}h${width}v${height}h-${width}z`;
   const outline = box(0, 0, image) + matches.map(({ x, y }) => box(x, y, sample)).join("");
-  return svg("svg", { viewBox: `0 0 ${image.width} ${image.height}`, preserveAspectRatio: "none" }, svg("path", { d: outline }));
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${image.width} ${image.height}`, preserveAspectRatio: "none" },
+    svg("path", { d: outline }),
+  );
 }
 
 function picture(report) {
@@ -17,11 +21,24 @@ function picture(report) {
   const across = (pixels) => `${(100 * pixels) / image.width}%`;
   const down = (pixels) => `${(100 * pixels) / image.height}%`;
   const boxes = matches.slice(0, MOST_LABELS).map(({ x, y }, i) => {
-    const style = { left: across(x), top: down(y), width: across(sample.width), height: down(sample.height) };
+    const style = {
+      left: across(x),
+      top: down(y),
+      width: across(sample.width),
+      height: down(sample.height),
+    };
     return el("div.match", { style }, el("b", `${i + 1}`));
   });
-  const frame = el("div.frame", el("img", { src: mark.file, alt: "The image, with each match framed" }), veil(report), boxes);
-  return { node: el("figure.picture", frame, notes.length !== 0 && el("figcaption", notes.join(" "))), boxes };
+  const frame = el(
+    "div.frame",
+    el("img", { src: mark.file, alt: "The image, with each match framed" }),
+    veil(report),
+    boxes,
+  );
+  return {
+    node: el("figure.picture", frame, notes.length !== 0 && el("figcaption", notes.join(" "))),
+    boxes,
+  };
 }
 
 function render(report) {
@@ -35,7 +52,8 @@ function render(report) {
     [`#Score, ${metric}`, ({ score }) => brief(score, 9)],
     ["#Pixels equal", (match) => percent(match.equal_pixels, report.pixels)],
   ];
-  const choose = ({ rank }) => boxes.forEach((box, i) => box.classList.toggle("chosen", i === rank));
+  const choose = ({ rank }) =>
+    boxes.forEach((box, i) => box.classList.toggle("chosen", i === rank));
   const sizeOf = ({ file, width, height }) => `${file}, ${figure(width)} × ${figure(height)}`;
   const isFound = matches.length !== 0;
   return [

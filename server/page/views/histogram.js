@@ -39,7 +39,9 @@ export function histogram(data) {
     if (move) point(Math.min(Math.max(pointed + move, 0), bars.length - 1));
   }
 
-  const toggle = button("quiet", "Log scale", () => scale(toggle.getAttribute("aria-pressed") !== "true"));
+  const toggle = button("quiet", "Log scale", () =>
+    scale(toggle.getAttribute("aria-pressed") !== "true"),
+  );
   function scale(isLog) {
     const height = isLog ? Math.log1p : Number;
     toggle.setAttribute("aria-pressed", isLog);
@@ -63,6 +65,9 @@ export function histogram(data) {
       { pointerleave: leave, blur: leave, keydown: step },
       nodes,
     ),
-    el("div.ticks", ticks.filter((_, i) => !isCrowded || i % 4 === 0).map((text) => el("span", text))),
+    el(
+      "div.ticks",
+      ticks.filter((_, i) => !isCrowded || i % 4 === 0).map((text) => el("span", text)),
+    ),
   );
 }

@@ -19,19 +19,32 @@ const withOperands = (job, word, operands) => ({ ...job, words: ["primes", word]
 /** The server alone knows how numbers are written, and a test gives them back evaluated. */
 async function rangeOf(job, send) {
   const { lo = "0", hi } = Object.fromEntries(job.operands);
-  const { report } = await send(withOperands(job, "test", [["n", lo], ["n", hi]]));
+  const { report } = await send(
+    withOperands(job, "test", [
+      ["n", lo],
+      ["n", hi],
+    ]),
+  );
   return report.numbers.map(BigInt);
 }
 
 async function listPage(job, [lo, hi], send) {
   const end = hi - lo < PAGE_WIDTH ? hi : lo + PAGE_WIDTH - 1n;
-  const { report, milliseconds } = await send(withOperands(job, "list", [["lo", lo], ["hi", end]]));
+  const { report, milliseconds } = await send(
+    withOperands(job, "list", [
+      ["lo", lo],
+      ["hi", end],
+    ]),
+  );
   return { report: { ...report, lo, end, hi }, milliseconds };
 }
 
 function list(first, { job, send }) {
   const heading = verdict("plain");
-  const primes = el("ol.primes", { tabindex: 0, style: { "column-width": `${figure(first.hi).length}ch` } });
+  const primes = el("ol.primes", {
+    tabindex: 0,
+    style: { "column-width": `${figure(first.hi).length}ch` },
+  });
   let shown;
   const more = button("plain", "Show more", async () => {
     more.disabled = true;
@@ -60,7 +73,14 @@ function answer(number, ...words) {
 
 function count(report, { job }) {
   const { lo = "0", hi } = Object.fromEntries(job.operands);
-  return answer(report.count, report.count === "1" ? "prime" : "primes", " from ", el("code", lo), " to ", el("code", hi));
+  return answer(
+    report.count,
+    report.count === "1" ? "prime" : "primes",
+    " from ",
+    el("code", lo),
+    " to ",
+    el("code", hi),
+  );
 }
 
 function nth(report) {
@@ -68,13 +88,22 @@ function nth(report) {
 }
 
 function test(report, { job }) {
-  const rows = report.numbers.map((number, i) => [job.operands[i][1], number, report.is_prime[i] === "1"]);
+  const rows = report.numbers.map((number, i) => [
+    job.operands[i][1],
+    number,
+    report.is_prime[i] === "1",
+  ]);
   const columns = [
     ["Verdict", ([, , isPrime]) => (isPrime ? pill("good", "prime") : pill("plain", "not prime"))],
     ["As typed", ([typed]) => typed],
     ["#Number", ([, number]) => figure(number)],
   ];
-  const title = rows.length === 1 ? (rows[0][2] ? "Prime" : "Not prime") : `${figure(report.count)} of ${figure(rows.length)} prime`;
+  const title =
+    rows.length === 1
+      ? rows[0][2]
+        ? "Prime"
+        : "Not prime"
+      : `${figure(report.count)} of ${figure(rows.length)} prime`;
   return [verdict("plain", title, "With no chance of error."), table(columns, rows)];
 }
 
@@ -86,6 +115,7 @@ export default {
     const word = form.elements.job.value;
     return withOperands(job, word, word === "nth" ? [["n", job.operands[0][1]]] : job.operands);
   },
-  ask: async (job, send) => (job.words[1] === "list" ? listPage(job, await rangeOf(job, send), send) : send(job)),
+  ask: async (job, send) =>
+    job.words[1] === "list" ? listPage(job, await rangeOf(job, send), send) : send(job),
   render: (report, context) => ({ count, list, test, nth })[context.job.words[1]](report, context),
 };

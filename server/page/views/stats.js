@@ -10,7 +10,8 @@ function detail(array) {
   const at = (index) => index !== null && `at ${place(index, array.shape)}`;
   const nonfinite = BigInt(array.nan_count) + BigInt(array.inf_count);
   const kinds = [
-    array.nan_count !== "0" && `${counted(array.nan_count, "NaN")} skipped, first ${at(array.first_nan)}`,
+    array.nan_count !== "0" &&
+      `${counted(array.nan_count, "NaN")} skipped, first ${at(array.first_nan)}`,
     array.inf_count !== "0" && counted(array.inf_count, "infinity", "infinities"),
   ];
   return [
@@ -28,7 +29,8 @@ function detail(array) {
 
 function several(arrays) {
   const files = new Set(arrays.map(({ file }) => file));
-  const label = ({ file, name }) => (files.size === 1 ? name ?? file : [file, name].filter(Boolean).join(": "));
+  const label = ({ file, name }) =>
+    files.size === 1 ? (name ?? file) : [file, name].filter(Boolean).join(": ");
   const total = arrays.reduce((sum, { count }) => sum + BigInt(count), 0n);
   const chosen = el("div.detail");
   const columns = [
@@ -46,7 +48,12 @@ function several(arrays) {
 }
 
 function only(array) {
-  const facts = [array.name, typeOf(array), array.complex && "complex", counted(array.count, "element")];
+  const facts = [
+    array.name,
+    typeOf(array),
+    array.complex && "complex",
+    counted(array.count, "element"),
+  ];
   return [verdict("plain", array.file, facts.filter(Boolean).join(" · ")), detail(array)];
 }
 
@@ -58,6 +65,12 @@ export default {
   render: ({ arrays, skipped }) => [
     arrays.length === 1 ? only(arrays[0]) : several(arrays),
     skipped.length !== 0 &&
-      table([["Skipped", ({ file, name }) => name ?? file], ["Holds", ({ why }) => why]], skipped),
+      table(
+        [
+          ["Skipped", ({ file, name }) => name ?? file],
+          ["Holds", ({ why }) => why],
+        ],
+        skipped,
+      ),
   ],
 };
