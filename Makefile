@@ -33,6 +33,7 @@ bench: all
 	@if $(BUILD)/anyn devices --device gpu; then $(BUILD)/bench-gpu && $(BUILD)/bench-launch && $(BUILD)/bench-find-gpu; fi
 	PYTHONPATH=$(BUILD)/python bench/arrays.py $(BUILD)
 	PYTHONPATH=$(BUILD)/python bench/python_calls.py
+	PYTHONPATH=$(BUILD)/python bench/axes.py
 	@if [ -x $(BUILD)/bench-sieve ]; then $(BUILD)/bench-sieve; else echo "The sieve's table needs libprimesieve-dev"; fi
 	@if [ -x $(BUILD)/bench-count ]; then $(BUILD)/bench-count; else echo "The count's table needs libprimecount-dev"; fi
 	$(BUILD)/bench-primality

@@ -86,21 +86,6 @@ def gpu_tables(torch: Any, cupy: Any) -> None:
     checks = (partial(failing, f, y, x) for f in (anyn.assert_close, torch.testing.assert_close))
     print_race("a failing assert_close", *microseconds(*checks, calls=2))
 
-    # A whole max runs at the speed of memory, and pays for a call as these do.
-    (whole,) = microseconds(partial(anyn.max, x), calls=5)
-    columns = "Job", "Bytes a second, beside a whole max", "anyn", "PyTorch", "Gain"
-    print_heading("Along an axis of 2^28 f32, call to finished array: µs", *columns)
-    for power in 26, 21, 14, 7, 2:
-        table = x.view(1 << power, -1)
-        for axis in 0, 1:
-            for name, dtype in ("argmax", torch.int64), ("sum", torch.float32):
-                ours = partial(getattr(anyn, name), table, axis, dtype=dtype)
-                theirs = finished(partial(getattr(table, name), axis))
-                times = microseconds(ours, theirs, calls=2)
-                share = whole * (1 + ours().nbytes / x.nbytes) / times[0]
-                job = f"{name}, axis {axis} of (2^{power}, 2^{28 - power})"
-                print_race(f"{job} | {share:.0%}", *times)
-
 
 def main(parts: list[str]) -> None:
     if not set(parts) <= {"cpu", "gpu"}:

@@ -7,7 +7,7 @@ find_library(JSON_C_LIBRARY json-c REQUIRED)
 find_library(MINIZIP_LIBRARY minizip REQUIRED)
 
 add_library(anyn_formats STATIC
-  array.c blame.c file.c loader.c reading.c shape.c source.c tiles.c
+  array.c blame.c file.c loader.c mapping.c reading.c shape.c source.c tiles.c
   checkpoint.c npy.c npy_header.c npz.c raw.c safetensors.c zip.c zip_member.c
   image/image.c image/jpeg.c image/netpbm.c image/png.c image/png_writer.c
   image/libtiff.c image/tiff.c image/tiff_colour.c image/tiff_samples.c

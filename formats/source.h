@@ -1,5 +1,5 @@
-/* The bytes of a file, a pipe, standard input or a decompressor. Nothing is mapped, so a file that
- * shrinks while it is read is an error and not a SIGBUS. */
+/* The bytes of a file, a pipe, standard input or a decompressor. A file that shrinks while it is
+ * read is an error. */
 #ifndef ANYN_FORMATS_SOURCE_H
 #define ANYN_FORMATS_SOURCE_H
 

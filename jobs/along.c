@@ -2,9 +2,9 @@
 
 #include "core/dtype.h"
 #include "formats/blame.h"
+#include "formats/mapping.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static anyn_status add_axes(void *field, const char *text)
 {
@@ -84,9 +84,36 @@ static void find_fortran_strides(int64_t *strides, const struct array *array)
     }
 }
 
-static anyn_status find_figures(struct along *along, const struct array *array, uint64_t chosen,
-                                const void *elements)
+/* One array's measuring, which reads it once for each figure. */
+struct survey {
+    struct along *along;
+    const struct array *array;
+    uint64_t axes;
+    struct scanner *scanner;
+    struct mapping mapping; /* unless its data is NULL */
+    int figure;
+    uint64_t done_before; /* the scanner's progress */
+};
+
+static int hear_progress(double done, void *context)
 {
+    struct survey *survey = context;
+    struct scanner *scanner = survey->scanner;
+    bool is_mapped = survey->mapping.data != NULL;
+    if (is_mapped && survey->mapping.source == survey->array->source && scanner->listener.notify) {
+        double share = (survey->figure + done) / ALONG_FIGURES;
+        scanner->progress.done =
+            survey->done_before + (uint64_t)(share * (double)array_bytes(survey->array));
+        scanner->listener.notify(scanner->listener.context, &scanner->progress);
+    }
+    return (is_mapped && mapping_is_spoilt(&survey->mapping)) ||
+           check_not_stopped(&scanner->listener) != ANYN_OK;
+}
+
+static anyn_status find_figures(struct survey *survey, const void *elements)
+{
+    const struct array *array = survey->array;
+    struct along *along = survey->along;
     anyn_dtype dtype = array->dtype;
     anyn_dtype sum_dtype = is_float(dtype) ? ANYN_F64 : dtype == ANYN_U64 ? ANYN_U64 : ANYN_I64;
     const struct {
@@ -100,29 +127,33 @@ static anyn_status find_figures(struct along *along, const struct array *array, 
     find_fortran_strides(strides, array);
     anyn_view view = {elements, dtype, array->shape.axes, array->shape.extents,
                       array->fortran_order ? strides : NULL};
+    anyn_options options = {.device = survey->scanner->device,
+                            .skip_nan = true,
+                            .progress = hear_progress,
+                            .progress_context = survey};
+    divide_axes(along, &array->shape, survey->axes);
     for (int i = 0; i < ALONG_FIGURES && along->lines != 0; i++) {
+        survey->figure = i;
         along->dtypes[i] = calls[i].dtype;
         along->figures[i] = calloc(along->lines, size_of(calls[i].dtype));
         if (!along->figures[i])
             return out_of_memory();
-        anyn_status status = anyn_reduce_axes(&view, chosen, calls[i].figure, along->figures[i],
-                                              calls[i].dtype, &(anyn_options){.skip_nan = true});
+        anyn_status status = anyn_reduce_axes(&view, survey->axes, calls[i].figure,
+                                              along->figures[i], calls[i].dtype, &options);
         TRY(status == ANYN_EMPTY ? ANYN_OK : status);
     }
     return ANYN_OK;
 }
 
-static anyn_status find_figures_on(int device, struct along *along, const struct array *array,
-                                   uint64_t chosen, const void *elements)
+/* A line can reach through the whole array. A mapping gives it all, without holding it in memory.
+ */
+static anyn_status find_figures_in(struct survey *survey, struct source *source, uint64_t offset)
 {
-    if (device == ANYN_CPU)
-        return find_figures(along, array, chosen, elements);
-    void *moved;
-    TRY(anyn_alloc(&moved, array_bytes(array), device));
-    anyn_status status = anyn_copy(moved, elements, array_bytes(array));
-    if (status == ANYN_OK)
-        status = find_figures(along, array, chosen, moved);
-    anyn_free(moved);
+    if (survey->array->count == 0)
+        return find_figures(survey, NULL);
+    TRY(mapping_open(&survey->mapping, source, offset, array_bytes(survey->array)));
+    anyn_status status = find_figures(survey, survey->mapping.data);
+    TRY(mapping_close(&survey->mapping));
     return status;
 }
 
@@ -140,46 +171,62 @@ static anyn_status write_chunk(void *context, struct chunk chunk, unsigned worke
     return source_write(&copy->file, chunk.first * size, chunk.data[0], chunk.count * size);
 }
 
-/* A line can reach through the whole array. A mapped copy gives it all at once, in this machine's
- * byte order, without holding it in memory; and unlike the file, it cannot shrink meanwhile. */
-static anyn_status measure_through(struct copy *copy, struct along *along,
-                                   const struct axis_list *axes, const struct route *route,
-                                   struct scanner *scanner)
+/* For what is compressed, in a pipe, or in the other byte order. */
+static anyn_status measure_copy(struct survey *survey, struct copy *copy,
+                                const struct axis_list *axes, const struct route *route)
 {
-    const struct array *array = route->items->arrays[0];
-    uint64_t chosen;
-    if (array->count != UNKNOWN_SIZE) /* a wrong axis need not wait for the copy */
-        TRY(choose_axes(&chosen, axes, &array->shape));
-    TRY(scan(scanner, route, scan_workers(scanner, route), write_chunk, copy));
+    const struct array *array = survey->array;
+    TRY(scan(survey->scanner, route, scan_workers(survey->scanner, route), write_chunk, copy));
     if (copy->bytes != array_bytes(array))
         TRY(array_file_check_size(route->files[0]));
     if (copy->bytes != array_bytes(array))
         return FAIL(ANYN_INVALID, "ends before its array does");
-    TRY(choose_axes(&chosen, axes, &array->shape));
-    divide_axes(along, &array->shape, chosen);
+    TRY(choose_axes(&survey->axes, axes, &array->shape));
+    return find_figures_in(survey, &copy->file, 0);
+}
 
-    size_t bytes = max_u64(copy->bytes, 1);
-    void *elements = mmap(NULL, bytes, PROT_READ, MAP_SHARED, copy->file.descriptor, 0);
-    if (elements == MAP_FAILED)
-        return FAIL(ANYN_NO_MEMORY, "cannot map a temporary copy: %m");
-    anyn_status status = find_figures_on(scanner->device, along, array, chosen, elements);
-    munmap(elements, bytes);
+static bool lies_ready(const struct array *array)
+{
+    const struct source *source = array->source;
+    return !(array->big_endian && size_of(array->dtype) > 1) &&
+           (!source || (!source->is_stream && array->offset <= source->size &&
+                        array_bytes(array) <= source->size - array->offset));
+}
+
+static anyn_status measure(struct along *along, const struct axis_list *axes,
+                           struct array_file *file, struct array *array, struct scanner *scanner)
+{
+    struct survey survey = {along, array, .scanner = scanner,
+                            .done_before = scanner->progress.done};
+    if (array->count != UNKNOWN_SIZE) /* a wrong axis need not wait for a copy */
+        TRY(choose_axes(&survey.axes, axes, &array->shape));
+    if (lies_ready(array)) {
+        TRY(array->source ? find_figures_in(&survey, array->source, array->offset)
+                          : find_figures(&survey, array->held));
+        scanner->progress.done = survey.done_before + array_bytes(array);
+        return ANYN_OK;
+    }
+
+    struct item item = {.arrays = {array}};
+    struct route route = {.files = {file}, .items = &item, .item_count = 1};
+    struct copy copy = {0};
+    TRY(source_open_temporary(&copy.file, 0));
+    anyn_status status = measure_copy(&survey, &copy, axes, &route);
+    source_close(&copy.file);
     return status;
 }
 
 anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
                           struct array_file *file, struct scanner *scanner)
 {
+    uint64_t *total = &scanner->progress.total;
+    for (size_t i = 0; i < file->array_count; i++)
+        if (!file->arrays[i].not_numbers)
+            *total += min_u64(array_bytes(&file->arrays[i]), UNKNOWN_SIZE - *total);
     for (size_t i = 0; i < file->array_count; i++) {
-        struct item item = {.arrays = {&file->arrays[i]}};
-        struct route route = {.files = {file}, .items = &item, .item_count = 1};
-        struct copy copy = {0};
-        if (file->arrays[i].not_numbers)
-            continue;
-        TRY(source_open_temporary(&copy.file, 0));
-        anyn_status status = measure_through(&copy, &alongs[i], axes, &route, scanner);
-        source_close(&copy.file);
-        TRY(blame(file->arrays[i].name, status));
+        struct array *array = &file->arrays[i];
+        if (!array->not_numbers)
+            TRY(blame(array->name, measure(&alongs[i], axes, file, array, scanner)));
     }
     return array_file_finish(file);
 }

@@ -1,8 +1,10 @@
 /* The entry point: it checks its arguments and hands the lines to a device. */
+#include "axes/axes.h"
+
 #include "axes/backends.h"
-#include "axes/lines.h"
-#include "core/status.h"
-#include "core/view.h"
+#include "axes/outcome.h"
+#include "axes/request.h"
+#include "cuda/spare.h"
 
 static anyn_status check_figure(unsigned figure, anyn_dtype dtype, anyn_dtype out_dtype)
 {
@@ -60,44 +62,122 @@ static struct scoring scoring_for(anyn_dtype dtype, unsigned figure, bool skip_n
     return scoring;
 }
 
-/* Of the axes whose bits are set. It saturates, as it may if another axis is empty. */
-static uint64_t extent_product(const struct view *view, uint64_t axes)
+static struct query query_for(anyn_dtype dtype, unsigned figure, anyn_dtype out_dtype,
+                              uint64_t length, const anyn_options *options)
 {
-    uint64_t product = 1;
-    for (int axis = 0; axis < view->axes; axis++)
-        if ((axes >> axis & 1) && __builtin_mul_overflow(product, view->shape[axis], &product))
-            product = UINT64_MAX;
-    return product;
+    bool skip_nan = options->skip_nan && is_float(dtype);
+    return (struct query){.dtype = dtype,
+                          .out_dtype = out_dtype,
+                          .figure = figure,
+                          .skip_nan = skip_nan,
+                          .ddof = options->ddof,
+                          .work = work_for(figure, dtype),
+                          .out_bytes = size_of(out_dtype),
+                          .length = length,
+                          .scoring = scoring_for(dtype, figure, skip_nan)};
 }
 
-static anyn_status check_output(struct array_bytes *bytes, const void *out, uint64_t count,
-                                anyn_dtype out_dtype, struct array_bytes span)
+static anyn_status check_output(const void *out, uint64_t count, anyn_dtype out_dtype,
+                                struct array_bytes span)
 {
     TRY(check_elements(count, out_dtype));
     REQUIRE(out);
-    *bytes = (struct array_bytes){out, count * size_of(out_dtype)};
     if ((uintptr_t)out % size_of(out_dtype) != 0)
         return FAIL(ANYN_INVALID, "`out` is not aligned for %s", anyn_dtype_name(out_dtype));
     if (span.bytes != 0 && ((uintptr_t)out - (uintptr_t)span.data < span.bytes ||
-                            (uintptr_t)span.data - (uintptr_t)out < bytes->bytes))
+                            (uintptr_t)span.data - (uintptr_t)out < count * size_of(out_dtype)))
         return FAIL(ANYN_INVALID, "`out` overlaps the memory that `x` spans");
     return ANYN_OK;
 }
 
-/* The work goes to the elements, and only the answers are ever moved. */
-static anyn_status place_lines(struct placement *placement, const struct array_bytes *arrays,
-                               const anyn_options *options)
+/* The work goes to the elements, unless the options name a device. */
+static anyn_status place_request(struct placement *placement, const struct request *request,
+                                 const anyn_options *options)
 {
+    uint64_t out_bytes = extent_product(&request->x, ~request->axes) * request->query.out_bytes;
+    struct array_bytes arrays[] = {
+        [AXES_IN] = view_span(&request->x), [AXES_OUT] = {request->out, out_bytes}};
     TRY(place(placement, arrays, 2, options));
-    if (!needs_staging(placement, AXES_IN))
-        return ANYN_OK;
-    if (options->device != ANYN_AUTO)
-        return FAIL(ANYN_INVALID,
-                    "a reduction along axes works where `x` is, which is on the %s: "
-                    "leave the device to be chosen, or move `x` first",
-                    placement->device == ANYN_CPU ? "GPU" : "host");
-    placement->device = ANYN_CPU;
+    if (options->device == ANYN_AUTO && needs_staging(placement, AXES_IN))
+        placement->device = ANYN_CPU;
     return ANYN_OK;
+}
+
+static anyn_status answer(struct outcome *outcome, const struct request *request,
+                          const struct placement *placement)
+{
+    outcome->total = (double)(extent_product(&request->x, ~request->axes) * positions_of(request));
+    if (placement->gpu != ANYN_CPU)
+        return axes_in_slabs(outcome, request, placement);
+    return axes_on_cpu(outcome, request, placement->threads);
+}
+
+/* Copying an answer to its repeats is itself a reduction: the max of its bits, along no axis. */
+static anyn_status answer_and_copy(struct outcome *outcome, const struct request *request,
+                                   uint64_t repeating, void *answers, const anyn_options *options)
+{
+    struct placement placement;
+    struct request part = *request;
+    keep_first(&part.x, repeating);
+    part.out = answers;
+    TRY(place_request(&placement, &part, options));
+    TRY(answer(outcome, &part, &placement));
+
+    anyn_dtype bits = ANYN_U8 + trailing_zeros(request->query.out_bytes);
+    part = *request;
+    part.query = query_for(bits, ANYN_MAX, bits, 1, options);
+    part.x.dtype = bits;
+    keep_first(&part.x, request->axes);
+    point_at_packed(&part.x, answers, repeating);
+    TRY(place_request(&placement, &part, options));
+    return answer(outcome, &part, &placement);
+}
+
+static bool may_have_trouble(const struct query *query)
+{
+    if (query->work != ADD_INTEGERS || is_float(query->out_dtype))
+        return query->skip_nan || (query->work == ADD_SQUARES &&
+                                   is_too_few(query->figure, query->ddof, query->length));
+    return (is_signed_integer(query->dtype) && query->out_dtype == ANYN_U64) ||
+           (uint128)query->length * all_bits(query->dtype) > INT64_MAX;
+}
+
+/* Progress is heard between slabs, and means nothing unless they are waited for. */
+static bool can_be_left(const struct request *request, const struct placement *placement)
+{
+    return placement->device != ANYN_CPU && placement->memories[AXES_IN].kind == MEMORY_DEVICE &&
+           placement->memories[AXES_OUT].kind == MEMORY_DEVICE &&
+           request->x.count >> LOG2_GPU_SLAB == 0 && !may_have_trouble(&request->query);
+}
+
+/* Lines that repeat are done once, unless they are so short that reading is as quick as copying. */
+static anyn_status answer_once_each(struct outcome *outcome, const struct request *request,
+                                    const anyn_options *options, bool in_stream)
+{
+    enum { LONGEST_REREAD = 16 };
+    struct placement placement;
+    TRY(place_request(&placement, request, options));
+    uint64_t repeating = repeating_axes(&request->x) & ~request->axes;
+    if (repeating == 0 || positions_of(request) <= LONGEST_REREAD) {
+        outcome->may_leave = in_stream && can_be_left(request, &placement);
+        return answer(outcome, request, &placement);
+    }
+
+    size_t bytes =
+        extent_product(&request->x, ~(request->axes | repeating)) * request->query.out_bytes;
+    anyn_status status;
+    if (placement.device == ANYN_CPU) {
+        void *answers;
+        TRY(anyn_alloc(&answers, bytes, ANYN_CPU));
+        status = answer_and_copy(outcome, request, repeating, answers, options);
+        (void)anyn_free(answers);
+    } else {
+        struct spare answers;
+        TRY(spare_borrow(&answers, bytes, placement.device));
+        status = answer_and_copy(outcome, request, repeating, (void *)answers.memory.data, options);
+        spare_return(answers, status);
+    }
+    return status;
 }
 
 static anyn_status report(unsigned troubles, const struct query *query)
@@ -111,45 +191,42 @@ static anyn_status report(unsigned troubles, const struct query *query)
     return troubles ? FAIL(ANYN_EMPTY, "every element of a line is NaN") : ANYN_OK;
 }
 
-anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
-                             anyn_dtype out_dtype, const anyn_options *options)
+static anyn_status reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
+                               anyn_dtype out_dtype, const anyn_options *options, bool in_stream)
 {
-    struct view view;
+    struct request request;
+    const struct view *view = &request.x;
     TRY(check_options(&options));
-    TRY(view_of(&view, x, "x"));
-    TRY(check_elements(view.count, view.dtype));
-    TRY(check_figure(figure, view.dtype, out_dtype));
-    if (axes != 0 && highest_bit(axes) >= view.axes)
+    TRY(view_of(&request.x, x, "x"));
+    TRY(check_elements(view->count, view->dtype));
+    TRY(check_figure(figure, view->dtype, out_dtype));
+    if (axes != 0 && highest_bit(axes) >= view->axes)
         return FAIL(ANYN_INVALID, "`x` has no axis %d, since it has %d", highest_bit(axes),
-                    view.axes);
-    uint64_t count = extent_product(&view, ~axes);
+                    view->axes);
+    uint64_t count = extent_product(view, ~axes);
     if (count == 0)
         return ANYN_OK;
-    struct array_bytes arrays[] = {[AXES_IN] = view_span(&view), [AXES_OUT] = {0}};
-    TRY(check_output(&arrays[AXES_OUT], out, count, out_dtype, arrays[AXES_IN]));
-    if (view.count == 0)
+    TRY(check_output(out, count, out_dtype, view_span(view)));
+    if (view->count == 0)
         return figure == ANYN_SUM ? anyn_fill(out, &(uint64_t){0}, count, out_dtype, options)
                                   : FAIL(ANYN_EMPTY, "the lines have no elements");
 
-    struct placement placement;
-    TRY(place_lines(&placement, arrays, options));
-    struct lines lines;
-    bool skip_nan = options->skip_nan && is_float(view.dtype);
-    lines.query = (struct query){.dtype = view.dtype,
-                                 .out_dtype = out_dtype,
-                                 .figure = figure,
-                                 .skip_nan = skip_nan,
-                                 .ddof = options->ddof,
-                                 .work = work_for(figure, view.dtype),
-                                 .out_bytes = size_of(out_dtype),
-                                 .length = extent_product(&view, axes),
-                                 .scoring = scoring_for(view.dtype, figure, skip_nan)};
-    lines.out = out;
-    arrange_lines(&lines, &view, axes, needs_staging(&placement, AXES_OUT));
-    unsigned troubles = 0;
-    if (placement.gpu == ANYN_CPU)
-        troubles = axes_on_cpu(&lines, placement.threads);
-    else
-        TRY(axes_with_gpu(&troubles, &lines, &placement));
-    return report(troubles, &lines.query);
+    request.query = query_for(view->dtype, figure, out_dtype, view->count / count, options);
+    request.axes = axes;
+    request.out = out;
+    struct outcome outcome = {.reporter = {options}};
+    TRY(answer_once_each(&outcome, &request, options, in_stream));
+    return report(outcome.troubles, &request.query);
+}
+
+anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
+                             anyn_dtype out_dtype, const anyn_options *options)
+{
+    return reduce_axes(x, axes, figure, out, out_dtype, options, false);
+}
+
+anyn_status reduce_axes_in_stream(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
+                                  anyn_dtype out_dtype, const anyn_options *options)
+{
+    return reduce_axes(x, axes, figure, out, out_dtype, options, true);
 }

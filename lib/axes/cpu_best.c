@@ -2,11 +2,11 @@
 #include "axes/cpu_tile.h"
 #include "axes/score.h"
 
-static void search_runs(const struct query *query, const struct tile *tile, union tally *tallies)
+static void search_runs(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
     const size_t length = tile->rows;
-    _Alignas(CACHE_LINE) element scores[TILE_LANES];
+    _Alignas(CACHE_LINE) element scores[LONGEST_RUN];
     for (size_t lane = 0; lane < tile->lanes; lane++) {
         const loose_element *run = (const void *)fetch_run(tile, lane, DTYPE_BYTES);
         element best = 0;
@@ -15,43 +15,63 @@ static void search_runs(const struct query *query, const struct tile *tile, unio
             scores[i] = score;
             best = score > best ? score : best;
         }
-        int first = query->figure & NEEDS_INDEX ? TILE_LANES : 0;
-        const int searched = first ? (int)length : 0;
+        if (best <= tallies->best.scores[lane])
+            continue;
+        int first = LONGEST_RUN;
+        const int searched = query->figure & NEEDS_INDEX ? (int)length : 0;
         for (int i = 0; i < searched; i++) {
-            int place = i | (scores[i] == best ? 0 : TILE_LANES);
+            int place = i | (scores[i] == best ? 0 : LONGEST_RUN);
             first = place < first ? place : first;
         }
-        tallies[lane].best.score = best;
-        tallies[lane].best.index = first;
+        tallies->best.scores[lane] = best;
+        tallies->best.indices[lane] = tile->first + first % LONGEST_RUN;
     }
 }
 
-static void search_rows(const struct query *query, const struct tile *tile, union tally *tallies)
+SHARED void consider(element *best, element *best_row, element score, element row)
+{
+    element better = score > *best ? (element)-1 : 0;
+    *best_row ^= (*best_row ^ row) & better;
+    *best = score > *best ? score : *best;
+}
+
+SHARED void search_lane(const struct scoring *scoring, struct block block, size_t lane,
+                        element *scores, element *rows)
+{
+    element best = scores[lane];
+    element best_row = rows[lane];
+    for (size_t i = 0; i < BLOCK_ROWS; i++)
+        consider(&best, &best_row, score_of(scoring, ((const loose_element *)block.rows[i])[lane]),
+                 (element)(block.row + i));
+    scores[lane] = best;
+    rows[lane] = best_row;
+}
+
+static void search_rows(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
-    const size_t lanes = tile->lanes;
+    const struct tile own = *tile;
     _Alignas(CACHE_LINE) element scores[TILE_LANES];
     _Alignas(CACHE_LINE) element rows[TILE_LANES];
-    memset(scores, 0, lanes * sizeof(element));
-    memset(rows, 0, lanes * sizeof(element));
-    for (element row = 0; row < tile->rows; row++) {
-        const loose_element *elements = (const void *)fetch_tile_row(tile, row, DTYPE_BYTES);
+    memset(scores, 0, own.lanes * sizeof(element));
+    memset(rows, 0, own.lanes * sizeof(element));
+    for (struct block block = {0}; next_block(&block, &own, DTYPE_BYTES, false);) {
 #pragma omp simd
-        for (size_t lane = 0; lane < lanes; lane++) {
-            element score = score_of(&scoring, elements[lane]);
-            element better = score > scores[lane] ? (element)-1 : 0;
-            rows[lane] ^= (rows[lane] ^ row) & better;
-            scores[lane] ^= (scores[lane] ^ score) & better;
-        }
+        for (size_t lane = 0; lane < block.lanes; lane++)
+            search_lane(&scoring, block, lane, scores + block.lane, rows + block.lane);
     }
-    for (size_t lane = 0; lane < lanes; lane++) {
-        tallies[lane].best.score = scores[lane];
-        tallies[lane].best.index = rows[lane];
+#pragma omp simd
+    for (size_t lane = 0; lane < own.lanes; lane++) {
+        uint64_t score = tallies->best.scores[lane];
+        uint64_t index = tallies->best.indices[lane];
+        uint64_t found = own.first + (uint32_t)rows[lane] * (uint32_t)own.spacing;
+        tallies->best.indices[lane] = scores[lane] > score ? found : index;
+        tallies->best.scores[lane] = scores[lane] > score ? scores[lane] : score;
     }
 }
 
 tile_kernel VARIANT;
-void VARIANT(const struct query *query, const struct tile *tile, union tally *tallies)
+void VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
     (tile->runs ? search_runs : search_rows)(query, tile, tallies);
 }

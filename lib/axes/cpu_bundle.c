@@ -1,6 +1,5 @@
 #include "axes/cpu_bundle.h"
 
-#include "axes/exact_line.h"
 #include "cpu/variants.h"
 #include "reduce/backends.h"
 
@@ -12,13 +11,10 @@ ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
 ISA_TABLE(answer_kernels, answer_kernel, axes_answers);
 
 enum {
-    /* A tile that has to be copied stays in the first cache. */
-    COPIED_LANES = 64,
-    COPY_BYTES = COPIED_LANES * TILE_ROWS * sizeof(uint64_t),
+    COPIED_ROWS = 64,
+    COPY_BYTES = COPIED_LANES * COPIED_ROWS * sizeof(uint64_t),
     /* Fewer adjacent lines than this are better copied together with others. */
-    FEWEST_ADJACENT = 16,
-    /* Unproven lines are read again this many at a time, since they may share cache lines. */
-    EXACT_LINES = 16
+    FEWEST_ADJACENT = 16
 };
 
 static tile_kernel *kernel_for(const struct query *query)
@@ -48,9 +44,10 @@ void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t lin
     bundle->adjacent = are_adjacent(lines);
     do {
         struct spot spot = locate_line(lines, line + count);
-        uint64_t left = axis.extent - (lines->first + line + count) % axis.extent;
+        uint64_t left = axis.extent - (line + count) % axis.extent;
         size_t more = min_u64(left, most - count);
-        for (size_t i = 0; i < more; i++) {
+        bundle->in_sequence = count == 0 && axis.step == 1;
+        for (size_t i = 0; i < min_u64(more, COPIED_LANES); i++) {
             bundle->offsets[count + i] = spot.offset + (int64_t)i * axis.stride;
             bundle->slots[count + i] = spot.slot + i * axis.step;
         }
@@ -111,35 +108,57 @@ static struct patch patch_at(const struct lines *lines, const int64_t *offsets, 
 
 /* ---- Tallies ------------------------------------------------------------------------------- */
 
-SHARED void merge_all(enum work work, union tally *tallies, const union tally *others, size_t count)
+static void use_lanes(enum work work, struct open_tallies *open, size_t lanes)
 {
-    for (size_t line = 0; line < count; line++)
-        tally_merge(work, &tallies[line], &others[line]);
+    for (int i = 0; lanes > open->lanes && i < tally_words(work); i++)
+        memset(open->tallies.words[i] + open->lanes, 0, (lanes - open->lanes) * sizeof(uint64_t));
+    open->lanes = max_u64(open->lanes, lanes);
 }
 
-void bundle_merge(const struct bundle *bundle, union tally *tallies, const union tally *others)
+SHARED void merge_all(enum work work, union tallies *tallies, const union tallies *others,
+                      size_t first, size_t count)
+{
+    for (size_t line = 0; line < count; line++) {
+        union tally tally = lane_tally(work, tallies, line);
+        union tally other = lane_tally(work, others, first + line);
+        tally_merge(work, &tally, &other);
+        set_lane_tally(work, tallies, line, tally);
+    }
+}
+
+/* The others are from lane `first` on. */
+static void merge_lanes(const struct bundle *bundle, union tallies *tallies,
+                        const union tallies *others, size_t first)
 {
     switch (bundle->lines->query.work) {
-    case FIND_BEST: merge_all(FIND_BEST, tallies, others, bundle->count); break;
-    case ADD_FLOATS: merge_all(ADD_FLOATS, tallies, others, bundle->count); break;
-    case ADD_SQUARES: merge_all(ADD_SQUARES, tallies, others, bundle->count); break;
-    default: merge_all(ADD_INTEGERS, tallies, others, bundle->count); break;
+    case FIND_BEST: merge_all(FIND_BEST, tallies, others, first, bundle->count); break;
+    case ADD_FLOATS: merge_all(ADD_FLOATS, tallies, others, first, bundle->count); break;
+    case ADD_SQUARES: merge_all(ADD_SQUARES, tallies, others, first, bundle->count); break;
+    default: merge_all(ADD_INTEGERS, tallies, others, first, bundle->count); break;
     }
+}
+
+void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
+                  const struct open_tallies *other)
+{
+    use_lanes(bundle->lines->query.work, total, bundle->count);
+    merge_lanes(bundle, &total->tallies, &other->tallies, 0);
 }
 
 /* Makes a tile of the start of a patch. Lines that are too few to fill the lanes are folded: a row
  * then holds several consecutive positions of each. */
 static struct tile tile_of(const struct bundle *bundle, struct patch patch, char *copy)
 {
-    enum { FEWEST_FOLDED_ROWS = 16, ROWS_AHEAD = 2, SHORTEST_RUN_BYTES = 64 };
+    enum { FEWEST_FOLDED_ROWS = 16, SHORTEST_RUN_BYTES = 64 };
     const struct query *query = &bundle->lines->query;
     const int size = size_of(query->dtype);
     if (patch.stride == size && patch.positions * size >= SHORTEST_RUN_BYTES &&
-        has_run_kernel(query))
+        has_run_kernel(query) && patch.lines <= COPIED_LANES)
         return (struct tile){.data = patch.data,
-                             .rows = min_u64(patch.positions, TILE_LANES),
+                             .rows = min_u64(patch.positions, LONGEST_RUN),
                              .lanes = patch.lines,
                              .ahead = (int64_t)prefetch_distance(),
+                             .spacing = 1,
                              .runs = patch.offsets};
 
     int64_t row_bytes = (int64_t)patch.lines * size;
@@ -149,12 +168,14 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, char
     size_t folds = max_u64(1, min_u64(room, patch.positions / FEWEST_FOLDED_ROWS));
     struct tile tile = {.data = copy,
                         .pitch = (int64_t)folds * row_bytes,
-                        .rows = min_u64(patch.positions / folds, TILE_ROWS),
-                        .lanes = folds * patch.lines};
+                        .rows =
+                            min_u64(patch.positions / folds, in_place ? TILE_ROWS : COPIED_ROWS),
+                        .lanes = folds * patch.lines,
+                        .spacing = folds};
     if (in_place) {
         tile.data = patch.data + patch.offsets[0];
         tile.pitch = (int64_t)folds * patch.stride;
-        tile.ahead = dense ? 0 : tile.rows > 8 ? ROWS_AHEAD * tile.pitch : row_bytes;
+        tile.ahead = dense || tile.rows > 2 * BLOCK_ROWS ? BLOCK_ROWS * tile.pitch : row_bytes;
     } else {
         patch.positions = tile.rows * folds;
         copy_patch(bundle->lines, copy, 1, patch.lines, patch);
@@ -162,95 +183,57 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, char
     return tile;
 }
 
-void bundle_tally(const struct bundle *bundle, uint64_t from, uint64_t to, union tally *tallies)
+void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to)
 {
     const struct query *query = &bundle->lines->query;
-    const size_t count = bundle->count;
     tile_kernel *kernel = kernel_for(query);
     _Alignas(CACHE_LINE) char copy[COPY_BYTES];
-    union tally later[TILE_LANES];
-    for (uint64_t at = from; at < to;) {
-        struct tile tile =
-            tile_of(bundle, patch_at(bundle->lines, bundle->offsets, count, at, to), copy);
-        size_t folds = tile.lanes / count;
-        union tally *found = at == from ? tallies : later;
-        kernel(query, &tile, found);
-        for (size_t fold = 0; fold < folds; fold++, found += count) {
-            for (size_t line = 0; (query->figure & NEEDS_INDEX) && line < count; line++)
-                found[line].best.index = at + found[line].best.index * folds + fold;
-            if (found != tallies)
-                bundle_merge(bundle, tallies, found);
-        }
-        at += tile.rows * folds;
+    while (from < to) {
+        struct tile tile = tile_of(
+            bundle, patch_at(bundle->lines, bundle->offsets, bundle->count, from, to), copy);
+        tile.first = from;
+        use_lanes(query->work, open, tile.lanes);
+        kernel(query, &tile, &open->tallies);
+        from += tile.rows * tile.spacing;
     }
+}
+
+void bundle_close(const struct bundle *bundle, struct open_tallies *open)
+{
+    for (size_t first = bundle->count, fold = 1; first < open->lanes;
+         first += bundle->count, fold++) {
+        for (size_t line = 0; bundle->lines->query.work == FIND_BEST && line < bundle->count;
+             line++)
+            open->tallies.best.indices[first + line] += fold;
+        merge_lanes(bundle, &open->tallies, &open->tallies, first);
+    }
+}
+
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, struct chosen *unproven)
+{
+    const struct lines *lines = bundle->lines;
+    const struct query *query = &lines->query;
+    for (size_t line = 0; lines->repeats > 1 && line < bundle->count; line++) {
+        union tally tally = lane_tally(query->work, tallies, line);
+        tally_repeat(query->work, lines, &tally);
+        set_lane_tally(query->work, tallies, line, tally);
+    }
+    answer_kernel *kernel = answer_kernels[current_isa()];
+    if (bundle->in_sequence)
+        return kernel(query, tallies, bundle->count,
+                      (char *)lines->out + bundle->slots[0] * query->out_bytes, unproven);
+
+    uint64_t answers[TILE_LANES];
+    unsigned troubles = kernel(query, tallies, bundle->count, answers, unproven);
+    for (size_t line = 0; line < bundle->count; line++) {
+        uint64_t bits; /* and junk above them, which is not written */
+        memcpy(&bits, (char *)answers + line * query->out_bytes, sizeof bits);
+        put_answer(lines->out, query->out_bytes, bundle_spot(bundle, line).slot, bits);
+    }
+    return troubles;
 }
 
 /* ---- Lines that go through the whole-array reduction --------------------------------------- */
-
-static void start_line(struct partial *partial, const struct query *query)
-{
-    uint32_t figure = query->figure == ANYN_STD ? ANYN_VARIANCE : query->figure;
-    partial_start(partial, (struct question){query->dtype, figure, query->skip_nan, query->ddof});
-}
-
-static struct answer best_of_partial(const struct query *query, const struct partial *partial)
-{
-    struct extreme best = partial->extremes[query->figure & NEEDS_LOW ? LOW : HIGH];
-    if (nan_propagates(partial) || best.index == ANYN_NO_INDEX)
-        return best_answer(query, query->scoring.nan_score, partial->first_nan);
-    return best_answer(query, best.key, best.index);
-}
-
-static unsigned finish_line(const struct lines *lines, struct partial *partial, uint64_t slot)
-{
-    const struct query *query = &lines->query;
-    struct exact_line sums = {partial->nan_count, partial->inf_counts, partial->sum,
-                              partial->squares};
-    struct answer answer =
-        query->work == FIND_BEST ? best_of_partial(query, partial) : exact_answer(query, sums);
-    put_answer(lines->out, query->out_bytes, slot, answer.bits);
-    return answer.trouble;
-}
-
-static unsigned answer_exactly(const struct bundle *bundle, const uint16_t *chosen, size_t count)
-{
-    const struct lines *lines = bundle->lines;
-    const size_t size = size_of(lines->query.dtype);
-    const size_t room = COPY_BYTES / EXACT_LINES / size;
-    _Alignas(CACHE_LINE) char copy[COPY_BYTES];
-    struct partial partials[EXACT_LINES];
-    int64_t offsets[EXACT_LINES];
-    for (size_t i = 0; i < count; i++) {
-        offsets[i] = bundle->offsets[chosen[i]];
-        start_line(&partials[i], &lines->query);
-    }
-    for (uint64_t at = 0; at < lines->query.length;) {
-        uint64_t start = at;
-        uint64_t end = min_u64(lines->query.length, at + room);
-        while (at < end) {
-            struct patch patch = patch_at(lines, offsets, count, at, end);
-            copy_patch(lines, copy + (at - start) * size, room, 1, patch);
-            at += patch.positions;
-        }
-        for (size_t i = 0; i < count; i++)
-            reduce_on_cpu(&partials[i], copy + i * room * size, end - start, start, 1);
-    }
-    unsigned troubles = 0;
-    for (size_t i = 0; i < count; i++)
-        troubles |= finish_line(lines, &partials[i], bundle->slots[chosen[i]]);
-    return troubles;
-}
-
-unsigned bundle_answer(const struct bundle *bundle, const union tally *tallies)
-{
-    uint16_t unproven[TILE_LANES];
-    size_t count = bundle->count;
-    unsigned troubles = answer_kernels[current_isa()](&bundle->lines->query, tallies, &count,
-                                                      bundle->lines->out, bundle->slots, unproven);
-    for (size_t done = 0; done < count; done += EXACT_LINES)
-        troubles |= answer_exactly(bundle, unproven + done, min_u64(EXACT_LINES, count - done));
-    return troubles;
-}
 
 bool suits_single_lines(const struct lines *lines)
 {
@@ -260,14 +243,36 @@ bool suits_single_lines(const struct lines *lines)
            lines->reduced[0].extent >= shortest_run[lines->query.work];
 }
 
-unsigned answer_single_line(const struct lines *lines, uint64_t line, unsigned threads)
+static void add_runs(struct partial *partial, const struct lines *lines, int64_t offset,
+                     uint64_t from, uint64_t to)
 {
-    struct spot spot = locate_line(lines, line);
-    uint64_t run = lines->reduced[0].extent;
-    struct partial partial;
-    start_line(&partial, &lines->query);
-    for (uint64_t at = 0; at < lines->query.length; at += run)
-        reduce_on_cpu(&partial, lines->data + spot.offset + locate_position(lines, at), run, at,
-                      threads);
-    return finish_line(lines, &partial, spot.slot);
+    while (from < to) {
+        struct patch patch = patch_at(lines, &offset, 1, from, to);
+        reduce_on_cpu(partial, patch.data + offset, patch.positions, from, 1);
+        from += patch.positions;
+    }
+}
+
+void add_exactly(struct partial *partials, const struct lines *lines, const int64_t *offsets,
+                 size_t count, uint64_t from, uint64_t to)
+{
+    const size_t size = size_of(lines->query.dtype);
+    const size_t room = COPY_BYTES / EXACT_LINES / size;
+    _Alignas(CACHE_LINE) char copy[COPY_BYTES];
+    if (suits_single_lines(lines)) {
+        for (size_t i = 0; i < count; i++)
+            add_runs(&partials[i], lines, offsets[i], from, to);
+        return;
+    }
+    for (uint64_t at = from; at < to;) {
+        uint64_t start = at;
+        uint64_t end = min_u64(to, at + room);
+        while (at < end) {
+            struct patch patch = patch_at(lines, offsets, count, at, end);
+            copy_patch(lines, copy + (at - start) * size, room, 1, patch);
+            at += patch.positions;
+        }
+        for (size_t i = 0; i < count; i++)
+            reduce_on_cpu(&partials[i], copy + i * room * size, end - start, start, 1);
+    }
 }

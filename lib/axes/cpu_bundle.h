@@ -1,17 +1,23 @@
 /* Lines that the CPU takes together, one to a lane. All of this needs the default floating-point
- * mode, and what returns a number returns the lines' troubles. */
+ * mode. */
 #ifndef ANYN_AXES_CPU_BUNDLE_H
 #define ANYN_AXES_CPU_BUNDLE_H
 
 #include "axes/cpu_tile.h"
 #include "axes/lines.h"
 
+/* Few enough lines that a copy of a tile of them stays in the first cache. */
+enum { COPIED_LANES = 64 };
+
 struct bundle {
     const struct lines *lines;
     size_t count;
-    bool adjacent; /* its lines start at consecutive elements, so that tiles need no copying */
-    int64_t offsets[TILE_LANES];
-    uint64_t slots[TILE_LANES];
+    /* Its lines start at consecutive elements, so that tiles need no copying. Only the first
+     * COPIED_LANES offsets and slots are then listed. */
+    bool adjacent;
+    bool in_sequence; /* its slots are consecutive */
+    int64_t offsets[COPIED_LANES];
+    uint64_t slots[COPIED_LANES];
 };
 
 /* The most lines that a bundle takes. */
@@ -20,18 +26,43 @@ size_t bundle_width(const struct lines *lines);
 /* Takes one or more of the lines from `line` up to `end`. */
 void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t line, uint64_t end);
 
-/* Sets a tally for each line, of its positions from `from` up to `to`. There is room for
- * TILE_LANES. */
-void bundle_tally(const struct bundle *bundle, uint64_t from, uint64_t to, union tally *tallies);
+static inline struct spot bundle_spot(const struct bundle *bundle, size_t lane)
+{
+    const struct line_axis *axis = &bundle->lines->kept[0];
+    if (!bundle->adjacent)
+        return (struct spot){bundle->offsets[lane], bundle->slots[lane]};
+    return (struct spot){bundle->offsets[0] + (int64_t)lane * axis->stride,
+                         bundle->slots[0] + lane * axis->step};
+}
 
-void bundle_merge(const struct bundle *bundle, union tally *tallies, const union tally *others);
+/* Tallies that are being added to. A line may have several lanes, `count` apart. */
+struct open_tallies {
+    union tallies tallies;
+    size_t lanes; /* those in use; start from 0 */
+};
 
-unsigned bundle_answer(const struct bundle *bundle, const union tally *tallies);
+/* Adds each line's positions from `from` up to `to`, which come after all that were added. */
+void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to);
+
+/* Leaves each line's tally in its first lane. */
+void bundle_close(const struct bundle *bundle, struct open_tallies *open);
+
+/* Both are closed, and only `other` must have had something added. */
+void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
+                  const struct open_tallies *other);
+
+/* Uses up the tallies, and returns the troubles of the lines that they settle. */
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies,
+                       struct chosen *unproven);
 
 /* Whether the runs are dense, and long enough for the whole-array reduction to be quicker. */
 bool suits_single_lines(const struct lines *lines);
 
-/* Does one such line, with at most so many threads. */
-unsigned answer_single_line(const struct lines *lines, uint64_t line, unsigned threads);
+/* Unproven lines are read again this many at a time, since they may share cache lines. */
+enum { EXACT_LINES = 16 };
+
+/* Adds the positions from `from` up to `to`, of the lines at these offsets, to started partials. */
+void add_exactly(struct partial *partials, const struct lines *lines, const int64_t *offsets,
+                 size_t count, uint64_t from, uint64_t to);
 
 #endif

@@ -1,108 +1,222 @@
-/* Shares the work out among threads: by lines if there are enough, and otherwise by positions. */
+/* Shares the work out among threads: by lines if there are enough and they are short enough, and
+ * otherwise by positions. Either way a task is brief, and progress is heard between tasks. */
 #include "axes/backends.h"
 #include "axes/cpu_bundle.h"
+#include "axes/outcome.h"
+#include "axes/partial_line.h"
+#include "axes/request.h"
 #include "cpu/float_mode.h"
 #include "cpu/shares.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 
-struct by_lines {
-    const struct lines *lines;
-    uint64_t piece;
-    unsigned threads_a_line;
-    _Atomic unsigned troubles;
+struct job {
+    struct lines lines;
+    struct outcome *outcome;
+    uint64_t lines_a_task; /* or 0, if the tasks are positions */
+    struct shares shares;
+    _Atomic anyn_status status;
 };
 
-static void take_lines(void *context, uint64_t task, unsigned worker)
+/* Before each task. */
+static bool may_go_on(struct job *job, uint64_t positions, unsigned worker)
 {
-    (void)worker;
-    struct by_lines *job = context;
-    const struct lines *lines = job->lines;
-    uint64_t line = task * job->piece;
-    uint64_t end = min_u64(line + job->piece, lines->count);
-    unsigned troubles = 0;
-    struct bundle bundle;
-    union tally tallies[TILE_LANES];
-    float_mode callers = use_default_float_mode();
-    if (suits_single_lines(lines))
-        for (; line < end; line++)
-            troubles |= answer_single_line(lines, line, job->threads_a_line);
-    for (; line < end; line += bundle.count) {
-        bundle_start(&bundle, lines, line, end);
-        bundle_tally(&bundle, 0, lines->query.length, tallies);
-        troubles |= bundle_answer(&bundle, tallies);
-    }
-    restore_float_mode(&callers);
-    if (troubles)
-        job->troubles |= troubles;
+    if (worker == 0 && job->status == ANYN_OK)
+        job->status = report_outcome(job->outcome, 0);
+    job->outcome->done += positions;
+    return job->status == ANYN_OK;
 }
 
-struct by_positions {
-    struct bundle bundle;
-    uint64_t piece;
-    pthread_mutex_t lock; /* of the totals */
-    union tally totals[TILE_LANES];
+/* ---- Reading some lines from end to end ---------------------------------------------------- */
+
+/* Into tallies for a bundle, or else into partials for the lines at some offsets. Each thread takes
+ * pieces of the lines until there are none, and then adds what it has to the total. */
+struct pass {
+    struct job *job;
+    size_t count;
+    const struct bundle *bundle;
+    struct open_tallies *tallies;
+    const int64_t *offsets;
+    struct partial *partials;
+    uint64_t piece; /* positions, as are those taken */
+    _Atomic uint64_t taken;
+    pthread_mutex_t lock; /* of the total */
 };
 
-static void take_positions(void *context, uint64_t task, unsigned worker)
+static bool take_piece(struct pass *pass, unsigned worker, uint64_t *from, uint64_t *to)
 {
-    (void)worker;
-    struct by_positions *job = context;
-    uint64_t from = task * job->piece;
-    union tally tallies[TILE_LANES];
-    float_mode callers = use_default_float_mode();
-    bundle_tally(&job->bundle, from, min_u64(from + job->piece, job->bundle.lines->query.length),
-                 tallies);
-    pthread_mutex_lock(&job->lock);
-    bundle_merge(&job->bundle, job->totals, tallies);
-    pthread_mutex_unlock(&job->lock);
-    restore_float_mode(&callers);
+    const struct lines *lines = &pass->job->lines;
+    *from = atomic_fetch_add(&pass->taken, pass->piece);
+    *to = min_u64(*from + pass->piece, lines->positions);
+    bool is_first_reading = pass->bundle || suits_single_lines(lines);
+    return *from < *to &&
+           may_go_on(pass->job, is_first_reading ? (*to - *from) * pass->count : 0, worker);
 }
 
-static unsigned share_positions(const struct lines *lines, struct shares shares)
+static void tally_pieces(void *context, uint64_t task, unsigned worker)
 {
-    struct by_positions job = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    unsigned troubles = 0;
-    for (uint64_t line = 0; line < lines->count; line += job.bundle.count) {
-        bundle_start(&job.bundle, lines, line, lines->count);
-        memset(job.totals, 0, job.bundle.count * sizeof *job.totals);
-        job.piece = shares.piece_bytes / (job.bundle.count * size_of(lines->query.dtype));
-        parallel_for(divide_up(lines->query.length, job.piece), shares.threads, take_positions,
-                     &job);
+    (void)task;
+    struct pass *pass = context;
+    struct open_tallies own;
+    own.lanes = 0;
+    for (uint64_t from, to; take_piece(pass, worker, &from, &to);) {
         float_mode callers = use_default_float_mode();
-        troubles |= bundle_answer(&job.bundle, job.totals);
+        bundle_add(pass->bundle, &own, from, to);
         restore_float_mode(&callers);
+    }
+    if (own.lanes == 0)
+        return;
+    float_mode callers = use_default_float_mode();
+    bundle_close(pass->bundle, &own);
+    pthread_mutex_lock(&pass->lock);
+    bundle_merge(pass->bundle, pass->tallies, &own);
+    pthread_mutex_unlock(&pass->lock);
+    restore_float_mode(&callers);
+}
+
+static void add_pieces(void *context, uint64_t task, unsigned worker)
+{
+    (void)task;
+    struct pass *pass = context;
+    const struct lines *lines = &pass->job->lines;
+    const size_t count = pass->count;
+    struct partial own[EXACT_LINES];
+    for (size_t i = 0; i < count; i++)
+        start_line(&own[i], &lines->query);
+    for (uint64_t from, to; take_piece(pass, worker, &from, &to);)
+        add_exactly(own, lines, pass->offsets, count, from, to);
+    pthread_mutex_lock(&pass->lock);
+    for (size_t i = 0; i < count; i++)
+        partial_merge(&pass->partials[i], &own[i]);
+    pthread_mutex_unlock(&pass->lock);
+}
+
+/* Returns false if it was cancelled. */
+static bool share_positions(struct pass *pass)
+{
+    unsigned threads = pass->job->shares.threads;
+    pass->piece =
+        pass->job->shares.piece_bytes / size_of(pass->job->lines.query.dtype) / pass->count;
+    pthread_mutex_init(&pass->lock, NULL);
+    parallel_for(threads, threads, pass->bundle ? tally_pieces : add_pieces, pass);
+    pthread_mutex_destroy(&pass->lock);
+    return pass->job->status == ANYN_OK;
+}
+
+/* ---- Answers. These return the lines' troubles --------------------------------------------- */
+
+static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
+                                  struct chosen *unproven)
+{
+    struct open_tallies open;
+    open.lanes = unproven->count = 0;
+    if (job->lines_a_task == 0 &&
+        !share_positions(&(struct pass){job, bundle->count, .bundle = bundle, .tallies = &open}))
+        return 0;
+    float_mode callers = use_default_float_mode();
+    if (job->lines_a_task != 0) {
+        bundle_add(bundle, &open, 0, job->lines.positions);
+        bundle_close(bundle, &open);
+    }
+    unsigned troubles = bundle_answer(bundle, &open.tallies, unproven);
+    restore_float_mode(&callers);
+    return troubles;
+}
+
+static unsigned answer_exactly(struct job *job, const struct bundle *bundle, const uint16_t *chosen,
+                               size_t count)
+{
+    const struct lines *lines = &job->lines;
+    struct partial partials[EXACT_LINES];
+    int64_t offsets[EXACT_LINES];
+    for (size_t i = 0; i < count; i++) {
+        offsets[i] = bundle_spot(bundle, chosen[i]).offset;
+        start_line(&partials[i], &lines->query);
+    }
+    if (job->lines_a_task != 0)
+        add_exactly(partials, lines, offsets, count, 0, lines->positions);
+    else if (!share_positions(&(struct pass){job, count, .offsets = offsets, .partials = partials}))
+        return 0;
+    unsigned troubles = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct answer answer = partial_answer(&lines->query, &partials[i], lines->repeats);
+        if (lines->repeats > 1 && (lines->query.figure & NEEDS_INDEX) && !answer.trouble)
+            answer.bits = index_of_position(lines, answer.bits);
+        put_answer(lines->out, lines->query.out_bytes, bundle_spot(bundle, chosen[i]).slot,
+                   answer.bits);
+        troubles |= answer.trouble;
     }
     return troubles;
 }
 
-unsigned axes_on_cpu(const struct lines *lines, unsigned threads)
+static void answer_lines(struct job *job, uint64_t line, uint64_t end)
 {
-    enum { GROUPS_A_THREAD = 4 }; /* with fewer, some threads would idle at the end */
-    uint64_t size = size_of(lines->query.dtype);
-    uint64_t line_bytes = lines->query.length * size;
-    struct shares shares = share_out(lines->count * line_bytes, threads);
-    struct by_lines job = {lines, lines->count, 1, 0};
-    if (shares.threads == 1) {
-        take_lines(&job, 0, 0);
-        return job.troubles;
+    const bool singly = suits_single_lines(&job->lines);
+    unsigned troubles = 0;
+    struct bundle bundle;
+    struct chosen rest;
+    for (; line < end && job->status == ANYN_OK; line += bundle.count) {
+        bundle_start(&bundle, &job->lines, line, end);
+        for (rest.count = 0; singly && rest.count < bundle.count; rest.count++)
+            rest.lanes[rest.count] = rest.count;
+        if (!singly)
+            troubles |= answer_by_tallies(job, &bundle, &rest);
+        size_t together = singly ? 1 : EXACT_LINES;
+        for (size_t done = 0; done < rest.count && job->status == ANYN_OK; done += together)
+            troubles |= answer_exactly(job, &bundle, rest.lanes + done,
+                                       min_u64(together, rest.count - done));
     }
+    if (troubles)
+        job->outcome->troubles |= troubles;
+}
 
-    bool singly = suits_single_lines(lines);
-    uint64_t group = singly ? 1 : min_u64(bundle_width(lines), lines->count);
+static void take_lines(void *context, uint64_t task, unsigned worker)
+{
+    struct job *job = context;
+    uint64_t line = task * job->lines_a_task;
+    uint64_t end = min_u64(line + job->lines_a_task, job->lines.count);
+    if (may_go_on(job, (end - line) * job->lines.positions, worker))
+        answer_lines(job, line, end);
+}
+
+/* A group is the fewest lines that are worth reading together. Merging the tallies of a wide one
+ * is slow, so those are rather narrowed until every thread has as many. */
+static void plan_tasks(struct job *job, unsigned threads)
+{
+    enum {
+        GROUPS_A_THREAD = 4, /* with fewer, and uneven, some threads would idle at the end */
+        LARGEST_GROUP_BYTES = 128 << 20
+    };
+    const struct lines *lines = &job->lines;
+    uint64_t line_bytes = lines->positions * size_of(lines->query.dtype);
+    uint64_t group = suits_single_lines(lines) ? 1 : min_u64(bundle_width(lines), lines->count);
+    struct shares across = share_out(lines->count * line_bytes, threads);
+    struct shares within = share_out(group * line_bytes, threads);
     uint64_t groups = divide_up(lines->count, group);
-    struct shares within =
-        share_out(singly ? lines->reduced[0].extent * size : group * line_bytes, threads);
-    if (within.threads <= groups / (within.threads < shares.threads ? 1 : GROUPS_A_THREAD) ||
-        within.threads == 1) {
-        job.piece = group * divide_up(shares.piece_bytes, group * line_bytes);
-        parallel_for(divide_up(lines->count, job.piece), shares.threads, take_lines, &job);
-    } else if (singly) {
-        job.threads_a_line = within.threads;
-        take_lines(&job, 0, 0);
-    } else {
-        return share_positions(lines, within);
+    bool are_enough =
+        within.threads == 1 ||
+        within.threads <= groups / (within.threads < across.threads ? 1 : GROUPS_A_THREAD);
+    if (!are_enough && across.threads > 1 && group == TILE_LANES && 2 * groups >= across.threads) {
+        group =
+            divide_up(divide_up(lines->count, across.threads), divide_up(groups, across.threads));
+        are_enough = true;
     }
-    return job.troubles;
+    bool by_lines = are_enough && group * line_bytes <= LARGEST_GROUP_BYTES;
+    job->shares = by_lines ? across : within;
+    job->lines_a_task = by_lines ? group * divide_up(across.piece_bytes, group * line_bytes) : 0;
+}
+
+anyn_status axes_on_cpu(struct outcome *outcome, const struct request *request, unsigned threads)
+{
+    struct job job;
+    arrange_lines(&job.lines, request);
+    job.outcome = outcome;
+    atomic_init(&job.status, ANYN_OK);
+    plan_tasks(&job, threads);
+    if (job.lines_a_task == 0)
+        answer_lines(&job, 0, job.lines.count);
+    else
+        parallel_for(divide_up(job.lines.count, job.lines_a_task), job.shares.threads, take_lines,
+                     &job);
+    return job.status;
 }

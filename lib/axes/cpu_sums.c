@@ -1,4 +1,4 @@
-/* The sums of each lane of a tile. A row is first decoded, by a short loop for its type, so that
+/* The sums of each lane of a tile. A block is first decoded, by a short loop for its type, so that
  * the arithmetic is compiled only once. */
 #include "axes/cpu_tile.h"
 #include "core/slices.h"
@@ -11,10 +11,10 @@ typedef double loose_f64 __attribute__((aligned(1), may_alias));
 
 /* ---- Decoding ------------------------------------------------------------------------------ */
 
+/* For one row of a block. */
 struct decoder {
-    _Alignas(CACHE_LINE) float floats[TILE_LANES];
-    double doubles[TILE_LANES];
-    uint32_t skipped[TILE_LANES];
+    _Alignas(CACHE_LINE) float floats[BLOCK_BYTES];
+    double doubles[BLOCK_BYTES];
 };
 
 SHARED const loose_f32 *decode_narrow(anyn_dtype dtype, float *to, const void *row, size_t lanes)
@@ -43,16 +43,18 @@ static const loose_f32 *as_floats(anyn_dtype dtype, float *to, const void *row, 
 }
 
 /* NaNs that are to be skipped are counted, and become zeros. */
-static const loose_f32 *float_row(struct decoder *decoder, const struct query *query,
-                                  const void *row, size_t lanes)
+SHARED const loose_f32 *float_row(struct decoder *decoder, const struct query *query,
+                                  const void *row, size_t lanes, uint64_t *skipped)
 {
+    if (query->dtype == ANYN_F32 && !query->skip_nan)
+        return row;
     const loose_f32 *values = as_floats(query->dtype, decoder->floats, row, lanes);
     if (!query->skip_nan)
         return values;
 #pragma omp simd
     for (size_t lane = 0; lane < lanes; lane++) {
         float value = values[lane];
-        decoder->skipped[lane] += value != value;
+        skipped[lane] += value != value;
         decoder->floats[lane] = value == value ? value : 0;
     }
     return decoder->floats;
@@ -66,7 +68,7 @@ SHARED const loose_f64 *decode_wide(anyn_dtype dtype, double *to, const void *ro
 }
 
 static const loose_f64 *double_row(struct decoder *decoder, const struct query *query,
-                                   const void *row, size_t lanes)
+                                   const void *row, size_t lanes, uint64_t *skipped)
 {
     double *to = decoder->doubles;
     switch (query->dtype) {
@@ -80,13 +82,13 @@ static const loose_f64 *double_row(struct decoder *decoder, const struct query *
 #pragma omp simd
         for (size_t lane = 0; lane < lanes; lane++) {
             double value = ((const loose_f64 *)row)[lane];
-            decoder->skipped[lane] += value != value;
+            skipped[lane] += value != value;
             to[lane] = value == value ? value : 0;
         }
         return to;
     default: break;
     }
-    const loose_f32 *values = float_row(decoder, query, row, lanes);
+    const loose_f32 *values = float_row(decoder, query, row, lanes, skipped);
 #pragma omp simd
     for (size_t lane = 0; lane < lanes; lane++)
         to[lane] = values[lane];
@@ -95,57 +97,46 @@ static const loose_f64 *double_row(struct decoder *decoder, const struct query *
 
 /* ---- Floats, and squares ------------------------------------------------------------------- */
 
-static void clear_estimates(struct estimates *sums, size_t lanes)
-{
-    memset(sums->heads, 0, lanes * sizeof(double));
-    memset(sums->tails, 0, lanes * sizeof(double));
-    memset(sums->slacks, 0, lanes * sizeof(double));
-}
-
 enum term { VALUES, NARROW_SQUARES, WIDE_SQUARES };
 
-SHARED void add_to_lane(enum term term, struct estimates *sums, size_t lane, double value)
+SHARED void add_to_lane(enum term term, struct estimates *sums, struct block block, size_t lane)
 {
-    struct estimate sum = lane_estimate(sums, lane);
-    if (term == WIDE_SQUARES)
-        estimate_add_product(&sum, value, value);
-    else
-        estimate_add(&sum, term == VALUES ? value : value * value);
-    set_lane_estimate(sums, lane, sum);
+    struct estimate sum = lane_estimate(sums, block.lane + lane);
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        double value = ((const loose_f64 *)block.rows[i])[lane];
+        if (term == WIDE_SQUARES)
+            estimate_add_product(&sum, value, value);
+        else
+            estimate_add(&sum, term == VALUES ? value : value * value);
+    }
+    set_lane_estimate(sums, block.lane + lane, sum);
 }
 
-SHARED void add_row(enum term term, struct estimates *sums, const loose_f64 *values, size_t lanes)
+SHARED void add_block(enum term term, struct estimates *sums, struct block block)
 {
 #pragma omp simd
-    for (size_t lane = 0; lane < lanes; lane++)
-        add_to_lane(term, sums, lane, values[lane]);
+    for (size_t lane = 0; lane < block.lanes; lane++)
+        add_to_lane(term, sums, block, lane);
 }
 
-static void add_with_errors(const struct query *query, const struct tile *tile,
-                            union tally *tallies)
+/* The tile's first lane has the tally `first`. Skipped NaNs are counted into `skipped`. */
+static void add_with_errors(const struct query *query, struct tile tile, union tallies *tallies,
+                            size_t first, uint64_t *skipped)
 {
-    const size_t lanes = tile->lanes;
     const bool squared = query->work == ADD_SQUARES;
-    struct decoder decoder;
-    struct estimates sums;
-    struct estimates squares;
-    memset(decoder.skipped, 0, lanes * sizeof *decoder.skipped);
-    clear_estimates(&sums, lanes);
-    clear_estimates(&squares, squared ? lanes : 0);
-    for (size_t row = 0; row < tile->rows; row++) {
-        const loose_f64 *values =
-            double_row(&decoder, query, fetch_tile_row(tile, row, size_of(query->dtype)), lanes);
-        add_row(VALUES, &sums, values, lanes);
+    const size_t size = size_of(query->dtype);
+    struct decoder decoders[BLOCK_ROWS];
+    for (struct block block = {0}; next_block(&block, &tile, size, true);) {
+        struct block values = {.lane = first + block.lane, .lanes = block.lanes};
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            values.rows[i] =
+                double_row(&decoders[i], query, block.rows[i], block.lanes, skipped + block.lane);
+        add_block(VALUES, &tallies->real.sums, values);
         if (squared && has_narrow_values(query->dtype))
-            add_row(NARROW_SQUARES, &squares, values, lanes);
+            add_block(NARROW_SQUARES, &tallies->real.squares, values);
         else if (squared)
-            add_row(WIDE_SQUARES, &squares, values, lanes);
-    }
-    for (size_t lane = 0; lane < lanes; lane++) {
-        tallies[lane].real.sum = lane_estimate(&sums, lane);
-        tallies[lane].real.skipped = decoder.skipped[lane];
-        if (squared)
-            tallies[lane].real.squares = lane_estimate(&squares, lane);
+            add_block(WIDE_SQUARES, &tallies->real.squares, values);
     }
 }
 
@@ -171,72 +162,97 @@ SHARED bool adds_exactly(int span, size_t count)
 
 SHARED double plain_sum(const loose_f32 *values, size_t count)
 {
-    enum { ABREAST = 8 };
+    enum { ABREAST = 16 };
     double sums[ABREAST] = {0};
     size_t done = 0;
     for (; done + ABREAST <= count; done += ABREAST)
 #pragma omp simd
         for (size_t i = 0; i < ABREAST; i++)
             sums[i] += values[done + i];
-    double sum =
-        ((sums[0] + sums[4]) + (sums[1] + sums[5])) + ((sums[2] + sums[6]) + (sums[3] + sums[7]));
+    for (size_t i = 0; i < ABREAST / 4; i++)
+        sums[i] = (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]);
+    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
     for (; done < count; done++)
         sum += values[done];
     return sum;
 }
 
+struct plain_sums {
+    _Alignas(CACHE_LINE) double sums[LANE_ROOM];
+    uint32_t largest[TILE_LANES + CACHE_LINE], negated_smallest[TILE_LANES];
+};
+
+SHARED void add_plainly(struct plain_sums *plain, struct block block, size_t lane)
+{
+    const size_t at = block.lane + lane;
+    float values[] = {
+        ((const loose_f32 *)block.rows[0])[lane], ((const loose_f32 *)block.rows[1])[lane],
+        ((const loose_f32 *)block.rows[2])[lane], ((const loose_f32 *)block.rows[3])[lane]};
+    uint32_t largest = plain->largest[at];
+    uint32_t negated_smallest = plain->negated_smallest[at];
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        note_magnitude(&largest, &negated_smallest, values[i]);
+    plain->sums[at] += ((double)values[0] + values[1]) + ((double)values[2] + values[3]);
+    plain->largest[at] = largest;
+    plain->negated_smallest[at] = negated_smallest;
+}
+
+SHARED void add_to_estimate(struct estimates *sums, size_t lane, double value)
+{
+    struct estimate sum = lane_estimate(sums, lane);
+    estimate_add(&sum, value);
+    set_lane_estimate(sums, lane, sum);
+}
+
 /* Floats of up to 32 bits whose magnitudes are close add up exactly in a plain f64. The few lanes
  * around any other are added again. */
-static void add_narrow_floats(const struct query *query, const struct tile *tile,
-                              union tally *tallies)
+static void add_narrow_floats(const struct query *given, struct tile tile, union tallies *tallies)
 {
     enum { REDONE_LANES = 32 };
-    const size_t lanes = tile->lanes;
-    const size_t size = size_of(query->dtype);
-    struct decoder decoder;
-    _Alignas(CACHE_LINE) double sums[TILE_LANES];
-    _Alignas(CACHE_LINE) uint32_t largest[TILE_LANES];
-    _Alignas(CACHE_LINE) uint32_t negated_smallest[TILE_LANES];
-    memset(decoder.skipped, 0, lanes * sizeof *decoder.skipped);
-    memset(sums, 0, lanes * sizeof *sums);
-    memset(largest, 0, lanes * sizeof *largest);
-    memset(negated_smallest, 0, lanes * sizeof *negated_smallest);
-    for (size_t row = 0; row < tile->rows; row++) {
-        const loose_f32 *values =
-            float_row(&decoder, query, fetch_tile_row(tile, row, size), lanes);
+    const struct query query = *given;
+    const size_t size = size_of(query.dtype);
+    struct decoder decoders[BLOCK_ROWS];
+    struct plain_sums plain;
+    memset(plain.sums, 0, tile.lanes * sizeof *plain.sums);
+    memset(plain.largest, 0, tile.lanes * sizeof *plain.largest);
+    memset(plain.negated_smallest, 0, tile.lanes * sizeof *plain.negated_smallest);
+    for (struct block block = {0}; next_block(&block, &tile, size, true);) {
+        for (int i = 0; i < BLOCK_ROWS; i++)
+            block.rows[i] = float_row(&decoders[i], &query, block.rows[i], block.lanes,
+                                      tallies->real.skipped + block.lane);
 #pragma omp simd
-        for (size_t lane = 0; lane < lanes; lane++) {
-            sums[lane] += values[lane];
-            note_magnitude(&largest[lane], &negated_smallest[lane], values[lane]);
-        }
+        for (size_t lane = 0; lane < block.lanes; lane++)
+            add_plainly(&plain, block, lane);
     }
+
     int widest = 0;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        int span = span_of(largest[lane], negated_smallest[lane]);
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
+        int span = span_of(plain.largest[lane], plain.negated_smallest[lane]);
         widest = span > widest ? span : widest;
     }
-    for (size_t lane = 0; lane < lanes; lane++) {
-        tallies[lane].real.sum = (struct estimate){sums[lane], 0, 0};
-        tallies[lane].real.skipped = decoder.skipped[lane];
-    }
-    for (size_t lane = 0; !adds_exactly(widest, tile->rows) && lane < lanes; lane++) {
-        if (adds_exactly(span_of(largest[lane], negated_smallest[lane]), tile->rows))
+    for (size_t lane = 0; !adds_exactly(widest, tile.rows) && lane < tile.lanes; lane++) {
+        if (adds_exactly(span_of(plain.largest[lane], plain.negated_smallest[lane]), tile.rows))
             continue;
-        struct tile part = {.data = tile->data + lane * size,
-                            .pitch = tile->pitch,
-                            .rows = tile->rows,
-                            .lanes = min_u64(REDONE_LANES, lanes - lane)};
-        add_with_errors(query, &part, tallies + lane);
+        uint64_t counted_already[REDONE_LANES] = {0};
+        struct tile part = {.data = tile.data + lane * size,
+                            .pitch = tile.pitch,
+                            .rows = tile.rows,
+                            .lanes = min_u64(REDONE_LANES, tile.lanes - lane)};
+        add_with_errors(given, part, tallies, lane, counted_already);
+        memset(plain.sums + lane, 0, part.lanes * sizeof *plain.sums);
         lane += part.lanes - 1;
     }
+#pragma omp simd
+    for (size_t lane = 0; lane < tile.lanes; lane++)
+        add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
 }
 
 /* The same for runs. A sum that is exact is so in any order. */
 static void add_narrow_runs(const struct query *query, const struct tile *tile,
-                            union tally *tallies)
+                            union tallies *tallies)
 {
     const size_t length = tile->rows;
-    _Alignas(CACHE_LINE) float decoded[TILE_LANES];
+    _Alignas(CACHE_LINE) float decoded[LONGEST_RUN];
     for (size_t lane = 0; lane < tile->lanes; lane++) {
         const loose_f32 *values =
             as_floats(query->dtype, decoded, fetch_run(tile, lane, size_of(query->dtype)), length);
@@ -244,78 +260,96 @@ static void add_narrow_runs(const struct query *query, const struct tile *tile,
         uint32_t negated_smallest = 0;
         for (size_t i = 0; i < length; i++)
             note_magnitude(&largest, &negated_smallest, values[i]);
-        struct estimate sum = {0, 0, 0};
+        struct estimate sum = lane_estimate(&tallies->real.sums, lane);
         if (adds_exactly(span_of(largest, negated_smallest), length)) {
-            sum.head = plain_sum(values, length);
+            estimate_add(&sum, plain_sum(values, length));
         } else {
             for (size_t i = 0; i < length; i++)
                 estimate_add(&sum, values[i]);
         }
-        tallies[lane].real.sum = sum;
-        tallies[lane].real.skipped = 0;
+        set_lane_estimate(&tallies->real.sums, lane, sum);
     }
 }
 
 /* ---- Integers ------------------------------------------------------------------------------ */
 
-static void add_narrow_integers(const struct query *query, const struct tile *tile,
-                                union tally *tallies)
+/* What a tile's rows add up to. Elements of 8 and 16 bits need only `narrow`. */
+struct columns {
+    _Alignas(CACHE_LINE) uint32_t narrow[TILE_LANES];
+    uint64_t lows[LANE_ROOM], highs[LANE_ROOM];
+};
+
+SHARED void add_integer_lane(size_t size, struct columns *columns, struct block block, size_t lane,
+                             uint64_t bias, uint8_t highest_byte)
 {
-    _Static_assert(16 + LOG2_TILE_ROWS <= 24, "an f32 must hold the sum exactly");
-    const size_t lanes = tile->lanes;
-    _Alignas(CACHE_LINE) float decoded[TILE_LANES];
-    _Alignas(CACHE_LINE) float sums[TILE_LANES];
-    memset(sums, 0, lanes * sizeof *sums);
-    for (size_t row = 0; row < tile->rows; row++) {
-        const loose_f32 *values = as_floats(
-            query->dtype, decoded, fetch_tile_row(tile, row, size_of(query->dtype)), lanes);
-#pragma omp simd
-        for (size_t lane = 0; lane < lanes; lane++)
-            sums[lane] += values[lane];
+    uint16_t bytes = 0;
+    uint32_t narrow = 0;
+    uint64_t low = 0;
+    uint64_t high = 0;
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        if (size == 1) {
+            uint8_t byte = ((const uint8_t *)block.rows[i])[lane] ^ (uint8_t)bias;
+            bytes += byte < highest_byte ? byte : highest_byte;
+        } else if (size == 2) {
+            narrow += (uint16_t)(((const loose_u16 *)block.rows[i])[lane] ^ (uint16_t)bias);
+        } else if (size == 4) {
+            low += ((const loose_u32 *)block.rows[i])[lane] ^ (uint32_t)bias;
+        } else {
+            uint64_t bits = ((const loose_u64 *)block.rows[i])[lane] ^ bias;
+            low += bits & UINT32_MAX;
+            high += bits >> 32;
+        }
     }
-    for (size_t lane = 0; lane < lanes; lane++)
-        tallies[lane].integer = halves_of((int32_t)sums[lane]);
+    if (size < 4)
+        columns->narrow[block.lane + lane] += narrow + bytes;
+    else
+        columns->lows[block.lane + lane] += low;
+    if (size == 8)
+        columns->highs[block.lane + lane] += high;
 }
 
 /* A signed element is made unsigned by a bias, which comes off at the end. */
-SHARED void add_wide_integers(size_t size, const struct query *query, const struct tile *tile,
-                              union tally *tallies)
+SHARED void add_integers(size_t size, const struct query *query, struct tile tile,
+                         union tallies *tallies)
 {
-    const size_t lanes = tile->lanes;
-    const uint64_t bias = is_signed_integer(query->dtype) ? sign_bit(query->dtype) : 0;
-    _Alignas(CACHE_LINE) uint64_t lows[TILE_LANES];
-    _Alignas(CACHE_LINE) uint64_t highs[TILE_LANES];
-    memset(lows, 0, lanes * sizeof *lows);
-    memset(highs, 0, lanes * sizeof *highs);
-    for (size_t row = 0; row < tile->rows; row++) {
-        const void *start = fetch_tile_row(tile, row, size);
+    const uint64_t bias = query->scoring.flip_positive;
+    const uint8_t highest_byte = (uint8_t)query->scoring.highest_bits;
+    struct columns columns;
+    memset(columns.narrow, 0, size < 4 ? tile.lanes * sizeof *columns.narrow : 0);
+    memset(columns.lows, 0, size >= 4 ? tile.lanes * sizeof *columns.lows : 0);
+    memset(columns.highs, 0, size == 8 ? tile.lanes * sizeof *columns.highs : 0);
+    for (struct block block = {0}; next_block(&block, &tile, size, true);)
 #pragma omp simd
-        for (size_t lane = 0; lane < lanes; lane++) {
-            uint64_t bits = bias ^ (size == 4 ? ((const loose_u32 *)start)[lane]
-                                              : ((const loose_u64 *)start)[lane]);
-            lows[lane] += bits & UINT32_MAX;
-            if (size == 8)
-                highs[lane] += bits >> 32;
-        }
+        for (size_t lane = 0; lane < block.lanes; lane++)
+            add_integer_lane(size, &columns, block, lane, bias, highest_byte);
+
+    const int128 biases = (int128)bias * divide_up(tile.rows, BLOCK_ROWS) * BLOCK_ROWS;
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
+        uint64_t low = size < 4 ? columns.narrow[lane] : columns.lows[lane];
+        int128 sum = size < 8 ? (int64_t)(low - (uint64_t)biases)
+                              : ((int128)columns.highs[lane] << 32) + low - biases;
+        uint64_t total = tallies->words[0][lane] + (uint64_t)sum;
+        tallies->words[0][lane] = total;
+        tallies->words[1][lane] += (uint64_t)(sum >> 64) + (total < (uint64_t)sum);
     }
-    for (size_t lane = 0; lane < lanes; lane++)
-        tallies[lane].integer =
-            halves_of(((int128)highs[lane] << 32) + lows[lane] - (int128)bias * tile->rows);
 }
 
 tile_kernel VARIANT;
-void VARIANT(const struct query *query, const struct tile *tile, union tally *tallies)
+void VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
+    const int size = size_of(query->dtype);
     if (tile->runs)
         add_narrow_runs(query, tile, tallies);
     else if (query->work == ADD_SQUARES || query->dtype == ANYN_F64)
-        add_with_errors(query, tile, tallies);
+        add_with_errors(query, *tile, tallies, 0, tallies->real.skipped);
     else if (query->work == ADD_FLOATS)
-        add_narrow_floats(query, tile, tallies);
-    else if (size_of(query->dtype) < 4)
-        add_narrow_integers(query, tile, tallies);
-    else if (size_of(query->dtype) == 4)
-        add_wide_integers(4, query, tile, tallies);
+        add_narrow_floats(query, *tile, tallies);
+    else if (size == 1)
+        add_integers(1, query, *tile, tallies);
+    else if (size == 2)
+        add_integers(2, query, *tile, tallies);
+    else if (size == 4)
+        add_integers(4, query, *tile, tallies);
     else
-        add_wide_integers(8, query, tile, tallies);
+        add_integers(8, query, *tile, tallies);
 }

@@ -72,6 +72,19 @@ SHARED struct estimate estimate_of_integer(anyn_int128 value)
     return sum;
 }
 
+/* The factor is whole, so nothing can underflow. */
+SHARED struct estimate estimate_multiply(struct estimate value, uint64_t factor)
+{
+    double n = (double)factor;
+    double head = value.head * n;
+    double tail = value.tail * n;
+    struct estimate product = {head, fma(value.head, n, -head),
+                               value.slack * n + fabs(fma(value.tail, n, -tail))};
+    estimate_add_small(&product, tail);
+    product.slack += factor >> 53 == 0 ? 0 : INFINITY;
+    return product;
+}
+
 /* n * squares - sum^2, which is n^2 times the population variance. */
 SHARED struct estimate estimate_spread(struct estimate sum, struct estimate squares, double n)
 {
@@ -87,16 +100,46 @@ SHARED struct estimate estimate_spread(struct estimate sum, struct estimate squa
     return spread;
 }
 
+/* Within an ulp, and exact if it can be. */
+SHARED double near_quotient(double value, double n, double inverse)
+{
+    double guess = value * inverse;
+    return fma(fma(-guess, n, value), inverse, guess);
+}
+
 /* `n` is a whole number, so each remainder is exact. */
 SHARED struct estimate estimate_divide(struct estimate value, double n)
 {
     value = estimate_tidied(value);
-    double head = value.head / n;
+    double inverse = 1 / n;
+    double head = near_quotient(value.head, n, inverse);
     double rest = fma(-head, n, value.head);
     double lost = value.slack + fabs(add_with_error(&rest, value.tail));
-    double tail = rest / n;
+    double tail = near_quotient(rest, n, inverse);
     lost += fabs(fma(-tail, n, rest));
-    struct estimate quotient = {head, tail, lost / n + underflow_slack(lost != 0)};
+    struct estimate quotient = {head, tail, lost * inverse + underflow_slack(lost != 0)};
+    return quotient;
+}
+
+/* The spread over a whole `divisor`, in a quarter of the steps, since it bounds its roundings and
+ * does not measure them. So it never proves a tie or a zero. */
+SHARED struct estimate rough_spread_over(struct estimate sum, struct estimate squares, double n,
+                                         double divisor)
+{
+    double plus = n * squares.head;
+    double minus = sum.head * sum.head;
+    double head = plus;
+    double tail = add_with_error(&head, -minus) +
+                  (fma(n, squares.head, -plus) - fma(sum.head, sum.head, -minus)) +
+                  fma(n, squares.tail, -sum.tail * fma(2.0, sum.head, sum.tail));
+    double sum_reach = fma(2.0, fabs(sum.head) + fabs(sum.tail), sum.slack);
+    double slack = fma(
+        n, fma(fabs(squares.tail), 0x1p-50, squares.slack),
+        fma(sum_reach, fma(fabs(sum.tail), 0x1p-50, sum.slack), (fabs(plus) + minus) * 0x1p-100));
+    double inverse = 1 / divisor;
+    struct estimate quotient = {head * inverse, 0, 0};
+    quotient.tail = (fma(-quotient.head, divisor, head) + tail) * inverse;
+    quotient.slack = fma(slack, inverse, fma(fabs(quotient.tail), 0x1p-50, underflow_slack(true)));
     return quotient;
 }
 
@@ -106,8 +149,9 @@ SHARED struct estimate estimate_square_root(struct estimate square)
     square = estimate_tidied(square);
     double head = sqrt(square.head);
     double rest = fma(-head, head, square.head) + square.tail;
-    double tail = rest / (2 * head);
-    double slack = square.slack / head + fabs(tail) * 0x1p-50 +
+    double inverse = 1 / head;
+    double tail = rest / 2 * inverse;
+    double slack = square.slack * inverse + fabs(tail) * 0x1p-50 +
                    underflow_slack((rest != 0) | (square.slack != 0));
     bool is_zero = (square.head == 0) & (square.slack == 0);
     bool clear_of_zero = (square.head > 0x1p-900) & (square.head > 4 * square.slack);
@@ -125,11 +169,22 @@ SHARED uint64_t bits_as(anyn_dtype as, double value)
 /* The same for a + b. An inexact sum goes to its odd neighbour first, which no f32 ties on. */
 SHARED uint64_t sum_bits_as(anyn_dtype as, double a, double b)
 {
+    if (as == ANYN_F64)
+        return f64_bits(a + b);
     double error = add_with_error(&a, b);
     uint64_t bits = f64_bits(a);
-    if (as != ANYN_F64 && error != 0)
+    if (error != 0)
         bits = (bits - ((error < 0) != (a < 0))) | 1;
     return bits_as(as, f64_from_bits(bits));
+}
+
+/* A quicker way to an f32, which leaves out only what is very near a tie. */
+SHARED bool estimate_round_roughly(struct estimate value, uint64_t *bits)
+{
+    double middle = value.head + value.tail;
+    double reach = fma(fabs(middle), 0x1p-51, 2 * value.slack);
+    *bits = f32_bits((float)(middle - reach));
+    return fabs(middle) + reach < 0x1p1023 && *bits == f32_bits((float)(middle + reach));
 }
 
 /* Says whether all that the value might be rounds to `bits`. */
@@ -138,8 +193,8 @@ SHARED bool estimate_round(struct estimate value, anyn_dtype as, uint64_t *bits)
     value = estimate_tidied(value);
     double reach = value.slack == 0 ? 0 : 2 * value.slack + fabs(value.tail) * 0x1p-50;
     *bits = sum_bits_as(as, value.head, value.tail - reach);
-    return fabs(value.head) + fabs(value.tail) + reach < 0x1p1023 &&
-           *bits == sum_bits_as(as, value.head, value.tail + reach);
+    return (fabs(value.head) + fabs(value.tail) + reach < 0x1p1023) &
+           (*bits == sum_bits_as(as, value.head, value.tail + reach));
 }
 
 #endif

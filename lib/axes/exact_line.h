@@ -12,12 +12,27 @@ struct exact_line {
     int64_t *sum, *squares;
 };
 
-SHARED struct answer exact_answer(const struct query *query, struct exact_line line)
+SHARED_COLD void exact_multiply(int64_t *limbs, int count, uint64_t factor)
 {
+    int128 carry = 0;
+    exact_carry(limbs, count);
+    for (int i = 0; i < count - 1; i++) {
+        carry += (int128)limbs[i] * factor;
+        limbs[i] = (uint32_t)carry;
+        carry >>= 32;
+    }
+    limbs[count - 1] = (int64_t)(carry + (int128)limbs[count - 1] * factor);
+}
+
+/* Each element that was added stands for `repeats`. */
+SHARED struct answer exact_answer(const struct query *query, struct exact_line line,
+                                  uint64_t repeats)
+{
+    line.nan_count *= repeats;
     anyn_dtype as = real_type(query);
     uint64_t values = query->length - (query->skip_nan ? line.nan_count : 0);
     if (is_too_few(query->figure, query->ddof, values))
-        return answer_of(0, TOO_FEW);
+        return answer_of(canonical_nan(as), TOO_FEW);
     bool nan = values + line.nan_count != query->length;
     if (nan || line.inf_counts[LOW] || line.inf_counts[HIGH]) {
         nan |= line.inf_counts[LOW] && line.inf_counts[HIGH];
@@ -27,6 +42,10 @@ SHARED struct answer exact_answer(const struct query *query, struct exact_line l
 
     int limbs = sum_limbs(query->dtype);
     int origin = sum_origin(query->dtype);
+    if (repeats > 1)
+        exact_multiply(line.sum, limbs, repeats);
+    if (repeats > 1 && query->work == ADD_SQUARES)
+        exact_multiply(line.squares, 2 * limbs, repeats);
     bool negative = exact_take_sign(line.sum, limbs);
     if (!is_float(query->out_dtype))
         return integer_answer(query->out_dtype, integer_sum(line.sum, negative));

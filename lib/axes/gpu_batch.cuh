@@ -1,104 +1,21 @@
-/* A thread's batch of elements, in registers: loading it, and adding it to a tally. It is from one
- * line, or from several short ones with `depth` elements for each. */
+/* Adding a thread's batch to a tally. `is_all` says that the batch is the whole line. */
 #ifndef ANYN_AXES_GPU_BATCH_CUH
 #define ANYN_AXES_GPU_BATCH_CUH
 
-#include "axes/gpu_tasks.cuh"
+#include "axes/gpu_packed.cuh"
 #include "axes/score.h"
+#include "core/slices.h"
 
-#if DTYPE_BYTES == 8
-typedef uint64_t word;
-#else
-typedef uint32_t word;
-#endif
+/* ---- Searches. The index becomes `first` plus the place in the batch ----------------------- */
 
-struct batch {
-    word elements[BATCH];
-};
-
-/* Registers have no index, so a loop that is not unrolled works at the front and moves the rest. */
-DEVICE void drop_front(struct batch *batch, int count)
-{
-#pragma unroll
-    for (int i = 0; i < BATCH - count; i++)
-        batch->elements[i] = batch->elements[i + count];
-}
-
-/* ---- Loading ------------------------------------------------------------------------------- */
-
-DEVICE void load_quad(word *to, const char *from)
-{
-    enum { QUAD_BYTES = QUAD * DTYPE_BYTES };
-    element quad[QUAD];
-    if (QUAD_BYTES == 4) {
-        uint32_t loaded = __ldg((const uint32_t *)from);
-        memcpy(quad, &loaded, sizeof loaded);
-    } else if (QUAD_BYTES == 8) {
-        uint2 loaded = __ldg((const uint2 *)from);
-        memcpy(quad, &loaded, sizeof loaded);
-    }
-#pragma unroll
-    for (int i = 0; i < QUAD_BYTES / 16; i++) {
-        uint4 loaded = __ldg((const uint4 *)from + i);
-        memcpy((char *)quad + 16 * i, &loaded, sizeof loaded);
-    }
-#pragma unroll
-    for (int i = 0; i < QUAD; i++)
-        to[i] = quad[i];
-}
-
-/* Only the first `present` elements of each line exist. */
-DEVICE struct batch load_aligned(const struct axes_launch *launch, const char *const *starts,
-                                 int depth, int present)
-{
-    struct batch batch;
-    const char *from = NULL;
-#pragma unroll
-    for (int i = 0; i < BATCH; i++)
-        batch.elements[i] = (word)launch->filler;
-    if (launch->loading == BY_QUADS) {
-#pragma unroll
-        for (int i = 0; i < BATCH; i += QUAD) {
-            from = i % depth == 0 ? starts[i / depth] : from + launch->step;
-            if (i % depth < present)
-                load_quad(batch.elements + i, from);
-        }
-    } else {
-#pragma unroll
-        for (int i = 0; i < BATCH; i++) {
-            from = i % depth == 0 ? starts[i / depth] : from + launch->step;
-            if (i % depth < present)
-                batch.elements[i] = __ldg((const element *)from);
-        }
-    }
-    return batch;
-}
-
-DEVICE struct batch load_misaligned(const struct axes_launch *launch, const char *start,
-                                    int present)
-{
-    struct batch batch = {};
-#pragma unroll 1
-    for (int i = 0; i < BATCH; i++) {
-        drop_front(&batch, 1);
-        batch.elements[BATCH - 1] =
-            (word)(i < present ? load_by_bytes(start + i * launch->step, DTYPE_BYTES)
-                               : launch->filler);
-    }
-    return batch;
-}
-
-/* ---- Adding -------------------------------------------------------------------------------- */
-
-/* The index becomes `first` plus the place in the batch. */
 DEVICE void find_best(const struct query *query, union tally *tally, const struct batch *batch,
-                      int depth, uint64_t first)
+                      uint64_t first)
 {
     word best = (word)tally->best.score;
     int place = 0;
 #pragma unroll
-    for (int i = 0; i < depth; i++) {
-        word score = score_of(&query->scoring, (element)batch->elements[i]);
+    for (int i = 0; i < BATCH && has_word(batch, i); i++) {
+        word score = score_of(&query->scoring, (element)batch->words[i]);
         place = score > best ? i : place;
         best = score > best ? score : best;
     }
@@ -107,47 +24,75 @@ DEVICE void find_best(const struct query *query, union tally *tally, const struc
     tally->best.score = best;
 }
 
-/* A signed element is made unsigned by a bias, which comes off at the end. */
-DEVICE void add_integers(const struct query *query, union tally *tally, const struct batch *batch,
-                         int depth)
+/* The GPU's own max puts -0 below +0 and passes over NaNs, so only the winner needs a score. Says
+ * whether that served, as it does unless a NaN should have won. */
+DEVICE bool find_best_f32(const struct query *query, union tally *tally, const struct batch *batch,
+                          uint64_t first)
 {
-    word bias = is_signed_integer(query->dtype) ? (word)1 << (8 * DTYPE_BYTES - 1) : 0;
+    const float side = query->figure & NEEDS_LOW ? -1 : 1;
+    float best = NAN;
+    bool has_nan = false;
+#pragma unroll
+    for (int i = 0; i < BATCH && has_word(batch, i); i++) {
+        float value = f32_from_bits((uint32_t)batch->words[i]) * side;
+        best = fmaxf(best, value);
+        has_nan |= value != value;
+    }
+    if (has_nan && !query->skip_nan)
+        return false;
+    best *= side;
+    word score = score_of(&query->scoring, (element)f32_bits(best));
+    if (score > (word)tally->best.score) {
+        int place = 0;
+#pragma unroll
+        for (int i = BATCH - 1; i >= 0; i--)
+            place = f32_from_bits((uint32_t)batch->words[i]) == best ? i : place;
+        tally->best.score = score;
+        tally->best.index = first + place;
+    }
+    return true;
+}
+
+/* ---- Sums ---------------------------------------------------------------------------------- */
+
+/* A signed element is made unsigned by a bias, which comes off at the end. */
+DEVICE void add_integers(const struct query *query, union tally *tally, const struct batch *batch)
+{
+    word bias = (word)query->scoring.flip_positive;
     uint64_t lows = 0;
     uint64_t highs = 0;
 #pragma unroll
-    for (int i = 0; i < depth; i++) {
-        word bits = batch->elements[i] ^ bias;
-        lows += DTYPE_BYTES == 1 ? min((uint32_t)bits, (uint32_t)query->scoring.highest_bits)
-                                 : (uint32_t)bits;
+    for (int i = 0; i < BATCH && has_word(batch, i); i++) {
+        word bits = batch->words[i] ^ bias;
+        lows += (uint32_t)bits;
         highs += (uint64_t)bits >> 32;
     }
-    int128 sum = ((int128)highs << 32) + lows - (int128)bias * depth;
+    int128 sum = ((int128)highs << 32) + lows - (int128)bias * batch->present;
     tally->integer = halves_of(whole_of(tally->integer) + sum);
 }
 
-DEVICE void skip_nans(const struct query *query, union tally *tally, struct batch *batch, int depth)
+DEVICE void skip_nans(const struct query *query, union tally *tally, struct batch *batch)
 {
     unsigned skipped = 0;
 #pragma unroll
-    for (int i = 0; i < depth; i++) {
-        bool nan = has_nan_bits(&query->scoring, (element)batch->elements[i]);
+    for (int i = 0; i < BATCH && has_word(batch, i); i++) {
+        bool nan = has_nan_bits(&query->scoring, (element)batch->words[i]);
         skipped += nan;
-        batch->elements[i] = nan ? 0 : batch->elements[i];
+        batch->words[i] = nan ? 0 : batch->words[i];
     }
     tally->real.skipped += skipped;
 }
 
 /* Turns elements of 8 and 16 bits into the bits of f32 values. */
-DEVICE void widen_batch(enum work work, anyn_dtype dtype, struct batch *batch, int depth)
+DEVICE void widen_batch(anyn_dtype dtype, struct batch *batch)
 {
 #pragma unroll
-    for (int each = work == ADD_FLOATS ? ANYN_F16 : ANYN_BOOL; each < DTYPE_END; each++) {
+    for (int each = WORK == ADD_FLOATS ? ANYN_F16 : ANYN_BOOL; each < DTYPE_END; each++) {
         if (DTYPE_BYTES >= 4 || size_of((anyn_dtype)each) != DTYPE_BYTES || each != dtype)
             continue;
 #pragma unroll
-        for (int i = 0; i < depth; i++)
-            batch->elements[i] =
-                f32_bits(narrow_value((anyn_dtype)each, (uint32_t)batch->elements[i]));
+        for (int i = 0; i < BATCH && has_word(batch, i); i++)
+            batch->words[i] = f32_bits(narrow_value((anyn_dtype)each, (element)batch->words[i]));
     }
 }
 
@@ -156,61 +101,119 @@ DEVICE double float_value(word bits)
     return DTYPE_BYTES == 8 ? f64_from_bits(bits) : f32_from_bits((uint32_t)bits);
 }
 
-DEVICE void add_with_errors(enum work work, anyn_dtype dtype, union tally *tally,
-                            struct batch batch, int depth)
+DEVICE void add_with_errors(anyn_dtype dtype, union tally *tally, struct batch batch)
 {
     const anyn_dtype signed_type = DTYPE_BYTES == 8 ? ANYN_I64 : ANYN_I32;
     const anyn_dtype unsigned_type = DTYPE_BYTES == 8 ? ANYN_U64 : ANYN_U32;
-    bool whole = work == ADD_SQUARES && DTYPE_BYTES >= 4 && !is_float(dtype);
+    bool whole = WORK == ADD_SQUARES && DTYPE_BYTES >= 4 && !is_float(dtype);
 #pragma unroll 1
-    for (int done = 0; done < depth; done += QUAD, drop_front(&batch, QUAD)) {
+    for (int done = 0; done < batch.present; done += QUAD, drop_front(&batch, QUAD)) {
 #pragma unroll
         for (int i = 0; i < QUAD; i++) {
-            word bits = batch.elements[i];
+            word bits = batch.words[i];
             double value = !whole                 ? float_value(bits)
                            : dtype == signed_type ? wide_integer_value(signed_type, bits)
                                                   : wide_integer_value(unsigned_type, bits);
             estimate_add(&tally->real.sum, value);
-            if (work == ADD_SQUARES && (DTYPE_BYTES == 8 || whole))
+            if (WORK == ADD_SQUARES && (DTYPE_BYTES == 8 || whole))
                 estimate_add_product(&tally->real.squares, value, value);
-            else if (work == ADD_SQUARES)
+            else if (WORK == ADD_SQUARES)
                 estimate_add(&tally->real.squares, value * value);
         }
     }
 }
 
-/* A sum that comes out the same rounded down as rounded up is exact, as nearly all batches of
- * narrow floats are. Says whether this one was. */
-DEVICE bool add_plainly(union tally *tally, const struct batch *batch, int depth)
+/* A sum rounded down, and the same rounded up. If they are equal it is exact. */
+struct bracket {
+    double low, high;
+};
+
+DEVICE void bracket_add(struct bracket *sum, double value, bool is_first)
 {
-    double low = float_value(batch->elements[0]);
-    double high = low + 0; /* never -0 */
-#pragma unroll
-    for (int i = 1; i < depth; i++) {
-        low = __dadd_rd(low, float_value(batch->elements[i]));
-        high = __dadd_ru(high, float_value(batch->elements[i]));
-    }
-    if (low == high && depth < BATCH)
-        tally->real.sum.head = high; /* it is the whole line */
-    else if (low == high)
-        estimate_add(&tally->real.sum, high);
-    return low == high;
+    sum->low = is_first ? value : __dadd_rd(sum->low, value);
+    sum->high = is_first ? value : __dadd_ru(sum->high, value);
 }
 
-/* Adds the first `depth` elements. */
-DEVICE void add_batch(enum work work, const struct query *query, union tally *tally,
-                      struct batch batch, int depth, uint64_t first)
+/* Nearly all batches of f32 values have an exact sum in a plain f64; and so do their squares, given
+ * a slice if they have all of an f32's bits. Says whether this one did. */
+DEVICE bool add_plainly(union tally *tally, const struct batch *batch, bool is_all)
 {
-    if (work == FIND_BEST) {
-        find_best(query, tally, &batch, depth, first);
-    } else if (work == ADD_INTEGERS) {
-        add_integers(query, tally, &batch, depth);
+    enum { LOG2_BATCH = 4 };
+    const bool is_sliced = WORK == ADD_SQUARES && DTYPE_BYTES == 4;
+    float largest = 0;
+#pragma unroll
+    for (int i = 0; i < BATCH && is_sliced && has_word(batch, i); i++)
+        largest = fmaxf(largest, fabsf(f32_from_bits((uint32_t)batch->words[i])));
+    const double start = slice_start(2 * batch_top(ANYN_F32, f32_bits(largest)), LOG2_BATCH);
+    double slice = start;
+    struct bracket sum;
+    struct bracket rest;
+#pragma unroll
+    for (int i = 0; i < BATCH && has_word(batch, i); i++) {
+        double value = float_value(batch->words[i]);
+        bracket_add(&sum, value, i == 0);
+        bracket_add(&rest, is_sliced ? slice_add_square(&slice, value) : value * value, i == 0);
+    }
+    if (sum.low != sum.high || (WORK == ADD_SQUARES && !is_sliced && rest.low != rest.high))
+        return false;
+    struct estimate squares = {rest.low, 0, 0};
+    if (is_sliced)
+        squares = {slice - start, rest.low, rest.high - rest.low};
+    if (is_all) {
+        tally->real.sum.head = sum.high + 0; /* never -0 */
+        tally->real.squares = squares;
     } else {
-        if (query->skip_nan)
-            skip_nans(query, tally, &batch, depth);
-        widen_batch(work, query->dtype, &batch, depth);
-        if (work == ADD_SQUARES || DTYPE_BYTES == 8 || !add_plainly(tally, &batch, depth))
-            add_with_errors(work, query->dtype, tally, batch, depth);
+        estimate_add(&tally->real.sum, sum.high);
+        if (is_sliced)
+            estimate_merge(&tally->real.squares, squares);
+        else if (WORK == ADD_SQUARES)
+            estimate_add(&tally->real.squares, squares.head);
+    }
+    return true;
+}
+
+/* Adds the lowest element of each word. */
+DEVICE void add_reals(const struct query *query, union tally *tally, struct batch batch,
+                      bool is_all)
+{
+    if (query->skip_nan)
+        skip_nans(query, tally, &batch);
+    widen_batch(query->dtype, &batch);
+    bool is_f32 =
+        DTYPE_BYTES < 4 || (DTYPE_BYTES == 4 && (WORK == ADD_FLOATS || query->dtype == ANYN_F32));
+    if (!is_f32 || !add_plainly(tally, &batch, is_all))
+        add_with_errors(query->dtype, tally, batch);
+}
+
+DEVICE void drop_lowest(struct batch *batch)
+{
+#pragma unroll
+    for (int i = 0; PACK > 1 && i < BATCH; i++)
+        batch->words[i] >>= NARROW_BITS;
+}
+
+/* The elements of a word belong to one line, or each to its own. */
+DEVICE void add_batch(const struct query *query, union tally *tallies, int lines,
+                      struct batch batch, uint64_t first, bool is_all)
+{
+    if (WORK == FIND_BEST && PACK > 1) {
+        find_best_packs(query, tallies, lines, batch, first);
+    } else if (WORK == FIND_BEST) {
+        if (is_all || DTYPE_BYTES != 4 || query->dtype != ANYN_F32 ||
+            !find_best_f32(query, tallies, &batch, first))
+            find_best(query, tallies, &batch, first);
+    } else if (WORK == ADD_INTEGERS && PACK > 1) {
+        add_integer_packs(query, tallies, lines, batch);
+    } else if (WORK == ADD_INTEGERS) {
+        add_integers(query, tallies, &batch);
+    } else if (lines > 1) {
+#pragma unroll
+        for (int j = 0; j < lines; j++, drop_lowest(&batch))
+            add_reals(query, &tallies[j], batch, is_all);
+    } else {
+#pragma unroll 1
+        for (int j = 0; j < (batch.is_packed ? PACK : 1); j++, drop_lowest(&batch))
+            add_reals(query, tallies, batch, is_all);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "cuda/abacus.cuh"
 
 enum {
+    BATCH = BATCH_BYTES / sizeof(float),
     LOG2_UNCARRIED = 28, /* so many elements cannot overflow a limb */
     /* Nor so many a cell: each gives it at most two digits. */
     ROUND_A_COLUMN = 1 << 13
@@ -76,6 +77,34 @@ DEVICE void add_usual_stretch(anyn_dtype dtype, const struct lines *lines, struc
     }
 }
 
+/* A plain sum of f32, at the speed of memory: the floating-point unit finds the digits. It stops
+ * at a batch that is partial, or not all finite. */
+DEVICE void add_f32_batches(const struct lines *lines, struct abacus abacus,
+                            struct stretch *stretch)
+{
+    const char *from = stretch->line + (int64_t)stretch->position * lines->reduced[0].stride;
+    int64_t step = (int64_t)stretch->step * lines->reduced[0].stride;
+    struct abacus sums = abacus;
+    sums.column += 2 * SUM_WORDS * abacus.columns;
+    sums.origin = sum_origin(ANYN_F32);
+    for (; stretch->position + (BATCH - 1) * stretch->step < stretch->end;
+         stretch->position += BATCH * stretch->step) {
+        float values[BATCH];
+        float poison = 0;
+#pragma unroll
+        for (int i = 0; i < BATCH; i++, from += step)
+            values[i] = __ldg((const float *)from);
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            poison = fmaf(values[i], 0, poison);
+        if (poison != 0)
+            return;
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            abacus_add(sums, values[i], fraction_bits(ANYN_F32) + 1);
+    }
+}
+
 DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
                         struct stretch stretch)
 {
@@ -83,6 +112,8 @@ DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
     const anyn_dtype dtype = lines->query.dtype;
     bool usual = lines->reduced_count == 1 && launch->loading != BY_BYTES;
     if (usual && dtype == ANYN_F32) {
+        if (lines->query.work == ADD_FLOATS)
+            add_f32_batches(lines, abacus, &stretch);
         add_usual_stretch(ANYN_F32, lines, abacus, stretch);
     } else if (usual && dtype == ANYN_F64) {
         add_usual_stretch(ANYN_F64, lines, abacus, stretch);
@@ -106,18 +137,20 @@ DEVICE int64_t take_word(struct abacus abacus, unsigned word, unsigned first, un
     return total;
 }
 
-/* The shelf holds an accumulator for each line that has pieces, and starts as zeros. */
 extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
     exactly(const IN_PLACE struct axes_launch launch)
 {
     extern __shared__ int4 shared[];
+    await_last_kernel();
+    if (launch.is_precaution && __ldcg(&launch.troubles[trailing_zeros(UNPROVEN)]) != launch.stamp)
+        return;
     const struct lines *lines = &launch.lines;
     const struct query *query = &lines->query;
     const int limbs = sum_limbs(query->dtype);
     const unsigned words = exact_words(query);
     const unsigned columns = exact_columns(query);
-    const unsigned team = 1U << launch.log2_team;
-    const unsigned abreast = AXES_THREADS / team;
+    const unsigned team = launch.team;
+    const unsigned abreast = launch.abreast;
     const unsigned seat = threadIdx.x % abreast;
     const unsigned rank = threadIdx.x / abreast;
     const uint64_t step = (uint64_t)launch.pieces * team;
@@ -134,16 +167,16 @@ extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
         if (!__syncthreads_or(marked))
             continue;
 
-        for (uint64_t start = 0; start < query->length; start += round) {
+        for (uint64_t start = 0; start < lines->positions; start += round) {
             struct stretch stretch = {lines->data + spot.offset, start + task.piece * team + rank,
-                                      min_u64(start + round, query->length), step};
+                                      min_u64(start + round, lines->positions), step};
             if (marked)
                 add_stretch(&launch, abacus, stretch);
             __syncthreads();
             for (unsigned w = rank; marked && w < words; w += team)
                 ours[w] = (start != 0 ? ours[w] : 0) + take_word(abacus, w, seat, abreast);
             __syncthreads();
-            if (marked && rank == 0 && query->length >> LOG2_UNCARRIED) {
+            if (marked && rank == 0 && lines->positions >> LOG2_UNCARRIED) {
                 exact_carry(ours + SUM_WORDS, limbs);
                 if (query->work == ADD_SQUARES)
                     exact_carry(ours + SUM_WORDS + limbs, 2 * limbs);
@@ -151,21 +184,23 @@ extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
         }
 
         if (launch.pieces > 1) {
-            uint64_t *shelved = launch.shelf + line * words;
+            uint64_t *shelved = launch.shelf->accumulators + line * words;
             __syncthreads();
             for (unsigned w = rank; marked && w < words; w += team)
                 if (ours[w] != 0)
                     atomicAdd((unsigned long long *)&shelved[w], (unsigned long long)ours[w]);
-            if (!is_last_piece(&launch, task))
+            if (!is_last_of(&launch.shelf->tickets[0][task.bundle], launch.pieces))
                 continue;
-            for (unsigned w = rank; marked && w < words; w += team)
+            for (unsigned w = rank; marked && w < words; w += team) {
                 ours[w] = (int64_t)from_shelf(&shelved[w]);
+                shelved[w] = 0;
+            }
             __syncthreads();
         }
         if (marked && rank == 0) {
             struct exact_line sums = {(uint64_t)ours[NAN_WORD], (uint64_t *)ours + INF_WORDS,
                                       ours + SUM_WORDS, ours + SUM_WORDS + limbs};
-            struct answer answer = exact_answer(query, sums);
+            struct answer answer = exact_answer(query, sums, lines->repeats);
             put_answer(lines->out, query->out_bytes, spot.slot, answer.bits);
             troubles |= answer.trouble;
         }

@@ -27,14 +27,45 @@ DEVICE struct task task_of(const struct axes_launch *launch, uint64_t number)
     return task;
 }
 
-/* The whole block calls this once its piece is on the shelf. The last may then read the others'. */
-DEVICE bool is_last_piece(const struct axes_launch *launch, struct task task)
+/* Has the L2 cache fetch a whole bundle, where ragged lines leave too few loads in flight. */
+DEVICE void prefetch_bundle(const struct axes_launch *launch, uint64_t bundle)
 {
-    uint32_t last = launch->pieces - 1;
-    __threadfence();
+#if __CUDA_ARCH__ >= 900
+    if (launch->bundle_bytes == 0 || threadIdx.x != 0)
+        return;
+    uint64_t start = ((uint64_t)launch->begin + bundle * launch->bundle_bytes + 15) & ~15ULL;
+    uint32_t bytes = (launch->bundle_bytes + 15) & ~15U;
+    if (start + bytes <= (uint64_t)launch->end)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(bytes));
+#endif
+}
+
+/* A precaution may take its place on the GPU while the kernel before it is ending. */
+DEVICE void let_next_kernel_start(void)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+DEVICE void await_last_kernel(void)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/* The whole block calls this once its piece is on the shelf. The last of so many may then read the
+ * others'. */
+DEVICE bool is_last_of(uint32_t *ticket, uint32_t pieces)
+{
+    bool is_last = false;
     __syncthreads();
-    bool is_last = threadIdx.x == 0 && atomicInc(&launch->tickets[task.bundle], last) == last;
-    __threadfence();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicInc(ticket, pieces - 1) == pieces - 1;
+        __threadfence();
+    }
     return __syncthreads_or(is_last);
 }
 
@@ -55,7 +86,7 @@ DEVICE void report_troubles(const struct axes_launch *launch, unsigned troubles)
 {
     for (int i = 0; troubles != 0 && i < TROUBLES; i++)
         if (troubles >> i & 1)
-            launch->troubles[i] = 1;
+            launch->troubles[i] = launch->stamp;
 }
 
 #endif

@@ -10,29 +10,97 @@
 enum {
     LOG2_AXES_THREADS = 8,
     AXES_THREADS = 1 << LOG2_AXES_THREADS,
-    /* A thread loads a batch before it looks at any of it. These keep 64 KiB of f32 in flight. */
-    BATCH = 16,
+    /* A thread loads a batch before it looks at any of it. With so many blocks, that keeps 64 KiB
+     * in flight. */
+    BATCH_BYTES = 64,
     RESIDENT_BLOCKS = 4,
-    /* The elements of one vector load. */
-    QUAD = 4
+    QUAD = 4,
+    /* Where bundles have pieces: the most of those in all, and the rounds that merge them. */
+    MOST_PIECES = 1 << 13,
+    LOG2_LEAST_MERGED = 4,
+    MERGE_ROUNDS = 4,
+    TALLY_SHELF_WORDS = (8 << 20) / sizeof(uint64_t),
+    EXACT_SHELF_WORDS = (4 << 20) / sizeof(uint64_t)
 };
 
-enum loading { BY_BYTES, BY_ELEMENTS, BY_QUADS };
+/* Each work has a kernel for each of these. */
+enum form {
+    UP_TO_4, /* lines so short that they need no team */
+    UP_TO_8,
+    UP_TO_16,
+    IN_TEAMS,
+    IN_PIECES,
+    IN_PACKS, /* like the last two, but each word holds narrow elements of neighbouring lines */
+    IN_PACK_PIECES,
+    FORMS
+};
+
+enum loading {
+    BY_BYTES,
+    BY_ELEMENTS,
+    BY_QUADS,  /* four elements of a short line */
+    BY_VECTORS /* the aligned 16 bytes that a run lies in */
+};
+
+/* Device memory for the blocks that share a bundle. All but the tallies start as zeros, and all
+ * but the troubles are left so. */
+struct shelf {
+    uint64_t tallies[TALLY_SHELF_WORDS];
+    uint64_t accumulators[EXACT_SHELF_WORDS];
+    uint32_t claims[MOST_PIECES]; /* on the chunks of each bundle */
+    uint32_t tickets[MERGE_ROUNDS][MOST_PIECES];
+    uint32_t troubles[TROUBLES]; /* for launches that nobody waits for */
+};
 
 struct axes_launch {
-    struct lines lines;
     uint64_t bundles;
     uint32_t pieces;
-    uint32_t log2_team;
-    uint32_t side_by_side; /* neighbouring threads have neighbouring lines, not one line */
+    uint32_t team, abreast; /* the threads of a team, and the teams of a block */
+    uint32_t side_by_side;  /* neighbouring threads have neighbouring lines, not one line */
     enum loading loading;
+    uint32_t is_ragged;          /* some runs begin or end inside a vector */
     int64_t step;                /* from one of a thread's loads to the next */
-    uint64_t chunks, run_chunks; /* of a line and of a run; a chunk is a batch for each of a team */
-    uint64_t filler;             /* an element that changes no answer */
-    uint64_t *shelf;             /* where pieces leave their results */
-    uint32_t *tickets;           /* one for each bundle that has pieces; zeros, before and after */
-    uint32_t *troubles;          /* pinned: a word for each, to be made 1 */
+    uint32_t chunks, run_chunks; /* of a line and of a run; a chunk is a batch for each of a team */
+    uint64_t filler;             /* a word of elements that change no answer */
+    const char *begin, *end;     /* of all that may be read */
+    uint32_t bundle_bytes;       /* if bundles lie one after another, and are to be prefetched */
+    uint32_t keeps_in_step;      /* even without pieces */
+    struct shelf *shelf;
+    uint32_t *troubles; /* a word for each, to be given the stamp */
+    uint32_t stamp;
+    uint32_t is_precaution; /* the second look is needed only if UNPROVEN has the stamp */
+    struct lines lines;
 };
+
+/* A word has 32 bits, or 64 if the elements do. */
+SHARED int words_in_batch(int size)
+{
+    return BATCH_BYTES / (size < 8 ? 4 : 8);
+}
+
+/* The elements in a word. */
+SHARED int pack_of(int size)
+{
+    return size < 4 ? 4 / size : 1;
+}
+
+SHARED bool is_in_packs(enum form form)
+{
+    return form == IN_PACKS || form == IN_PACK_PIECES;
+}
+
+SHARED bool is_in_pieces(enum form form)
+{
+    return form == IN_PIECES || form == IN_PACK_PIECES;
+}
+
+/* A pack has a tally for each of its lines, and only some of those fit in registers. */
+SHARED bool has_kernel(enum work work, enum form form, int size)
+{
+    if (is_in_packs(form))
+        return size < 4 && (work < ADD_FLOATS || (work == ADD_FLOATS && size == 2));
+    return form != UP_TO_16 || size < 8;
+}
 
 /* Marks an unproven line in the output. No answer has these bits, which are a NaN's. */
 SHARED uint64_t unproven_mark(unsigned out_bytes)

@@ -7,16 +7,18 @@
 struct line_axis {
     uint64_t extent;
     int64_t stride; /* in bytes */
-    uint64_t step;  /* in slots of the output; 0 for a reduced axis */
+    uint64_t step;  /* in slots of the output; for a reduced axis, in the index if one is wanted */
 };
 
 /* The kept axes number the lines, and the reduced ones the positions in a line. There is at least
- * one of each, the fastest first. A run is the part of a line along its fastest axis. */
+ * one of each, the fastest first. A run is the part of a line along its fastest axis.
+ *
+ * Reduced axes that only repeat an element are left out, so each position stands for `repeats`. */
 struct lines {
     struct query query;
     const char *data;
     void *out;
-    uint64_t first, count; /* the lines to do; `out` begins at slot `first` */
+    uint64_t count, positions, repeats;
     int kept_count, reduced_count;
     struct line_axis kept[ANYN_MAX_AXES], reduced[ANYN_MAX_AXES];
 };
@@ -41,17 +43,35 @@ SHARED struct spot locate(const struct line_axis *axes, int count, uint64_t numb
     return spot;
 }
 
-/* `line` counts from lines->first. */
 SHARED struct spot locate_line(const struct lines *lines, uint64_t line)
 {
-    struct spot spot = locate(lines->kept, lines->kept_count, lines->first + line);
-    spot.slot -= lines->first;
-    return spot;
+    return locate(lines->kept, lines->kept_count, line);
 }
 
 SHARED int64_t locate_position(const struct lines *lines, uint64_t position)
 {
     return locate(lines->reduced, lines->reduced_count, position).offset;
+}
+
+/* That of the first of a position's repeats. */
+SHARED uint64_t index_of_position(const struct lines *lines, uint64_t position)
+{
+    return locate(lines->reduced, lines->reduced_count, position).slot;
+}
+
+/* Makes the tally of a line's positions that of all its elements. */
+SHARED void tally_repeat(enum work work, const struct lines *lines, union tally *tally)
+{
+    if (work == FIND_BEST) {
+        tally->best.index = index_of_position(lines, tally->best.index);
+    } else if (work == ADD_INTEGERS) {
+        tally->integer = halves_of(whole_of(tally->integer) * lines->repeats);
+    } else {
+        tally->real.sum = estimate_multiply(tally->real.sum, lines->repeats);
+        tally->real.skipped *= lines->repeats;
+        if (work == ADD_SQUARES)
+            tally->real.squares = estimate_multiply(tally->real.squares, lines->repeats);
+    }
 }
 
 SHARED uint64_t distance_of(int64_t stride)
@@ -66,11 +86,5 @@ SHARED bool lie_side_by_side(const struct lines *lines)
            (lines->reduced[0].extent == 1 ||
             distance_of(lines->kept[0].stride) < distance_of(lines->reduced[0].stride));
 }
-
-struct view;
-
-/* Sets the data and the axes from a view that is not empty, given the query. Lines are
- * numbered as they lie in memory, unless they must be `in_slot_order`, as for doing only some. */
-void arrange_lines(struct lines *lines, const struct view *x, uint64_t axes, bool in_slot_order);
 
 #endif

@@ -124,11 +124,12 @@ SHARED struct answer best_answer(const struct query *query, uint64_t score, uint
     if (scoring->float_sign)
         bits = bits & scoring->float_sign ? bits ^ scoring->float_sign
                                           : score ^ scoring->flip_negative;
+    bool is_missing = nan && query->skip_nan;
     if (query->figure & NEEDS_INDEX)
-        bits = index;
+        bits = is_missing ? ANYN_NO_INDEX : index;
     else if (nan)
         bits = scoring->nan;
-    return answer_of(bits, nan && query->skip_nan ? TOO_FEW : 0);
+    return answer_of(bits, is_missing ? TOO_FEW : 0);
 }
 
 SHARED struct answer integer_answer(anyn_dtype out_dtype, anyn_int128 sum)
@@ -167,19 +168,20 @@ SHARED struct answer rounded_answer(const struct query *query, struct estimate f
                                     uint64_t values)
 {
     if (is_too_few(query->figure, query->ddof, values))
-        return answer_of(0, TOO_FEW);
+        return answer_of(canonical_nan(real_type(query)), TOO_FEW);
     /* Narrower floats cannot overflow an f64, so the elements themselves are to blame. */
     if (!isfinite(sum) && is_float(query->dtype) && query->dtype != ANYN_F64)
         return answer_of(nonfinite_figure(query->figure, real_type(query), sum), 0);
     uint64_t bits;
-    bool proven = estimate_round(figure, real_type(query), &bits) && values >> 53 == 0;
-    return answer_of(bits, proven ? 0 : UNPROVEN);
+    bool proven = (real_type(query) == ANYN_F32 && estimate_round_roughly(figure, &bits)) ||
+                  estimate_round(figure, real_type(query), &bits);
+    return answer_of(bits, proven && values >> 53 == 0 ? 0 : UNPROVEN);
 }
 
 /* A sum that is just its head needs no proof. */
 SHARED bool is_plain(struct estimate sum)
 {
-    return fabs(sum.tail) + sum.slack == 0 && isfinite(sum.head);
+    return (fabs(sum.tail) + sum.slack == 0) & (fabs(sum.head) < INFINITY);
 }
 
 SHARED struct answer sum_answer(const struct query *query, struct estimate sum, uint64_t values)
@@ -189,6 +191,33 @@ SHARED struct answer sum_answer(const struct query *query, struct estimate sum, 
     return rounded_answer(query,
                           query->figure == ANYN_SUM ? sum : estimate_divide(sum, (double)values),
                           sum.head, values);
+}
+
+SHARED struct answer spread_answer(const struct query *query, struct estimate variance, double sum,
+                                   uint64_t values)
+{
+    return rounded_answer(
+        query, query->figure == ANYN_STD ? estimate_square_root(variance) : variance, sum, values);
+}
+
+SHARED_COLD struct answer careful_spread_answer(const struct query *query, struct estimate sum,
+                                                struct estimate squares, uint64_t values)
+{
+    return spread_answer(query, variance_of(sum, squares, (double)values, query->ddof), sum.head,
+                         values);
+}
+
+/* For a short line, finishing costs more than adding up did. */
+SHARED struct answer squares_answer(const struct query *query, struct estimate sum,
+                                    struct estimate squares, uint64_t values)
+{
+    enum { LOG2_MOST_ROUGH_VALUES = 25 }; /* their square leaves room for an exact remainder */
+    double n = (double)values;
+    struct answer answer = spread_answer(
+        query, rough_spread_over(sum, squares, n, n * (n - query->ddof)), sum.head, values);
+    if (answer.trouble != UNPROVEN && values >> LOG2_MOST_ROUGH_VALUES == 0)
+        return answer;
+    return careful_spread_answer(query, sum, squares, values);
 }
 
 SHARED struct answer tally_answer(enum work work, const struct query *query,
@@ -203,11 +232,7 @@ SHARED struct answer tally_answer(enum work work, const struct query *query,
     uint64_t values = query->length - tally->real.skipped;
     if (work == ADD_FLOATS)
         return sum_answer(query, tally->real.sum, values);
-    struct estimate variance =
-        variance_of(tally->real.sum, tally->real.squares, (double)values, query->ddof);
-    return rounded_answer(query,
-                          query->figure == ANYN_STD ? estimate_square_root(variance) : variance,
-                          tally->real.sum.head, values);
+    return squares_answer(query, tally->real.sum, tally->real.squares, values);
 }
 
 SHARED void put_answer(void *out, unsigned bytes, uint64_t slot, uint64_t bits)

@@ -91,7 +91,8 @@ static void *work(void *unused)
     return unused;
 }
 
-/* Workers block every signal, which leaves them all to the program's own threads. */
+/* Workers leave signals to the program's own threads. But a mapped file's bus error can go only to
+ * the thread that met it, and would end the process unheard if it were blocked. */
 static void start_workers(unsigned wanted)
 {
     sigset_t all;
@@ -101,6 +102,7 @@ static void start_workers(unsigned wanted)
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     sigfillset(&all);
+    sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
     pthread_t thread;
     while (pool.workers < wanted && pthread_create(&thread, &attributes, work, NULL) == 0)

@@ -68,7 +68,7 @@ anyn_status reduce_warm_up(int device)
     return absent();
 }
 
-anyn_status axes_with_gpu(unsigned *troubles, const struct lines *lines,
+anyn_status axes_with_gpu(struct outcome *outcome, struct request *slab,
                           const struct placement *placement)
 {
     return absent();

@@ -20,11 +20,11 @@
     X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                         \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventSynchronize)                      \
-    X(cuEventElapsedTime) X(cuStreamQuery)                                                         \
+    X(cuEventElapsedTime) X(cuStreamQuery) X(cuStreamWaitEvent)                                    \
     X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiate)               \
     X(cuGraphExecKernelNodeSetParams) X(cuGraphLaunch) X(cuGraphExecDestroy)                       \
     X(cuLibraryLoadData) X(cuLibraryGetKernel) X(cuKernelGetFunction)                              \
-    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel)
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernel) X(cuLaunchKernelEx)
 /* clang-format on */
 
 #define DRIVER_POINTER(name) __typeof__(name) *(name);

@@ -31,6 +31,8 @@ static void destroy(struct scratch *scratch)
         driver.cuMemFree((CUdeviceptr)scratch->sieve);
     if (scratch->shelf)
         driver.cuMemFree((CUdeviceptr)scratch->shelf);
+    if (scratch->shelf_released)
+        driver.cuEventDestroy(scratch->shelf_released);
     if (scratch->event)
         driver.cuEventDestroy(scratch->event);
     if (scratch->launcher)

@@ -21,10 +21,11 @@ struct scratch {
     CUgraph graph;
     CUgraphNode node;
     CUgraphExec launcher;
-    char *staging; /* pinned; NULL until staging.c needs it */
-    void *sieve;   /* device memory; NULL until the sieve needs it */
-    void *shelf;   /* likewise, for the reductions along axes */
-    CUevent event; /* one that a thread sleeps on */
+    char *staging;          /* pinned; NULL until staging.c needs it */
+    void *sieve;            /* device memory; NULL until the sieve needs it */
+    void *shelf;            /* likewise, for the reductions along axes */
+    CUevent shelf_released; /* by the last kernels that were left running with it */
+    CUevent event;          /* one that a thread sleeps on */
     /* Under WSL2, say, the host faults if it touches any managed memory while a kernel runs. */
     bool kernels_lock_managed_memory;
     struct scratch *next_idle;

@@ -50,6 +50,7 @@ def reduce_axes(
     axes: int,
     figure: int,
     out: View,
+    in_stream: bool,
     skip_nan: bool,
     ddof: int,
     device: _Device,

@@ -67,7 +67,8 @@ def picture_of(x: object, name: str) -> View:
         return copy
     # This suits any array, and makes every true byte 1.
     _, copy = destination(None, x, view.shape, view.dtype)
-    _core.reduce_axes(view, 0, _core.MAX, copy, False, 0, None, 0)  # each line is one element
+    # Each line is one element.
+    _core.reduce_axes(view, 0, _core.MAX, copy, False, False, 0, None, 0)
     return copy
 
 

@@ -36,6 +36,8 @@ def numpy_dtype(dtype: str) -> Any:
 class Buffers:
     """Whatever has the buffer protocol. New arrays are memoryviews."""
 
+    knows_stream = False  # whether a view's stream is the one that its owner will use next
+
     def view(self, x: Any) -> View:
         try:
             return _core.view_buffer(x)
@@ -127,6 +129,7 @@ class Torch(DLPack):
         self.torch = sys.modules["torch"]
         # It needs no Python call and no event, and gives the current stream.
         self.exchange = getattr(self.torch.Tensor, "__dlpack_c_exchange_api__", None)
+        self.knows_stream = self.exchange is not None
 
     def view(self, x: Any) -> View:
         if x.layout is not self.torch.strided or x.is_nested or x.is_meta:

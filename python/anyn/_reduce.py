@@ -21,7 +21,7 @@ of x's own kind on x's device, or `out`; `keepdims` leaves those axes in, with l
 """
 
 
-def result_types(figure: int, dtype: str) -> tuple[str, ...]:
+def possible_types(figure: int, dtype: str) -> tuple[str, ...]:
     """The default first."""
     if figure in (_core.MIN, _core.MAX):
         return (dtype,)
@@ -30,6 +30,27 @@ def result_types(figure: int, dtype: str) -> tuple[str, ...]:
     if figure != _core.SUM or _dtypes.is_float(dtype):
         return "f64", "f32"
     return ("u64", "i64", "f64", "f32") if dtype == "u64" else ("i64", "u64", "f64", "f32")
+
+
+class ResultTypes(dict[tuple[int, str, object], tuple[str, ...]]):
+    """Those that a result may have, the default first, given its figure, the elements' type and the
+    caller's `dtype`. Working them out takes as long as a tenth of a small call."""
+
+    def __missing__(self, key: tuple[int, str, object]) -> tuple[str, ...]:
+        figure, elements, dtype = key
+        allowed = possible_types(figure, elements)
+        if dtype is not None:
+            asked = _dtypes.named(dtype)
+            if asked not in allowed:
+                raise TypeError(f"this result can be {' or '.join(allowed)}, but not {asked}")
+            allowed = (asked,)
+        if len(self) >= 1024:  # objects that name a type can be made without end
+            self.clear()
+        self[key] = allowed
+        return allowed
+
+
+result_types = ResultTypes()
 
 
 def along_axes(
@@ -41,22 +62,25 @@ def along_axes(
     dtype: object,
     rules: tuple[bool, int, str | None, int],
 ) -> Any:
-    view = libraries[type(x)].view(x)
+    library = libraries[type(x)]
+    view = library.view(x)
     bits, shape = _core.lines(view, axis, keepdims)
-    allowed = result_types(figure, view.dtype)
-    asked = allowed[0] if dtype is None else _dtypes.named(dtype)
-    if asked not in allowed:
-        raise TypeError(f"this result can be {' or '.join(allowed)}, but not {asked}")
-
-    is_number = not shape and out is None
-    if is_number and (dtype is None or len(allowed) == 1):
+    allowed = result_types[figure, view.dtype, dtype]
+    if out is not None:
+        result, target = destination(out, x, shape, allowed[0])
+        if target.dtype not in allowed:
+            raise TypeError(f"`out` must be {' or '.join(allowed)}, but is {target.dtype}")
+    elif shape:
+        result, target = library.new(x, shape, allowed[0])
+    elif dtype is None or figure in (_core.MIN, _core.MAX):
         return reduce(view, figure, *rules)
-    result, target = destination(out, b"" if is_number else x, shape, asked)
-    allowed = allowed if dtype is None else (asked,)
-    if out is not None and target.dtype not in allowed:
-        raise TypeError(f"`out` must be {' or '.join(allowed)}, but is {target.dtype}")
-    _core.reduce_axes(view, bits, figure, target, *rules)
-    return result[()] if is_number else result
+    else:
+        number, target = destination(None, b"", shape, allowed[0])
+        _core.reduce_axes(view, bits, figure, target, False, *rules)
+        return number[()]
+    in_stream = library.knows_stream and (out is None or type(out) is type(x))
+    _core.reduce_axes(view, bits, figure, target, in_stream, *rules)
+    return result
 
 
 def reduction(name: str, figure: int, summary: str) -> Any:

@@ -1,9 +1,10 @@
 /* Reductions along axes. */
 #include "python/core/functions.h"
 
+#include "axes/axes.h"
+#include "core/dtype.h"
 #include "core/status.h"
-#include "core/view.h"
-#include "python/core/slabs.h"
+#include "python/core/call.h"
 
 /* These two return false with an exception set. */
 static bool add_axis(uint64_t *bits, PyObject *given, int axes)
@@ -33,7 +34,10 @@ static bool read_axes(uint64_t *bits, PyObject *given, int axes)
     *bits = given == Py_None && axes != 0 ? UINT64_MAX >> (64 - axes) : 0;
     if (given == Py_None)
         return true;
-    if (PyIndex_Check(given))
+    /* An array of any shape claims to be an index, but only one with an axis has a length. */
+    bool is_several = PySequence_Check(given) && PySequence_Size(given) >= 0;
+    PyErr_Clear();
+    if (PyIndex_Check(given) && !is_several)
         return add_axis(bits, given, axes);
     PyObject *several = PySequence_Tuple(given);
     bool is_read = several != NULL;
@@ -65,49 +69,39 @@ struct lines {
     struct py_view *x, *out;
     uint64_t axes;
     unsigned figure;
+    int in_stream;
 };
 
-static anyn_status reduce_slab(const struct slab *slab, const anyn_options *options, void *context)
+/* As in NumPy's nanmax and nanmean, a line left with too few values is a NaN. An index has no NaN,
+ * and a figure of the whole array raises as it does with no axis. */
+static bool excuses_empty_lines(const struct lines *lines, const anyn_options *options)
 {
-    const struct lines *lines = context;
-    const anyn_view *out = &lines->out->array;
-    return anyn_reduce_axes(&slab->views[0], lines->axes, lines->figure,
-                            (char *)out->data + slab->first * size_of(out->dtype), out->dtype,
-                            options);
+    return options->skip_nan && lines->x->count != 0 && is_float(lines->x->array.dtype) &&
+           is_float(lines->out->array.dtype) && lines->out->array.axes != 0;
 }
 
-/* One slab's results must not land on the elements of another, which the library would not see. */
-static anyn_status check_output(const struct lines *lines)
+static anyn_status reduce_lines(struct call *call, const struct lines *lines)
 {
-    struct view x;
-    TRY(view_of(&x, &lines->x->array, "x"));
+    const anyn_view *x = &lines->x->array;
+    const anyn_view *out = &lines->out->array;
     uint64_t count = 1;
-    for (int axis = 0; axis < x.axes; axis++)
-        count *= lines->axes >> axis & 1 ? 1 : x.shape[axis];
+    for (int axis = 0; axis < x->axes; axis++)
+        count *= lines->axes >> axis & 1 ? 1 : x->shape[axis];
     if (lines->out->count != count)
         return FAIL(ANYN_INVALID, "`out` must have one element for each line");
-    struct array_bytes span = view_span(&x);
-    uintptr_t in = (uintptr_t)span.data;
-    uintptr_t out = (uintptr_t)lines->out->array.data;
-    if (span.bytes != 0 && in < out + count * size_of(lines->out->array.dtype) &&
-        out < in + span.bytes)
-        return FAIL(ANYN_INVALID, "`out` overlaps the array");
-    return ANYN_OK;
-}
-
-static anyn_status reduce_lines(struct call *call, struct lines *lines)
-{
-    TRY(check_output(lines));
     TRY(call_begin(call, (struct py_view *[]){lines->x, lines->out}, 2));
-    return for_each_slab(call, lines->x, NULL, lines->axes, reduce_slab, lines);
+    anyn_status status = (lines->in_stream ? reduce_axes_in_stream : anyn_reduce_axes)(
+        x, lines->axes, lines->figure, (void *)out->data, out->dtype, &call->options);
+    return status == ANYN_EMPTY && excuses_empty_lines(lines, &call->options) ? ANYN_OK : status;
 }
 
 PyObject *py_reduce_axes(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     struct call call = {0};
     struct lines lines;
-    if (!PyArg_ParseTuple(arguments, "O&O&IO&" RULES_FORMAT, as_view, &lines.x, as_u64, &lines.axes,
-                          &lines.figure, as_output, &lines.out, RULES(call)))
+    if (!PyArg_ParseTuple(arguments, "O&O&IO&p" RULES_FORMAT, as_view, &lines.x, as_u64,
+                          &lines.axes, &lines.figure, as_output, &lines.out, &lines.in_stream,
+                          RULES(call)))
         return NULL;
     return call_end_with_none(&call, reduce_lines(&call, &lines));
 }

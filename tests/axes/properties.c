@@ -1,4 +1,5 @@
 /* On every back end, each line of a random view has the figure that it has alone. */
+#include "axes/axes.h"
 #include "core/dtype.h"
 #include "cpu/isa.h"
 #include "cuda/gpu.h"
@@ -152,7 +153,7 @@ static anyn_status expect(const struct trial *trial)
 }
 
 static void check(const struct trial *trial, uint64_t seed, const char *data, void *out,
-                  anyn_status want)
+                  anyn_status want, __typeof__(anyn_reduce_axes) *reduce)
 {
     struct asked asked = trial->asked;
     anyn_view view = {data + trial->origin, asked.dtype, trial->axes, trial->shape, trial->strides};
@@ -161,7 +162,7 @@ static void check(const struct trial *trial, uint64_t seed, const char *data, vo
     if (out != got)
         assert_ok(anyn_copy(out, got, bytes));
     anyn_status status =
-        anyn_reduce_axes(&view, trial->reduced, asked.figure, out, asked.out_dtype, &asked.options);
+        reduce(&view, trial->reduced, asked.figure, out, asked.out_dtype, &asked.options);
     if (status != want)
         fail_msg("seed %" PRIu64 ": status %d, not %d: %s", seed, status, want, anyn_message());
     if (out != got)
@@ -202,7 +203,7 @@ static void on_the_cpu(void **state)
         anyn_status want = prepare(&trial, seed);
         for (enum isa isa = ISA_BASELINE; isa < ISA_COUNT; isa++)
             if (use_isa(isa))
-                check(&trial, seed, buffer, got, want);
+                check(&trial, seed, buffer, got, want, anyn_reduce_axes);
     }
     use_isa(usual);
 }
@@ -222,12 +223,13 @@ static void on_the_gpu(void **state)
         assert_ok(anyn_copy(inputs[IN_DEVICE], buffer, trial.bytes));
         for (int pass = 0; pass < 2; pass++) {
             gpu_limit_grids(pass == 0 ? 1 : UINT32_MAX);
-            check(&trial, seed, inputs[IN_DEVICE], outputs[IN_DEVICE], want);
+            check(&trial, seed, inputs[IN_DEVICE], outputs[IN_DEVICE], want,
+                  (pass + seed) % 2 ? reduce_axes_in_stream : anyn_reduce_axes);
         }
         enum place from = seed % PLACES;
         assert_ok(anyn_copy(inputs[from], buffer, trial.bytes));
-        trial.asked.options.device = from == IN_PINNED && seed % 2 ? ANYN_GPU(0) : ANYN_AUTO;
-        check(&trial, seed, inputs[from], outputs[seed / PLACES % PLACES], want);
+        trial.asked.options.device = ANYN_CPU + (int)(seed / PLACES / PLACES % 3);
+        check(&trial, seed, inputs[from], outputs[seed / PLACES % PLACES], want, anyn_reduce_axes);
     }
     for (enum place place = IN_HOST; place < PLACES; place++) {
         assert_ok(anyn_free(inputs[place]));

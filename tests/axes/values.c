@@ -23,15 +23,16 @@ static void *filled(enum place place, const void *element, uint64_t count, anyn_
     return array;
 }
 
-/* The second axis repeats the third, so that this takes little memory. */
+/* The second axis overlaps the third, so that this takes little memory. */
 static void bytes_add_up_past_32_bits(void **state)
 {
 #ifdef __SANITIZE_ADDRESS__
     print_message("Skipped: under a sanitizer, 6 GiB take minutes\n");
     skip();
 #endif
-    uint8_t *ones = filled(place_of(state), &(uint8_t){1}, 3 << 19, ANYN_U8);
-    anyn_view x = {ones, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19}, (int64_t[]){1 << 19, 0, 1}};
+    uint8_t *ones = filled(place_of(state), &(uint8_t){1}, 4 << 19, ANYN_U8);
+    anyn_view x = {ones, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19},
+                   (int64_t[]){1 << 19, 64, 1}};
     int64_t sums[3];
     assert_ok(anyn_reduce_axes(&x, 6, ANYN_SUM, sums, ANYN_I64, NULL));
     for (int i = 0; i < 3; i++)
@@ -144,6 +145,89 @@ static void long_lines_that_overflow_on_the_way(void **state)
     assert_ok(anyn_free(matrix));
 }
 
+/* Reading them all would take days. */
+static void repeats_are_read_once(void **state)
+{
+    enum { LINES = 1 << 16, LENGTH = 1 << 20 };
+    const uint64_t repeats = (uint64_t)1 << 24;
+    int32_t *numbers = allocate_in(place_of(state), LENGTH * sizeof *numbers);
+    uint64_t *wholes = allocate(LINES * sizeof *wholes);
+    assert_ok(anyn_iota(numbers, 0, LENGTH, ANYN_I32, NULL));
+    anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){LINES, LENGTH, repeats},
+                   (int64_t[]){0, 4, 0}};
+    assert_ok(anyn_reduce_axes(&x, 6, ANYN_SUM, wholes, ANYN_U64, NULL));
+    for (int i = 0; i < LINES; i++)
+        assert_int_equal(wholes[i], repeats * (LENGTH / 2) * (LENGTH - 1));
+    assert_ok(anyn_reduce_axes(&x, 6, ANYN_ARGMAX, wholes, ANYN_U64, NULL));
+    for (int i = 0; i < LINES; i++)
+        assert_int_equal(wholes[i], repeats * (LENGTH - 1));
+
+    /* With ddof 1 a variance is n / (n - 1) times 1; and the second n does not fit an f64. */
+    double variances[2];
+    x = (anyn_view){numbers, ANYN_I32, 3, (uint64_t[]){2, 2, (uint64_t)1 << 40},
+                    (int64_t[]){4, 8, 0}};
+    assert_ok(
+        anyn_reduce_axes(&x, 6, ANYN_VARIANCE, variances, ANYN_F64, &(anyn_options){.ddof = 1}));
+    assert_true(variances[1] == 1 + 0x1p-41);
+    x.shape = (uint64_t[]){2, 2, ((uint64_t)1 << 58) + 1};
+    assert_ok(
+        anyn_reduce_axes(&x, 6, ANYN_VARIANCE, variances, ANYN_F64, &(anyn_options){.ddof = 1}));
+    assert_true(variances[1] == 1);
+    free(wholes);
+    assert_ok(anyn_free(numbers));
+}
+
+static int cancel_once_begun(double done, void *latest)
+{
+    assert_true(done >= *(double *)latest && done < 0.5);
+    *(double *)latest = done;
+    return done > 0;
+}
+
+/* The axes overlap, so that there are 2^42 elements and none of them is a repeat. */
+static void long_work_can_be_cancelled(void **state)
+{
+    enum { SIDE = 1 << 20 };
+    float *ones = filled(place_of(state), &(float){1}, 4 * SIDE, ANYN_F32);
+    double *out = allocate(4 * SIDE * sizeof *out);
+    for (int64_t gap = 4; gap <= 8; gap += 4) {
+        for (uint64_t axes = 4; axes <= 7; axes++) {
+            double latest = 0;
+            anyn_options options = {.progress = cancel_once_begun, .progress_context = &latest};
+            anyn_view x = {ones, ANYN_F32, 3, (uint64_t[]){4, SIDE, SIDE},
+                           (int64_t[]){4, gap, gap}};
+            assert_refusal(anyn_reduce_axes(&x, axes, ANYN_SUM, out, ANYN_F64, &options),
+                           ANYN_CANCELLED, "cancelled");
+        }
+    }
+    free(out);
+    assert_ok(anyn_free(ones));
+}
+
+/* In several slabs of lines, and in lines that are longer than a slab. */
+static void elements_go_to_the_device_asked_for(void **state)
+{
+    enum { COUNT = 3 * 1100 * 1001 };
+    need_gpu();
+    enum place place = place_of(state);
+    anyn_options options = {.device = place == IN_HOST ? ANYN_GPU(0) : ANYN_CPU};
+    int32_t *numbers = allocate_in(place, COUNT * sizeof *numbers);
+    int64_t *answers = allocate(COUNT / 3 * sizeof *answers);
+    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
+    anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){1100, 1001, 3}, NULL};
+    assert_ok(anyn_reduce_axes(&x, 4, ANYN_SUM, answers, ANYN_I64, &options));
+    for (int i = 0; i < COUNT / 3; i++)
+        if (answers[i] != 9 * i + 3)
+            fail_msg("sum %d is wrong", i);
+    assert_ok(anyn_reduce_axes(&x, 3, ANYN_SUM, answers, ANYN_I64, &options));
+    for (int i = 0; i < 3; i++)
+        assert_int_equal(answers[i], (int64_t)(COUNT / 3) * (COUNT - 3 + 2 * i) / 2);
+    assert_ok(anyn_reduce_axes(&x, 3, ANYN_ARGMAX, answers, ANYN_I64, &options));
+    assert_int_equal(answers[2], COUNT / 3 - 1);
+    free(answers);
+    assert_ok(anyn_free(numbers));
+}
+
 static void lines_without_a_figure_are_reported(void **state)
 {
     int64_t whole[2] = {7, 7};
@@ -158,6 +242,14 @@ static void lines_without_a_figure_are_reported(void **state)
         anyn_reduce_axes(&x, 1, ANYN_MAX, real, ANYN_F64, &(anyn_options){.skip_nan = 1}),
         ANYN_EMPTY, "NaN");
     assert_true(real[0] == 2 && isnan(real[1]));
+    assert_refusal(
+        anyn_reduce_axes(&x, 1, ANYN_MEAN, real, ANYN_F64, &(anyn_options){.skip_nan = 1}),
+        ANYN_EMPTY, "NaN");
+    assert_true(real[0] == 1.5 && isnan(real[1]));
+    assert_refusal(
+        anyn_reduce_axes(&x, 1, ANYN_ARGMAX, whole, ANYN_I64, &(anyn_options){.skip_nan = 1}),
+        ANYN_EMPTY, "NaN");
+    assert_true(whole[0] == 1 && whole[1] == -1);
     x = (anyn_view){NULL, ANYN_U8, 2, (uint64_t[]){2, 0}, NULL};
     assert_refusal(anyn_reduce_axes(&x, 2, ANYN_MEAN, real, ANYN_F64, NULL), ANYN_EMPTY,
                    "no elements");
@@ -207,6 +299,9 @@ int main(void)
                                        IN_BOTH_PLACES(many_answers_keep_their_order),
                                        IN_BOTH_PLACES(the_smallest_term_can_decide),
                                        IN_BOTH_PLACES(long_lines_that_overflow_on_the_way),
+                                       IN_BOTH_PLACES(repeats_are_read_once),
+                                       IN_BOTH_PLACES(long_work_can_be_cancelled),
+                                       IN_BOTH_PLACES(elements_go_to_the_device_asked_for),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
                                        cmocka_unit_test(bad_arguments_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;

@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import os
 import random
 import statistics
+from unittest import mock
 
 import program
 from arrays import figures, in_fortran_order, npy, npy_of_bytes, pack
@@ -53,6 +55,21 @@ class AlongAxes(program.ProgramTest):
 
     def test_a_stream_of_unknown_length(self):
         self.assert_holds(self.along(bytes([3, 9, 4]), "--dtype u8 --axis 0"), argmax=[1], sum=[16])
+
+    def test_a_file_is_read_where_it_is(self):
+        name = self.file(b"abc" + pack([1, 2, 3, 4, 5, 6], "i32"))
+        options = "--dtype", "i32", "--offset", "3", "--shape", "2x3", "--axis", "1"
+        with mock.patch.dict(os.environ, TMPDIR=str(self.folder / "missing")):
+            self.assertRegex(self.output("stats", name, *options), r"\[1\] +4 +0 +6 +2 +15 +5 ")
+            self.assert_fails(self.start("stats", name, *options, "--endian", "big"), "TMPDIR")
+
+    def test_a_file_that_shrinks_while_it_is_read(self):
+        name = self.sparse_file(2**36)
+        process, terminal = self.start_on_terminal("stats", name, "--dtype", "u8", "--axis", "0")
+        self.assertIn(b"%", os.read(terminal, 10))  # the progress bar, so reading has begun
+        os.truncate(self.folder / name, 1000)
+        self.assertIn(f"anyn: {name}: shrank".encode(), program.all_shown_on(terminal))
+        self.assertEqual(process.wait(), 2)
 
     def test_lines_without_values(self):
         array = self.along(npy([math.nan, math.nan, math.nan, 2], "f32", (2, 2)), "--axis 1")

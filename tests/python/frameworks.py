@@ -44,6 +44,7 @@ class Framework:
         for function in anyn.max, anyn.argmin, anyn.sum, anyn.std:
             for axis in 0, 1:
                 self.assert_result(function(x, axis), x, function(host, axis))
+                self.assert_result(function(x, axis, device="cpu"), x, function(host, axis))
 
     def test_other_results(self):
         host = np.arange(1000, dtype=np.int32)
@@ -120,6 +121,21 @@ class Torch(Framework, unittest.TestCase):
             x.fill_(1)
             self.assertFalse(stream.query())
             self.assertEqual(anyn.sum(x), 1 << 20)
+
+    def test_results_along_axes_are_queued_on_each_stream(self):
+        """The columns cancel, so that both kernels need the scratch memory that streams share."""
+        half = torch.randn(1 << 18, 4, device="cuda") * 2 ** torch.randint(99, (1 << 18, 4)).cuda()
+        tables = [torch.cat([half, -half, torch.full((1, 4), k, device="cuda")]) for k in range(4)]
+        anyn.sum(tables[0], 0), torch.cuda._sleep(1)
+        torch.cuda.synchronize()
+        sums = []
+        for table in tables:
+            with torch.cuda.stream(stream := torch.cuda.Stream()):
+                torch.cuda._sleep(BUSY_CYCLES)
+                sums.append(anyn.sum(table, 0))
+                self.assertFalse(stream.query())
+        torch.cuda.synchronize()
+        self.assertEqual([each.tolist() for each in sums], [[k] * 4 for k in range(4)])
 
     @unittest.skipUnless(cupy, "needs CuPy")
     def test_two_libraries_on_two_streams(self):

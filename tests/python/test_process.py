@@ -21,6 +21,7 @@ LONG_WORK = {
     "primes": lambda: anyn.count_primes(10**18, device="cpu"),
     "sum": lambda: anyn.sum(ENDLESS),
     "axis": lambda: anyn.max(ENDLESS, axis=1),
+    "one line": lambda: anyn.sum(ENDLESS, keepdims=True),
     "compare": lambda: anyn.count_unequal(ENDLESS, ENDLESS),
     "find": lambda: anyn.find_map(ZEROS[:1500, :1500], ZEROS, "sad", device="cpu"),
     "histogram": lambda: anyn.histogram(ENDLESS, [0, 1]),

@@ -41,6 +41,13 @@ def test_whole_arrays(x, skip_nan, ddof):
         assert repr(getattr(stats, name)) == repr(got)
 
 
+def expected_or_nan(*question):
+    try:
+        return expected_figure(*question)
+    except ValueError:
+        return math.nan
+
+
 @given(arrays(), st.data(), st.booleans(), st.booleans(), st.integers(0, 1))
 def test_along_axes(x, data, keepdims, skip_nan, ddof):
     axes = [axis for axis in range(x.ndim) if data.draw(st.booleans())]
@@ -51,8 +58,10 @@ def test_along_axes(x, data, keepdims, skip_nan, ddof):
     options = {"keepdims": keepdims, "skip_nan": skip_nan, "ddof": ddof}
     for name in NAMES:
         function = getattr(anyn, name)
+        may_be_nan = skip_nan and shape and x.size and x.dtype in FLOATS and "arg" not in name
+        figure = expected_or_nan if may_be_nan else expected_figure
         try:
-            expected = [expected_figure(name, line, x.dtype, skip_nan, ddof) for line in lines]
+            expected = [figure(name, line, x.dtype, skip_nan, ddof) for line in lines]
         except ValueError:
             with pytest.raises(ValueError, match=r"element|values"):
                 function(x, axis, **options)
@@ -69,6 +78,27 @@ def test_along_axes(x, data, keepdims, skip_nan, ddof):
             assert got.dtype == x.dtype
         flat = widened(got).ravel().tolist() if shape else [got]
         assert all(exact.agrees(name, *pair) for pair in zip(flat, expected, strict=True)), name
+
+
+def test_a_line_of_skipped_nans_is_nan():
+    x = np.array([[1, math.nan, 3], [math.nan] * 3], np.float32)
+    for name, first in ("min", 1), ("max", 3), ("mean", 2), ("var", 1), ("std", 1):
+        np.testing.assert_array_equal(getattr(anyn, name)(x, 1, skip_nan=True), [first, math.nan])
+    with pytest.raises(ValueError, match="every element"):
+        anyn.argmax(x, 1, skip_nan=True)
+
+
+def test_axes_may_be_any_sequence_of_integers():
+    x = np.arange(24).reshape(2, 3, 4)
+    for axis in np.array([0, 1]), [np.int8(1), -3], range(2), iter((0, 1)):
+        assert anyn.sum(x, axis).tolist() == [60, 66, 72, 78]
+    for axis in np.array([2]), np.array(2), np.int64(-1):
+        assert anyn.sum(x, axis).tolist() == x.sum(2).tolist()
+
+
+def test_a_broadcast_is_read_once():
+    x = np.broadcast_to(np.array([1, 5, 3], np.float32), (2**40, 3))
+    assert anyn.sum(x, 0).tolist() == [2**40, 5 * 2**40, 3 * 2**40]
 
 
 @given(st.lists(st.floats(-1e300, 1e300), max_size=40))

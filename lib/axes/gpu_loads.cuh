@@ -1,0 +1,215 @@
+/* Loading a thread's batch of words into registers. */
+#ifndef ANYN_AXES_GPU_LOADS_CUH
+#define ANYN_AXES_GPU_LOADS_CUH
+
+#include "axes/gpu_tasks.cuh"
+#include "cpu/element.h"
+#include "cuda/tiles.h"
+#include "cuda/words.cuh"
+
+enum {
+    BATCH = BATCH_BYTES / sizeof(word),
+    PACK = WORD_ELEMENTS,
+    VECTOR_WORDS = VECTOR_BYTES / sizeof(word)
+};
+
+/* What was not loaded is filler. */
+struct batch {
+    word words[BATCH];
+    int present;    /* a multiple of QUAD, past which there is only filler */
+    bool is_packed; /* or else only the lowest element of each word counts */
+};
+
+/* For a loop that is unrolled, so that a short batch costs less. */
+DEVICE bool has_word(const struct batch *batch, int i)
+{
+    return i == 0 || i % QUAD != 0 || i < batch->present;
+}
+
+/* Registers have no index, so a loop that is not unrolled works at the front and moves the rest. */
+DEVICE void drop_front(struct batch *batch, int count)
+{
+#pragma unroll
+    for (int i = 0; i < BATCH - count; i++)
+        batch->words[i] = batch->words[i + count];
+}
+
+/* Of whose quads, `apart` from each other, only those that start below `left` are present. */
+DEVICE struct batch filler_batch(const struct axes_launch *launch, bool is_packed, int apart,
+                                 int left)
+{
+    struct batch batch = {{}, QUAD, is_packed};
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        batch.words[i] = (word)launch->filler;
+#pragma unroll
+    for (int quad = 1; quad < BATCH / QUAD; quad++)
+        batch.present += quad * apart < left ? QUAD : 0;
+    return batch;
+}
+
+DEVICE void load_vector(void *to, const char *from)
+{
+    uint4 loaded = __ldg((const uint4 *)from);
+    memcpy(to, &loaded, sizeof loaded);
+}
+
+/* ---- Short lines, with `depth` words for each ---------------------------------------------- */
+
+DEVICE void load_quad(word *to, const char *from)
+{
+    enum { QUAD_BYTES = QUAD * DTYPE_BYTES };
+    element quad[QUAD];
+    if (QUAD_BYTES == 4) {
+        uint32_t loaded = __ldg((const uint32_t *)from);
+        memcpy(quad, &loaded, sizeof loaded);
+    } else if (QUAD_BYTES == 8) {
+        uint2 loaded = __ldg((const uint2 *)from);
+        memcpy(quad, &loaded, sizeof loaded);
+    }
+#pragma unroll
+    for (int i = 0; i < QUAD_BYTES / VECTOR_BYTES; i++)
+        load_vector((char *)quad + VECTOR_BYTES * i, from + VECTOR_BYTES * i);
+#pragma unroll
+    for (int i = 0; i < QUAD; i++)
+        to[i] = quad[i];
+}
+
+DEVICE struct batch load_short_lines(const struct axes_launch *launch, const char *const *starts,
+                                     int depth)
+{
+    const int positions = (int)launch->lines.positions;
+    struct batch batch = filler_batch(launch, false, QUAD, depth < 16 ? depth : positions);
+    const char *from = NULL;
+    if (launch->loading == BY_QUADS) {
+#pragma unroll
+        for (int i = 0; i < BATCH; i += QUAD)
+            if (i % depth < positions)
+                load_quad(batch.words + i, starts[i / depth] + i % depth * DTYPE_BYTES);
+    } else {
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            from = i % depth == 0 ? starts[i / depth] : from + launch->step;
+            if (i % depth < positions)
+                batch.words[i] = __ldg((const element *)from);
+        }
+    }
+    return batch;
+}
+
+/* ---- A chunk of a run, from position `start`. Loads go round the team in turn -------------- */
+
+DEVICE word load_word(bool is_packed, const char *from)
+{
+    return is_packed ? __ldg((const word *)from) : __ldg((const element *)from);
+}
+
+DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packed, const char *run,
+                                 uint32_t start, int rank)
+{
+    const struct line_axis *axis = &launch->lines.reduced[0];
+    const int team = launch->team;
+    const bool is_aligned = DTYPE_BYTES == 1 || is_packed || launch->loading != BY_BYTES;
+    const char *from = run + (int64_t)(start + rank) * axis->stride;
+    const uint32_t rest = (uint32_t)axis->extent - start;
+    if (rest >= BATCH * launch->team && is_aligned) {
+        struct batch batch = {{}, BATCH, is_packed};
+#pragma unroll
+        for (int i = 0; i < BATCH; i++, from += launch->step)
+            batch.words[i] = load_word(is_packed, from);
+        return batch;
+    }
+
+    int left = (int)min(rest, BATCH * launch->team) - rank;
+    struct batch batch = filler_batch(launch, is_packed, QUAD * team, left);
+    if (is_aligned) {
+#pragma unroll
+        for (int i = 0; i < BATCH && has_word(&batch, i); i++, from += launch->step)
+            if (i * team < left)
+                batch.words[i] = load_word(is_packed, from);
+    } else {
+#pragma unroll 1
+        for (int i = 0; i < BATCH; i++, from += launch->step) {
+            drop_front(&batch, 1);
+            batch.words[BATCH - 1] =
+                (word)(i * team < left ? load_by_bytes(from, DTYPE_BYTES) : launch->filler);
+        }
+    }
+    return batch;
+}
+
+/* The first `bytes` of a word, which may be any number, from `chosen` and the rest from `other`. */
+DEVICE word splice(int bytes, word chosen, word other)
+{
+    if (PACK == 1)
+        return bytes > 0 ? chosen : other;
+    word mask = __funnelshift_lc(UINT32_MAX, 0, max(8 * bytes, 0));
+    return (chosen & mask) | (other & ~mask);
+}
+
+/* From a thread's first byte in a chunk to one of its words. */
+DEVICE int word_offset(int step, int i)
+{
+    return i / VECTOR_WORDS * step + i % VECTOR_WORDS * (int)sizeof(word);
+}
+
+/* The elements of the vector at `offset` that lie from `before` up to `left`, and zeros. */
+DEVICE void load_within(word *to, const char *from, int offset, int before, int left)
+{
+#pragma unroll
+    for (int i = 0; i < VECTOR_WORDS; i++) {
+        to[i] = 0;
+#pragma unroll
+        for (int j = 0; j < PACK; j++, offset += DTYPE_BYTES)
+            if (offset >= before && offset < left)
+                to[i] |= load_word(false, from + offset) << j * ELEMENT_BITS;
+    }
+}
+
+/* Vectors are aligned, so the first and last of a run may hold what is not its own. That becomes
+ * filler; and if it lies outside the array, it is not even read. */
+DEVICE struct batch load_vectors(const struct axes_launch *launch, const char *run, uint32_t start,
+                                 int rank)
+{
+    const int step = (int)launch->step;
+    const int chunk_bytes = BATCH / VECTOR_WORDS * step;
+    const uint64_t extent = launch->lines.reduced[0].extent;
+    const int skew = (uintptr_t)run % VECTOR_BYTES;
+    const int rest = min((int)((uint32_t)extent - start), chunk_bytes / DTYPE_BYTES) * DTYPE_BYTES;
+    const char *from = run + (uint64_t)start * DTYPE_BYTES + (rank * VECTOR_BYTES - skew);
+    if (rest == chunk_bytes && (start != 0 || !launch->is_ragged)) {
+        struct batch batch = {{}, BATCH, true};
+#pragma unroll
+        for (int i = 0; i < BATCH; i += VECTOR_WORDS, from += step)
+            load_vector(batch.words + i, from);
+        return batch;
+    }
+
+    int before = start == 0 && rank == 0 ? skew : 0;
+    int left = rest + skew - rank * VECTOR_BYTES;
+    struct batch batch = filler_batch(launch, true, word_offset(step, QUAD), left);
+    if (launch->is_ragged &&
+        (run - skew < launch->begin || run + extent * DTYPE_BYTES + VECTOR_BYTES > launch->end)) {
+#pragma unroll 1
+        for (int vector = 0; vector < BATCH / VECTOR_WORDS; vector++) {
+            drop_front(&batch, VECTOR_WORDS);
+            load_within(batch.words + BATCH - VECTOR_WORDS, from, vector * step, before, left);
+        }
+    } else {
+#pragma unroll
+        for (int i = 0; i < BATCH; i += VECTOR_WORDS)
+            if (word_offset(step, i) < left)
+                load_vector(batch.words + i, from + word_offset(step, i));
+    }
+    if (launch->is_ragged) {
+#pragma unroll
+        for (int i = 0; i < VECTOR_WORDS; i++)
+            batch.words[i] = splice(before - word_offset(step, i), launch->filler, batch.words[i]);
+#pragma unroll
+        for (int i = 0; i < BATCH && has_word(&batch, i); i++)
+            batch.words[i] = splice(left - word_offset(step, i), batch.words[i], launch->filler);
+    }
+    return batch;
+}
+
+#endif
