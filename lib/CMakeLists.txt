@@ -2,7 +2,8 @@ add_library(anyn_objects OBJECT
   compare/compare.c compare/terms.c core/dtype.c core/memory.c core/placement.c core/status.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   map/map.c primes/primality.c reduce/fortran.c reduce/into.c reduce/reduce.c warm_up.c)
-target_sources(anyn_objects PRIVATE primes/range.c primes/range_job.c primes/wheel_patterns.c)
+target_sources(anyn_objects PRIVATE core/gpu_choice.c primes/range.c primes/range_job.c
+  primes/wheel_patterns.c)
 target_sources(anyn_objects PRIVATE count/count.c count/nth.c count/plan.c count/schedule.c
   count/tables.c)
 target_sources(anyn_objects PRIVATE core/view.c compare/strided.c reduce/strided.c

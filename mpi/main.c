@@ -1,9 +1,9 @@
 /* anyn-mpi: the command line's own stats, compare and primes count, run by a team of ranks. */
 #include "cli/help.h"
 #include "cli/options.h"
+#include "core/gpu_choice.h"
 #include "mpi/machine.h"
 #include "mpi/world.h"
-#include "primes/range.h"
 
 static const char help[] =
     "Usage: mpirun -n RANKS anyn-mpi stats|compare|primes count [OPTION]... [ARGUMENT]...\n"

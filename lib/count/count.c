@@ -1,8 +1,10 @@
 /* The calls that count primes. They choose a method and a device, and take their share. */
+#include "core/gpu_choice.h"
 #include "count/backends.h"
 #include "cpu/float_mode.h"
 #include "cpu/threads.h"
 #include "primes/range.h"
+#include "primes/sieve.h"
 
 static int pass_on_progress(double done, void *stages)
 {
@@ -56,8 +58,9 @@ static anyn_status add_count_to(anyn_primes *found, uint64_t x, struct share sha
     int device = options->device;
     uint64_t on_cpu = leaves_nanoseconds(x) / share.count;
     on_cpu /= threads_for(on_cpu / NANOSECONDS_WORTH_A_THREAD + 1, options->threads);
+    struct work work = {on_cpu, WARM_GPU_NANOSECONDS, count_warm_up, sieve_is_warm};
     if (device == ANYN_AUTO)
-        device = device_worth_using(on_cpu, WARM_GPU_NANOSECONDS, options);
+        device = device_worth_using(work, options->stream);
     /* Other shares may be on other devices, and all must have the same leaves. */
     struct plan plan = plan_for(x, tuning_for(x, device != ANYN_CPU && share.count == 1), share);
     uint64_t sum = 0;

@@ -1,5 +1,6 @@
 /* The calls that find a sample in an image. They choose a device, and bring the arrays to the CPU
  * if that is where the work is. */
+#include "core/gpu_choice.h"
 #include "cpu/float_mode.h"
 #include "find/checks.h"
 
@@ -8,20 +9,13 @@
 
 /* ---- The choice of device ------------------------------------------------------------------ */
 
-/* What a GPU costs before it scores anything: when warm, and in a new process. */
-enum { WARM_GPU_NANOSECONDS = 60000, COLD_GPU_NANOSECONDS = 300000000 };
-
-/* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
-static bool is_worth_a_gpu(const struct find_job *job, int gpu)
+static struct work work_of(const struct find_job *job)
 {
-    enum { BYTES_PER_NANOSECOND = 8 };
-    uint64_t on_cpu = (uint64_t)fmin(find_cpu_nanoseconds(job), 1e18);
+    enum { WARM_GPU_NANOSECONDS = 60000, BYTES_PER_NANOSECOND = 8 };
     uint64_t moving =
         (row_bytes(&job->image) * job->image.height + map_bytes(job)) / BYTES_PER_NANOSECOND;
-    if (on_cpu > moving + COLD_GPU_NANOSECONDS)
-        return find_warm_up(gpu) == ANYN_OK;
-    return on_cpu > moving + WARM_GPU_NANOSECONDS && find_is_warm(gpu) &&
-           gpu_is_idle(gpu, job->placement.stream);
+    return (struct work){(uint64_t)fmin(find_cpu_nanoseconds(job), 1e18),
+                         moving + WARM_GPU_NANOSECONDS, find_warm_up, find_is_warm};
 }
 
 /* ---- On the CPU ---------------------------------------------------------------------------- */
@@ -70,10 +64,11 @@ static anyn_status run_on_cpu(struct find_job *job)
 
 static anyn_status run_where_best(struct find_job *job, const anyn_options *options)
 {
-    const int gpu = ANYN_GPU(0);
     if (job->placement.device != ANYN_CPU)
         return find_on_gpu(job);
-    if (options->device != ANYN_AUTO || !is_worth_a_gpu(job, gpu))
+    int gpu =
+        options->device == ANYN_AUTO ? device_worth_using(work_of(job), options->stream) : ANYN_CPU;
+    if (gpu == ANYN_CPU)
         return run_on_cpu(job);
     struct find_job attempt = *job;
     attempt.placement.device = attempt.placement.gpu = gpu;

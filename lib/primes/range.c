@@ -2,6 +2,7 @@
  * stretches and choose a device for each. */
 #include "primes/range.h"
 
+#include "core/gpu_choice.h"
 #include "primes/sieve.h"
 
 #include <inttypes.h>
@@ -9,9 +10,6 @@
 /* A stream starts with a stretch that takes under a millisecond at any height. Longer ones follow,
  * and only a sink that takes a million primes waits for a GPU, or a full sieve, to start. */
 enum { FIRST_STREAMED = 1 << 14, STREAM_GROWTH = 32, LAST_SHORT_STREAMED = 1 << 24 };
-
-/* What a call on a GPU costs before it does anything: when warm, and in a new process. */
-enum { WARM_GPU_NANOSECONDS = 30000, COLD_GPU_NANOSECONDS = 300000000 };
 
 uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads)
 {
@@ -27,36 +25,16 @@ uint64_t sieve_nanoseconds(struct stretch stretch, unsigned most_threads)
                              depth.limit / ROOT_PER_NANOSECOND;
 }
 
-static unsigned turn_with_gpus;
-
-void take_turn_with_gpus(unsigned turn)
-{
-    turn_with_gpus = turn;
-}
-
-/* The caller did not ask for a GPU, so a busy, full or failing one must not hold up the job. */
-int device_worth_using(uint64_t on_cpu, uint64_t on_warm_gpu, const anyn_options *options)
-{
-    int gpus = 1;
-    bool is_long = on_cpu > COLD_GPU_NANOSECONDS;
-    if (turn_with_gpus != 0 && (!is_long || anyn_gpu_count(&gpus) != ANYN_OK))
-        return ANYN_CPU;
-    const int gpu = ANYN_GPU((int)(turn_with_gpus % gpus));
-    if (is_long)
-        return sieve_warm_up(gpu) == ANYN_OK ? gpu : ANYN_CPU;
-    return on_cpu > on_warm_gpu && sieve_is_warm(gpu) && gpu_is_idle(gpu, options->stream)
-               ? gpu
-               : ANYN_CPU;
-}
-
 static int device_for(const struct range_job *job, struct stretch stretch)
 {
+    enum { WARM_GPU_NANOSECONDS = 30000 };
     if (job->options->device != ANYN_AUTO)
         return job->options->device;
     if (job->memory.kind >= MEMORY_MANAGED)
         return job->memory.device;
-    return device_worth_using(sieve_nanoseconds(stretch, job->options->threads),
-                              WARM_GPU_NANOSECONDS, job->options);
+    struct work work = {sieve_nanoseconds(stretch, job->options->threads), WARM_GPU_NANOSECONDS,
+                        sieve_warm_up, sieve_is_warm};
+    return device_worth_using(work, job->options->stream);
 }
 
 /* Primes near x are ln x apart on average, which is under 3/4 of its length in bits. So this is

@@ -1,5 +1,6 @@
 /* Machines that few have to hand, played by a stand-in for lib/cuda/driver.c: two GPUs, of which
  * the second behaves as under WSL2, in a sandbox. */
+#include "core/gpu_choice.h"
 #include "cuda/scratch.h"
 #include "testing.h"
 
@@ -18,6 +19,7 @@ static struct {
     CUstreamCaptureStatus capture;
     CUresult capture_result;
     int read_error;
+    bool is_warm, is_busy, is_full;
     char calls[16]; /* such as "W0C1": a wait on gpu:0, and then a copy on gpu:1 */
 } machine;
 
@@ -157,6 +159,11 @@ static CUresult free_on_gpu(CUdeviceptr address)
     return record('F');
 }
 
+static CUresult ask_stream(CUstream stream)
+{
+    return machine.is_busy ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
 static int start_machine(void **state)
 {
     memset(&machine, 0, sizeof machine);
@@ -175,6 +182,7 @@ static int start_machine(void **state)
     driver.cuMemHostAlloc = pin;
     driver.cuPointerGetAttributes = describe_pointer;
     driver.cuStreamSynchronize = wait_for_stream;
+    driver.cuStreamQuery = ask_stream;
     driver.cuMemcpyAsync = copy;
     driver.cuMemFree = free_on_gpu;
     return 0;
@@ -262,6 +270,46 @@ static void only_unreadable_memory_is_taken_for_a_graphs(void **state)
     assert_refusal(reach_from_gpu_0(&address, &address), ANYN_INVALID, "ordinary host memory");
 }
 
+static anyn_status warm_up(int device)
+{
+    machine.is_warm = !machine.is_full;
+    return machine.is_warm ? ANYN_OK : ANYN_NO_MEMORY;
+}
+
+static bool is_warm(int device)
+{
+    return machine.is_warm;
+}
+
+static int device_for_milliseconds(uint64_t on_cpu, uint64_t on_warm_gpu)
+{
+    return device_worth_using(
+        (struct work){on_cpu * 1000000, on_warm_gpu * 1000000, warm_up, is_warm}, NULL);
+}
+
+static void a_gpu_is_chosen_only_when_it_repays_its_cost(void **state)
+{
+    assert_int_equal(device_for_milliseconds(100, 1), ANYN_CPU);
+    assert_int_equal(device_for_milliseconds(1000, 900), ANYN_CPU);
+    assert_false(machine.is_warm);
+    machine.is_full = true;
+    assert_int_equal(device_for_milliseconds(1000, 1), ANYN_CPU);
+    machine.is_full = false;
+    assert_int_equal(device_for_milliseconds(1000, 1), ANYN_GPU(0));
+    assert_int_equal(device_for_milliseconds(100, 1), ANYN_GPU(0));
+    assert_int_equal(device_for_milliseconds(1, 2), ANYN_CPU);
+    machine.is_busy = true;
+    assert_int_equal(device_for_milliseconds(100, 1), ANYN_CPU);
+}
+
+static void processes_take_the_gpus_in_turn(void **state)
+{
+    for (unsigned turn = GPUS + 1; turn-- != 0;) {
+        take_turn_with_gpus(turn);
+        assert_int_equal(device_for_milliseconds(1000, 1), ANYN_GPU((int)(turn % GPUS)));
+    }
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup(name, start_machine)
@@ -273,6 +321,8 @@ int main(void)
         TEST(kernels_get_their_own_address_for_registered_memory),
         TEST(another_gpus_memory_is_refused_before_any_work),
         TEST(only_unreadable_memory_is_taken_for_a_graphs),
+        TEST(a_gpu_is_chosen_only_when_it_repays_its_cost),
+        TEST(processes_take_the_gpus_in_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
