@@ -79,6 +79,36 @@ static anyn_status run_where_best(struct find_job *job, const anyn_options *opti
     return status;
 }
 
+static void lay_flat(anyn_image *column)
+{
+    column->width = column->height;
+    column->height = 1;
+    column->pitch = (int64_t)row_bytes(column);
+}
+
+/* A column with no gaps has the same bytes as a row, and so has its map. Vectors and the GPU's
+ * planes run along rows, so that takes a fraction of the time and memory. */
+static bool lay_columns_flat(struct find_job *job)
+{
+    if (job->image.width != 1 || job->image.pitch != (int64_t)row_bytes(&job->image) ||
+        job->sample.pitch != (int64_t)row_bytes(&job->sample))
+        return false;
+    lay_flat(&job->sample);
+    lay_flat(&job->image);
+    job->across = job->down;
+    job->down = 1;
+    return true;
+}
+
+static void finish_match(anyn_match *match, uint64_t pixels, bool is_in_column)
+{
+    match->percent_equal = (double)(100 * match->equal_pixels) / (double)pixels;
+    if (is_in_column) {
+        match->y = match->x;
+        match->x = 0;
+    }
+}
+
 static anyn_status run(struct find_job *job, anyn_found *found, const anyn_options *options)
 {
     TRY(check_options(&options));
@@ -88,11 +118,11 @@ static anyn_status run(struct find_job *job, anyn_found *found, const anyn_optio
                                    [MAP_ARRAY] = {job->map, map_bytes(job)}};
     TRY(place(&job->placement, arrays, MAX_ARRAYS, options));
     job->reporter.options = options;
+    bool is_column = lay_columns_flat(job);
     float_mode callers = use_default_float_mode();
     anyn_status status = run_where_best(job, options);
     for (uint64_t i = 0; status == ANYN_OK && i < job->count; i++)
-        job->matches[i].percent_equal =
-            (double)(100 * job->matches[i].equal_pixels) / (double)job->pixels;
+        finish_match(&job->matches[i], job->pixels, is_column);
     restore_float_mode(&callers);
     TRY(status);
     *found = (anyn_found){.count = job->map ? job->across * job->down : job->count,

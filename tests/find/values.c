@@ -91,6 +91,33 @@ static void copies_are_exact_in_the_first_and_last_positions(void **state)
     }
 }
 
+/* One with no gaps is searched as a row; one that is part of a wider image is not. */
+static void a_column_gives_the_same_with_gaps_or_without(void **state)
+{
+    enum { HEIGHT = 700, TOP = 611, TALL = 37, POSITIONS = HEIGHT - TALL + 1, MATCHES = 5 };
+    anyn_options options = options_for(state);
+    anyn_image wide = image_of(2, HEIGHT, ANYN_U8, 1, -1);
+    uint8_t packed[HEIGHT];
+    for (size_t y = 0; y < HEIGHT; y++)
+        packed[y] = ((const uint8_t *)wide.data)[2 * y];
+    anyn_image columns[] = {part_of(wide, 0, 0, 1, HEIGHT), {packed, 1, HEIGHT, 0, ANYN_U8, 1, 0}};
+    anyn_image samples[] = {part_of(wide, 0, TOP, 1, TALL), part_of(columns[1], 0, TOP, 1, TALL)};
+    anyn_match matches[4][MATCHES];
+    uint64_t maps[4][POSITIONS];
+    anyn_found found;
+    for (int i = 0; i < 4; i++) {
+        const anyn_image *sample = &samples[i % 2];
+        const anyn_image *image = &columns[i / 2];
+        assert_ok(anyn_find(sample, image, NULL, matches[i], MATCHES, &found, &options));
+        assert_ok(anyn_find_map(sample, image, ANYN_SAD, maps[i], ANYN_U64, &found, &options));
+        assert_int_equal(found.count, POSITIONS);
+        assert_true(matches[i][0].x == 0 && matches[i][0].y == TOP && maps[i][TOP] == 0);
+        assert_memory_equal(matches[i], matches[0], sizeof *matches);
+        assert_memory_equal(maps[i], maps[0], sizeof *maps);
+    }
+    free((void *)wide.data);
+}
+
 /* White on white has the largest products, and so the largest errors in a transform. */
 static void the_largest_sums_are_exact(void **state)
 {
@@ -243,6 +270,7 @@ int main(void)
         cmocka_unit_test(the_rounding_mode_changes_nothing), /* first, for the pool to inherit it */
         cmocka_unit_test(white_is_found_in_white_at_the_origin),
         cmocka_unit_test(copies_are_exact_in_the_first_and_last_positions),
+        cmocka_unit_test(a_column_gives_the_same_with_gaps_or_without),
         cmocka_unit_test(the_largest_sums_are_exact),
         cmocka_unit_test(progress_can_cancel),
         cmocka_unit_test(bad_images_are_refused),
@@ -250,6 +278,7 @@ int main(void)
         {"gpu: rounding", the_rounding_mode_changes_nothing, NULL, NULL, &gpu},
         {"gpu: white", white_is_found_in_white_at_the_origin, NULL, NULL, &gpu},
         {"gpu: copies", copies_are_exact_in_the_first_and_last_positions, NULL, NULL, &gpu},
+        {"gpu: column", a_column_gives_the_same_with_gaps_or_without, NULL, NULL, &gpu},
         {"gpu: largest sums", the_largest_sums_are_exact, NULL, NULL, &gpu},
         {"gpu: progress", progress_can_cancel, NULL, NULL, &gpu},
         {"gpu: bad images", bad_images_are_refused, NULL, NULL, &gpu},
