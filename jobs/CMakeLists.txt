@@ -3,7 +3,7 @@ add_library(anyn_jobs STATIC
   fold.c scan.c spool.c
   compare_phrases.c compare_text_pair.c compare_text_rows.c
   compare_team.c division.c parcel.c stats_team.c
-  along.c along_report.c
+  along.c along_report.c along_team.c
   bench.c bench_report.c
   compare.c compare_hints.c compare_inputs.c compare_json.c compare_pairs.c compare_picture.c
   compare_rule.c compare_sides.c compare_text.c compare_tiles.c

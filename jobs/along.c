@@ -70,7 +70,7 @@ uint64_t along_line_count(const struct axis_list *axes, const struct shape *shap
 }
 
 /* A complex number's parts lie side by side, though they are the last axis. */
-static void find_fortran_strides(int64_t *strides, const struct array *array)
+static void find_strides(int64_t *strides, const struct array *array)
 {
     int64_t stride = size_of(array->dtype);
     int axes = array->shape.axes;
@@ -78,10 +78,29 @@ static void find_fortran_strides(int64_t *strides, const struct array *array)
         strides[--axes] = stride;
         stride *= 2;
     }
-    for (int axis = 0; axis < axes; axis++) {
+    for (int i = 0; i < axes; i++) {
+        int axis = array->fortran_order ? i : axes - 1 - i;
         strides[axis] = stride;
         stride *= (int64_t)array->shape.extents[axis];
     }
+}
+
+/* Ranks divide an array on this axis, so that each has consecutive lines. There must be one. */
+static int first_kept(uint64_t chosen)
+{
+    return trailing_zeros(~chosen);
+}
+
+/* Narrows the view, and the lines that it gives, to a portion. */
+static void keep_to_portion(anyn_view *view, uint64_t *extent, int64_t stride, struct along *along,
+                            struct portion portion)
+{
+    uint64_t from = (uint128)*extent * portion.from / portion.of;
+    uint64_t to = (uint128)*extent * portion.to / portion.of;
+    along->first_line = along->lines / *extent * from;
+    along->end_line = along->lines / *extent * to;
+    view->data = (const char *)view->data + from * stride;
+    *extent = to - from;
 }
 
 /* One array's measuring, which reads it once for each figure. */
@@ -89,6 +108,7 @@ struct survey {
     struct along *along;
     const struct array *array;
     uint64_t axes;
+    struct portion portion;
     struct scanner *scanner;
     struct mapping mapping; /* unless its data is NULL */
     int figure;
@@ -124,22 +144,28 @@ static anyn_status find_figures(struct survey *survey, const void *elements)
                               {ANYN_SUM, sum_dtype}, {ANYN_MEAN, ANYN_F64},
                               {ANYN_STD, ANYN_F64}};
     int64_t strides[MAX_AXES];
-    find_fortran_strides(strides, array);
-    anyn_view view = {elements, dtype, array->shape.axes, array->shape.extents,
-                      array->fortran_order ? strides : NULL};
+    struct shape shape = array->shape;
+    find_strides(strides, array);
+    anyn_view view = {elements, dtype, shape.axes, shape.extents, strides};
     anyn_options options = {.device = survey->scanner->device,
                             .skip_nan = true,
                             .progress = hear_progress,
                             .progress_context = survey};
     divide_axes(along, &array->shape, survey->axes);
+    along->end_line = along->lines;
+    if (survey->portion.of != 0) {
+        int axis = first_kept(survey->axes);
+        keep_to_portion(&view, &shape.extents[axis], strides[axis], along, survey->portion);
+    }
     for (int i = 0; i < ALONG_FIGURES && along->lines != 0; i++) {
         survey->figure = i;
         along->dtypes[i] = calls[i].dtype;
         along->figures[i] = calloc(along->lines, size_of(calls[i].dtype));
         if (!along->figures[i])
             return out_of_memory();
-        anyn_status status = anyn_reduce_axes(&view, survey->axes, calls[i].figure,
-                                              along->figures[i], calls[i].dtype, &options);
+        char *out = (char *)along->figures[i] + along->first_line * size_of(calls[i].dtype);
+        anyn_status status =
+            anyn_reduce_axes(&view, survey->axes, calls[i].figure, out, calls[i].dtype, &options);
         TRY(status == ANYN_EMPTY ? ANYN_OK : status);
     }
     return ANYN_OK;
@@ -193,10 +219,27 @@ static bool lies_ready(const struct array *array)
                         array_bytes(array) <= source->size - array->offset));
 }
 
-static anyn_status measure(struct along *along, const struct axis_list *axes,
-                           struct array_file *file, struct array *array, struct scanner *scanner)
+anyn_status along_stays_whole(bool *stays, const struct axis_list *axes, const struct array *array,
+                              unsigned ranks)
 {
-    struct survey survey = {along, array, .scanner = scanner,
+    enum { SHORTEST_RUN = 64 << 10 }; /* with shorter ones, every rank would read most of it */
+    uint64_t chosen;
+    TRY(choose_axes(&chosen, axes, &array->shape));
+    *stays = axes->count == array->shape.axes || array->count == 0 || !lies_ready(array);
+    if (*stays)
+        return ANYN_OK;
+    int64_t strides[MAX_AXES] = {0};
+    find_strides(strides, array);
+    uint64_t span = strides[first_kept(chosen)] * array->shape.extents[first_kept(chosen)];
+    *stays = span != array_bytes(array) && span / ranks < SHORTEST_RUN;
+    return ANYN_OK;
+}
+
+static anyn_status measure(struct along *along, const struct axis_list *axes,
+                           struct array_file *file, struct item item, struct scanner *scanner)
+{
+    const struct array *array = item.arrays[0];
+    struct survey survey = {along, array, .portion = item.portion, .scanner = scanner,
                             .done_before = scanner->progress.done};
     if (array->count != UNKNOWN_SIZE) /* a wrong axis need not wait for a copy */
         TRY(choose_axes(&survey.axes, axes, &array->shape));
@@ -207,13 +250,18 @@ static anyn_status measure(struct along *along, const struct axis_list *axes,
         return ANYN_OK;
     }
 
-    struct item item = {.arrays = {array}};
     struct route route = {.files = {file}, .items = &item, .item_count = 1};
     struct copy copy = {0};
     TRY(source_open_temporary(&copy.file, 0));
     anyn_status status = measure_copy(&survey, &copy, axes, &route);
     source_close(&copy.file);
     return status;
+}
+
+anyn_status along_measure_item(struct along *along, const struct axis_list *axes,
+                               struct array_file *file, struct item item, struct scanner *scanner)
+{
+    return blame(item.arrays[0]->name, measure(along, axes, file, item, scanner));
 }
 
 anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
@@ -226,7 +274,8 @@ anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
     for (size_t i = 0; i < file->array_count; i++) {
         struct array *array = &file->arrays[i];
         if (!array->not_numbers)
-            TRY(blame(array->name, measure(&alongs[i], axes, file, array, scanner)));
+            TRY(along_measure_item(&alongs[i], axes, file, (struct item){.arrays = {array}},
+                                   scanner));
     }
     return array_file_finish(file);
 }

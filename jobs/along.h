@@ -32,6 +32,7 @@ struct along {
     struct shape axes; /* the numbers of the reduced ones, rising */
     struct shape kept; /* the extents of the others */
     uint64_t lines, length;
+    uint64_t first_line, end_line; /* those that were measured here: all, but in a team */
     anyn_dtype dtypes[ALONG_FIGURES];
     void *figures[ALONG_FIGURES];
 };
@@ -43,6 +44,12 @@ uint64_t along_line_count(const struct axis_list *axes, const struct shape *shap
 anyn_status along_measure(struct along *alongs, const struct axis_list *axes,
                           struct array_file *file, struct scanner *scanner);
 void alongs_free(struct along *alongs, size_t count);
+
+/* For a team: whether an array is better left to one rank; and one array, or a portion of it. */
+anyn_status along_stays_whole(bool *stays, const struct axis_list *axes, const struct array *array,
+                              unsigned ranks);
+anyn_status along_measure_item(struct along *along, const struct axis_list *axes,
+                               struct array_file *file, struct item item, struct scanner *scanner);
 
 void along_write_text(FILE *out, const struct along *along);
 

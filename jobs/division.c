@@ -61,7 +61,7 @@ static bool can_be_cut(const struct item *item)
     for (int side = 0; side < SIDES; side++)
         if (item->arrays[side] && array_is_streamed(item->arrays[side]))
             return false;
-    return true;
+    return !item->stays_whole;
 }
 
 /* The item lies from `start` to `end`, and each rank has `stretch` of the whole. */

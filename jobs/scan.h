@@ -35,6 +35,7 @@ struct item {
     struct array *arrays[SIDES]; /* either may be NULL */
     bool whole_pixels;           /* no chunk is to divide the last axis */
     bool is_marked;              /* every tile is wanted in C order */
+    bool stays_whole;            /* ranks are not to divide it */
     void *owner;                 /* the caller's */
     struct portion portion;
 };

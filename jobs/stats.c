@@ -2,6 +2,7 @@
 
 #include "core/dtype.h"
 #include "formats/blame.h"
+#include "jobs/along_team.h"
 #include "jobs/devices.h"
 #include "jobs/fold.h"
 #include "jobs/names.h"
@@ -116,8 +117,10 @@ static anyn_status measure_file(struct scanner *scanner, const struct stats_requ
     TRY(check_has_numbers(file));
     if (request->axes.count != 0) {
         stats->alongs = calloc(file->array_count, sizeof *stats->alongs);
-        return stats->alongs ? along_measure(stats->alongs, &request->axes, file, scanner)
-                             : out_of_memory();
+        if (!stats->alongs)
+            return out_of_memory();
+        return (scanner->team ? along_measure_shared : along_measure)(stats->alongs, &request->axes,
+                                                                      file, scanner);
     }
 
     struct item *items = calloc(file->array_count, sizeof *items);

@@ -1,6 +1,7 @@
 #include "jobs/stats_team.h"
 
-#include "core/dtype.h"
+#include "core/shared.h"
+#include "jobs/along_team.h"
 #include "jobs/division.h"
 #include "jobs/parcel.h"
 
@@ -40,8 +41,9 @@ static void deal(const struct stats_request *request, uint64_t *readers, uint64_
         /* The size of a checkpoint's folder or index says nothing. */
         bool may_be_large = size == 0 || fnmatch("*.json", path, 0) == 0 ||
                             (uint128)size * ranks * WHOLE_FILES_PER_RANK > total;
-        if (may_be_large && request->axes.count == 0 &&
-            input_is_divisible(path, &request->reading)) {
+        /* Lines may keep an array on one rank, and then the other files would wait for it. */
+        bool may_be_even = request->axes.count == 0 || request->path_count == 1;
+        if (may_be_large && may_be_even && input_is_divisible(path, &request->reading)) {
             readers[i] = EVERY_RANK;
         } else {
             readers[i] = size != 0 ? least_loaded(loads, ranks) : 0;
@@ -128,15 +130,6 @@ static anyn_status carry_histogram(struct parcel *parcel, struct histogram *hist
     return parcel_block(parcel, &histogram->counts, histogram->bins * sizeof(uint64_t));
 }
 
-static anyn_status carry_along(struct parcel *parcel, struct along *along)
-{
-    TRY(parcel_field(parcel, along, offsetof(struct along, figures)));
-    for (int i = 0; i < ALONG_FIGURES; i++)
-        TRY(parcel_block(parcel, &along->figures[i],
-                         along->lines * anyn_dtype_size(along->dtypes[i])));
-    return ANYN_OK;
-}
-
 /* The lists that a file's report has, each with an entry for every array. */
 struct lists {
     size_t count;
@@ -169,7 +162,7 @@ static anyn_status carry_file(struct parcel *parcel, struct stats_report *report
         if (lists.has_histograms)
             TRY(carry_histogram(parcel, &stats->histograms[i]));
         if (lists.has_alongs)
-            TRY(carry_along(parcel, &stats->alongs[i]));
+            TRY(along_carry(parcel, &stats->alongs[i]));
     }
     return ANYN_OK;
 }

@@ -46,6 +46,7 @@ def files_of(side):
         "complex.npy": npy_of_bytes("<c8", SHAPE, pack(some(2 * count), "f32"), fortran=True),
         "large_c.npy": npy_of_bytes("<i2", LARGE_SHAPE, large),
         "large_fortran.npy": npy_of_bytes("<i2", LARGE_SHAPE, large, fortran=True),
+        "wide.npy": npy_of_bytes("<i2", [7, 2, 78650], large),
         "two.npy": npy(some(2), "f16"),
         "scalar.npy": npy([3 + (side == "a")], "i64", []),
         "empty.npy": npy([], "u8", [0, 4]),

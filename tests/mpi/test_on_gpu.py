@@ -13,6 +13,9 @@ class OnGpu(InputsTest):
         files = "a/c.npy a/complex.npy a/deflated.npz a/model a/picture.png a/table.csv"
         self.assertIn('"gpu:0"', self.assert_as_anyn(f"stats {files} --histogram --json", [2]))
 
+    def test_lines(self):
+        self.assert_as_anyn("stats a/wide.npy --axis 0,2 --json", [2])
+
     def test_compare(self):
         self.assert_draws_as_anyn("large_fortran.npy", 2)
 

@@ -28,6 +28,15 @@ class Stats(InputsTest):
         self.assert_as_anyn("stats a/c.npy a/fortran.npy a/picture.png a/empty.npy --axis 0,1")
         self.assert_as_anyn("stats a/complex.npy a/model a/stored.npz --axis 0 --json", [2])
 
+    def test_the_lines_of_one_file(self):
+        self.assert_as_anyn("stats a/c.npy --axis 1", [2, 7])
+        self.assert_as_anyn("stats a/large_fortran.npy --axis 0 --json")
+        self.assert_as_anyn("stats a/complex.npy --axis 0,1,3")
+        self.assert_as_anyn("stats a/model --axis 0")
+        self.assert_as_anyn("stats a/model --axis 1", status=2)
+        self.assert_as_anyn("stats a/raw.bin --dtype i32 --shape 37x2173 --axis 0")
+        self.assert_as_anyn("stats a/wide.npy --axis 0,2 --json", [2, 3])
+
     def test_a_pattern_may_match_on_another_rank(self):
         self.assert_as_anyn("stats a/table.csv b/table.csv a/model --array x --array layer.0")
         self.assert_as_anyn("stats a/table.csv a/model --array y --array layer.0", status=2)
