@@ -8,7 +8,7 @@ import ctypes
 import os
 import subprocess
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 from measure import host_array, print_heading, print_row, run_on_build, seconds
@@ -18,21 +18,24 @@ SIEVE = "primes count 2e10 --method sieve --device cpu"
 COMBINATORIAL = "primes count 1e15 --device cpu"
 
 
-def on_ranks(ranks: int, *command: str | Path) -> tuple[float, str]:
-    """Its seconds and its output. MPI is told not to survey networks and GPUs, which is slow."""
+def on_ranks(ranks: int, *command: str | Path) -> str:
+    """Its output. MPI is told not to survey networks and GPUs, which is slow."""
     os.environ["HWLOC_COMPONENTS"] = "-gl,-opencl"
     mpirun = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1"
     alone = "--mca btl self,vader --mca oob_tcp_if_include lo -x ANYN_THREADS=1"
-    start = time.perf_counter()
-    output = subprocess.check_output([*f"{mpirun} {alone} -n {ranks}".split(), *command], text=True)
-    return time.perf_counter() - start, output
+    return subprocess.check_output([*f"{mpirun} {alone} -n {ranks}".split(), *command], text=True)
 
 
-def print_scaling(build: Path, label: str, words: str) -> None:
-    runs = [on_ranks(ranks, build / "anyn-mpi", *words.split()) for ranks in RANK_COUNTS]
-    if len({output for _, output in runs}) != 1:
+def print_scaling(build: Path, label: str, words: str, rounds: int = 3) -> None:
+    outputs: set[str] = set()
+
+    def run(ranks: int) -> None:
+        outputs.add(on_ranks(ranks, build / "anyn-mpi", *words.split()))
+
+    times = seconds(*(partial(run, ranks) for ranks in RANK_COUNTS), rounds=rounds)
+    if len(outputs) != 1:
         raise SystemExit(f"{words}: the output depends on the number of ranks")
-    print_row(label, *(f"{taken * 1e3:,.0f} ({runs[0][0] / taken:.2f}x)" for taken, _ in runs))
+    print_row(label, *(f"{taken * 1e3:,.0f} ({times[0] / taken:.2f}x)" for taken in times))
 
 
 def print_shares(build: Path) -> None:
@@ -63,23 +66,23 @@ def main(build: Path) -> None:
     print_heading(title, "Ranks", *map(str, RANK_COUNTS))
     on_ranks(1, build / "anyn-mpi", "--version")
     print_scaling(build, "Starting and ending MPI", "--version")
-    print_scaling(build, "Sieving to 2e10", SIEVE)
+    print_scaling(build, "Sieving to 2e10", SIEVE, rounds=1)
     print_scaling(build, "Counting to 1e15", COMBINATORIAL)
     with tempfile.NamedTemporaryFile() as file:
         host_array("float32").tofile(file)
         files = f"{file.name} {file.name} --dtype f32"
-        print_scaling(build, "`stats` of two cached files of 1 GiB", f"stats {files}")
+        print_scaling(build, "`stats` of two cached files of 1 GiB", f"stats {files}", rounds=1)
 
     columns = ["`anyn_sum`, then `MPI_SUM`", "sum", "stats", "compare"]
     print_heading("Calls of the library on f32: µs", "Input", *columns)
     program = build / "bench-collectives"
     for ranks in RANK_COUNTS:
-        print_row(f"16 elements a rank, on {ranks}", *on_ranks(ranks, program)[1].split())
+        print_row(f"16 elements a rank, on {ranks}", *on_ranks(ranks, program).split())
     probe = subprocess.run([build / "anyn", "devices", "--device", "gpu"], capture_output=True)
     if probe.returncode != 0:
         return
     for ranks in [1, 2]:
-        print_row(f"4 GiB in GPU memory, on {ranks}", *on_ranks(ranks, program, "gpu")[1].split())
+        print_row(f"4 GiB in GPU memory, on {ranks}", *on_ranks(ranks, program, "gpu").split())
     print_shares(build)
 
 
