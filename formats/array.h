@@ -17,6 +17,11 @@ struct array {
     bool is_cmyk;    /* so an image's fourth channel is not alpha */
     bool is_longer;  /* than its shape says: it is a stream that was not read to its end */
 
+    /* What a viewer would apply to an image, and reading has not. Each is 0 if the file has none.
+     */
+    uint16_t white; /* the level of u16 samples that stands for it */
+    uint16_t orientation;
+
     /* What it holds if not numbers, such as "strings", and which: "'<U3'". Its content then reads
      * as `count` elements of u8, whatever the shape. Two such arrays are identical if these texts,
      * the shapes, the orders and the contents are. */

@@ -68,8 +68,15 @@ static void note_what_is_scored(struct find_report *report, struct survey survey
     if (left_out != 0)
         find_note(&report->notes, "Transparent pixels of the sample were left out: %s of them.",
                   count_text(left_out).text);
-    if (survey.is_flat && report->search.metric == ANYN_NCC)
-        find_note(&report->notes, "The sample is flat, so it has no ncc; try --metric ssd.");
+}
+
+/* With no threshold, only an ncc that has no score anywhere finds nothing. */
+static void note_what_is_flat(struct find_report *report, struct survey survey)
+{
+    if (report->search.metric == ANYN_NCC && report->found.count == 0 &&
+        (survey.is_flat || !report->search.has_threshold))
+        find_note(&report->notes, "The %s is flat, so it has no ncc; try --metric ssd.",
+                  side_name(survey.is_flat ? SAMPLE : IMAGE));
 }
 
 static anyn_status search(const struct find_request *request, struct find_report *report)
@@ -91,8 +98,10 @@ static anyn_status search(const struct find_request *request, struct find_report
     anyn_options options = {.device = request->device,
                             .progress = pass_on_progress,
                             .progress_context = (void *)request};
-    return anyn_find(sample, image, &report->search, report->matches, capacity, &report->found,
-                     &options);
+    TRY(anyn_find(sample, image, &report->search, report->matches, capacity, &report->found,
+                  &options));
+    note_what_is_flat(report, survey);
+    return ANYN_OK;
 }
 
 static anyn_status blame_both(const struct find_request *request, anyn_status status)

@@ -1,6 +1,7 @@
 #include "jobs/find_common.h"
 
 #include "core/dtype.h"
+#include "formats/image/image.h"
 #include "jobs/digits.h"
 
 #include <stdarg.h>
@@ -13,7 +14,7 @@ void find_note(struct find_notes *notes, const char *format, ...)
     va_end(arguments);
 }
 
-static void replace_values(struct find_side *side, void *values, anyn_dtype dtype)
+void replace_values(struct find_side *side, void *values, anyn_dtype dtype)
 {
     free(side->owned);
     side->pixels.data = side->owned = values;
@@ -25,15 +26,17 @@ static void replace_values(struct find_side *side, void *values, anyn_dtype dtyp
 /* White stays white. What was not wholly transparent does not become so. */
 static void scale_to_8_bits(struct find_side *side)
 {
-    enum { STEP = UINT16_MAX / UINT8_MAX };
     anyn_image *pixels = &side->pixels;
+    uint8_t levels[UINT16_MAX + 1];
+    for (unsigned level = 0; level <= UINT16_MAX; level++)
+        levels[level] = scale_to_byte(min_u64(level, side->white), side->white);
     const uint16_t *from = side->owned;
     uint8_t *to = side->owned;
     for (uint64_t left = pixel_count_of(pixels); left != 0; left--) {
         for (unsigned colour = colours_of(pixels); colour != 0; colour--)
-            *to++ = (*from++ + STEP / 2) / STEP;
+            *to++ = levels[*from++];
         if (pixels->has_alpha)
-            *to++ = (*from++ + STEP - 1) / STEP;
+            *to++ = *from++ != 0;
     }
     pixels->dtype = ANYN_U8;
 }
@@ -59,8 +62,9 @@ static anyn_status widen_range(const anyn_image *pixels, int128 *lowest, int128 
     return ANYN_OK;
 }
 
-/* No score changes when both sides lose the same amount. */
-static anyn_status shift_into(struct find_side *side, anyn_dtype dtype, uint64_t zero)
+/* No score changes when both sides lose the same amount. `truth` is the value of a true bool. */
+static anyn_status shift_into(struct find_side *side, anyn_dtype dtype, uint64_t zero,
+                              uint64_t truth)
 {
     const anyn_image *pixels = &side->pixels;
     if (pixels->dtype == dtype && zero == 0)
@@ -75,7 +79,7 @@ static anyn_status shift_into(struct find_side *side, anyn_dtype dtype, uint64_t
             if (is_signed_integer(pixels->dtype))
                 bits = sign_extend(pixels->dtype, bits);
             else if (pixels->dtype == ANYN_BOOL)
-                bits = bits != 0;
+                bits = bits != 0 ? truth : 0;
             put_element(dtype, values, i, channel < colours_of(pixels) ? bits - zero : bits != 0);
         }
     }
@@ -100,8 +104,22 @@ static anyn_status match_by_value(struct find_side sides[SIDES], struct find_not
     anyn_dtype dtype = highest - lowest > UINT8_MAX ? ANYN_U16 : ANYN_U8;
     bool fits = lowest >= 0 && holds_integer(dtype, highest);
     for (int side = 0; side < SIDES; side++)
-        TRY(shift_into(&sides[side], dtype, fits ? 0 : (uint64_t)lowest));
+        TRY(shift_into(&sides[side], dtype, fits ? 0 : (uint64_t)lowest, 1));
     return ANYN_OK;
+}
+
+/* A picture of 1 bit reads as black and white, and NumPy holds the same as bool. But one whose
+ * values are only 0 and 1 is a mask too. */
+static anyn_status match_mask(struct find_side sides[SIDES], int mask, struct find_notes *notes)
+{
+    const struct find_side *picture = &sides[!mask];
+    int128 lowest = 0;
+    int128 highest = 0;
+    TRY(widen_range(&picture->pixels, &lowest, &highest));
+    if (highest <= 1)
+        return match_by_value(sides, notes);
+    find_note(notes, "The %s is bool, and true was taken as white.", side_name(mask));
+    return shift_into(&sides[mask], picture->pixels.dtype, 0, picture->white);
 }
 
 anyn_status find_match_types(struct find_side sides[SIDES], struct find_notes *notes)
@@ -109,12 +127,15 @@ anyn_status find_match_types(struct find_side sides[SIDES], struct find_notes *n
     for (int side = 0; side < SIDES; side++) {
         anyn_dtype dtype = sides[side].pixels.dtype;
         anyn_dtype other = sides[!side].pixels.dtype;
-        if (dtype == other && (dtype == ANYN_U8 || dtype == ANYN_U16))
+        bool has_levels = dtype == ANYN_U8 || dtype == ANYN_U16;
+        if (dtype == other && has_levels)
             return ANYN_OK;
+        if (sides[side].is_image && has_levels && other == ANYN_BOOL)
+            return match_mask(sides, !side, notes);
         if (sides[side].is_image && dtype == ANYN_U16 && other == ANYN_U8) {
             scale_to_8_bits(&sides[side]);
-            find_note(notes, "The %s was scaled from 16 bits to the %s's 8.", side_name(side),
-                      side_name(!side));
+            find_note(notes, "The %s was scaled from %d bits to the %s's 8.", side_name(side),
+                      (int)highest_bit(sides[side].white) + 1, side_name(!side));
             return ANYN_OK;
         }
     }
@@ -160,7 +181,7 @@ anyn_status find_match_colours(struct find_side sides[SIDES], struct find_notes 
             return ANYN_OK;
         }
     }
-    return FAIL(ANYN_INVALID, "the sample has %u channels to score and the image %u%s",
-                colours[SAMPLE], colours[IMAGE],
+    return FAIL(ANYN_INVALID, "the sample has %u channel%s to score and the image %u%s",
+                colours[SAMPLE], colours[SAMPLE] == 1 ? "" : "s", colours[IMAGE],
                 sides[SAMPLE].is_cmyk != sides[IMAGE].is_cmyk ? ", since only one is CMYK" : "");
 }

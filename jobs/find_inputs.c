@@ -3,6 +3,7 @@
 #include "core/dtype.h"
 #include "formats/blame.h"
 #include "formats/format.h"
+#include "formats/image/orientation.h"
 #include "jobs/compare_inputs.h"
 #include "jobs/digits.h"
 #include "jobs/names.h"
@@ -83,9 +84,29 @@ static anyn_status take_values(struct array_file *file, struct array *array, voi
     return array_end(file, array);
 }
 
-static anyn_status read_side(const struct find_request *request, int number,
-                             struct array_file *file, struct find_side *side, bool *is_list)
+/* A sample is cut from what a viewer shows, and a match is looked for there. */
+static anyn_status turn_upright(struct find_side *side, unsigned orientation)
 {
+    anyn_image *pixels = &side->pixels;
+    size_t bytes = pixels->channels * size_of(pixels->dtype);
+    struct upright upright = upright_of(orientation, pixels->width, pixels->height, bytes);
+    char *turned = malloc(pixel_count_of(pixels) * bytes);
+    if (!turned)
+        return out_of_memory();
+    const char *from = side->owned;
+    for (ptrdiff_t y = 0; y < (ptrdiff_t)pixels->height; y++)
+        for (ptrdiff_t x = 0; x < (ptrdiff_t)pixels->width; x++, from += bytes)
+            memcpy(turned + upright.origin + x * upright.x_step + y * upright.y_step, from, bytes);
+    replace_values(side, turned, pixels->dtype);
+    pixels->width = upright.width;
+    pixels->height = upright.height;
+    return ANYN_OK;
+}
+
+static anyn_status read_side(const struct find_request *request, int number,
+                             struct array_file *file, struct find_report *report, bool *is_list)
+{
+    struct find_side *side = &report->sides[number];
     struct array *array;
     TRY(choose_array(file, &request->reading.all[number].arrays, number, &array));
     if (array_has_open_end(array))
@@ -98,6 +119,7 @@ static anyn_status read_side(const struct find_request *request, int number,
     *is_list = shape->axes == 1;
     side->is_image = array->is_image;
     side->is_cmyk = array->is_cmyk;
+    side->white = array->white != 0 ? array->white : (uint16_t)all_bits(array->dtype);
     side->pixels = (anyn_image){
         .data = side->owned,
         .width = shape->extents[!*is_list],
@@ -106,6 +128,11 @@ static anyn_status read_side(const struct find_request *request, int number,
         .channels = channels,
         .has_alpha = channels % 2 == 0 && !array->is_cmyk && !request->rule.no_alpha,
     };
+    if (orientation_turns(array->orientation)) {
+        TRY(turn_upright(side, array->orientation));
+        find_note(&report->notes, "The %s was turned upright, as its Exif orientation says.",
+                  side_name(number));
+    }
     return array_file_finish(file);
 }
 
@@ -130,7 +157,7 @@ static anyn_status read_both(const struct find_request *request, struct find_rep
     for (int side = 0; side < SIDES; side++) {
         report->sides[side].path = request->paths[side];
         TRY(blame(input_name(request->paths[side]),
-                  read_side(request, side, &files[side], &report->sides[side], &is_list[side])));
+                  read_side(request, side, &files[side], report, &is_list[side])));
     }
     for (int side = 0; side < SIDES; side++)
         if (is_list[side])

@@ -43,6 +43,7 @@ enum { NAME_TEXT, CONTENT_TEXT, DETAIL_TEXT, TEXTS };
 struct array_record {
     uint32_t home, dtype;
     uint8_t big_endian, fortran_order, is_complex, is_image, is_cmyk;
+    uint16_t white, orientation;
     struct shape shape;
     uint64_t count, offset;
     uint32_t text_bytes[TEXTS]; /* the NUL included; 0 for NULL */

@@ -93,6 +93,8 @@ static enum refusal add_array(struct decoded_copy *copy, struct array_file *file
     array->is_complex = record.is_complex != 0;
     array->is_image = record.is_image != 0;
     array->is_cmyk = record.is_cmyk != 0;
+    array->white = record.white;
+    array->orientation = record.orientation;
     array->not_numbers = texts[CONTENT_TEXT];
     array->source = record.home == IN_UPLOAD ? &file->source : &copy->file;
     array->offset = record.offset;

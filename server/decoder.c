@@ -111,6 +111,8 @@ static anyn_status describe(struct buffer *records, const struct array *array, e
                                   .is_complex = array->is_complex,
                                   .is_image = array->is_image,
                                   .is_cmyk = array->is_cmyk,
+                                  .white = array->white,
+                                  .orientation = array->orientation,
                                   .shape = array->shape,
                                   .count = array->count,
                                   .offset = array->offset};

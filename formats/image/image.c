@@ -46,6 +46,8 @@ anyn_status image_add(struct array_file *file, struct image *image)
     array->count = image->height * image->width * image->channels;
     array->is_image = true;
     array->is_cmyk = image->is_cmyk;
+    array->white = image->white;
+    array->orientation = image->orientation;
     array->big_endian = image->big_endian;
     array->held = (char *)image->samples;
     image->samples = NULL;

@@ -11,6 +11,7 @@ struct image {
     uint64_t height, width, channels;
     anyn_dtype dtype;
     bool big_endian, is_cmyk;
+    uint16_t white, orientation; /* as in struct array */
     unsigned char *samples;
 };
 

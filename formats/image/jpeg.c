@@ -1,5 +1,6 @@
 /* JPEG, through libjpeg-turbo with its default, accurate decoding. */
 #include "formats/image/image.h"
+#include "formats/image/orientation.h"
 
 #include <jpeglib.h>
 
@@ -91,6 +92,7 @@ static anyn_status decode(struct image *image, const struct buffer *bytes)
     decoder.errors.emit_message = judge_message;
     anyn_status status = read_or_give_up(&decoder, image, bytes);
     jpeg_destroy_decompress(&decoder.jpeg);
+    image->orientation = exif_orientation(bytes);
     return status;
 }
 

@@ -149,6 +149,7 @@ static anyn_status read_levels(struct cursor *in, struct image *image, bool as_t
     if (white == 0 || white > UINT16_MAX)
         return FAIL(ANYN_INVALID, "its maximum is %" PRIu64 ", not from 1 to 65535", white);
     image->dtype = white > UINT8_MAX ? ANYN_U16 : ANYN_U8;
+    image->white = image->dtype == ANYN_U16 ? white : 0;
     if (as_text) {
         TRY(image_check_claim(image, 8 * image->channels, 1, in->end - in->at));
         TRY(image_allocate(image));

@@ -106,6 +106,7 @@ anyn_status tiff_interpret_samples(TIFF *tiff, struct image *image)
         return expand_palette(tiff, image, bits);
 
     unsigned white = (1U << min_u64(bits, 16)) - 1;
+    image->white = image->dtype == ANYN_U16 ? white : 0;
     if (photometric == PHOTOMETRIC_MINISWHITE && has_levels(image))
         invert_gray(image, white);
     TRY(straighten_alpha(tiff, image, white));

@@ -1,6 +1,7 @@
 /* A TIFF page is stored in blocks, which are tiles or strips of rows, with the channels either
  * interleaved or each in a plane of blocks of its own. */
 #include "core/shared.h"
+#include "formats/image/orientation.h"
 #include "formats/image/tiff_page.h"
 
 #include <inttypes.h>
@@ -14,9 +15,8 @@ struct page {
     uint64_t block_width, block_height, block_row_bytes;
     unsigned planes, block_channels;
 
-    /* Where a stored pixel goes in the upright image, in bytes. */
-    unsigned char *origin;
-    ptrdiff_t x_step, y_step;
+    unsigned char *samples;
+    struct upright upright;
 };
 
 static anyn_status choose_dtype(const struct page *page, anyn_dtype *dtype)
@@ -74,29 +74,13 @@ static anyn_status measure_blocks(struct page *page, const struct image *image)
     return ANYN_OK;
 }
 
-/* Orientations 1 to 4 start at the corners, clockwise from the top left; 5 to 8 do too, but store
- * columns in place of rows. */
 static void turn_upright(struct page *page, struct image *image)
 {
-    unsigned orientation = tiff_short(page->tiff, TIFFTAG_ORIENTATION) - ORIENTATION_TOPLEFT;
-    unsigned corner = orientation % 4;
-    bool by_columns = orientation >= 4;
-    image->width = by_columns ? page->height : page->width;
-    image->height = by_columns ? page->width : page->height;
-
-    ptrdiff_t across = image->channels * page->sample_bytes;
-    ptrdiff_t down = image_row_bytes(image);
-    page->origin = image->samples;
-    if (corner == 1 || corner == 2) {
-        page->origin += (image->width - 1) * across;
-        across = -across;
-    }
-    if (corner >= 2) {
-        page->origin += (image->height - 1) * down;
-        down = -down;
-    }
-    page->x_step = by_columns ? down : across;
-    page->y_step = by_columns ? across : down;
+    page->upright = upright_of(tiff_short(page->tiff, TIFFTAG_ORIENTATION), page->width,
+                               page->height, image->channels * page->sample_bytes);
+    page->samples = image->samples;
+    image->width = page->upright.width;
+    image->height = page->upright.height;
 }
 
 /* Packed samples start from the high bit. */
@@ -113,12 +97,12 @@ static void place_row(const struct page *page, const unsigned char *row, uint64_
 {
     bool is_packed = page->bits % 8 != 0;
     size_t pixel_bytes = page->block_channels * page->sample_bytes;
-    if (!is_packed && page->x_step == (ptrdiff_t)pixel_bytes) {
+    if (!is_packed && page->upright.x_step == (ptrdiff_t)pixel_bytes) {
         memcpy(to, row, pixels * pixel_bytes);
         return;
     }
     for (uint64_t x = 0; x < pixels; x++) {
-        unsigned char *pixel = to + (ptrdiff_t)x * page->x_step;
+        unsigned char *pixel = to + (ptrdiff_t)x * page->upright.x_step;
         if (!is_packed)
             memcpy(pixel, row + x * pixel_bytes, pixel_bytes);
         for (unsigned channel = 0; is_packed && channel < page->block_channels; channel++) {
@@ -140,11 +124,12 @@ static anyn_status read_block(const struct page *page, uint32_t index, unsigned 
                                   : libtiff.TIFFReadEncodedStrip(page->tiff, index, block, bytes);
     if (got != bytes || libtiff_complained())
         return ANYN_INVALID;
-    unsigned char *corner = page->origin + plane * page->sample_bytes + (ptrdiff_t)x * page->x_step;
+    unsigned char *corner = page->samples + page->upright.origin + plane * page->sample_bytes +
+                            (ptrdiff_t)x * page->upright.x_step;
     for (uint64_t row = 0; row < rows; row++)
         place_row(page, block + row * page->block_row_bytes,
                   min_u64(page->block_width, page->width - x),
-                  corner + (ptrdiff_t)(y + row) * page->y_step);
+                  corner + (ptrdiff_t)(y + row) * page->upright.y_step);
     return ANYN_OK;
 }
 

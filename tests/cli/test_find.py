@@ -8,7 +8,7 @@ import zipfile
 
 from arrays import in_fortran_order, npy, npy_of_bytes, pack
 from containers import npz
-from images import png, rows_of, tiff, tiff_page
+from images import jpeg, jpeg_segment, packed, png, rows_of, tiff, tiff_page
 from program import DEVICE, PATIENCE, ProgramTest, all_shown_on, main
 
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
@@ -112,7 +112,9 @@ class Find(ProgramTest):
     def test_nothing_found(self):
         files = as_png([[[7]] * 3] * 3), as_png(noise(1))
         self.assertRegex(self.text(*files, "--threshold 0", 1), r"\ANOT FOUND .*\n\Z")
-        self.assertIn("is flat", self.text(*files, "--metric ncc", 1))
+        self.assertIn("sample is flat", self.text(*files, "--metric ncc", 1))
+        files = as_png(cut(noise(1))), as_png([[[7]] * 9] * 9)
+        self.assertIn("image is flat", self.text(*files, "--metric ncc", 1))
 
     def test_colour_against_gray(self):
         for bits in 8, 16:
@@ -126,6 +128,39 @@ class Find(ProgramTest):
         shallow = changed(deep, lambda pixel: [round(value / 257) for value in pixel])
         self.assert_exact(as_png(cut(deep), 16), as_png(shallow), "sample was scaled")
         self.assert_exact(as_png(cut(shallow, luma)), as_png(deep, 16), "scaled", "made gray")
+
+    def test_white_is_where_the_file_puts_it(self):
+        for bits in 10, 12:
+            white = 2**bits - 1
+            deep = noise(1, white + 1)
+            sample = as_png(cut(deep, lambda pixel, white=white: [round(pixel[0] * 255 / white)]))
+            rows = b"".join(packed(values_of([row]), bits) for row in deep)
+            pgm = f"P5 30 20 {white}\n".encode() + packed(values_of(deep), 16)
+            for image in pgm, tiff(tiff_page(30, 20, rows, bits=bits)):
+                self.assert_exact(sample, image, f"scaled from {bits} bits")
+
+    def test_bool_against_a_picture(self):
+        mask = noise(1, 2)
+        sample = as_npy(cut(mask), "bool")
+        self.assert_exact(sample, as_png(mask, 1), "as white")
+        self.assert_exact(sample, as_png(changed(mask, lambda p: [p[0] * 65535]), 16), "as white")
+        self.assert_exact(as_png(cut(mask), 1), as_npy(mask, "bool"), "as white")
+        self.assert_exact(sample, as_png(mask), "by value")
+
+    def test_a_photograph_is_searched_as_a_viewer_shows_it(self):
+        def photograph(exif):
+            """Black and then white, 16 x 8."""
+            plain = jpeg([(0,), (255,)])
+            return plain[:2] + jpeg_segment(0xE0, b"other") + jpeg_segment(0xE1, exif) + plain[2:]
+
+        white = as_png([[[255]] * 8] * 8)
+        corners = [(0, 0), (0, 0), (8, 0), (0, 8), (0, 8), (0, 0), (0, 0)]
+        for orientation, at in enumerate(corners, 2):
+            order = "<>"[orientation % 2]
+            exif = b"Exif\0\0" + tiff(tiff_page(1, 1, b"0", orientation=orientation), order=order)
+            self.assert_exact(white, photograph(exif), "upright", at=at)
+        for length in 3, 6, 9, 15, 40:
+            self.assert_exact(white, photograph(exif[:length]), at=(8, 0))
 
     def test_alpha(self):
         image = noise(4, 2**16)
