@@ -5,6 +5,7 @@
 #include "jobs/fold.h"
 #include "jobs/number.h"
 
+#include <errno.h>
 #include <math.h>
 
 /* ---- Settings ------------------------------------------------------------------------------ */
@@ -17,17 +18,33 @@ static anyn_status set_bins(void *field, const char *text)
     return *(uint64_t *)field != 0 ? ANYN_OK : FAIL(ANYN_INVALID, "there must be 1 or more");
 }
 
+static anyn_status parse_bound(const char **text, struct bound *bound)
+{
+    const char *start = *text;
+    char *end;
+    TRY(parse_real(text, &bound->real));
+    errno = 0;
+    bound->whole =
+        bound->real < 0 ? (int128)strtoll(start, &end, 10) : (int128)strtoull(start, &end, 10);
+    if (end != *text || errno != 0)
+        bound->whole = fabs(bound->real) < 0x1p64 && bound->real == floor(bound->real)
+                           ? (int128)bound->real
+                           : 0;
+    return ANYN_OK;
+}
+
 static anyn_status set_range(void *field, const char *text)
 {
     struct value_range *range = field;
     const char *rest = text;
-    TRY(parse_real(&rest, &range->low));
+    TRY(parse_bound(&rest, &range->low));
     bool has_colon = *rest == ':';
     rest += has_colon;
-    TRY(parse_real(&rest, &range->high));
-    if (!has_colon || *rest != '\0' || !isfinite(range->low) || !isfinite(range->high))
+    TRY(parse_bound(&rest, &range->high));
+    if (!has_colon || *rest != '\0' || !isfinite(range->low.real) || !isfinite(range->high.real))
         return FAIL(ANYN_INVALID, "'%s' is not a range such as 0:256 or -1.5:1e3", text);
-    if (range->low >= range->high)
+    if (range->low.real == range->high.real ? range->low.whole >= range->high.whole
+                                            : range->low.real > range->high.real)
         return FAIL(ANYN_INVALID, "'%s' must go from a lower number to a higher", text);
     range->is_given = true;
     return ANYN_OK;
@@ -57,10 +74,40 @@ static double taking_in_stored(double edge, anyn_dtype dtype, double outwards)
     return outwards < 0 ? fmin(edge, stored) : fmax(edge, stored);
 }
 
-/* `bins` is 0 for round edges. */
-static anyn_status make_bins(struct histogram *histogram, uint64_t bins, double low, double high,
-                             anyn_dtype dtype)
+/* Large integers that lie close together are counted from a round number a little below them, so
+ * that every edge is exact. Returns that, or 0. */
+static int128 origin_for(struct bound low, struct bound high, anyn_dtype dtype)
 {
+    const int128 large = (int128)1 << 44; /* round_numbered_edges gives up on a few times this */
+    const int128 close = 100 * 1000 * 1000 * (int128)1000 * 1000;
+    int128 width = high.whole - low.whole;
+    if (is_float(dtype) || !holds_integer(dtype, low.whole) || !holds_integer(dtype, high.whole) ||
+        (low.whole < large && high.whole > -large) || width < 0 || width >= close)
+        return 0;
+    int128 unit = 10;
+    while (unit <= width)
+        unit *= 10;
+    return low.whole - (low.whole % unit + unit) % unit;
+}
+
+/* A bin that is narrower than a step between two edges could hold nothing. */
+static void drop_repeated_edges(struct histogram *histogram)
+{
+    double *edges = histogram->edges;
+    uint64_t kept = 0;
+    for (uint64_t i = 1; i <= histogram->bins; i++)
+        if (edges[i] != edges[kept])
+            edges[++kept] = edges[i];
+    histogram->bins = max_u64(kept, 1);
+}
+
+/* `bins` is 0 for round edges. */
+static anyn_status make_bins(struct histogram *histogram, uint64_t bins, struct bound lowest,
+                             struct bound highest, anyn_dtype dtype)
+{
+    int128 origin = histogram->origin = origin_for(lowest, highest, dtype);
+    double low = origin != 0 ? (double)(lowest.whole - origin) : lowest.real;
+    double high = origin != 0 ? (double)(highest.whole - origin) : highest.real;
     size_t most = bins != 0 ? bins : ROUND_BINS;
     histogram->edges = calloc(most + 1, sizeof *histogram->edges);
     histogram->counts = calloc(most, sizeof *histogram->counts);
@@ -77,6 +124,9 @@ static anyn_status make_bins(struct histogram *histogram, uint64_t bins, double 
         histogram->edges[i] = taking_in_stored(histogram->edges[i], dtype, -INFINITY);
     double *last = &histogram->edges[histogram->bins];
     *last = taking_in_stored(*last, dtype, INFINITY);
+    for (uint64_t i = 0; origin != 0 && i <= histogram->bins; i++)
+        histogram->edges[i] = ceil(histogram->edges[i]);
+    drop_repeated_edges(histogram);
     return ANYN_OK;
 }
 
@@ -89,15 +139,16 @@ void histograms_free(struct histogram *histograms, size_t count)
     free(histograms);
 }
 
-/* The nearest f64 that is no further than the element from `outwards`, which is an infinity. */
-static double bound_of(anyn_value value, anyn_dtype dtype, double outwards)
+/* Its f64 is the nearest that is no further than the element from `outwards`, which is an infinity.
+ */
+static struct bound bound_of(anyn_value value, anyn_dtype dtype, double outwards)
 {
     if (is_float(dtype))
-        return value.f;
+        return (struct bound){value.f, 0};
     int128 exact = is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
     double rounded = (double)exact;
     bool falls_short = outwards < 0 ? (int128)rounded > exact : (int128)rounded < exact;
-    return falls_short ? nextafter(rounded, outwards) : rounded;
+    return (struct bound){falls_short ? nextafter(rounded, outwards) : rounded, exact};
 }
 
 /* ---- The finite values among infinities ---------------------------------------------------- */
@@ -203,9 +254,16 @@ anyn_status histogram_add(struct histogram *histogram, struct chunk chunk, int d
     if (histogram->bins == 0)
         return ANYN_OK;
     anyn_view view = {chunk.data[0], chunk.item->arrays[0]->dtype, 1, &chunk.count, NULL};
-    uint64_t *counts = malloc(histogram->bins * sizeof *counts);
+    uint64_t *counts =
+        malloc((histogram->bins + (histogram->origin != 0 ? chunk.count : 0)) * sizeof *counts);
     if (!counts)
         return out_of_memory();
+    if (histogram->origin != 0) { /* what is below it wraps round, to far above the bins */
+        uint64_t *offsets = counts + histogram->bins;
+        for (uint64_t i = 0; i < chunk.count; i++)
+            offsets[i] = element_at(ANYN_U64, chunk.data[0], i) - (uint64_t)histogram->origin;
+        view = (anyn_view){offsets, ANYN_U64, 1, &chunk.count, NULL};
+    }
     anyn_status status = anyn_histogram(&view, histogram->edges, histogram->bins, counts,
                                         &(anyn_options){.device = device, .threads = 1});
     for (uint64_t bin = 0; bin < histogram->bins && status == ANYN_OK; bin++)

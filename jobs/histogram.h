@@ -9,12 +9,18 @@
 
 #include <stdio.h>
 
+/* An end of a range. Past 2^53, a whole number is known better than its f64 is. */
+struct bound {
+    double real;
+    int128 whole; /* 0 if it is none that has 64 bits */
+};
+
 struct histogram_request {
     bool is_asked;
     uint64_t bins; /* 0 if not given */
     struct value_range {
         bool is_given;
-        double low, high;
+        struct bound low, high;
     } range;
 };
 
@@ -29,6 +35,7 @@ static inline bool wants_histogram(const struct histogram_request *request)
 struct histogram {
     uint64_t bins;
     double *edges;
+    int128 origin; /* what they count from; 0 unless an f64 is too coarse for the integers' bins */
     _Atomic uint64_t *counts;
 };
 

@@ -14,6 +14,11 @@ static uint64_t count_outside(const struct histogram *histogram, const anyn_resu
     return outside;
 }
 
+static int128 whole_edge(const struct histogram *histogram, uint64_t i)
+{
+    return histogram->origin + (int128)histogram->edges[i];
+}
+
 /* ---- Text ---------------------------------------------------------------------------------- */
 
 enum { BAR_COLUMNS = 40 };
@@ -25,6 +30,8 @@ struct label {
 /* An edge with many digits is cut to a thousandth of a bin, or finer. */
 static struct digits edge_digits(const struct histogram *histogram, uint64_t i)
 {
+    if (histogram->origin != 0)
+        return grouped(integer_digits(whole_edge(histogram, i)));
     const double *edges = histogram->edges;
     double width = edges[1] - edges[0];
     double length = 4 + floor(log10(fabs(edges[i]))) - floor(log10(width));
@@ -40,12 +47,17 @@ static struct label label_of(const struct histogram *histogram, uint64_t bin, an
     double low = histogram->edges[bin];
     double high = histogram->edges[bin + 1];
     bool is_last = bin + 1 == histogram->bins;
-    double max = is_signed_integer(dtype) ? (double)result->max.i : (double)result->max.u;
+    double max =
+        (double)((is_signed_integer(dtype) ? (int128)result->max.i : (int128)result->max.u) -
+                 histogram->origin);
     bool is_closed = is_last && (is_float(dtype) || max >= high);
     bool is_one_integer = !is_float(dtype) && low == floor(low) && high - low == 1;
     struct label label;
     if (is_closed ? low == high : is_one_integer)
-        sprintf(label.text, "%s", grouped(float_digits(low, ANYN_F64)).text);
+        sprintf(label.text, "%s",
+                (histogram->origin != 0 ? edge_digits(histogram, bin)
+                                        : grouped(float_digits(low, ANYN_F64)))
+                    .text);
     else
         sprintf(label.text, "[%s, %s%c", edge_digits(histogram, bin).text,
                 edge_digits(histogram, bin + 1).text, is_closed ? ']' : ')');
@@ -95,7 +107,8 @@ json_object *histogram_json(const struct histogram *histogram, const anyn_result
     json_object *edges = json_list();
     json_object *counts = json_list();
     for (uint64_t i = 0; i <= histogram->bins; i++)
-        json_append(edges, json_float(histogram->edges[i]));
+        json_append(edges, histogram->origin != 0 ? json_integer(whole_edge(histogram, i))
+                                                  : json_float(histogram->edges[i]));
     for (uint64_t bin = 0; bin < histogram->bins; bin++)
         json_append(counts, json_integer(histogram->counts[bin]));
     json_object *root = json_record();

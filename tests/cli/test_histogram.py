@@ -77,7 +77,21 @@ class Histogram(ProgramTest):
         cases += [([0, 2**64 - 1], "u64"), ([-(2**63), 2**63 - 1], "i64"), ([7], "i8")]
         for (values, dtype), options in itertools.product(cases, ["--histogram", "--bins 3"]):
             with self.subTest(values=values, options=options):
-                self.assertTrue(all(map(math.isfinite, self.edges_for(values, dtype, options))))
+                edges = self.edges_for(values, dtype, options)
+                self.assertTrue(all(map(math.isfinite, edges)))
+                self.assertTrue(len(edges) == 2 or edges == sorted(set(edges)))
+
+    def test_large_integers_get_exact_edges(self):
+        for start, dtype in (2**60, "i64"), (-(2**63), "i64"), (2**64 - 10, "u64"):
+            values = [start, start + 3, start + 3, start + 9]
+            ranged = f"--bins 2 --range {start + 1}:{start + 5}"
+            cases = ("--histogram", range(11)), ("--bins 2", [0, 5, 9]), (ranged, [1, 3, 5])
+            for options, steps in *cases, ("--bins 50", range(10)):
+                self.assertEqual(self.edges_for(values, dtype, options), [start + i for i in steps])
+        times = [1_700_000_000 * 10**9 + i for i in (5, 1999)]
+        self.assertEqual(self.edges_for(times, "i64"), list(range(times[0] - 5, times[1] + 2, 100)))
+        drawing = self.output("stats", self.file(npy([2**60, 2**60 + 1], "u64")), "--histogram")
+        self.assertTrue(drawing.endswith(f"  {2**60 + 1:,}  1  {'#' * 40}\n"))
 
     def test_every_kind_of_file_is_read_twice(self):
         a, b = [1.0, 3.0, 3.0, -math.inf], [10, 30]
