@@ -1,6 +1,7 @@
 /* The one call that knows of every operation. */
 #include "axes/backends.h"
 #include "compare/backends.h"
+#include "compare/moduli.h"
 #include "core/status.h"
 #include "count/backends.h"
 #include "cpu/threads.h"
@@ -29,6 +30,7 @@ anyn_status anyn_warm_up(int device)
         TRY(histogram_warm_up(device));
         TRY(find_warm_up(device));
         TRY(compare_warm_up(device));
+        TRY(moduli_warm_up(device));
         return map_warm_up(device);
     }
     parallel_for(thread_count(), 0, do_nothing, NULL);

@@ -5,6 +5,8 @@
 #include "compare/partial.h"
 #include "core/placement.h"
 
+struct arrangement;
+
 /* Consecutive pairs, at any addresses. `first` is the index of the first in the whole arrays. */
 struct pairs {
     const char *a, *b;
@@ -24,9 +26,11 @@ SHARED struct pairs pairs_from(struct pairs pairs, const struct rule *rule, uint
  */
 void compare_on_cpu(struct comparison *comparison, struct pairs pairs, unsigned threads);
 
-/* For all work that involves a GPU: as the worker, or only as the holder of an array. */
+/* For all work that involves a GPU: as the worker, or only as the holder of an array.
+ * `arrangement` is for a block of views, whose `first` is 0; or NULL. */
 anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
-                             const struct placement *placement);
+                             const struct placement *placement,
+                             const struct arrangement *arrangement);
 
 /* There may be no pairs here. */
 anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,

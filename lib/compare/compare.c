@@ -1,5 +1,7 @@
 /* The entry points: they check their arguments and hand the work to a device. */
 #include "compare/backends.h"
+#include "compare/internal.h"
+#include "compare/leads.h"
 #include "compare/marks.h"
 #include "compare/strided.h"
 #include "compare/terms.h"
@@ -54,7 +56,7 @@ static anyn_status compare(struct comparison *comparison, int *device, struct pa
     if (pairs.count == 0)
         return ANYN_OK;
     if (placement.gpu != ANYN_CPU)
-        return compare_with_gpu(comparison, pairs, &placement);
+        return compare_with_gpu(comparison, pairs, &placement, NULL);
     compare_on_cpu(comparison, pairs, placement.threads);
     return ANYN_OK;
 }
@@ -90,11 +92,14 @@ static anyn_status check_same_shape(const struct view *a, const struct view *b)
     return ANYN_OK;
 }
 
-anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
-                               const anyn_comparison *comparison, anyn_report *report,
-                               const anyn_options *options)
+/* Starts `whole`, and adds all the pairs. */
+static anyn_status compare_views(struct comparison *whole, int *device, const anyn_view *a,
+                                 const anyn_view *b, const anyn_comparison *comparison,
+                                 const anyn_options *options)
 {
     struct view views[2];
+    struct terms terms;
+    struct placement placement;
     struct box box;
     TRY(view_of(&views[0], a, "a"));
     TRY(view_of(&views[1], b, "b"));
@@ -104,25 +109,32 @@ anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
     asked.b_dtype = b->dtype;
     asked.axes = a->axes;
     asked.shape = a->shape;
+    TRY(terms_of(&terms, &asked));
+    comparison_start(whole, &terms);
     /* The region needs the axes as they were given. */
     if (views->count != 0)
         box_of(&box, views, 2);
     view_merge_axes(views, 2);
     if (view_is_contiguous(&views[0]) && view_is_contiguous(&views[1]))
-        return anyn_compare(a->data, b->data, views->count, &asked, report, options);
+        return compare(whole, device, (struct pairs){a->data, b->data, views->count, 0}, options);
 
     struct array_bytes spans[] = {view_span(&views[0]), view_span(&views[1])};
-    struct terms terms;
-    struct placement placement;
-    struct comparison whole;
-    TRY(check_on_host(report, "report"));
-    TRY(terms_of(&terms, &asked));
     TRY(check_options(&options));
     TRY(place(&placement, spans, 2, options));
-    comparison_start(&whole, &terms);
-    TRY(compare_strided(&whole, views, &box, &placement, options));
+    *device = placement.device;
+    return compare_strided(whole, views, &box, &placement, options);
+}
+
+anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,
+                               const anyn_comparison *comparison, anyn_report *report,
+                               const anyn_options *options)
+{
+    struct comparison whole;
+    int device;
+    TRY(check_on_host(report, "report"));
+    TRY(compare_views(&whole, &device, a, b, comparison, options));
     report_on_cpu(&whole, report);
-    report->device = placement.device;
+    report->device = device;
     return ANYN_OK;
 }
 
@@ -216,6 +228,26 @@ anyn_status anyn_compare_merge(anyn_compare_partial *partial, const anyn_compare
     TRY(check_total(inside(partial)->count, theirs->count));
     merge_on_cpu(inside(partial), theirs);
     return ANYN_OK;
+}
+
+anyn_status compare_take_views(anyn_compare_partial *partial, const anyn_view *a,
+                               const anyn_view *b, const anyn_comparison *comparison,
+                               const anyn_options *options)
+{
+    int device;
+    *partial = (anyn_compare_partial){{partial_tag}};
+    TRY(compare_views(inside(partial), &device, a, b, comparison, options));
+    return layout_of(&inside(partial)->terms.layout, NULL, 0);
+}
+
+anyn_status compare_append(anyn_compare_partial *partial, const anyn_compare_partial *other)
+{
+    anyn_compare_partial moved = *other;
+    for (int lead = 0; lead < COMPARE_LEADS; lead++) {
+        uint64_t *index = &witness_of(inside(&moved), lead)->index;
+        *index += *index != ANYN_NO_INDEX ? inside(partial)->count : 0;
+    }
+    return anyn_compare_merge(partial, &moved);
 }
 
 anyn_status anyn_compare_finish(const anyn_compare_partial *partial, anyn_report *report)

@@ -1,12 +1,16 @@
 /* Launches the comparison kernels, and collects what they send back. */
 #include "compare/backends.h"
 #include "compare/kernel.h"
-#include "cuda/feed.h"
+#include "views/tiebreak.h"
 
 _Static_assert(sizeof(struct compare_totals) <= ZEROED_BYTES &&
                    sizeof(struct leaders) <= LOOSE_BYTES &&
                    sizeof(struct compare_answer) <= MAILBOX_BYTES,
                "the scratch memory is too small");
+
+_Static_assert((int)ERRORS == SCORED_LEADS && (int)COMPARE_LEADS == TRAIL_LEADS &&
+                   (int)COMPARE_THREADS == TIEBREAK_THREADS,
+               "the tiebreak does not fit");
 
 MODULE_TABLE(modules, compare);
 extern const char compare_as_f32_fatbin[], compare_as_f64_fatbin[];
@@ -17,19 +21,27 @@ static bool is_bare_count(const struct rule *rule)
     return (rule->flags & ANYN_COUNT_ONLY) && rule->a_dtype == rule->b_dtype;
 }
 
+enum task { REPORT, BREAK_TIES, COUNT, TASKS };
+
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
-                               const struct rule *rule)
+                               const struct rule *rule, enum task task)
 {
+    static const char *const names[TASKS] = {"compare", "compare_tiebreak", "count_unequal"};
     static struct module mixed[] = {{compare_as_f32_fatbin, NULL}, {compare_as_f64_fatbin, NULL}};
-    static struct kernel_cache mixed_caches[2];
-    static struct kernel_cache caches[DTYPE_END][2];
+    static struct kernel_cache mixed_caches[2][TASKS];
+    static struct kernel_cache caches[DTYPE_END][TASKS];
     bool is_wide = common_dtype(rule) == ANYN_F64;
     if (rule->a_dtype != rule->b_dtype)
-        return kernel_find(kernel, visit, &mixed_caches[is_wide], &mixed[is_wide], "compare",
-                           COMPARE_THREADS);
-    return kernel_find(kernel, visit, &caches[rule->a_dtype][is_bare_count(rule)],
-                       &modules[rule->a_dtype], is_bare_count(rule) ? "count_unequal" : "compare",
-                       COMPARE_THREADS);
+        return kernel_find(kernel, visit, &mixed_caches[is_wide][task], &mixed[is_wide],
+                           names[task], COMPARE_THREADS);
+    return kernel_find(kernel, visit, &caches[rule->a_dtype][task], &modules[rule->a_dtype],
+                       names[task], COMPARE_THREADS);
+}
+
+static uint64_t span_pairs(const struct rule *rule)
+{
+    enum { WARP_THREADS = 32 };
+    return WARP_THREADS * ARRAY_SHARE_BYTES / size_of(common_dtype(rule));
 }
 
 /* An array that is out of step with the vectors is read as aligned words, which reach a little to
@@ -50,17 +62,21 @@ struct plan {
 };
 
 static anyn_status plan_launch(struct plan *plan, const struct terms *terms, struct pairs pairs,
-                               const anyn_workspace *workspace, const struct visit *visit)
+                               const struct lattice *lattices, const anyn_workspace *workspace,
+                               const struct visit *visit)
 {
     const struct rule *rule = &terms->rule;
     unsigned size = size_of(rule->a_dtype);
     uint64_t share_pairs = ARRAY_SHARE_BYTES / size_of(common_dtype(rule));
-    struct tiling tiling = tiling_of((uintptr_t)pairs.a, pairs.count * size, size,
+    bool are_plain = lattices[0].words == 0 && lattices[1].words == 0;
+    struct tiling tiling = tiling_of(are_plain ? (uintptr_t)pairs.a : 0, pairs.count * size, size,
                                      COMPARE_THREADS * share_pairs * size);
     plan->arguments =
         (struct compare_launch){.terms = *terms,
                                 .a = pairs.a,
                                 .b = pairs.b,
+                                .a_lattice = lattices[0],
+                                .b_lattice = lattices[1],
                                 .count = pairs.count,
                                 .first = pairs.first,
                                 .lead = tiling.begin / size,
@@ -69,7 +85,7 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
                                 .totals = workspace->zeroed,
                                 .leaders = workspace->loose,
                                 .device = workspace->device};
-    TRY(find_kernel(&plan->kernel, visit, rule));
+    TRY(find_kernel(&plan->kernel, visit, rule, is_bare_count(rule) ? COUNT : REPORT));
     plan->blocks = kernel_grid(plan->kernel, tiling.tiles, RESIDENT_BLOCKS);
     return ANYN_OK;
 }
@@ -78,7 +94,9 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
 struct job {
     struct comparison *comparison;
     uint64_t first;
-    const struct compare_answer *answer; /* the latest launch's */
+    struct arrangement arrangement;
+    struct footprint *trail;
+    struct plan plan; /* of the latest launch */
 };
 
 static struct pairs pairs_in(const struct job *job, struct portion portion)
@@ -91,22 +109,69 @@ static anyn_status launch(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
     const struct terms *terms = &job->comparison->terms;
-    struct plan plan;
-    TRY(plan_launch(&plan, terms, pairs_in(job, portion), &feed->scratch->workspace, &feed->visit));
-    job->answer = plan.arguments.answer = feed->scratch->mailbox;
-    return scratch_launch(feed->scratch, plan.kernel, &feed->visit, plan.blocks, &plan.arguments,
-                          is_bare_count(&terms->rule) ? sizeof(uint64_t) : sizeof *job->answer);
+    struct plan *plan = &job->plan;
+    TRY(plan_launch(plan, terms, pairs_in(job, portion), job->arrangement.lattices,
+                    &feed->scratch->workspace, &feed->visit));
+    plan->arguments.trail = job->trail;
+    plan->arguments.answer = feed->scratch->mailbox;
+    return scratch_launch(feed->scratch, plan->kernel, &feed->visit, plan->blocks, &plan->arguments,
+                          is_bare_count(&terms->rule) ? sizeof(uint64_t)
+                                                      : sizeof(struct compare_answer));
+}
+
+static struct tiebreak trail_of(const struct job *job)
+{
+    const struct compare_launch *launch = &job->plan.arguments;
+    uint32_t span_bits = highest_bit(span_pairs(&launch->terms.rule));
+    return (struct tiebreak){.ranking = *job->arrangement.ranking,
+                             .trail = job->trail,
+                             .footprints = divide_up(launch->lead + launch->count, 1U << span_bits),
+                             .gait = {span_bits, span_bits, 0},
+                             .early = launch->lead,
+                             .start = launch->first,
+                             .count = launch->count};
+}
+
+/* Moves each witness to the lowest rank that ties with it, and then merges. */
+static anyn_status merge_ranked(struct comparison landed, struct feed *feed)
+{
+    struct job *job = feed->context;
+    const struct kernel *kernel;
+    struct compare_tiebreak arguments = {.tiebreak = trail_of(job), .pairs = job->plan.arguments};
+    struct tiebreak *tiebreak = &arguments.tiebreak;
+    for (int lead = 0; lead < COMPARE_LEADS; lead++) {
+        struct witness witness = *witness_of(&landed, lead);
+        if (witness.index != ANYN_NO_INDEX && lead < ERRORS) {
+            arguments.scores[lead] = score_of_witness(&landed.terms.rule, lead, witness);
+            tiebreak_add_scored(tiebreak, lead, witness.index, (uint64_t)arguments.scores[lead]);
+        } else if (witness.index != ANYN_NO_INDEX) {
+            tiebreak_add(tiebreak, lead, witness.index);
+        }
+    }
+    TRY(find_kernel(&kernel, &feed->visit, &landed.terms.rule, BREAK_TIES));
+    TRY(tiebreak_run(tiebreak, feed, kernel, &arguments));
+    for (int lead = 0; lead < COMPARE_LEADS; lead++) {
+        struct tie first = tiebreak->answer->firsts[lead];
+        if (tiebreak->leads >> lead & 1)
+            *witness_of(&landed, lead) =
+                (struct witness){rank_of(first), first.elements[0], first.elements[1]};
+    }
+    merge_on_cpu(job->comparison, &landed);
+    return ANYN_OK;
 }
 
 static anyn_status collect(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
-    TRY(scratch_await(feed->scratch, &feed->visit, &job->answer->unequal_mail));
+    const struct compare_answer *answer = job->plan.arguments.answer;
+    TRY(scratch_await(feed->scratch, &feed->visit, &answer->unequal_mail));
+    if (job->trail)
+        return merge_ranked(answer->comparison, feed);
     if (is_bare_count(&job->comparison->terms.rule)) {
         job->comparison->count += portion.count;
-        job->comparison->tallies[UNEQUAL] += mail_unwrap(job->answer->unequal_mail);
+        job->comparison->tallies[UNEQUAL] += mail_unwrap(answer->unequal_mail);
     } else {
-        merge_on_cpu(job->comparison, &job->answer->comparison);
+        merge_on_cpu(job->comparison, &answer->comparison);
     }
     return ANYN_OK;
 }
@@ -119,10 +184,13 @@ static anyn_status work_on_cpu(struct feed *feed, struct portion portion)
 }
 
 anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
-                             const struct placement *placement)
+                             const struct placement *placement,
+                             const struct arrangement *arrangement)
 {
     const struct rule *rule = &comparison->terms.rule;
-    struct job job = {comparison, pairs.first, NULL};
+    struct job job = {.comparison = comparison, .first = pairs.first};
+    if (arrangement)
+        job.arrangement = *arrangement;
     struct feed feed = {.placement = placement,
                         .array_count = 2,
                         .arrays = {{(void *)pairs.a, "`a`", size_of(rule->a_dtype)},
@@ -133,7 +201,7 @@ anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
                         .collect = collect,
                         .work_on_cpu = work_on_cpu,
                         .context = &job};
-    return feed_run(&feed);
+    return feed_run_with_trail(&feed, job.arrangement.ranking, span_pairs(rule), &job.trail);
 }
 
 static anyn_status enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,
@@ -150,7 +218,8 @@ static anyn_status enqueue(const struct terms *terms, struct pairs pairs, anyn_r
     TRY(visit_reach_array(&a, visit, pairs.count * size_of(rule->a_dtype), "`a`"));
     TRY(visit_reach_array(&b, visit, pairs.count * size_of(rule->b_dtype), "`b`"));
     TRY(visit_reach_answer(&output, visit, sizeof *report, "the report"));
-    TRY(plan_launch(&plan, terms, (struct pairs){a, b, pairs.count, 0}, workspace, visit));
+    TRY(plan_launch(&plan, terms, (struct pairs){a, b, pairs.count, 0},
+                    (struct arrangement){0}.lattices, workspace, visit));
     plan.arguments.report = output;
     return kernel_launch(plan.kernel, visit, plan.blocks, &plan.arguments);
 }
@@ -166,14 +235,15 @@ anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_
 static anyn_status load_everything(const struct visit *visit)
 {
     const struct kernel *kernel;
-    for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++) {
-        struct rule rule = {.a_dtype = dtype, .b_dtype = dtype};
-        TRY(find_kernel(&kernel, visit, &rule));
-        rule.flags = ANYN_COUNT_ONLY;
-        TRY(find_kernel(&kernel, visit, &rule));
+    for (enum task task = REPORT; task < TASKS; task++) {
+        for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
+            TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = dtype, .b_dtype = dtype},
+                            task));
+        for (anyn_dtype dtype = ANYN_F32; dtype <= ANYN_F64 && task != COUNT; dtype++)
+            TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = dtype},
+                            task));
     }
-    TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = ANYN_F64}));
-    return find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = ANYN_F32});
+    return ANYN_OK;
 }
 
 anyn_status compare_warm_up(int device)

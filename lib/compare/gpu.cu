@@ -4,6 +4,7 @@
 #include "compare/gpu_bytes.cuh"
 #include "compare/gpu_conclude.cuh"
 #include "compare/gpu_region.cuh"
+#include "compare/gpu_tiebreak.cuh"
 
 /* The abacus holds only the limbs that the types can reach. Half a warp's width keeps f64's small.
  */
@@ -64,6 +65,39 @@ DEVICE void note_nonfinite(struct nonfinite found, uint64_t span_start)
             min_u64(mine->first_mismatch, span_start + position_in_span(found.first_mismatch));
 }
 
+/* A trail must show the errors that only equal the largest so far, so for one the bar is set a
+ * little lower. The test of bytes sees 16 bits of a ratio that is at least 1/255. */
+DEVICE double bar_for(const struct compare_launch *launch, double largest)
+{
+    return launch->trail ? largest * (1 - (IS_BYTE_INTEGER ? 0x1p-7 : 0x1p-50)) : largest;
+}
+
+DEVICE bool has_reference(const struct share *share)
+{
+    word bits = 0;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++)
+        bits |= share->b[i];
+    return (bits & (word)value_bits(DTYPE)) != 0;
+}
+
+/* Errors that did not clear the bar may count as zero. `leads` is this lane's. */
+DEVICE void leave_footprint(const struct compare_launch *launch, uint32_t span, struct gap largest,
+                            uint64_t relative_score, unsigned leads)
+{
+    struct footprint footprint = {};
+    largest.size = f64_from_bits(anyn_warp_max(f64_bits(largest.size)));
+    largest.steps = anyn_warp_max((word)largest.steps);
+    footprint.digests[ABSOLUTE] = digest_of(score_of(ABSOLUTE, largest, compares_integers(launch)));
+    footprint.digests[RELATIVE] = digest_of(anyn_warp_max(relative_score));
+    footprint.digests[STEPS] = digest_of(score_of(STEPS, largest, compares_integers(launch)));
+#pragma unroll
+    for (int lead = ERRORS; lead < COMPARE_LEADS; lead++)
+        footprint.leads |= __any_sync(ALL_LANES, leads >> lead & 1) ? 1 << lead : 0;
+    if (this_lane() == 0)
+        launch->trail[span] = footprint;
+}
+
 /* Returns a mark for each finite mismatch. */
 DEVICE share_marks take_share(struct findings *findings, struct share *share,
                               const struct compare_launch *launch, uint32_t span)
@@ -71,11 +105,13 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share,
     const struct rule *rule = &launch->terms.rule;
     struct steps steps = count_steps(share, rule);
     bool has_finite = true;
+    unsigned leads = 0;
     if (is_float(DTYPE) && !__all_sync(ALL_LANES, steps.are_finite)) {
         *share = afresh(share);
         struct nonfinite found = take_nonfinite(share, rule->flags);
         note_nonfinite(found, launch->first + span_offset(launch, span));
         has_finite = found.pairs != SHARE_PAIRS;
+        leads = (found.mismatches != 0) << FIRST_NONFINITE;
         steps = count_steps(share, rule);
     }
 
@@ -85,10 +121,13 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share,
         sizes = IS_BYTE_INTEGER ? measure_bytes(share, rule, findings->bar, findings->squares)
                                 : measure_reals(share, rule, findings->bar, findings->squares);
     }
+    uint64_t relative_score = 0;
     if (__any_sync(ALL_LANES, sizes.clears_ratio)) {
         *share = afresh(share);
-        offer(&findings->best[RELATIVE], best_ratio_in(share), span);
-        raise_ratio(&findings->bar, anyn_warp_max((uint64_t)findings->best[RELATIVE].value));
+        relative_score = best_ratio_in(share);
+        offer(&findings->best[RELATIVE], relative_score, span);
+        uint64_t best = anyn_warp_max((uint64_t)findings->best[RELATIVE].value);
+        raise_ratio(&findings->bar, bar_for(launch, f64_from_bits(best - 1)));
     }
     if (rule->ulps != 0 || is_bitwise(rule)) {
         *share = afresh(share);
@@ -100,10 +139,15 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share,
     if (__any_sync(ALL_LANES, sizes.widest_square != 0)) {
         /* The root of a rounded square rounds to the number again. */
         largest.size = sqrt(sizes.widest_square);
-        findings->bar.square = anyn_warp_max(sizes.widest_square);
+        findings->bar.square = bar_for(launch, anyn_warp_max(sizes.widest_square));
     }
     if (has_finite)
         offer_gap(findings, launch, largest, span);
+    if (launch->trail) {
+        *share = afresh(share);
+        leave_footprint(launch, span, largest, max_u64(relative_score, has_reference(share)),
+                        leads | (sizes.marks != 0) << FIRST_FINITE);
+    }
     return sizes.marks;
 }
 
@@ -123,6 +167,9 @@ DEVICE share_marks examine(struct findings *findings, const struct compare_launc
 {
     uint64_t start = span_offset(launch, span);
     share_marks marks = 0;
+    struct footprint anything = {{}, UINT32_MAX};
+    if (launch->trail && this_lane() == 0)
+        launch->trail[span] = anything;
     ROLLED
     for (unsigned i = 0; i < SHARE_PAIRS; i++) {
         if (start + position_in_span(i) >= launch->count)
@@ -203,6 +250,12 @@ KERNEL compare(const struct compare_launch launch)
     hand_on(&findings, &launch);
     if (anyn_last_block(&launch.totals->ticket))
         conclude(&launch);
+}
+
+extern "C" __global__ void __launch_bounds__(TIEBREAK_THREADS, TIEBREAK_RESIDENT)
+    compare_tiebreak(const tiebreak_launch launch)
+{
+    break_ties(&launch);
 }
 
 #ifndef MIXED

@@ -7,6 +7,7 @@
 #include "cuda/skewed.cuh"
 #include "cuda/walk.cuh"
 #include "cuda/words.cuh"
+#include "views/lattice.cuh"
 
 /* A share is a few runs of consecutive pairs, and the lanes' runs lie side by side. */
 #ifdef MIXED
@@ -37,6 +38,13 @@ DEVICE anyn_dtype a_dtype(const struct compare_launch *launch)
 DEVICE anyn_dtype b_dtype(const struct compare_launch *launch)
 {
     return IS_MIXED ? launch->terms.rule.b_dtype : DTYPE;
+}
+
+/* Arrays of two types are always plain. */
+DEVICE struct lattice if_one_type(struct lattice lattice)
+{
+    lattice.words = IS_MIXED ? 0 : lattice.words;
+    return lattice;
 }
 
 DEVICE bool compares_integers(const struct compare_launch *launch)
@@ -76,10 +84,15 @@ DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset)
            offset + SPAN_PAIRS + launch->margin <= launch->count;
 }
 
-DEVICE void prefetch_lines(const char *array, anyn_dtype dtype, uint64_t offset)
+/* A lattice's elements are spread over more lines, so there every lane takes part. */
+DEVICE void prefetch_lines(const char *array, struct lattice lattice, anyn_dtype dtype,
+                           uint64_t offset)
 {
     const unsigned line_bytes = 128;
-    if (this_lane() * line_bytes < SPAN_PAIRS * size_of(dtype))
+    if (if_one_type(lattice).words != 0)
+        prefetch_line((uint64_t)element_address(array, lattice, DTYPE_BYTES,
+                                                offset + this_lane() * SHARE_PAIRS));
+    else if (this_lane() * line_bytes < SPAN_PAIRS * size_of(dtype))
         prefetch_line((uint64_t)array + offset * size_of(dtype) + this_lane() * line_bytes);
 }
 
@@ -87,40 +100,19 @@ DEVICE void prefetch_span(const struct compare_launch *launch, uint32_t span)
 {
     uint64_t offset = span_offset(launch, span);
     if (is_inside(launch, offset)) {
-        prefetch_lines(launch->a, a_dtype(launch), offset);
-        prefetch_lines(launch->b, b_dtype(launch), offset);
+        prefetch_lines(launch->a, launch->a_lattice, a_dtype(launch), offset);
+        prefetch_lines(launch->b, launch->b_lattice, b_dtype(launch), offset);
     }
 }
 
 /* ---- Single pairs -------------------------------------------------------------------------- */
 
-DEVICE uint64_t load_aligned(const char *address, int size)
-{
-    switch (size) {
-    case 1: return __ldg((const uint8_t *)address);
-    case 2: return __ldg((const uint16_t *)address);
-    case 4: return __ldg((const uint32_t *)address);
-    default: return __ldg((const uint64_t *)address);
-    }
-}
-
-DEVICE uint64_t load_element(const char *array, anyn_dtype dtype, uint64_t offset)
-{
-    const int size = size_of(dtype);
-    const char *address = array + offset * size;
-    if (((uint64_t)array & (size - 1)) == 0)
-        return load_aligned(address, size);
-    uint64_t bits = 0;
-    ROLLED
-    for (int i = size - 1; i >= 0; i--)
-        bits = bits << 8 | load_aligned(address + i, 1);
-    return bits & all_bits(dtype);
-}
-
 DEVICE struct witness load_pair(const struct compare_launch *launch, uint64_t offset)
 {
-    struct witness pair = {launch->first + offset, load_element(launch->a, a_dtype(launch), offset),
-                           load_element(launch->b, b_dtype(launch), offset)};
+    struct witness pair = {
+        launch->first + offset,
+        load_element(launch->a, if_one_type(launch->a_lattice), size_of(a_dtype(launch)), offset),
+        load_element(launch->b, if_one_type(launch->b_lattice), size_of(b_dtype(launch)), offset)};
     return pair;
 }
 
@@ -187,12 +179,16 @@ DEVICE void load_share(struct share *share, const struct compare_launch *launch,
 
 #else
 
-DEVICE void load_words(word *words, const char *array, uint64_t offset)
+DEVICE void load_words(word *words, const char *array, struct lattice lattice, uint64_t offset)
 {
     const int apart = WARP_THREADS * VECTOR_BYTES;
     const char *first = array + (offset + position_in_span(0)) * DTYPE_BYTES;
     uint4 runs[SHARE_RUNS];
-    if ((uint64_t)first % VECTOR_BYTES == 0) {
+    if (__builtin_expect(lattice.words != 0, false)) {
+        uint32_t start = (uint32_t)((offset + position_in_span(0)) / WORD_ELEMENTS);
+        load_lattice(runs, SHARE_RUNS, array, lattice, DTYPE_BYTES, start, WARP_THREADS,
+                     UINT32_MAX);
+    } else if ((uint64_t)first % VECTOR_BYTES == 0) {
 #pragma unroll
         for (int i = 0; i < SHARE_RUNS; i++)
             runs[i] = __ldg((const uint4 *)(first + i * apart));
@@ -206,8 +202,8 @@ DEVICE void load_words(word *words, const char *array, uint64_t offset)
 
 DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
 {
-    load_words(share->a, launch->a, offset);
-    load_words(share->b, launch->b, offset);
+    load_words(share->a, launch->a, launch->a_lattice, offset);
+    load_words(share->b, launch->b, launch->b_lattice, offset);
 }
 
 #endif

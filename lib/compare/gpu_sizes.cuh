@@ -39,10 +39,10 @@ struct bar {
     double ratio, half_ulp;
 };
 
-DEVICE void raise_ratio(struct bar *bar, uint64_t score)
+DEVICE void raise_ratio(struct bar *bar, double ratio)
 {
-    bar->ratio = f64_from_bits(score - 1);
-    bar->half_ulp = f64_from_bits((score - 1) & lowest_nonfinite(ANYN_F64)) * 0x1p-53;
+    bar->ratio = ratio;
+    bar->half_ulp = f64_from_bits(f64_bits(ratio) & lowest_nonfinite(ANYN_F64)) * 0x1p-53;
 }
 
 /* Negative if the pair's relative error clears the bar. Near it the remainder is exact, so ties do
@@ -75,23 +75,55 @@ DEVICE uint64_t best_ratio_in(const struct share *share)
 /* The fewer squares are added in one f64, the likelier that is to be exact. */
 enum { GROUP_PAIRS = SHARE_PAIRS < 16 ? SHARE_PAIRS : 16 };
 
-/* They are summed twice, rounding up and down: if the two agree, nothing was rounded. If not, each
- * goes to the abacus by itself. */
+/* Values are summed twice, rounding up and down: if the two agree, nothing was rounded. */
+struct bracket {
+    double above, below;
+};
+
+DEVICE struct bracket bracket_add(struct bracket bracket, double value)
+{
+    struct bracket wider = {__dadd_ru(bracket.above, value), __dadd_rd(bracket.below, value)};
+    return wider;
+}
+
+DEVICE bool is_exact(struct bracket bracket)
+{
+    return __all_sync(ALL_LANES, bracket.above == bracket.below);
+}
+
+/* For squares whose sum, which is at most `bound`, needs two f64s. Added to the bound, each leaves
+ * an exact remainder. Returns false if the sum needs more. */
+DEVICE bool add_in_two_parts(struct abacus abacus, const double *squares, double bound)
+{
+    struct bracket remainders = {};
+    double high = bound;
+#pragma unroll
+    for (int i = 0; i < GROUP_PAIRS; i++) {
+        double before = high;
+        high = __dadd_rd(high, squares[i]);
+        remainders = bracket_add(remainders, squares[i] - (high - before));
+    }
+    if (!is_exact(remainders))
+        return false;
+    abacus_add(abacus, high - bound, F64_PRECISION);
+    abacus_add(abacus, remainders.above, F64_PRECISION);
+    return true;
+}
+
+/* Small errors have few bits, and their squares fit one f64. At worst, each goes by itself. */
 DEVICE void add_squares(struct abacus abacus, const double *squares)
 {
-    double above = squares[0], below = squares[0];
+    struct bracket sum = {squares[0], squares[0]};
 #pragma unroll
-    for (int i = 1; i < GROUP_PAIRS; i++) {
-        above = __dadd_ru(above, squares[i]);
-        below = __dadd_rd(below, squares[i]);
-    }
-    if (__all_sync(ALL_LANES, above == below)) {
-        abacus_add(abacus, above, F64_PRECISION);
-        return;
-    }
+    for (int i = 1; i < GROUP_PAIRS; i++)
+        sum = bracket_add(sum, squares[i]);
+    if (is_exact(sum)) {
+        abacus_add(abacus, sum.above, F64_PRECISION);
+    } else if (!add_in_two_parts(abacus, squares, sum.above)) {
 #pragma unroll
-    for (int i = 0; i < GROUP_PAIRS; i++)
-        abacus_add(abacus, squares[i], F64_PRECISION);
+        for (int i = 0; i < GROUP_PAIRS; i++)
+            abacus_add(abacus, squares[i], F64_PRECISION);
+    }
 }
 
 struct sizes {

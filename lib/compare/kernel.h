@@ -2,9 +2,11 @@
 #ifndef ANYN_COMPARE_KERNEL_H
 #define ANYN_COMPARE_KERNEL_H
 
-#include "compare/partial.h"
+#include "compare/leads.h"
 #include "cuda/mail.h"
 #include "cuda/tiles.h"
+#include "views/lattice.h"
+#include "views/trail.h"
 
 /* A tile is a span of consecutive pairs for each warp, and a span is a share for each lane. */
 enum {
@@ -63,6 +65,8 @@ struct compare_answer {
 struct compare_launch {
     struct terms terms;
     const char *a, *b;
+    struct lattice a_lattice, b_lattice;
+    struct footprint *trail; /* one for each span; or NULL */
     uint64_t count, first;
     uint32_t lead; /* tile 0 starts this many pairs before the arrays, on an aligned address */
     uint32_t tiles;
@@ -72,6 +76,12 @@ struct compare_launch {
     struct compare_answer *answer; /* for a blocking call */
     anyn_report *report;           /* for an asynchronous one */
     int32_t device;
+};
+
+struct compare_tiebreak {
+    struct tiebreak tiebreak;
+    struct compare_launch pairs; /* the launch that left the trail */
+    uint128 scores[ERRORS];
 };
 
 #endif

@@ -1,27 +1,19 @@
 #include "compare/strided.h"
 
 #include "compare/cpu.h"
+#include "compare/leads.h"
 #include "compare/terms.h"
 #include "core/status.h"
 #include "views/traverse.h"
 
 #include <pthread.h>
 
-/* The leads are the worst of each error, and then these. */
-enum { FIRST_FINITE = ERRORS, FIRST_NONFINITE, LEADS };
-_Static_assert((int)LEADS <= (int)MAX_LEADS, "a traversal keeps too few leads");
+_Static_assert((int)COMPARE_LEADS <= (int)MAX_LEADS, "a traversal keeps too few leads");
 
 struct job {
     struct comparison *total;
     pthread_mutex_t lock; /* of all but its terms */
 };
-
-static struct witness *witness_of(struct comparison *comparison, int lead)
-{
-    return lead == FIRST_FINITE      ? &comparison->first_finite
-           : lead == FIRST_NONFINITE ? &comparison->first_nonfinite
-                                     : &comparison->worst[lead];
-}
 
 /* A block is compared as two arrays of its own shape. */
 static anyn_status start(struct comparison *part, struct job *job, const struct view_block *block)
@@ -50,13 +42,13 @@ static anyn_status start(struct comparison *part, struct job *job, const struct 
 /* Turns the witnesses' positions into indices, and tells the block its leads. */
 static void locate_witnesses(struct comparison *part, struct view_block *block)
 {
-    for (int lead = 0; lead < LEADS; lead++) {
+    for (int lead = 0; lead < COMPARE_LEADS; lead++) {
         struct witness *witness = witness_of(part, lead);
         if (witness->index == ANYN_NO_INDEX)
             continue;
         uint128 score = lead < ERRORS ? score_of_witness(&part->terms.rule, lead, *witness) : 1;
         block->leads[lead] = (struct lead){score, witness->index};
-        witness->index = box_index(block->box, witness->index);
+        witness->index = box_index(block->numbering, witness->index);
     }
 }
 
@@ -96,7 +88,7 @@ static anyn_status take(void *context, struct view_block *block)
     struct comparison part;
     TRY(start(&part, job, block));
     if (block->placement.gpu != ANYN_CPU)
-        TRY(compare_with_gpu(&part, pairs, &block->placement));
+        TRY(compare_with_gpu(&part, pairs, &block->placement, &block->arrangement));
     else
         compare_piece(&part, pairs);
     if (block->is_review)
@@ -115,5 +107,6 @@ anyn_status compare_strided(struct comparison *comparison, const struct view *vi
 {
     struct job job = {comparison, PTHREAD_MUTEX_INITIALIZER};
     bool has_leads = !(comparison->terms.rule.flags & ANYN_COUNT_ONLY);
-    return traverse(&(struct traversal){views, 2, box, placement, has_leads, take, &job, options});
+    return traverse(&(struct traversal){views, 2, box, placement, has_leads, take, &job, options,
+                                        .takes_lattices = views[0].dtype == views[1].dtype});
 }

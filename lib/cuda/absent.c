@@ -1,9 +1,11 @@
 /* The GPU side of a build without nvcc: all memory is host memory, and asking for a GPU fails. */
 #include "axes/backends.h"
 #include "compare/backends.h"
+#include "compare/moduli.h"
 #include "core/status.h"
 #include "count/backends.h"
 #include "cuda/gpu.h"
+#include "cuda/lent.h"
 #include "cuda/spare.h"
 #include "find/backends.h"
 #include "histogram/backends.h"
@@ -101,13 +103,19 @@ anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
     return absent();
 }
 
+anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, int device)
+{
+    return absent();
+}
+
 anyn_status anyn_workspace_destroy(anyn_workspace *workspace)
 {
     return workspace ? absent() : ANYN_OK;
 }
 
 anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
-                            uint64_t first, const struct placement *placement)
+                            uint64_t first, const struct placement *placement,
+                            const struct arrangement *arrangement)
 {
     return absent();
 }
@@ -120,7 +128,19 @@ anyn_status reduce_enqueue(struct question question, const void *data, uint64_t 
 }
 
 anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
-                             const struct placement *placement)
+                             const struct placement *placement,
+                             const struct arrangement *arrangement)
+{
+    return absent();
+}
+
+anyn_status moduli_with_gpu(struct misses *misses, const struct rule *rule,
+                            struct complex_pairs pairs, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status moduli_warm_up(int device)
 {
     return absent();
 }

@@ -1,6 +1,10 @@
 #include "cuda/workspace.h"
 
+#include "cuda/lent.h"
+
 #include <stdlib.h>
+
+_Static_assert(ZEROED_BYTES + LOOSE_BYTES <= LENT_BYTES, "lent memory is too small");
 
 /* On a stream of its own: the caller's may be busy for long, and is not the only one to come. */
 static CUresult clear(CUdeviceptr memory, size_t bytes)
@@ -61,6 +65,18 @@ anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
     else
         free(made);
     return visit_end(&visit, status);
+}
+
+anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, int device)
+{
+    struct visit visit;
+    TRY(visit_begin(&visit, device, NULL));
+    TRY(visit_end(&visit, ANYN_OK));
+    *workspace = malloc(sizeof **workspace);
+    if (!*workspace)
+        return FAIL(ANYN_NO_MEMORY, "out of host memory");
+    **workspace = (anyn_workspace){device, visit.epoch, memory, (char *)memory + ZEROED_BYTES};
+    return ANYN_OK;
 }
 
 anyn_status anyn_workspace_destroy(anyn_workspace *workspace)

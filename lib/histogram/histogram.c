@@ -57,7 +57,8 @@ static anyn_status count_slots(struct job *job, const struct view *view, const s
 {
     enum { ELEMENTS_WORTH_A_COUNTER = 16 };
     struct histogram *histogram = &job->histogram;
-    struct traversal traversal = {view, 1, box, placement, false, take, job, options};
+    struct traversal traversal = {
+        view, 1, box, placement, .take = take, .context = job, .options = options};
     uint64_t slots = slot_count(&histogram->binning);
     bool on_cpu = placement->device == ANYN_CPU;
     if (on_cpu) {

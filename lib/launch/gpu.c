@@ -1,3 +1,4 @@
+#include "core/clock.h"
 #include "cuda/kernels.h"
 #include "launch/rule.h"
 #include "launch/timing.h"
@@ -15,7 +16,9 @@ enum {
     BATCH_MICROSECONDS = 200,
     LONGEST_BATCH = 64,
     /* Several times what the host takes to queue one launch. */
-    CYCLES_TO_QUEUE = 12000
+    CYCLES_TO_QUEUE = 12000,
+    /* For a launcher that is slower than that, as one in Python is: twice a GPU's clock. */
+    CYCLES_A_NANOSECOND = 5
 };
 
 struct stopwatch {
@@ -24,21 +27,28 @@ struct stopwatch {
     CUevent start, stop;
     anyn_launcher *launcher;
     void *context;
+    uint64_t quickest_launch; /* for the host, in nanoseconds; 0 until there has been one */
 };
 
 /* The batch is queued behind a delay, so that the time is the GPU's and not the host's. */
-static anyn_status time_batch(double *seconds, const struct stopwatch *watch,
-                              const anyn_timing *geometry, unsigned launches)
+static anyn_status time_batch(double *seconds, struct stopwatch *watch, const anyn_timing *geometry,
+                              unsigned launches)
 {
     const char *action = "time the kernel";
     CUstream stream = watch->visit->stream;
-    long long cycles = (launches + 2LL) * CYCLES_TO_QUEUE;
+    long long cycles =
+        (launches + 2LL) *
+        (long long)max_u64(CYCLES_TO_QUEUE, CYCLES_A_NANOSECOND * watch->quickest_launch);
     bool refused = false;
     float milliseconds;
     TRY(kernel_launch(watch->delay, watch->visit, 1, &cycles));
     TRY_DRIVER(cuEventRecord(watch->start, stream), action);
+    int64_t start = nanoseconds();
     for (unsigned i = 0; i < launches && !refused; i++)
         refused = watch->launcher(geometry->blocks, geometry->threads, stream, watch->context) != 0;
+    uint64_t each = (nanoseconds() - start) / max_u64(launches, 1);
+    if (!refused && (watch->quickest_launch == 0 || each < watch->quickest_launch))
+        watch->quickest_launch = each;
     TRY_DRIVER(cuEventRecord(watch->stop, stream), action);
     TRY_DRIVER(cuEventSynchronize(watch->stop), action);
     TRY_DRIVER(cuEventElapsedTime(&milliseconds, watch->start, watch->stop), action);
@@ -48,7 +58,7 @@ static anyn_status time_batch(double *seconds, const struct stopwatch *watch,
 
 /* Geometries take turns, so that a slow spell falls on all, and each keeps its best time. The first
  * round sizes the batches. A long kernel that is far behind after two is not run again. */
-static anyn_status time_rounds(anyn_ranking *ranking, const struct stopwatch *watch)
+static anyn_status time_rounds(anyn_ranking *ranking, struct stopwatch *watch)
 {
     double fastest = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {

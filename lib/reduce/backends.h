@@ -6,13 +6,17 @@
 #include "core/placement.h"
 #include "reduce/rule.h"
 
+struct arrangement;
+
 /* `threads` is the most to use, or 0 for all. */
 void reduce_on_cpu(struct partial *partial, const void *data, uint64_t count, uint64_t first,
                    unsigned threads);
 
-/* For all work that involves a GPU: as the worker, or only as the holder of the data. */
+/* For all work that involves a GPU: as the worker, or only as the holder of the data.
+ * `arrangement` is for a block of a view, whose `first` is 0; or NULL. */
 anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
-                            uint64_t first, const struct placement *placement);
+                            uint64_t first, const struct placement *placement,
+                            const struct arrangement *arrangement);
 
 /* `count` may be 0 here. */
 anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,

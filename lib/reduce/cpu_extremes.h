@@ -4,7 +4,7 @@
 #define ANYN_REDUCE_CPU_EXTREMES_H
 
 #include "reduce/cpu_block.h"
-#include "reduce/cpu_ties.h"
+#include "reduce/ties.h"
 
 /* key_of with its top bit flipped, since x86 compares signed lanes best. It is its own inverse. */
 SHARED word signed_key(word bits)

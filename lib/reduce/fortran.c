@@ -5,7 +5,7 @@
  * coordinate on axis 0; among those, the lowest on axis 1; and so on. Each step looks at a strided
  * subset of the step before, so the whole search reads the chunk less than twice. */
 #include "reduce/backends.h"
-#include "reduce/cpu_ties.h"
+#include "reduce/ties.h"
 
 /* Elements still in the running: `count` of them, `stride` apart. `position` is the first one's
  * storage position in the array that the remaining axes form. */

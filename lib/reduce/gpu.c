@@ -1,13 +1,16 @@
 /* Launches the reduction kernels, and collects what they send back. */
-#include "cuda/feed.h"
 #include "reduce/backends.h"
 #include "reduce/kernel.h"
+#include "views/tiebreak.h"
 
 _Static_assert(sizeof(struct tally) <= ZEROED_BYTES && sizeof(struct outbox) <= LOOSE_BYTES &&
                    sizeof(struct outbox) <= MAILBOX_BYTES,
                "the scratch memory is too small");
 
 MODULE_TABLE(modules, reduce);
+extern const char reduce_tiebreak_fatbin[];
+
+enum { WARP_THREADS = 32 };
 
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
                                anyn_dtype dtype, enum pass pass)
@@ -17,6 +20,13 @@ static anyn_status find_kernel(const struct kernel **kernel, const struct visit 
     static struct kernel_cache caches[DTYPE_END][PASSES];
     return kernel_find(kernel, visit, &caches[dtype][pass], &modules[dtype], names[pass],
                        pass_threads(pass));
+}
+
+static anyn_status find_tiebreak(const struct kernel **kernel, const struct visit *visit)
+{
+    static struct module module = {reduce_tiebreak_fatbin, NULL};
+    static struct kernel_cache cache;
+    return kernel_find(kernel, visit, &cache, &module, "reduce_tiebreak", TIEBREAK_THREADS);
 }
 
 static enum pass pass_for(uint32_t figures)
@@ -40,7 +50,9 @@ static anyn_status plan_launch(struct plan *plan, struct reduce_launch *argument
     anyn_dtype dtype = arguments->question.dtype;
     enum pass pass = pass_for(arguments->question.figures);
     TRY(find_kernel(&plan->kernel, visit, dtype, pass));
-    arguments->tiling = tiling_of(address, bytes, size_of(dtype), pass_tile_bytes(pass));
+    uint64_t origin = arguments->lattice.words != 0 ? address : 0;
+    arguments->tiling = tiling_of(address - origin, bytes, size_of(dtype), pass_tile_bytes(pass));
+    arguments->tiling.origin += origin;
     plan->blocks = kernel_grid(plan->kernel, arguments->tiling.tiles,
                                MULTIPROCESSOR_BYTES / pass_tile_bytes(pass));
     return ANYN_OK;
@@ -50,6 +62,9 @@ static anyn_status plan_launch(struct plan *plan, struct reduce_launch *argument
 struct job {
     struct partial *partial;
     uint64_t first;
+    struct arrangement arrangement;
+    struct footprint *trail;
+    struct tiling tiling;
     const struct outbox *outbox;
     unsigned blocks;
 };
@@ -57,12 +72,15 @@ struct job {
 static anyn_status launch(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
-    struct reduce_launch arguments = {.question = job->partial->question,
+    struct reduce_launch arguments = {.lattice = job->arrangement.lattices[0],
+                                      .trail = job->trail,
+                                      .question = job->partial->question,
                                       .tally = feed->scratch->workspace.zeroed,
                                       .outbox = feed->scratch->mailbox};
     struct plan plan;
     TRY(plan_launch(&plan, &arguments, &feed->visit, (uintptr_t)portion.arrays[0],
                     portion.count * size_of(arguments.question.dtype)));
+    job->tiling = arguments.tiling;
     job->outbox = arguments.outbox;
     job->blocks = plan.blocks;
     size_t mail_bytes = offsetof(struct outbox, blocks) + plan.blocks * sizeof *job->outbox->blocks;
@@ -110,6 +128,61 @@ static anyn_status collect_search(struct partial *landed, struct feed *feed, uin
     return ANYN_OK;
 }
 
+/* Its gait is that of tiles.cuh. */
+static struct tiebreak trail_of(const struct job *job, struct portion portion)
+{
+    struct question question = job->partial->question;
+    unsigned size = size_of(question.dtype);
+    unsigned warps = pass_threads(pass_for(question.figures)) / WARP_THREADS;
+    return (struct tiebreak){.ranking = *job->arrangement.ranking,
+                             .trail = job->trail,
+                             .footprints = job->tiling.tiles * warps,
+                             .gait = {highest_bit(WARP_THREADS * VECTOR_BYTES / size),
+                                      highest_bit(WARP_THREADS * SHARE_BYTES / size),
+                                      highest_bit(warps)},
+                             .early = job->tiling.begin / size,
+                             .start = portion.start,
+                             .count = portion.count};
+}
+
+static void ask_for_lead(struct reduce_tiebreak *arguments, struct partial *landed, int lead)
+{
+    anyn_dtype dtype = landed->question.dtype;
+    uint64_t position = *index_of_lead(landed, lead);
+    if (lead == FIRST_NAN) {
+        tiebreak_add(&arguments->tiebreak, lead, position);
+        arguments->ties[lead] = ties_with(dtype, lowest_nan(dtype));
+        return;
+    }
+    bool nan_best = nan_scores_best(pass_for(landed->question.figures), landed->question);
+    uint64_t key = landed->extremes[lead].key;
+    uint64_t score = (key + score_rotation(dtype, nan_best)) & all_bits(dtype);
+    tiebreak_add_scored(&arguments->tiebreak, lead, position, lowest_tie(dtype, nan_best, score));
+    arguments->ties[lead] = ties_with(dtype, bits_of_key(dtype, side_key(dtype, lead, key)));
+}
+
+/* Turns the positions that a launch found into the lowest ranks that tie with them. */
+static anyn_status break_ties(struct partial *landed, struct feed *feed, struct portion portion)
+{
+    const struct job *job = feed->context;
+    const struct kernel *kernel;
+    struct reduce_tiebreak arguments = {.tiebreak = trail_of(job, portion),
+                                        .data = portion.arrays[0],
+                                        .lattice = job->arrangement.lattices[0],
+                                        .size = size_of(landed->question.dtype)};
+    for (int lead = 0; lead < REDUCE_LEADS; lead++)
+        if (needs_lead(landed->question, lead) && *index_of_lead(landed, lead) != ANYN_NO_INDEX)
+            ask_for_lead(&arguments, landed, lead);
+    if (arguments.tiebreak.leads == 0)
+        return ANYN_OK;
+    TRY(find_tiebreak(&kernel, &feed->visit));
+    TRY(tiebreak_run(&arguments.tiebreak, feed, kernel, &arguments));
+    for (int lead = 0; lead < REDUCE_LEADS; lead++)
+        if (arguments.tiebreak.leads >> lead & 1)
+            *index_of_lead(landed, lead) = rank_of(arguments.tiebreak.answer->firsts[lead]);
+    return ANYN_OK;
+}
+
 static anyn_status collect(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
@@ -119,6 +192,8 @@ static anyn_status collect(struct feed *feed, struct portion portion)
     for (int search = 0; search < pass_searches(pass_for(landed.question.figures)); search++)
         TRY(collect_search(&landed, feed, job->first + portion.start, search));
     TRY(collect_totals(&landed, feed, job->first + portion.start));
+    if (job->trail)
+        TRY(break_ties(&landed, feed, portion));
     partial_merge(job->partial, &landed);
     return ANYN_OK;
 }
@@ -132,10 +207,13 @@ static anyn_status work_on_cpu(struct feed *feed, struct portion portion)
 }
 
 anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
-                            uint64_t first, const struct placement *placement)
+                            uint64_t first, const struct placement *placement,
+                            const struct arrangement *arrangement)
 {
     int size = size_of(partial->question.dtype);
     struct job job = {.partial = partial, .first = first};
+    if (arrangement)
+        job.arrangement = *arrangement;
     struct feed feed = {.placement = placement,
                         .array_count = 1,
                         .arrays = {{(void *)data, "the data", size}},
@@ -145,7 +223,8 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
                         .collect = collect,
                         .work_on_cpu = work_on_cpu,
                         .context = &job};
-    return feed_run(&feed);
+    return feed_run_with_trail(&feed, job.arrangement.ranking, WARP_THREADS * SHARE_BYTES / size,
+                               &job.trail);
 }
 
 static anyn_status enqueue(struct reduce_launch *arguments, const struct visit *visit, void *data,
@@ -182,6 +261,7 @@ static anyn_status load_everything(const struct visit *visit)
     for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
         for (enum pass pass = PASS_EXTREME; pass < PASSES; pass++)
             TRY(find_kernel(&kernel, visit, dtype, pass));
+    TRY(find_tiebreak(&kernel, visit));
     TRY(scratch_borrow(&scratch, visit));
     return scratch_return(scratch, visit, ANYN_OK);
 }

@@ -29,8 +29,10 @@ struct block_state {
     struct search searches[SIDES];
     struct abacus sums, squares;
     struct integer_sums integers;
-    struct nonfinite nonfinite;
 };
+
+/* Seldom touched, and so kept out of the registers. */
+__shared__ struct nonfinite nonfinite_of[SUM_THREADS];
 
 DEVICE bool has_sums(enum pass pass)
 {
@@ -54,6 +56,8 @@ DEVICE struct block_state start(enum pass pass, struct question question)
     if (has_sums(pass))
         state.sums =
             abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
+    if (has_sums(pass) && is_float(DTYPE))
+        memset(&nonfinite_of[threadIdx.x], 0, sizeof *nonfinite_of);
     if (has_squares(pass))
         state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS,
                                      2 * sum_origin(DTYPE), SUM_THREADS);
@@ -71,7 +75,9 @@ DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words 
     }
     word largest = largest_magnitude(bounds);
     if (__builtin_expect(!is_all_finite(bounds), false)) {
-        take_nonfinite(&state->nonfinite, words, walk.tile);
+        struct nonfinite found = nonfinite_of[threadIdx.x];
+        take_nonfinite(&found, words, walk.tile);
+        nonfinite_of[threadIdx.x] = found;
         largest = largest_magnitude(bounds_of(words));
     }
     add_floats(state->sums, state->squares, words, largest, has_squares(pass));
@@ -82,23 +88,43 @@ DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words 
     }
 }
 
-DEVICE void stream_tiles(enum pass pass, struct block_state *state, struct tiling tiling,
-                         uint32_t *counter)
+DEVICE void leave_footprint(enum pass pass, const struct block_state *state, const word *scores,
+                            struct bounds bounds, struct footprint *trail, uint32_t tile)
 {
+    struct footprint footprint = {};
+    if (is_float(DTYPE) && !__all_sync(ALL_LANES, is_all_finite(bounds)))
+        footprint.leads = 1 << FIRST_NAN;
+#pragma unroll
+    for (int i = 0; i < pass_searches(pass); i++)
+        footprint.digests[i] =
+            digest_of(lowest_tie_of(&state->searches[i], anyn_warp_max(scores[i])));
+    if (pass_searches(pass) == 1) /* which may be on either side */
+        footprint.digests[HIGH] = footprint.digests[LOW];
+    if (this_lane() == 0)
+        trail[(tile * pass_threads(pass) + threadIdx.x) / WARP_THREADS] = footprint;
+}
+
+DEVICE void stream_tiles(enum pass pass, struct block_state *state,
+                         const struct reduce_launch *launch)
+{
+    struct tiling tiling = launch->tiling;
     unsigned threads = pass_threads(pass);
     enum padding padding = pass_searches(pass) != 0 ? PAD_WITH_FIRST : PAD_WITH_ZERO;
     for (struct walk walk = walk_start(tiling.tiles); walk.tile < tiling.tiles; walk_on(&walk)) {
-        struct words words = load_words(tiling, walk.tile, threads, padding);
-        walk_claim(&walk, tiling.tiles, counter);
+        struct words words = load_words(launch, walk.tile, threads, padding);
+        walk_claim(&walk, tiling.tiles, &launch->tally->tile_counter);
         if (has_sums(pass))
-            prefetch_share(tiling, walk.next, threads);
+            prefetch_words(launch, walk.next, threads);
         struct bounds bounds = bounds_of(&words);
+        word scores[SIDES];
 #pragma unroll
         for (int i = 0; i < pass_searches(pass); i++)
-            search_add(&state->searches[i], &words, bounds, walk.tile);
+            scores[i] = search_add(&state->searches[i], &words, bounds, walk.tile);
+        if (launch->trail)
+            leave_footprint(pass, state, scores, bounds, launch->trail, walk.tile);
         /* The bounds of a tile padded for the search still hold: it only had one element more. */
         if (pass == PASS_STATS && !is_whole(tiling, walk.tile))
-            words = load_words(tiling, walk.tile, threads, PAD_WITH_ZERO);
+            pad_with_zeros(&words, launch, walk.tile, threads);
         if (has_sums(pass))
             add_to_sums(pass, state, &words, bounds, walk);
     }
@@ -132,7 +158,7 @@ DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct
                          int64_t *totals)
 {
     if (is_float(DTYPE))
-        hand_on_nonfinite(state->nonfinite, tiling, totals);
+        hand_on_nonfinite(nonfinite_of[threadIdx.x], tiling, totals);
     else
         abacus_add_columns(state->sums, state->integers.sum, 2);
     if (!is_float(DTYPE) && has_squares(pass))
@@ -150,7 +176,7 @@ DEVICE void hand_on_searches(enum pass pass, const struct block_state *state,
 #pragma unroll
     for (int i = 0; i < pass_searches(pass); i++) {
         struct finding finding =
-            search_finish(&state->searches[i], launch->tiling, pass_threads(pass), needs_index);
+            search_finish(&state->searches[i], launch, pass_threads(pass), needs_index);
         if (threadIdx.x == 0)
             launch->outbox->blocks[blockIdx.x].searches[i] = finding;
     }
@@ -204,8 +230,9 @@ DEVICE void conclude_on_device(enum pass pass, const struct block_state *state,
 
 DEVICE void reduce(enum pass pass, const struct reduce_launch *launch)
 {
+    assume_block(pass_threads(pass));
     struct block_state state = start(pass, launch->question);
-    stream_tiles(pass, &state, launch->tiling, &launch->tally->tile_counter);
+    stream_tiles(pass, &state, launch);
     if (has_sums(pass))
         hand_on_sums(pass, &state, launch->tiling, launch->tally->totals);
     hand_on_searches(pass, &state, launch);

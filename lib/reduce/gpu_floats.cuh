@@ -27,22 +27,33 @@ struct nonfinite {
     uint32_t nan_tile, nan_element; /* the first NaN's place, if there are any */
 };
 
-/* Counts them, and puts zeros in their place. */
+/* Counts those of the share's word `i`, and returns it with zeros in their place. */
+DEVICE word take_from_word(struct nonfinite *found, word packed, int i, bool had_nans)
+{
+    word nonfinite = signs_of(DTYPE, magnitudes_from(DTYPE, packed, lowest_nonfinite(DTYPE)));
+    word nans = signs_of(DTYPE, magnitudes_from(DTYPE, packed, lowest_nan(DTYPE)));
+    found->nans += count_signs(nans);
+    found->infs += count_signs(nonfinite ^ nans);
+    found->low_infs += count_signs((nonfinite ^ nans) & packed);
+    if (!had_nans && nans != 0)
+        found->nan_element = i * WORD_ELEMENTS + first_sign(nans);
+    return packed & ~spread_signs(nonfinite);
+}
+
+/* From the last word to the first, and half at a time: in one stretch of code this rare work would
+ * take more registers than any other, and the loop's own would be spilled for it. */
 DEVICE void take_nonfinite(struct nonfinite *found, struct words *words, uint32_t tile)
 {
+    enum { HALF = SHARE_WORDS / 2 };
     bool had_nans = found->nans != 0;
+    found->nan_tile = had_nans ? found->nan_tile : tile;
+    ROLLED
+    for (int first = HALF; first >= 0; first -= HALF) {
 #pragma unroll
-    for (int i = SHARE_WORDS - 1; i >= 0; i--) {
-        word nonfinite =
-            signs_of(DTYPE, magnitudes_from(DTYPE, words->at[i], lowest_nonfinite(DTYPE)));
-        word nans = signs_of(DTYPE, magnitudes_from(DTYPE, words->at[i], lowest_nan(DTYPE)));
-        found->nans += count_signs(nans);
-        found->infs += count_signs(nonfinite ^ nans);
-        found->low_infs += count_signs((nonfinite ^ nans) & words->at[i]);
-        words->at[i] &= ~spread_signs(nonfinite);
-        if (!had_nans && nans != 0) {
-            found->nan_tile = tile;
-            found->nan_element = i * WORD_ELEMENTS + first_sign(nans);
+        for (int i = HALF - 1; i >= 0; i--) {
+            word taken = take_from_word(found, words->at[HALF + i], first + i, had_nans);
+            words->at[HALF + i] = words->at[i];
+            words->at[i] = taken;
         }
     }
 }

@@ -73,8 +73,9 @@ DEVICE word best_score(const struct search *search, const word *words, int count
     return DTYPE_BYTES == 8 ? best : unpack_max(best);
 }
 
-/* The bounds settle it unless there may be a NaN, which is rare enough to score every element. */
-DEVICE void search_add(struct search *search, const struct words *words, struct bounds bounds,
+/* The bounds settle it unless there may be a NaN, which is rare enough to score every element.
+ * Returns the share's best score. */
+DEVICE word search_add(struct search *search, const struct words *words, struct bounds bounds,
                        uint32_t tile)
 {
     word score = __builtin_expect(is_all_finite(bounds), true)
@@ -83,13 +84,14 @@ DEVICE void search_add(struct search *search, const struct words *words, struct 
     if (lowest_tie_of(search, score) > search->best)
         search->tile = tile;
     search->best = score > search->best ? score : search->best;
+    return score;
 }
 
 /* The index of this thread's first element that scores `wanted` or more. */
-DEVICE uint64_t search_locate(const struct search *search, word wanted, struct tiling tiling,
-                              unsigned threads)
+DEVICE uint64_t search_locate(const struct search *search, word wanted,
+                              const struct reduce_launch *launch, unsigned threads)
 {
-    struct words words = load_words(tiling, search->tile, threads, PAD_WITH_FIRST);
+    struct words words = load_words(launch, search->tile, threads, PAD_WITH_FIRST);
     word winner = 0;
     unsigned word_index = 0;
     unsigned element = 0;
@@ -104,11 +106,11 @@ DEVICE uint64_t search_locate(const struct search *search, word wanted, struct t
     for (int i = WORD_ELEMENTS - 1; i >= 0; i--)
         if (score_of(search, element_of(winner, i)) >= wanted)
             element = i;
-    return index_of(tiling, search->tile, threads, word_index, element);
+    return index_of(launch->tiling, search->tile, threads, word_index, element);
 }
 
 /* The block's finding, in every thread. */
-DEVICE struct finding search_finish(const struct search *search, struct tiling tiling,
+DEVICE struct finding search_finish(const struct search *search, const struct reduce_launch *launch,
                                     unsigned threads, bool needs_index)
 {
     word best = anyn_block_max(search->best);
@@ -116,7 +118,7 @@ DEVICE struct finding search_finish(const struct search *search, struct tiling t
         return finding_of(best, 0);
     word wanted = lowest_tie_of(search, best);
     return finding_of(best, anyn_block_min(search->best >= wanted
-                                               ? search_locate(search, wanted, tiling, threads)
+                                               ? search_locate(search, wanted, launch, threads)
                                                : ANYN_NO_INDEX));
 }
 

@@ -4,7 +4,10 @@
 
 #include "cuda/mail.h"
 #include "cuda/tiles.h"
-#include "reduce/rule.h"
+#include "reduce/leads.h"
+#include "reduce/ties.h"
+#include "views/lattice.h"
+#include "views/trail.h"
 
 /* One kernel each. A question runs the first that covers it. */
 enum pass { PASS_EXTREME, PASS_EXTREMES, PASS_SUM, PASS_MOMENTS, PASS_STATS, PASSES };
@@ -172,11 +175,21 @@ struct outbox {
 
 struct reduce_launch {
     struct tiling tiling;
+    struct lattice lattice;  /* from the tiling's origin, which is then its beginning */
+    struct footprint *trail; /* one for each warp and tile; or NULL */
     struct question question;
     struct tally *tally;
     struct outbox *outbox;
     anyn_result *result; /* NULL if the host finishes */
     int32_t device;
+};
+
+struct reduce_tiebreak {
+    struct tiebreak tiebreak;
+    const char *data;
+    struct lattice lattice;
+    int size; /* of an element */
+    struct ties ties[REDUCE_LEADS];
 };
 
 #endif

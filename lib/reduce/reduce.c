@@ -2,6 +2,8 @@
 #include "core/status.h"
 #include "reduce/backends.h"
 #include "reduce/finish.h"
+#include "reduce/internal.h"
+#include "reduce/leads.h"
 #include "reduce/strided.h"
 
 #include <inttypes.h>
@@ -41,7 +43,7 @@ static anyn_status add(struct partial *partial, const void *data, uint64_t count
     if (count == 0)
         return ANYN_OK;
     if (placement->gpu != ANYN_CPU)
-        return reduce_with_gpu(partial, data, count, first, placement);
+        return reduce_with_gpu(partial, data, count, first, placement, NULL);
     reduce_on_cpu(partial, data, count, first, placement->threads);
     return ANYN_OK;
 }
@@ -75,6 +77,16 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     anyn_status status = conclude(&partial, result);
     result->device = placement.device;
     return status;
+}
+
+anyn_status reduce_trusted(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
+                           anyn_result *result)
+{
+    struct partial partial;
+    partial_start(&partial, (struct question){dtype, figures, false, 0});
+    if (count != 0)
+        reduce_on_cpu(&partial, data, count, 0, 1);
+    return conclude(&partial, result);
 }
 
 anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *result,
@@ -211,6 +223,31 @@ anyn_status anyn_partial_merge(anyn_partial *partial, const anyn_partial *other)
     TRY(check_total(inside(partial)->count, theirs->count));
     partial_merge(inside(partial), theirs);
     return ANYN_OK;
+}
+
+anyn_status partial_take_view(anyn_partial *partial, const anyn_view *x,
+                              const anyn_options *options)
+{
+    struct view view;
+    struct placement placement;
+    TRY(view_of(&view, x, "x"));
+    view_merge_axes(&view, 1);
+    if (view_is_contiguous(&view))
+        return anyn_partial_add(partial, view.data, view.count, 0, options);
+    struct array_bytes span = view_span(&view);
+    TRY(check_options(&options));
+    TRY(place(&placement, &span, 1, options));
+    return reduce_strided(inside(partial), &view, &placement, options);
+}
+
+anyn_status partial_append(anyn_partial *partial, const anyn_partial *other)
+{
+    anyn_partial moved = *other;
+    for (int lead = 0; lead < REDUCE_LEADS; lead++) {
+        uint64_t *index = index_of_lead(inside(&moved), lead);
+        *index += *index != ANYN_NO_INDEX ? inside(partial)->count : 0;
+    }
+    return anyn_partial_merge(partial, &moved);
 }
 
 anyn_status anyn_partial_finish(const anyn_partial *partial, anyn_result *result)

@@ -2,24 +2,16 @@
 
 #include "core/status.h"
 #include "reduce/backends.h"
+#include "reduce/leads.h"
 #include "views/traverse.h"
 
 #include <pthread.h>
-
-/* The leads are each side's extreme, and then this. */
-enum { FIRST_NAN = SIDES };
 
 struct job {
     struct question question;
     struct partial *total;
     pthread_mutex_t lock; /* of the total */
 };
-
-static bool needs_first_nan(struct question question)
-{
-    unsigned figures = question.skip_nan ? ANYN_NONFINITE : ANYN_NONFINITE | NEEDS_INDEX;
-    return is_float(question.dtype) && (question.figures & figures);
-}
 
 /* Turns the positions in a block's partial into indices, and tells the block its leads. */
 static void locate(struct partial *partial, struct view_block *block)
@@ -29,15 +21,15 @@ static void locate(struct partial *partial, struct view_block *block)
         struct extreme *best = &partial->extremes[side];
         if (best->index == ANYN_NO_INDEX)
             continue;
-        if (question.figures & (side == LOW ? ANYN_ARGMIN : ANYN_ARGMAX))
+        if (needs_lead(question, side))
             block->leads[side] =
                 (struct lead){(uint128)tie_key(question.dtype, best->key) + 1, best->index};
-        best->index = box_index(block->box, best->index);
+        best->index = box_index(block->numbering, best->index);
     }
     if (partial->first_nan == ANYN_NO_INDEX)
         return;
-    block->leads[FIRST_NAN] = (struct lead){needs_first_nan(question), partial->first_nan};
-    partial->first_nan = box_index(block->box, partial->first_nan);
+    block->leads[FIRST_NAN] = (struct lead){needs_lead(question, FIRST_NAN), partial->first_nan};
+    partial->first_nan = box_index(block->numbering, partial->first_nan);
 }
 
 static void merge_leads(struct partial *total, const struct partial *other)
@@ -53,7 +45,8 @@ static anyn_status take(void *context, struct view_block *block)
     struct partial partial;
     partial_start(&partial, job->question);
     if (block->placement.gpu != ANYN_CPU)
-        TRY(reduce_with_gpu(&partial, block->arrays[0], block->box->count, 0, &block->placement));
+        TRY(reduce_with_gpu(&partial, block->arrays[0], block->box->count, 0, &block->placement,
+                            &block->arrangement));
     else
         reduce_on_cpu(&partial, block->arrays[0], block->box->count, 0, 1);
     locate(&partial, block);
@@ -82,8 +75,9 @@ anyn_status reduce_strided(struct partial *partial, const struct view *view,
     struct box box;
     box_of(&box, view, 1);
     box_drop_repeats(&box);
-    bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_first_nan(job.question);
-    TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job, options}));
+    bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_lead(job.question, FIRST_NAN);
+    TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job, options,
+                                     .takes_lattices = true}));
     if (box.count != view->count)
         repeat(partial, view->count / box.count);
     return ANYN_OK;

@@ -104,6 +104,11 @@ bool box_to_storage_order(struct box *box)
     return true;
 }
 
+void box_to_order_of(struct box *box, int view)
+{
+    sort_axes(box, view, view + 1);
+}
+
 void box_to_index_order(struct box *box)
 {
     sort_axes(box, INDICES, MAPS);

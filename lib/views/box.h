@@ -32,6 +32,9 @@ void box_view(struct view *view, const struct box *box, const struct view *whole
 /* Sorts and turns the axes so that the addresses rise. Returns false if the views disagree. */
 bool box_to_storage_order(struct box *box);
 
+/* The same for one view, whatever the other. */
+void box_to_order_of(struct box *box, int view);
+
 void box_to_index_order(struct box *box);
 
 /* Leaves out the axes along which no address changes. */

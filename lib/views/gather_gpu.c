@@ -1,8 +1,8 @@
 /* Launches the gather kernels. */
 #include "cuda/kernels.h"
-#include "cuda/tiles.h"
 #include "views/gather.h"
 #include "views/gather_kernel.h"
+#include "views/words.h"
 
 extern const char gather_fatbin[];
 
@@ -14,26 +14,17 @@ static anyn_status find_kernel(const struct kernel **kernel, const struct visit 
                        across ? "gather_across" : "gather_along", GATHER_THREADS);
 }
 
-/* Cuts each run of consecutive bytes, be it an element or a row, into the widest aligned words. */
 static void describe_words(struct gather_launch *launch, const struct view *view)
 {
-    int axes = view->axes;
-    uint64_t run = size_of(view->dtype);
-    if (view->strides[axes - 1] == (int64_t)run)
-        run *= view->shape[--axes];
-    uint64_t multiples = (uintptr_t)launch->from | run | VECTOR_BYTES;
-    for (int axis = 0; axis < axes; axis++) {
-        launch->shape[axis] = view->shape[axis];
-        launch->strides[axis] = view->strides[axis];
-        multiples |= view->strides[axis];
+    struct view words;
+    launch->word_bytes = widest_word(view);
+    cut_into_words(&words, view, launch->word_bytes);
+    launch->count = words.count;
+    launch->axes = words.axes;
+    for (int axis = 0; axis < words.axes; axis++) {
+        launch->shape[axis] = words.shape[axis];
+        launch->strides[axis] = words.strides[axis];
     }
-    launch->word_bytes = multiples & -multiples;
-    launch->count = view->count * size_of(view->dtype) / launch->word_bytes;
-    if (run != launch->word_bytes || axes == 0) {
-        launch->shape[axes] = run / launch->word_bytes;
-        launch->strides[axes++] = launch->word_bytes;
-    }
-    launch->axes = axes;
 }
 
 /* Returns the number of tiles, or 0 if turning them would not pay. */

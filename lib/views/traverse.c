@@ -15,12 +15,14 @@ enum {
     GPU_BUFFER_BYTES = 32 << 20,
     BUFFER_ALIGNMENT = 256,
     /* Blocks that are read in place cost a little to start, and the more to review the larger they
-     * are. A GPU takes ten times as long over this as over a launch. */
-    GPU_BLOCK_BYTES = 256 << 20,
+     * are. */
+    PINNED_BLOCK_BYTES = 256 << 20,
     BLOCKS_PER_THREAD = 64,
-    /* Gathering so few is quicker than a review. */
+    /* Reading so few out of order is quicker than settling ties. */
     CPU_FEW_ELEMENTS = 2048,
     GPU_FEW_ELEMENTS = 1 << 20,
+    /* And reading so few across their lines is quicker than a launch to gather them. */
+    GPU_CACHED_ELEMENTS = 1 << 17,
     GROUP_WORDS = 64
 };
 
@@ -39,7 +41,7 @@ struct job {
     unsigned element_bytes; /* of all views together */
     struct box box;
     bool in_index_order;
-    bool in_place; /* every block is contiguous in every view */
+    bool in_place; /* no block need be gathered */
     struct cut blocks;
 
     /* Each view has this many elements in a buffer, and on the host each worker has a buffer. */
@@ -104,13 +106,36 @@ static size_t buffer_offset(const struct job *job, int view)
     return offset;
 }
 
-/* Gives the block one view's elements as a plain array. */
+/* A kernel reads a lattice in order. That is quick if it meets an element's neighbour in memory
+ * while the line is still in the nearest cache. */
+static bool keeps_neighbours_close(const struct view *part)
+{
+    enum { MOST_BETWEEN = 256 };
+    uint64_t between = 1;
+    for (int axis = nearest_axis(part) + 1; axis < part->axes; axis++)
+        between *= part->shape[axis];
+    return between <= MOST_BETWEEN;
+}
+
+static bool takes_as_lattice(const struct job *job, struct lattice *lattice,
+                             const struct view *part)
+{
+    for (int view = 0; view < job->asked.view_count; view++)
+        if (job->placement.device == ANYN_CPU || needs_staging(&job->placement, view))
+            return false;
+    return job->asked.takes_lattices &&
+           (keeps_neighbours_close(part) || job->box.count <= GPU_CACHED_ELEMENTS) &&
+           lattice_of(lattice, part);
+}
+
+/* Gives the block one view's elements as a plain array or a lattice. */
 static anyn_status present(const struct job *job, struct view_block *block, int view)
 {
     struct memory *memory = &block->placement.memories[view];
     struct view part;
     box_view(&part, block->box, &job->asked.views[view], view);
-    if (view_is_contiguous(&part)) {
+    if (view_is_contiguous(&part) ||
+        takes_as_lattice(job, &block->arrangement.lattices[view], &part)) {
         memory->data = part.data;
     } else if (is_gathered_on_gpu(&job->placement, view)) {
         char *buffer = (char *)job->gpu_buffer.memory.data + buffer_offset(job, view);
@@ -130,6 +155,7 @@ static anyn_status present(const struct job *job, struct view_block *block, int 
 static anyn_status take(const struct job *job, struct view_block *block)
 {
     block->placement = job->placement;
+    block->numbering = block->numbering ? block->numbering : block->box;
     /* The host goes first, since it may not touch managed memory while a kernel runs. */
     int first = job->asked.view_count == 2 && is_gathered_on_gpu(&job->placement, 0);
     for (int i = 0; i < job->asked.view_count; i++)
@@ -240,7 +266,24 @@ static anyn_status review_block(struct job *job, uint64_t number, unsigned worke
 
 static bool needs_review(const struct job *job)
 {
-    return job->asked.has_leads && !job->in_index_order;
+    return job->asked.has_leads && !job->in_index_order && job->placement.device == ANYN_CPU;
+}
+
+static bool needs_ranking(const struct job *job)
+{
+    return job->asked.has_leads && !job->in_index_order && job->placement.device != ANYN_CPU;
+}
+
+static anyn_status take_ranked(const struct job *job, struct view_block block)
+{
+    struct ranking ranking;
+    struct box sorted;
+    ranking_of(&ranking, block.box);
+    box_copy(&sorted, block.box);
+    box_to_index_order(&sorted);
+    block.arrangement.ranking = &ranking;
+    block.numbering = &sorted;
+    return take(job, &block);
 }
 
 static anyn_status count_block(struct job *job, uint64_t number, unsigned worker)
@@ -249,7 +292,7 @@ static anyn_status count_block(struct job *job, uint64_t number, unsigned worker
     box_part(&box, &job->box, &job->blocks, number);
     struct view_block block = {
         .box = &box, .worker = worker, .in_index_order = job->in_index_order};
-    TRY(take(job, &block));
+    TRY(needs_ranking(job) ? take_ranked(job, block) : take(job, &block));
     if (needs_review(job))
         note_leads(job, &block, number);
     return ANYN_OK;
@@ -278,33 +321,89 @@ static anyn_status work_through(struct job *job)
     return job->status;
 }
 
+static bool is_few(const struct job *job)
+{
+    uint64_t few = job->placement.gpu == ANYN_CPU ? CPU_FEW_ELEMENTS : GPU_FEW_ELEMENTS;
+    return job->asked.has_leads && job->asked.box->count <= min_u64(few, longest_block);
+}
+
+static void note_order(struct job *job)
+{
+    job->in_index_order = true;
+    for (int axis = 0; axis < job->box.axes; axis++)
+        job->in_index_order &=
+            job->box.along[axis].steps[INDICES] == job->asked.box->along[axis].steps[INDICES];
+}
+
 static void choose_order(struct job *job)
 {
     const struct box *given = job->asked.box;
-    uint64_t few = job->placement.gpu == ANYN_CPU ? CPU_FEW_ELEMENTS : GPU_FEW_ELEMENTS;
     box_copy(&job->box, given);
-    if ((job->asked.has_leads && given->count <= min_u64(few, longest_block)) ||
-        !box_to_storage_order(&job->box))
+    if (job->asked.keeps_index_order || is_few(job) || !box_to_storage_order(&job->box))
         box_copy(&job->box, given);
-    job->in_index_order = true;
-    for (int axis = 0; axis < given->axes; axis++)
-        job->in_index_order &=
-            job->box.along[axis].steps[INDICES] == given->along[axis].steps[INDICES];
+    note_order(job);
 }
 
-static bool is_dense(const struct job *job, int view)
+static bool is_dense(const struct job *job)
 {
     struct view whole;
-    box_view(&whole, &job->box, &job->asked.views[view], view);
-    return view_is_contiguous(&whole);
+    for (int view = 0; view < job->asked.view_count; view++) {
+        box_view(&whole, &job->box, &job->asked.views[view], view);
+        if (!view_is_contiguous(&whole))
+            return false;
+    }
+    return true;
 }
 
-static uint64_t length_in_place(const struct job *job)
+static uint64_t arranged_length(const struct job *job)
 {
+    return min_u64(ARRANGED_BYTES / job->element_bytes, DIVISION_LIMIT);
+}
+
+static uint64_t dense_length(const struct job *job)
+{
+    if (needs_ranking(job))
+        return arranged_length(job);
     if (job->placement.gpu != ANYN_CPU)
-        return needs_review(job) ? GPU_BLOCK_BYTES / job->element_bytes : job->box.count;
+        return needs_review(job) ? PINNED_BLOCK_BYTES / job->element_bytes : job->box.count;
     uint64_t even = job->box.count / BLOCKS_PER_THREAD / job->workers;
     return min_u64(max_u64(even, job->buffer_length), LARGEST_PIECE / job->element_bytes);
+}
+
+/* Tries the largest blocks that can be lattices. Where one starts and ends bears on that. */
+static bool cut_into_lattices(struct job *job)
+{
+    enum { MOST_BLOCKS = 4096 };
+    cut_box(&job->blocks, &job->box, arranged_length(job));
+    bool fits = job->blocks.parts <= MOST_BLOCKS;
+    for (uint64_t number = 0; fits && number < job->blocks.parts; number++) {
+        struct box box;
+        struct view part;
+        struct lattice lattice;
+        box_part(&box, &job->box, &job->blocks, number);
+        for (int view = 0; view < job->asked.view_count; view++) {
+            box_view(&part, &box, &job->asked.views[view], view);
+            fits &= view_is_contiguous(&part) || takes_as_lattice(job, &lattice, &part);
+        }
+    }
+    return fits;
+}
+
+/* Two views that disagree may both be lattices in the order of one, as channels first and channels
+ * last are in the order of the latter. */
+static bool arrange_as_lattices(struct job *job)
+{
+    if (job->placement.device == ANYN_CPU || !job->asked.takes_lattices)
+        return false;
+    bool fits = cut_into_lattices(job);
+    for (int view = 0; !fits && !is_few(job) && view < job->asked.view_count; view++) {
+        box_to_order_of(&job->box, view);
+        note_order(job);
+        fits = cut_into_lattices(job);
+    }
+    if (!fits)
+        choose_order(job);
+    return fits;
 }
 
 /* Also gets the buffers, which the caller releases even after a failure. */
@@ -314,15 +413,18 @@ static anyn_status cut_into_blocks(struct job *job)
     uint64_t most = placement->gpu == ANYN_CPU ? CPU_BUFFER_BYTES : GPU_BUFFER_BYTES;
     job->buffer_length = BUFFER_ALIGNMENT * min_u64(most / job->element_bytes / BUFFER_ALIGNMENT,
                                                     divide_up(job->box.count, BUFFER_ALIGNMENT));
-    job->in_place = true;
+    job->in_place = is_dense(job);
+    if (job->in_place)
+        cut_box(&job->blocks, &job->box, dense_length(job));
+    else if (arrange_as_lattices(job))
+        job->in_place = true;
+    else
+        cut_box(&job->blocks, &job->box, job->buffer_length);
     bool on_host = false;
     bool on_gpu = false;
     for (int view = 0; view < job->asked.view_count; view++)
-        job->in_place &= is_dense(job, view);
-    for (int view = 0; view < job->asked.view_count; view++)
         *(is_gathered_on_gpu(placement, view) ? &on_gpu : &on_host) |=
             !job->in_place || needs_review(job);
-    cut_box(&job->blocks, &job->box, job->in_place ? length_in_place(job) : job->buffer_length);
 
     size_t bytes = job->buffer_length * job->element_bytes;
     if (on_host)

@@ -1,13 +1,16 @@
 /* Takes views through an operation on plain arrays, a block at a time and in the order that suits
- * memory. A block is a box: read in place if it is contiguous, and else gathered into a buffer.
+ * memory. A block is a box. It is read in place if it is contiguous, or on a GPU a lattice, and
+ * else gathered into a buffer.
  *
  * Most figures do not depend on the order. Those that do are leads: the first element with the best
- * score, such as an argmax. Storage order finds that score, the blocks that have it, and an element
- * with it. A review then goes through those blocks in index order, but only as far as that element.
- * So a rare score costs part of one block, and a common one a sliver of each. */
+ * score, such as an argmax. Storage order finds that score, and an element with it. A GPU then
+ * settles each block's ties by its trail. The CPU notes the blocks that have the score, and reviews
+ * them in index order, but only as far as that element. So a rare score costs part of one block,
+ * and a common one a sliver of each. */
 #ifndef ANYN_VIEWS_TRAVERSE_H
 #define ANYN_VIEWS_TRAVERSE_H
 
+#include "views/arrangement.h"
 #include "views/box.h"
 
 enum { MAX_LEADS = 5 };
@@ -20,6 +23,9 @@ struct lead {
 
 struct view_block {
     const struct box *box;
+    const struct box
+        *numbering; /* whose positions the leads come as: the same, but for a ranking */
+    struct arrangement arrangement;
     const char *arrays[MAX_VIEWS];
     struct placement placement; /* of those; with no GPU, a block is one thread's and below 2^29 */
     unsigned worker;            /* below traversal_workers */
@@ -40,6 +46,8 @@ struct traversal {
     block_function *take;
     void *context;
     const anyn_options *options; /* for its progress function */
+    bool takes_lattices;
+    bool keeps_index_order; /* within each block, and so needs no leads */
 };
 
 unsigned traversal_workers(const struct traversal *traversal);

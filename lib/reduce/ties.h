@@ -1,6 +1,6 @@
 /* A test, with no branches, for the elements that may share an index with a given one. */
-#ifndef ANYN_REDUCE_CPU_TIES_H
-#define ANYN_REDUCE_CPU_TIES_H
+#ifndef ANYN_REDUCE_TIES_H
+#define ANYN_REDUCE_TIES_H
 
 #include "core/dtype.h"
 
@@ -10,7 +10,7 @@ struct ties {
 };
 
 /* NaNs all tie, and so do the two zeros, and the ways to store `true`. */
-SHARED struct ties ties_with(anyn_dtype dtype, uint64_t bits)
+static inline struct ties ties_with(anyn_dtype dtype, uint64_t bits)
 {
     uint64_t magnitude_mask = sign_bit(dtype) - 1;
     if (is_nan(dtype, bits))

@@ -1,0 +1,14 @@
+/* A workspace in someone else's memory. An array library's allocator knows when a stream or a graph
+ * has finished with a block, which anyn cannot. */
+#ifndef ANYN_CUDA_LENT_H
+#define ANYN_CUDA_LENT_H
+
+#include "anyn.h"
+
+enum { LENT_BYTES = 64 << 10, LENT_ALIGNMENT = 64 };
+
+/* `memory` is that many bytes of zeros on the device. Release `*workspace` with free, as soon as
+ * the work is queued. */
+anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, int device);
+
+#endif
