@@ -83,8 +83,14 @@ def gpu_tables(torch: Any, cupy: Any) -> None:
     print_race("stats", *microseconds(*rivals, calls=3))
     y = x.clone()
     y[12345] += 1
-    checks = (partial(failing, f, y, x) for f in (anyn.assert_close, torch.testing.assert_close))
-    print_race("a failing assert_close", *microseconds(*checks, calls=2))
+    for job, actual in ("one element wrong", y), ("all wrong", torch.randn_like(x)):
+        checks = anyn.assert_close, torch.testing.assert_close
+        times = microseconds(*(partial(failing, check, actual, x) for check in checks), calls=10)
+        print_race(f"assert_close, {job}", *times)
+    square = x.view(1 << 14, -1)
+    for job, view in ("x.T", square.T), ("x[:, 1:-1]", square[:, 1:-1]), ("x[::2]", x[::2]):
+        rivals = partial(anyn.argmax, view), partial(item, view.argmax)
+        print_race(f"argmax of {job}", *microseconds(*rivals, calls=3))
 
 
 def main(parts: list[str]) -> None:

@@ -7,6 +7,7 @@ It takes NumPy, PyTorch, CuPy and JAX arrays, or any with the buffer protocol or
     >>> anyn.assert_close(actual, expected)
 """
 
+from . import queued
 from ._assert_close import assert_close
 from ._compare import compare, count_unequal
 from ._comparison import Comparison
@@ -15,9 +16,10 @@ from ._devices import Devices, devices, warm_up
 from ._elementwise import add, axpy, fill, iota
 from ._find import Match, Matches, find, find_map
 from ._histogram import histogram
-from ._launch import Plan, plan
+from ._launch import Plan, Sweep, plan, sweep
 from ._primes import count_primes, is_prime, nth_prime, primes
 from ._reduce import argmax, argmin, max, mean, min, std, sum, var
+from ._running import RunningComparison, RunningStats
 from ._stats import Stats, stats
 
 __version__ = VERSION
@@ -28,7 +30,10 @@ __all__ = [
     "Match",
     "Matches",
     "Plan",
+    "RunningComparison",
+    "RunningStats",
     "Stats",
+    "Sweep",
     "add",
     "argmax",
     "argmin",
@@ -50,9 +55,11 @@ __all__ = [
     "nth_prime",
     "plan",
     "primes",
+    "queued",
     "stats",
     "std",
     "sum",
+    "sweep",
     "var",
     "warm_up",
 ]

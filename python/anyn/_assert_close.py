@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from . import _core
-from ._compare import flags_for, why_not_comparable
+from ._compare import rule_of, why_not_comparable
 from ._comparison import comparison_of
 from ._libraries import view_of
+from ._moduli import complex_difference
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def assert_close(
     __tracebackhide__ = True
     if (rtol is None) != (atol is None):
         raise ValueError("give both rtol and atol, or neither")
-    flags = flags_for(equal_nan=equal_nan) | (_core.AUTO_TOLERANCE if rtol is None else 0)
+    rule = rule_of(rtol or 0, atol or 0, 0, "auto" if rtol is None else None, False, equal_nan)
 
     def difference(x: Any, y: Any) -> str | None:
         if x is None or y is None:
@@ -117,8 +118,12 @@ def assert_close(
             return f"the devices differ: {place_of(a)} and {place_of(b)}"
         if check_stride and a.strides != b.strides:
             return f"the strides differ: {list(a.strides)} and {list(b.strides)} bytes"
-        figures = _core.compare(a, b, rtol or 0, atol or 0, 0, flags, None, 0)
-        return repr(comparison_of(figures, a, b, 0, flags)) if figures["mismatches"] else None
+        if a.is_complex or type(x) is complex:
+            return complex_difference(a, b, rule)
+        figures = _core.compare(a, b, rule, None, 0)
+        if not figures["mismatches"]:
+            return None
+        return repr(comparison_of(figures, (a.dtype, b.dtype), a.shape, False, rule))
 
     failures = []
     for leaf in leaves(actual, expected):

@@ -6,6 +6,8 @@ from . import _core
 from ._comparison import Comparison, comparison_of
 from ._libraries import view_of
 
+Rule = tuple[float, float, int, int]  # rtol, atol, ulps and flags
+
 
 def shape_of(view: _core.View) -> tuple[int, ...]:
     """As the array's owner has it."""
@@ -31,6 +33,15 @@ def flags_for(*, bitwise: bool = False, equal_nan: bool) -> int:
     return (_core.BITWISE if bitwise else 0) | (0 if equal_nan else _core.NAN_DIFFERS)
 
 
+def rule_of(
+    rtol: float, atol: float, ulps: int, tol: str | None, bitwise: bool, equal_nan: bool
+) -> Rule:
+    if tol not in (None, "auto"):
+        raise ValueError(f"`tol` can only be 'auto', not {tol!r}: use rtol and atol")
+    flags = flags_for(bitwise=bitwise, equal_nan=equal_nan)
+    return rtol, atol, ulps, flags | (_core.AUTO_TOLERANCE if tol else 0)
+
+
 def compare(
     a: object,
     b: object,
@@ -50,12 +61,10 @@ def compare(
     or if it is within `ulps` steps of the coarser type. tol="auto" picks rtol and atol to suit that
     type. With `bitwise`, -0 differs from +0. The shapes must be equal: nothing is broadcast.
     """
-    if tol not in (None, "auto"):
-        raise ValueError(f"`tol` can only be 'auto', not {tol!r}: use rtol and atol")
-    views = comparable_views(a, b)
-    flags = flags_for(bitwise=bitwise, equal_nan=equal_nan) | (_core.AUTO_TOLERANCE if tol else 0)
-    figures = _core.compare(*views, rtol, atol, ulps, flags, device, threads)
-    return comparison_of(figures, *views, ulps, flags)
+    rule = rule_of(rtol, atol, ulps, tol, bitwise, equal_nan)
+    left, right = comparable_views(a, b)
+    figures = _core.compare(left, right, rule, device, threads)
+    return comparison_of(figures, (left.dtype, right.dtype), left.shape, left.is_complex, rule)
 
 
 def count_unequal(
@@ -72,5 +81,5 @@ def count_unequal(
     if views[0].is_complex:
         raise TypeError("a count would take each complex number as two: pass .real and .imag")
     flags = flags_for(bitwise=bitwise, equal_nan=equal_nan) | _core.COUNT_ONLY
-    unequal: int = _core.compare(*views, 0, 0, 0, flags, device, threads)
+    unequal: int = _core.compare(*views, (0, 0, 0, flags), device, threads)
     return unequal

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from . import _core
 from ._dtypes import is_float
-from ._report import Record, Report, coordinates, number_text
+from ._report import Record, Report, number_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from ._core import View
 
 
 class Pair(Record):
@@ -70,17 +68,14 @@ class Comparison(Report):
 
     def _headline(self) -> str:
         verdict = "DIFFERENT" if self.mismatches else "CLOSE" if self.unequal else "EQUAL"
-        subject = f"{' vs '.join(dict.fromkeys(self.dtypes))} {list(self.shape)}"
+        a, b = self.dtypes
+        subject = f"{a if a == b else f'{a} vs {b}'} {list(self.shape)}"
         return f"{verdict}   {subject}   rule: {self._rule()}   on {self.device}"
 
-    def _text(self, value: float) -> str:
+    def _digits_type(self) -> str:
         """In their own types, an f16 and an f32 that differ could both be "0.1"."""
         a, b = self.dtypes
-        return number_text(value, a if a == b else "f64" if "f64" in (a, b) else "f32")
-
-    def _pair_row(self, label: str, pair: Pair, *more: str) -> tuple[str, ...]:
-        values = f"a {self._text(pair.a)}", f"b {self._text(pair.b)}"
-        return label, str(list(pair.at)), *values, *more
+        return a if a == b else "f64" if "f64" in (a, b) else "f32"
 
     def _matching(self) -> str:
         matching = self.count - self.mismatches
@@ -91,29 +86,36 @@ class Comparison(Report):
 
     def _mismatches(self) -> str:
         kinds = []
+        finite = self.mismatches - self.nonfinite_mismatches
         if self.region is not None:
-            finite = self.mismatches - self.nonfinite_mismatches
-            spans = ", ".join(f"{lo}..{hi}" if hi > lo else f"{lo}" for lo, hi in self.region)
+            spans = ", ".join([f"{lo}..{hi}" if hi > lo else f"{lo}" for lo, hi in self.region])
             kinds.append(f"{finite:,} finite, {'all within' if finite > 1 else 'at'} [{spans}]")
+        elif finite:
+            kinds.append(f"{finite:,} finite")
         if pair := self.first_nonfinite:
             kinds.append(f"{self.nonfinite_mismatches:,} NaN or infinite, from {list(pair.at)}")
         return "; ".join(kinds)
 
-    def _errors(self) -> list[tuple[str, ...]]:
+    def _errors(self, dtype: str) -> list[tuple[str, ...]]:
         if not (self.max_abs and self.max_abs.error):
             return []
-        rows = [self._pair_row("worst", self.max_abs, f"off by {self._text(self.max_abs.error)}")]
+        rows = [
+            pair_row(
+                "worst", self.max_abs, dtype, f"off by {number_text(self.max_abs.error, dtype)}"
+            )
+        ]
         if worst := self.max_rel:
-            rows.append(self._pair_row("relative", worst, f"off by {worst.error:.3g}*|b|"))
+            rows.append(pair_row("relative", worst, dtype, f"off by {worst.error:.3g}*|b|"))
         if (worst := self.max_ulps) and any(map(is_float, self.dtypes)):
-            rows.append(self._pair_row("in ulps", worst, f"off by {ulps_text(worst.error)}"))
+            rows.append(pair_row("in ulps", worst, dtype, f"off by {ulps_text(worst.error)}"))
         return [*rows, ("rmse", f"{self.rmse:.3g}")]
 
     def _rows(self) -> list[tuple[str, ...]]:
+        dtype = self._digits_type()
         rows: list[tuple[str, ...]] = [("matching", self._matching())] if self.count else []
         if self.first:
-            rows += ("mismatches", self._mismatches()), self._pair_row("first", self.first)
-        rows += self._errors()
+            rows += ("mismatches", self._mismatches()), pair_row("first", self.first, dtype)
+        rows += self._errors(dtype)
         if self.matched_nans:
             rows.append(("NaN in both", f"{self.matched_nans:,}"))
         if self.is_complex:
@@ -121,34 +123,43 @@ class Comparison(Report):
         return rows
 
 
+PAIRS = (
+    ("first", Pair),
+    ("first_nonfinite", Pair),
+    ("max_abs", Error),
+    ("max_rel", Error),
+    ("max_ulps", Error),
+)
+
+
+def pair_row(label: str, pair: Pair, dtype: str, *more: str) -> tuple[str, ...]:
+    a, b = number_text(pair.a, dtype), number_text(pair.b, dtype)
+    return label, str(list(pair.at)), f"a {a}", f"b {b}", *more
+
+
 def ulps_text(ulps: float) -> str:
     return f"{ulps:,} ulp{'' if ulps == 1 else 's'}"
 
 
-def comparison_of(figures: dict[str, Any], a: View, b: View, ulps: int, flags: int) -> Comparison:
+def comparison_of(
+    figures: dict[str, Any],
+    dtypes: tuple[str, str],
+    shape: tuple[int, ...],
+    is_complex: bool,
+    rule: tuple[Any, ...],
+) -> Comparison:
     """From what _core.compare gives."""
-    shape = a.shape
+    _, _, ulps, flags = rule
 
-    def fields(index: int, a: float, b: float) -> dict[str, Any]:
-        return {"index": index, "at": coordinates(index, shape), "a": a, "b": b}
-
-    for name in "first", "first_nonfinite":
-        if found := figures[name]:
-            figures[name] = Pair(**fields(*found))
-    for name in "max_abs", "max_rel", "max_ulps":
-        if found := figures[name]:
-            figures[name] = Error(**fields(*found[0]), error=found[1])
-    bounds = figures.pop("region")
-    has_region = figures["mismatches"] > figures["nonfinite_mismatches"]
-    if not figures["max_abs"]:
-        figures["rmse"] = None
+    for name, kind in PAIRS:
+        if fields := figures[name]:
+            figures[name] = kind(**fields)
     return Comparison(
-        dtypes=(a.dtype, b.dtype),
+        dtypes=dtypes,
         shape=shape,
-        is_complex=a.is_complex,
+        is_complex=is_complex,
         ulps=ulps,
         bitwise=bool(flags & _core.BITWISE),
         equal_nan=not flags & _core.NAN_DIFFERS,
-        region=tuple(zip(bounds[::2], bounds[1::2], strict=True)) if has_region else None,
         **figures,
     )

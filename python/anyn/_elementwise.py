@@ -12,6 +12,15 @@ if TYPE_CHECKING:
     Array = TypeVar("Array")
 
 
+def check_operands(x: _core.View, other: _core.View) -> None:
+    if x.dtype not in ("f16", "bf16", "f32", "f64"):
+        raise TypeError(f"axpy and add take f16, bf16, f32 or f64, not {x.dtype}")
+    if x.shape != other.shape:
+        raise ValueError(f"the shapes differ: {list(x.shape)} and {list(other.shape)}")
+    if x.dtype != other.dtype:
+        raise TypeError(f"the types differ: {x.dtype} and {other.dtype}")
+
+
 def axpy(
     a: float,
     x: object,
@@ -23,14 +32,9 @@ def axpy(
 ) -> Any:
     """a * x + y as one fused multiply-add, in a new array like `x`, or in `out`, which may be y."""
     left, right = view_of(x), view_of(y)
-    if left.dtype not in ("f16", "bf16", "f32", "f64"):
-        raise TypeError(f"axpy and add take f16, bf16, f32 or f64, not {left.dtype}")
-    if left.shape != right.shape:
-        raise ValueError(f"the shapes differ: {list(left.shape)} and {list(right.shape)}")
+    check_operands(left, right)
     result, target = destination(out, x, left.shape, left.dtype)
-    for other in right, target:
-        if other.dtype != left.dtype:
-            raise TypeError(f"the types differ: {left.dtype} and {other.dtype}")
+    check_operands(left, target)
     _core.axpy(target, a, left, right, device, threads)
     return result
 

@@ -39,7 +39,7 @@ def enclosing(end: Any, dtype: str, outwards: int) -> float:
     return math.nextafter(edge, outwards * math.inf) if falls_short else edge
 
 
-def even_edges(low: float, high: float, bins: int) -> Iterable[float]:
+def even_edges(low: float, high: float, bins: int) -> list[float]:
     """Those of numpy.histogram, for f64 elements."""
     import math
 
@@ -51,8 +51,11 @@ def even_edges(low: float, high: float, bins: int) -> Iterable[float]:
         low, high = low - 0.5, high + 0.5
     scale = 1 if math.isfinite(high - low) else 4
     step = (high / scale - low / scale) / bins
-    yield from (min(scale * (i * step + low / scale), high) for i in range(bins))
-    yield high
+    edges = [*(min(scale * (i * step + low / scale), high) for i in range(bins)), high]
+    if len(set(edges)) <= bins:
+        cut = f"cut {low} to {high} into {bins} bins"
+        raise ValueError(f"edges are f64, which cannot {cut}: subtract an origin first")
+    return edges
 
 
 def beside(x: object, values: array[Any]) -> Any:

@@ -5,6 +5,11 @@ from __future__ import annotations
 from . import _core
 from ._report import Record, Report
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
 Extents = int | tuple[int, ...]
 
 
@@ -36,6 +41,34 @@ class Plan(Report):
         return [("limits", self.limits), *findings]
 
 
+class Timing(Record):
+    blocks: int
+    threads: int
+    seconds: float  # on the GPU, for one launch
+    planned: bool  # it is the geometry that `plan` gives
+    given: bool
+
+
+class Sweep(Report):
+    """`timings` has the fastest first."""
+
+    device: str
+    timings: list[Timing]
+
+    def _headline(self) -> str:
+        return f"{len(self.timings)} geometries on {self.device}"
+
+    def _rows(self) -> list[tuple[str, ...]]:
+        shown = 5
+        rows: list[tuple[str, ...]] = [("rank", "blocks", "threads", "µs")]
+        for rank, each in enumerate(self.timings, 1):
+            notes = [note for note in ("planned", "given") if getattr(each, note)]
+            if rank <= shown or notes:
+                time = "   ".join([f"{each.seconds * 1e6:,.1f}", *notes])
+                rows.append((str(rank), f"{each.blocks:,}", str(each.threads), time))
+        return rows
+
+
 def triple(extents: Extents | None) -> tuple[int, ...]:
     if extents is None:
         return 0, 0, 0
@@ -43,6 +76,12 @@ def triple(extents: Extents | None) -> tuple[int, ...]:
     if not 1 <= len(given) <= 3:
         raise ValueError(f"a grid or block has one to three dimensions, not {len(given)}")
     return (*given, 1, 1)[:3]
+
+
+def launch_of(n: int, grid: Extents | None, block: Extents | None, *kernel: int) -> tuple[Any, ...]:
+    if grid is not None and block is None:
+        raise ValueError("a grid needs its block")
+    return n, triple(grid), triple(block), *kernel
 
 
 def plan(
@@ -62,18 +101,38 @@ def plan(
     end by combining results. `index_bits` is 32 or 64. With `arch`, such as "sm_90" or 90, no GPU
     is needed.
     """
-    if grid is not None and block is None:
-        raise ValueError("a grid needs its block")
     if isinstance(arch, str):
         digits = arch.removeprefix("sm_").rstrip("af")
         if not digits.isdecimal():
             raise ValueError(f"{arch!r} is not an architecture such as 'sm_90'")
         arch = int(digits)
-    fields = _core.launch(
-        grid is None, n, triple(grid), triple(block), grid_stride, reduces, index_bits, arch, device
-    )
+    launch = launch_of(n, grid, block, grid_stride, reduces, index_bits, arch)
+    fields = _core.launch(grid is None, launch, device)
     fields["findings"] = [
         Finding(code=code, severity=severity, message=message)
         for code, severity, message in fields["findings"]
     ]
     return Plan(**fields)
+
+
+def sweep(
+    launcher: Callable[[int, int], object],
+    n: int,
+    *,
+    grid: int | None = None,
+    block: int | None = None,
+    grid_stride: bool = False,
+    reduces: bool = False,
+    index_bits: int = 0,
+    stream: int = 0,
+    device: str | None = None,
+) -> Sweep:
+    """Times your kernel in many geometries that cover `n` elements, described as for `plan`.
+
+    launcher(blocks, threads) queues the kernel, and is called thousands of times. It may return
+    False to leave a geometry out. `stream` is the handle of the stream that it uses, if that is not
+    the default one. A `grid` and `block` are timed too; a `block` alone is used throughout.
+    """
+    launch = launch_of(n, grid, block, grid_stride, reduces, index_bits, 0)
+    where, timings = _core.sweep(launcher, launch, stream, device)
+    return Sweep(device=where, timings=[Timing(**fields) for fields in timings])

@@ -117,14 +117,49 @@ class NumPyScalars(NumPy):
         return NumPy().new(like, shape, dtype)
 
 
-class CuPy(DLPack):
-    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+class Streamed(DLPack):
+    """A library with a current stream, and an allocator that follows it. These views are for work
+    that is queued on that stream, and is not waited for."""
+
+    def current_stream(self, x: Any) -> int:
+        raise NotImplementedError
+
+    def zeros(self, like: Any, count: int) -> Any:
+        """Bytes."""
+        raise NotImplementedError
+
+    def streamed_view(self, x: Any) -> View:
+        stream = self.current_stream(x) or LEGACY_STREAM
+        return _core.view_capsule(x.__dlpack__(stream=stream), stream)
+
+    def streamed_output(self, x: Any) -> View:
+        return self.streamed_view(x)
+
+    def streamed_new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        array = self.empty(like, shape, dtype)
+        return array, self.streamed_view(array)
+
+    def streamed_zeros(self, like: Any, count: int) -> View:
+        return self.streamed_view(self.zeros(like, count))
+
+
+class CuPy(Streamed):
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
         with like.device:
-            array = sys.modules["cupy"].empty(shape, numpy_dtype(dtype))
-        return array, self.view(array)
+            return sys.modules["cupy"].empty(shape, numpy_dtype(dtype))
+
+    def zeros(self, like: Any, count: int) -> Any:
+        with like.device:
+            return sys.modules["cupy"].zeros(count, "uint8")
+
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        return Buffers.new(self, like, shape, dtype)
+
+    def current_stream(self, x: Any) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(x.device.id).ptr)
 
 
-class Torch(DLPack):
+class Torch(Streamed):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         # It needs no Python call and no event, and gives the current stream.
@@ -143,18 +178,39 @@ class Torch(DLPack):
             return super().view(x.detach())
         return _core.view_exchange(self.exchange, x)
 
-    def output(self, x: Any) -> View:
+    def prepare_to_write(self, x: Any) -> None:
         if x.is_neg():
             raise ValueError("the output is a negated view: pass its resolve_neg()")
         if x.requires_grad and self.torch.is_grad_enabled():
             raise ValueError("the output requires grad: write to it under torch.no_grad()")
         if not x.is_inference():  # so that autograd notices if it had saved the old values
             self.torch.autograd.graph.increment_version(x)
+
+    def output(self, x: Any) -> View:
+        self.prepare_to_write(x)
         return self.view(x)
 
+    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
+        return like.new_empty(shape, dtype=getattr(self.torch, LONG_NAMES[dtype]))
+
+    def zeros(self, like: Any, count: int) -> Any:
+        return like.new_zeros(count, dtype=self.torch.uint8)
+
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
-        array = like.new_empty(shape, dtype=getattr(self.torch, LONG_NAMES[dtype]))
+        array = self.empty(like, shape, dtype)
         return array, self.view_plain(array)
+
+    def current_stream(self, x: Any) -> int:
+        return int(self.torch.cuda.current_stream(x.device).cuda_stream)
+
+    def streamed_view(self, x: Any) -> View:
+        if self.exchange or not x.is_cuda:
+            return self.view(x)
+        return super().streamed_view(x.detach().resolve_neg().resolve_conj())
+
+    def streamed_output(self, x: Any) -> View:
+        self.prepare_to_write(x)
+        return self.streamed_view(x)
 
 
 class Jax(DLPack):
@@ -181,7 +237,8 @@ def choose_library(kind: Any) -> Buffers:
     if derives(kind, "numpy", "ndarray"):
         if hasattr(kind, "mask"):
             raise TypeError(MASKED)
-        plain_types.add(sys.modules["numpy"].ndarray)
+        if sys.modules["numpy"].__version__.startswith(("1.", "2.")):  # whose layout is known
+            _core.meet_numpy(sys.modules["numpy"].ndarray)
         return NumPy()
     if derives(kind, "numpy", "generic"):
         return NumPyScalars()
@@ -207,11 +264,17 @@ class Libraries(dict[type, Buffers]):
 
 
 libraries = Libraries()
-plain_types: set[type] = set()  # whose buffers, if they lend one, need no further thought
 
 
 def view_of(x: object) -> View:
     return libraries[type(x)].view(x)
+
+
+def streamed_library(x: object) -> Streamed:
+    library = libraries[type(x)]
+    if not isinstance(library, Streamed):
+        raise TypeError(f"a queued call needs a PyTorch or CuPy array, not {type(x).__name__}")
+    return library
 
 
 def output_view(out: object) -> View:

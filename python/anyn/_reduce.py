@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _core, _dtypes
 from ._core import reduce
-from ._libraries import destination, libraries, plain_types
+from ._libraries import destination, libraries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def reduction(name: str, figure: int, summary: str) -> Any:
     function.__qualname__ = name
     keywords = ", ".join(f"{key}={value}" for key, value in (function.__kwdefaults__ or {}).items())
     manual = f"{name}(x, axis=None, *, {keywords})\n--\n\n{summary}{ARGUMENTS}"
-    return _core.shortcut("anyn", name, manual, figure, function, plain_types)
+    return _core.shortcut("anyn", name, manual, figure, function)
 
 
 min: Reduction[float] = reduction("min", _core.MIN, "The smallest element; -0 is below +0.")

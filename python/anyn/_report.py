@@ -13,7 +13,7 @@ class Record:
     """Its fields are those that a subclass annotates. Importing dataclasses would take 20 ms."""
 
     def __init__(self, **fields: Any) -> None:
-        vars(self).update(fields)
+        self.__dict__ = fields
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
@@ -32,17 +32,7 @@ class Report(Record):
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        rows = self._rows()
-        widths: dict[int, int] = {}
-        for row in rows:
-            for column, cell in enumerate(row[:-1]):
-                widths[column] = max(widths.get(column, 0), len(cell))
-        lines = (
-            "".join(cell.ljust(widths[column] + 3) for column, cell in enumerate(row[:-1]))
-            + row[-1]
-            for row in rows
-        )
-        return "\n  ".join((self._headline(), *lines))
+        return _core.table_text(self._headline(), self._rows())
 
     def _repr_html_(self) -> str:
         from html import escape
@@ -61,9 +51,7 @@ class Report(Record):
         return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
 
 
-def number_text(value: float, dtype: str = "f64") -> str:
-    """In the fewest digits that identify it in its type."""
-    return f"{value:,}" if isinstance(value, int) else _core.float_text(value, dtype)
+number_text = _core.number_text
 
 
 def coordinates(index: int, shape: tuple[int, ...]) -> tuple[int, ...]:

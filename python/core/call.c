@@ -8,8 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Work on fewer takes microseconds, while winning the GIL back can take milliseconds. */
-enum { ELEMENTS_WORTH_THE_GIL = 1 << 12, NANOSECONDS_BETWEEN_LOOKS = 40 * 1000 * 1000 };
+enum { NANOSECONDS_BETWEEN_LOOKS = 40 * 1000 * 1000 };
 
 PyObject *gpu_error;
 
@@ -79,8 +78,20 @@ static int hear_progress(double Py_UNUSED(done), void *call)
     return call_heed_signals(call) != ANYN_OK;
 }
 
+/* The legacy stream has two handles. */
+static bool share_a_stream(const struct py_view *a, const struct py_view *b)
+{
+    return a->device == b->device &&
+           (a->stream == b->stream || ((uintptr_t)a->stream | (uintptr_t)b->stream) == 1);
+}
+
 anyn_status call_begin(struct call *call, struct py_view *const *views, int count)
 {
+    for (int i = 0; call->is_queued && i < count; i++)
+        if (views[i]->device == ANYN_CPU || !share_a_stream(views[i], views[0]))
+            return FAIL(
+                ANYN_INVALID,
+                "the arrays of a queued call must all be on one GPU, with one current stream");
     bool is_brief = count > 0 && !call->is_long && call->options.device <= ANYN_AUTO;
     for (int i = 0; i < count; i++)
         is_brief &= views[i]->device == ANYN_CPU && views[i]->count < ELEMENTS_WORTH_THE_GIL;
@@ -101,7 +112,7 @@ anyn_status call_begin(struct call *call, struct py_view *const *views, int coun
             TRY(anyn_gpu_count(&gpus));
             leader = views[i];
             call->options.stream = leader->stream;
-        } else if (views[i]->stream != leader->stream || views[i]->device != leader->device) {
+        } else if (!share_a_stream(views[i], leader)) {
             TRY(anyn_synchronize(views[i]->device, views[i]->stream));
         }
     }
@@ -143,6 +154,12 @@ PyObject *device_object(int device)
 {
     return device > ANYN_AUTO ? PyUnicode_FromFormat("gpu:%d", device - ANYN_GPU(0))
                               : PyUnicode_FromString("cpu");
+}
+
+int worker_of(const struct call *call, const struct py_view *a, const struct py_view *b)
+{
+    int holder = a->device == ANYN_CPU ? b->device : a->device;
+    return call->options.device == ANYN_AUTO ? holder : call->options.device;
 }
 
 PyObject *value_object(anyn_value value, anyn_dtype dtype)

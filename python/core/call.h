@@ -4,10 +4,14 @@
 
 #include "python/core/view.h"
 
+/* Work on fewer takes microseconds, while winning the GIL back can take milliseconds. */
+enum { ELEMENTS_WORTH_THE_GIL = 1 << 12 };
+
 /* Start from zeros, and parse the options into it. */
 struct call {
     anyn_options options;
     bool is_long;          /* however small its views are */
+    int is_queued;         /* it must not wait, so all its views must share a stream */
     PyThreadState *thread; /* while the GIL is released */
     int64_t last_look;     /* for signals */
 };
@@ -28,6 +32,17 @@ int as_u32(PyObject *object, void *number);
 #define RULES_FORMAT "pO&" WHERE_FORMAT
 #define RULES(call) &(call).options.skip_nan, as_u32, &(call).options.ddof, WHERE(call)
 
+/* A comparison's tolerance and flags. */
+#define RULE_FORMAT "(ddO&I)"
+#define RULE(comparison)                                                                           \
+    &(comparison).rtol, &(comparison).atol, as_u64, &(comparison).ulps, &(comparison).flags
+
+/* From the integer that stands for it in Python. */
+static inline void *stream_from(uint64_t handle)
+{
+    return (void *)(uintptr_t)handle; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Releases the GIL, unless the views are too small to be worth it, and chooses a stream that
  * follows all their owners' earlier work. Whatever it returns, call_end must follow. */
 anyn_status call_begin(struct call *call, struct py_view *const *views, int count);
@@ -39,6 +54,9 @@ anyn_status call_heed_signals(struct call *call);
 /* Takes the GIL back. Returns whether the status is ANYN_OK, and otherwise sets an exception. */
 bool call_end(struct call *call, anyn_status status);
 PyObject *call_end_with_none(struct call *call, anyn_status status);
+
+/* The device that works on these views. */
+int worker_of(const struct call *call, const struct py_view *a, const struct py_view *b);
 
 PyObject *index_object(uint64_t index); /* None for ANYN_NO_INDEX */
 PyObject *device_object(int device);

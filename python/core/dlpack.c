@@ -108,12 +108,18 @@ static bool take_capsule(struct py_view *view, PyObject *capsule)
     return describe(view, &managed->tensor);
 }
 
-/* The producer must have been told that the legacy stream will use it. */
-PyObject *py_view_capsule(PyObject *Py_UNUSED(module), PyObject *capsule)
+/* The producer must have been told which stream will use it: by default, the legacy one. */
+PyObject *py_view_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
+    PyObject *capsule;
+    uint64_t stream = 0;
+    if (!PyArg_ParseTuple(arguments, "O|O&", &capsule, as_u64, &stream))
+        return NULL;
     struct py_view *view = view_new();
     if (view && !take_capsule(view, capsule))
         Py_CLEAR(view);
+    if (view)
+        view->stream = stream_from(stream);
     return (PyObject *)view;
 }
 

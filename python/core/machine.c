@@ -16,16 +16,23 @@ static PyObject *findings_object(const anyn_verdict *verdict)
 
 #define TRIPLE(xyz) as_u64, &(xyz)[0], as_u64, &(xyz)[1], as_u64, &(xyz)[2]
 
+int as_launch(PyObject *fields, void *described)
+{
+    anyn_launch *launch = described;
+    *launch = (anyn_launch){0};
+    return PyArg_ParseTuple(fields, "O&(O&O&O&)(O&O&O&)ppO&O&", as_u64, &launch->count,
+                            TRIPLE(launch->grid), TRIPLE(launch->block), &launch->grid_stride,
+                            &launch->reduces, as_u32, &launch->index_bits, as_u32, &launch->arch);
+}
+
 PyObject *py_launch(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     struct call call = {0};
     anyn_launch launch = {0};
     anyn_verdict verdict = {0};
     int plans;
-    if (!PyArg_ParseTuple(arguments, "pO&(O&O&O&)(O&O&O&)ppO&O&O&", &plans, as_u64, &launch.count,
-                          TRIPLE(launch.grid), TRIPLE(launch.block), &launch.grid_stride,
-                          &launch.reduces, as_u32, &launch.index_bits, as_u32, &launch.arch,
-                          as_device, &call.options.device))
+    if (!PyArg_ParseTuple(arguments, "pO&O&", &plans, as_launch, &launch, as_device,
+                          &call.options.device))
         return NULL;
     anyn_status status = call_begin(&call, NULL, 0);
     if (status == ANYN_OK)

@@ -19,8 +19,9 @@ static anyn_status axpy(struct call *call, struct py_view *out, double a, struct
     TRY(check_alike(out, x));
     TRY(check_alike(out, y));
     TRY(call_begin(call, (struct py_view *[]){out, x, y}, 3));
-    return anyn_axpy((void *)out->array.data, a, x->array.data, y->array.data, out->count,
-                     out->array.dtype, &call->options);
+    return (call->is_queued ? anyn_axpy_async : anyn_axpy)((void *)out->array.data, a,
+                                                           x->array.data, y->array.data, out->count,
+                                                           out->array.dtype, &call->options);
 }
 
 PyObject *py_axpy(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -30,8 +31,8 @@ PyObject *py_axpy(PyObject *Py_UNUSED(module), PyObject *arguments)
     struct py_view *x;
     struct py_view *y;
     double a;
-    if (!PyArg_ParseTuple(arguments, "O&dO&O&" WHERE_FORMAT, as_output, &out, &a, as_flat_view, &x,
-                          as_flat_view, &y, WHERE(call)))
+    if (!PyArg_ParseTuple(arguments, "O&dO&O&" WHERE_FORMAT "|p", as_output, &out, &a, as_flat_view,
+                          &x, as_flat_view, &y, WHERE(call), &call.is_queued))
         return NULL;
     return call_end_with_none(&call, axpy(&call, out, a, x, y));
 }
@@ -65,7 +66,8 @@ PyObject *py_fill(PyObject *Py_UNUSED(module), PyObject *arguments)
     struct py_view *out;
     PyObject *value;
     uint64_t bits = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O" WHERE_FORMAT, as_output, &out, &value, WHERE(call)))
+    if (!PyArg_ParseTuple(arguments, "O&O" WHERE_FORMAT "|p", as_output, &out, &value, WHERE(call),
+                          &call.is_queued))
         return NULL;
     anyn_dtype dtype = out->array.dtype;
     bool fits = (is_float(dtype) ? float_bits : integer_bits)(&bits, value, dtype);
@@ -76,7 +78,8 @@ PyObject *py_fill(PyObject *Py_UNUSED(module), PyObject *arguments)
                             anyn_dtype_name(dtype));
     anyn_status status = call_begin(&call, &out, 1);
     if (status == ANYN_OK)
-        status = anyn_fill((void *)out->array.data, &bits, out->count, dtype, &call.options);
+        status = (call.is_queued ? anyn_fill_async : anyn_fill)((void *)out->array.data, &bits,
+                                                                out->count, dtype, &call.options);
     return call_end_with_none(&call, status);
 }
 
@@ -85,12 +88,13 @@ PyObject *py_iota(PyObject *Py_UNUSED(module), PyObject *arguments)
     struct call call = {0};
     struct py_view *out;
     long long first;
-    if (!PyArg_ParseTuple(arguments, "O&L" WHERE_FORMAT, as_output, &out, &first, WHERE(call)))
+    if (!PyArg_ParseTuple(arguments, "O&L" WHERE_FORMAT "|p", as_output, &out, &first, WHERE(call),
+                          &call.is_queued))
         return NULL;
     anyn_status status = call_begin(&call, &out, 1);
     if (status == ANYN_OK)
-        status =
-            anyn_iota((void *)out->array.data, first, out->count, out->array.dtype, &call.options);
+        status = (call.is_queued ? anyn_iota_async : anyn_iota)(
+            (void *)out->array.data, first, out->count, out->array.dtype, &call.options);
     return call_end_with_none(&call, status);
 }
 

@@ -1,13 +1,25 @@
 /* anyn._core: the C API for the package around it, which has the interface that people use. */
 #include "python/core/functions.h"
 
+#include "cuda/lent.h"
+
 static PyMethodDef functions[] = {
     {"view_buffer", py_view_buffer, METH_O, NULL},
     {"view_bits", py_view_bits, METH_VARARGS, NULL},
-    {"view_capsule", py_view_capsule, METH_O, NULL},
+    {"view_capsule", py_view_capsule, METH_VARARGS, NULL},
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
     {"reduce", py_reduce, METH_VARARGS, NULL},
     {"shortcut", py_shortcut, METH_VARARGS, NULL},
+    {"meet_numpy", py_meet_numpy, METH_O, NULL},
+    {"stats_partial", py_stats_partial, METH_VARARGS, NULL},
+    {"stats_finish", py_stats_finish, METH_VARARGS, NULL},
+    {"compare_partial", py_compare_partial, METH_VARARGS, NULL},
+    {"compare_finish", py_compare_finish, METH_VARARGS, NULL},
+    {"compare_moduli", py_compare_moduli, METH_VARARGS, NULL},
+    {"append", py_append, METH_VARARGS, NULL},
+    {"queue_reduce", py_queue_reduce, METH_VARARGS, NULL},
+    {"queue_compare", py_queue_compare, METH_VARARGS, NULL},
+    {"sweep", py_sweep, METH_VARARGS, NULL},
     {"stats", py_stats, METH_VARARGS, NULL},
     {"lines", py_lines, METH_VARARGS, NULL},
     {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},
@@ -28,7 +40,8 @@ static PyMethodDef functions[] = {
     {"gpu_count", py_gpu_count, METH_NOARGS, NULL},
     {"gpu", py_gpu, METH_O, NULL},
     {"warm_up", py_warm_up, METH_O, NULL},
-    {"float_text", py_float_text, METH_VARARGS, NULL},
+    {"number_text", py_number_text, METH_VARARGS, NULL},
+    {"table_text", py_table_text, METH_VARARGS, NULL},
     {"percent_text", py_percent_text, METH_VARARGS, NULL},
     {0},
 };
@@ -49,6 +62,9 @@ static bool add_names(PyObject *module)
                      {"MEAN", ANYN_MEAN},
                      {"VARIANCE", ANYN_VARIANCE},
                      {"STD", ANYN_STD},
+                     {"RESULT_WORDS", sizeof(anyn_result) / 8},
+                     {"REPORT_WORDS", sizeof(anyn_report) / 8},
+                     {"WORKSPACE_BYTES", LENT_BYTES},
                      {"AUTO_TOLERANCE", ANYN_AUTO_TOLERANCE},
                      {"BITWISE", ANYN_BITWISE},
                      {"NAN_DIFFERS", ANYN_NAN_DIFFERS},

@@ -3,11 +3,21 @@
 
 #include "core/dtype.h"
 #include "core/status.h"
+#include "python/core/partials.h"
 #include "python/core/slabs.h"
+#include "reduce/internal.h"
 
 static anyn_status add_slab(const struct slab *slab, const anyn_options *options, void *partial)
 {
     return anyn_partial_add(partial, slab->views[0].data, slab->count, slab->first, options);
+}
+
+static anyn_status take_view(struct call *call, struct py_view *x, unsigned figures,
+                             anyn_partial *partial)
+{
+    TRY(anyn_partial_start(partial, x->array.dtype, figures, &call->options));
+    return is_in_c_order(&x->array) ? for_each_slab(call, x, NULL, 0, add_slab, partial)
+                                    : partial_take_view(partial, &x->array, &call->options);
 }
 
 static anyn_status reduce(struct call *call, struct py_view *x, unsigned figures,
@@ -17,16 +27,15 @@ static anyn_status reduce(struct call *call, struct py_view *x, unsigned figures
     TRY(call_begin(call, &x, 1));
     if (!is_long(x) || !is_in_c_order(&x->array))
         return anyn_reduce_view(&x->array, figures, result, &call->options);
-    TRY(anyn_partial_start(&partial, x->array.dtype, figures, &call->options));
-    TRY(for_each_slab(call, x, NULL, 0, add_slab, &partial));
+    TRY(take_view(call, x, figures, &partial));
     anyn_status status = anyn_partial_finish(&partial, result);
-    result->device = call->options.device == ANYN_AUTO ? x->device : call->options.device;
+    result->device = worker_of(call, x, x);
     return status;
 }
 
-static PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype dtype)
+PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype dtype)
 {
-    if (result->missing & (figure == ANYN_STD ? ANYN_VARIANCE : figure))
+    if (result->missing & figures_for(figure))
         Py_RETURN_NONE;
     switch (figure) {
     case ANYN_MIN: return value_object(result->min, dtype);
@@ -45,7 +54,7 @@ static PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_
 PyObject *reduce_to_number(struct call *call, struct py_view *x, unsigned figure)
 {
     anyn_result result = {0};
-    if (!call_end(call, reduce(call, x, figure == ANYN_STD ? ANYN_VARIANCE : figure, &result)))
+    if (!call_end(call, reduce(call, x, figures_for(figure), &result)))
         return NULL;
     return figure_object(&result, figure, x->array.dtype);
 }
@@ -60,17 +69,11 @@ PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
     return reduce_to_number(&call, x, figure);
 }
 
-PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *stats_object(struct call *call, anyn_status status, anyn_result result,
+                              anyn_dtype dtype)
 {
-    struct call call = {0};
-    struct py_view *x;
-    anyn_result result = {0};
-    if (!PyArg_ParseTuple(arguments, "O&" RULES_FORMAT, as_view, &x, RULES(call)))
+    if (!call_end(call, status == ANYN_EMPTY ? ANYN_OK : status))
         return NULL;
-    anyn_status status = reduce(&call, x, ANYN_STATS, &result);
-    if (!call_end(&call, status == ANYN_EMPTY ? ANYN_OK : status))
-        return NULL;
-    anyn_dtype dtype = x->array.dtype;
     /* clang-format off */
     return Py_BuildValue("{sN sK sK sK sN sN sN sN sN sN sN sN sN}",
         "device", device_object(result.device),
@@ -87,6 +90,44 @@ PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)
         "var", figure_object(&result, ANYN_VARIANCE, dtype),
         "std", figure_object(&result, ANYN_STD, dtype));
     /* clang-format on */
+}
+
+PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    struct call call = {0};
+    struct py_view *x;
+    anyn_result result = {0};
+    if (!PyArg_ParseTuple(arguments, "O&" RULES_FORMAT, as_view, &x, RULES(call)))
+        return NULL;
+    anyn_status status = reduce(&call, x, ANYN_STATS, &result);
+    return stats_object(&call, status, result, x->array.dtype);
+}
+
+PyObject *py_stats_partial(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    struct call call = {0};
+    struct py_view *x;
+    anyn_partial partial;
+    if (!PyArg_ParseTuple(arguments, "O&" RULES_FORMAT, as_view, &x, RULES(call)))
+        return NULL;
+    anyn_status status = call_begin(&call, &x, 1);
+    if (!call_end(&call, status == ANYN_OK ? take_view(&call, x, ANYN_STATS, &partial) : status))
+        return NULL;
+    return Py_BuildValue("NN", partial_object(&partial, sizeof partial),
+                         device_object(worker_of(&call, x, x)));
+}
+
+PyObject *py_stats_finish(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *kept;
+    anyn_dtype dtype;
+    anyn_partial partial;
+    anyn_result result = {0};
+    if (!PyArg_ParseTuple(arguments, "OO&", &kept, as_dtype, &dtype) ||
+        !read_partial(&partial, sizeof partial, kept))
+        return NULL;
+    anyn_status status = anyn_partial_finish(&partial, &result);
+    return stats_object(&(struct call){0}, status, result, dtype);
 }
 
 PyObject *py_histogram(PyObject *Py_UNUSED(module), PyObject *arguments)

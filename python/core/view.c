@@ -87,7 +87,7 @@ int as_view(PyObject *object, void *view)
 {
     return as_any_view(object, view) &&
            (!((struct py_view *)object)->is_complex ||
-            refuse(PyExc_TypeError, "complex arrays can only be compared: pass .real or .imag"));
+            refuse(PyExc_TypeError, "this call takes no complex arrays: pass .real or .imag"));
 }
 
 int as_flat_view(PyObject *object, void *view)
@@ -150,6 +150,11 @@ static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
     return Py_XNewRef(names[dtype]);
 }
 
+static PyObject *get_count(PyObject *self, void *Py_UNUSED(closure))
+{
+    return PyLong_FromUnsignedLongLong(((struct py_view *)self)->count);
+}
+
 static PyObject *get_gpu(PyObject *self, void *Py_UNUSED(closure))
 {
     int device = ((struct py_view *)self)->device;
@@ -162,9 +167,13 @@ static PyObject *get_is_complex(PyObject *self, void *Py_UNUSED(closure))
 }
 
 static PyGetSetDef attributes[] = {
-    {.name = "shape", .get = get_shape},           {.name = "strides", .get = get_strides},
-    {.name = "dtype", .get = get_dtype},           {.name = "gpu", .get = get_gpu},
-    {.name = "is_complex", .get = get_is_complex}, {0},
+    {.name = "shape", .get = get_shape},
+    {.name = "strides", .get = get_strides},
+    {.name = "dtype", .get = get_dtype},
+    {.name = "gpu", .get = get_gpu},
+    {.name = "is_complex", .get = get_is_complex},
+    {.name = "count", .get = get_count},
+    {0},
 };
 
 PyType_Spec view_spec = {

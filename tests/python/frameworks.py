@@ -67,6 +67,15 @@ class Framework:
                 expected = anyn.find_map(copy, theirs, metric, device="cpu")
                 self.assert_result(anyn.find_map(copy, ours, metric), x, expected)
 
+    def test_running_figures(self):
+        host = np.random.default_rng(4).standard_normal((301, 77), np.float32)
+        x = self.to_gpu(host)
+        whole = np.concatenate([host, host.T], axis=None)
+        stats = anyn.RunningStats().add(host).add(x.T).result()
+        self.assertEqual(vars(stats), vars(anyn.stats(whole)) | {"device": "cpu and gpu:0"})
+        report = anyn.RunningComparison().add(host, host).add(x.T, abs(x).T).result()
+        self.assertEqual(report.max_abs.index, host.size + host.T.argmin())
+
     def test_histogram(self):
         host = np.arange(1000, dtype=np.int32)
         x = self.to_gpu(host)
@@ -74,13 +83,54 @@ class Framework:
             self.assert_result(got, x, expected)
 
 
+class Streamed(Framework):
+    """What a library with streams must do. `capture` gives some work's result, and its replay."""
+
+    def test_queued_figures(self):
+        for dtype in "f4", "i2":
+            host = np.random.default_rng(3).normal(0, 99, 70001).astype(dtype)
+            x = self.to_gpu(host)
+            for name in "min", "max", "argmin", "argmax", "sum", "mean", "var", "std":
+                got = getattr(anyn.queued, name)(x)
+                self.assertEqual((type(got), got.shape, got.device), (type(x), (), x.device))
+                self.assertEqual(got.item(), getattr(anyn, name)(host))
+            self.assertEqual(anyn.queued.var(x, ddof=1).item(), anyn.var(host, ddof=1))
+            self.assertEqual(anyn.queued.count_unequal(x, abs(x)).item(), np.sum(host < 0))
+            self.assertEqual(
+                anyn.queued.count_mismatches(x, -x, atol=9).item(), np.sum(abs(host) > 4.5)
+            )
+
+    def test_queued_refusals(self):
+        x = self.to_gpu(np.ones((3, 4), "i8"))
+        self.assertRaisesRegex(OverflowError, "overflow", anyn.queued.sum, x)
+        self.assertRaisesRegex(ValueError, "too few", anyn.queued.max, x[:0])
+        self.assertRaisesRegex(ValueError, "contiguous", anyn.queued.max, x.T)
+
+    def test_a_graph_replays_queued_calls(self):
+        x, y = self.to_gpu(np.zeros(1000, "f4")), self.to_gpu(np.zeros(1000, "f4"))
+
+        def work():
+            anyn.queued.axpy(2, anyn.queued.iota(x, 1), y, out=y)
+            return anyn.queued.sum(anyn.queued.add(y, anyn.queued.fill(x, 1)))
+
+        total, replay = self.capture(work)
+        for times in 1, 2, 3:
+            replay()
+            self.assertEqual(total.item(), times * 1000 * 1001 + 1000)
+
+
 @unittest.skipUnless(torch, "needs PyTorch and a GPU")
-class Torch(Framework, unittest.TestCase):
+class Torch(Streamed, unittest.TestCase):
     def to_gpu(self, host):
         return torch.from_numpy(host).cuda()
 
     def to_host(self, x):
         return x.cpu().numpy()
+
+    def capture(self, work):
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            return work(), graph.replay
 
     def test_types(self):
         for dtype in torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2, torch.half, torch.int8:
@@ -154,11 +204,38 @@ class Torch(Framework, unittest.TestCase):
             except AssertionError:
                 return False
 
+        for dtype in torch.cfloat, torch.cdouble:
+            b = torch.linspace(1e3, 2e3, 9999, dtype=torch.double).to(dtype).cuda()
+            for a in b + 1e-5j, b + 1e-3j, b + 1.2e-3 + 1.2e-3j, b + 1j, b / 0:
+                theirs = passes(torch.testing.assert_close, a, b)
+                self.assertEqual(passes(anyn.assert_close, a, b), theirs)
         for dtype in torch.half, torch.bfloat16, torch.float, torch.double:
             b = torch.linspace(-3, 3, 99, dtype=torch.double).to(dtype).cuda()
             for a in b * 1.1, b * 1.004, b + 1e-4, b + 4e-6, b + 1e-8, b.cpu(), b.float(), b / 0:
                 theirs = passes(torch.testing.assert_close, a, b)
                 self.assertEqual(passes(anyn.assert_close, a, b), theirs)
+
+    def test_complex_reports_are_the_same_on_each_device(self):
+        def message(a, b):
+            with self.assertRaises(AssertionError) as raised:
+                anyn.assert_close(a, b, rtol=0.5, atol=1, check_device=False)
+            return str(raised.exception).replace("gpu:0", "cpu")
+
+        for dtype in torch.cfloat, torch.cdouble:
+            a, b = torch.randn(2, 1500, 1500, dtype=dtype, generator=torch.manual_seed(1))
+            self.assertEqual(message(a.cuda(), b.cuda()), message(a, b))
+            self.assertEqual(message(a.cuda().T, b), message(a.T, b))
+
+    def test_a_queued_call_does_not_wait(self):
+        x = torch.zeros(1 << 20, device="cuda")
+        self.assertRaisesRegex(ValueError, "one GPU", anyn.queued.fill, x.cpu(), 1)
+        with torch.cuda.stream(stream := torch.cuda.Stream()):
+            for cycles in 1, BUSY_CYCLES:  # loading kernels and allocating would synchronise
+                torch.cuda.synchronize()
+                torch.cuda._sleep(cycles)
+                total = anyn.queued.sum(x.add_(1))
+            self.assertFalse(stream.query())
+            self.assertEqual(total.item(), 2 << 20)
 
     def test_rows_past_32_bits(self):
         if torch.cuda.mem_get_info()[0] < 7 << 30:
@@ -176,12 +253,37 @@ class Torch(Framework, unittest.TestCase):
 
 
 @unittest.skipUnless(cupy, "needs CuPy and a GPU")
-class CuPy(Framework, unittest.TestCase):
+class CuPy(Streamed, unittest.TestCase):
     def to_gpu(self, host):
         return cupy.asarray(host)
 
     def to_host(self, x):
         return x.get()
+
+    def capture(self, work):
+        cupy.cuda.Device().synchronize()
+        self.enterContext(cupy.cuda.using_allocator(cupy.cuda.MemoryPool().malloc))
+        stream = self.enterContext(cupy.cuda.Stream(non_blocking=True))
+        stream.begin_capture()
+        result = work()
+        return result, stream.end_capture().launch
+
+    def test_sweep(self):
+        first = "blockIdx.x * blockDim.x + threadIdx.x"
+        loop = f"for (int i = {first}; i < n; i += gridDim.x * blockDim.x)"
+        kernel = cupy.RawKernel(
+            f'extern "C" __global__ void k(int *x, int n) {{ {loop} x[i] = i; }}', "k"
+        )
+        x = cupy.zeros(1 << 24, "i4")
+
+        def launch(blocks, threads):
+            return threads <= 256 and kernel((blocks,), (threads,), (x, np.int32(x.size)))
+
+        found = anyn.sweep(launch, x.size, grid=8, block=64, grid_stride=True)
+        self.assertEqual({each.threads for each in found.timings}, {32, 64, 128, 256})
+        self.assertEqual([each.blocks for each in found.timings if each.given], [8])
+        self.assertIn("given", repr(found))
+        self.assertRaises(ZeroDivisionError, anyn.sweep, lambda *_: 1 / 0, 1000)
 
     def test_negative_strides(self):
         x = cupy.asarray(np.array([5, 9, 9, 1], "f4"))

@@ -83,6 +83,8 @@ NAN = np.array([np.nan])
         (X * (1 + 1j), X * (1 + 1j), {}),
         ({"x": [X, (1, 2.0, None, 1j, True)]}, {"x": (X, [1, 2 + 1e-9, None, 1j, True])}, {}),
         (np.float64(3), 3.0, {}),
+        (1e6 + 0.01j, 1e6 + 0j, {}),
+        (1.1e308 + 1.7e308j, 1e308 + 1.7e308j, {"rtol": 0.06, "atol": 0}),
         (np.zeros((0, 3)), np.zeros((0, 3)), {}),
     ],
 )
@@ -98,7 +100,9 @@ def test_assert_close_passes(actual, expected, options):
         (X.astype(np.float64), X, {}, "the types differ: f64 and f32"),
         (X[None], X, {}, "the shapes differ: [1, 6] and [6]"),
         (X * 1j, X, {}, "only one of them is complex"),
-        (X * 1j, X * 2j, {}, "(real, imaginary)"),
+        (X * 1j, X * 2j, {}, "worst      [5]   a 0+5j   b 0+10j   off by 5"),
+        (1 + 1j, 0j, {"rtol": 0, "atol": 1.4}, "complex f64 []"),
+        (complex(1, np.nan), complex(1, np.nan), {}, "0 of 1"),
         (X[::2], X[::2].copy(), {"check_stride": True}, "the strides differ"),
         ({"a": [X, X + 1]}, {"a": [X, X]}, {}, "['a'][1]: DIFFERENT"),
         ({"a": X}, {"b": X}, {}, "only expected has the keys ['b']"),
@@ -113,6 +117,34 @@ def test_assert_close_fails(actual, expected, options, words):
     with pytest.raises(AssertionError) as raised:
         anyn.assert_close(actual, expected, **options)
     assert words in str(raised.value)
+
+
+@given(st.data(), shapes, st.floats(0, 2), st.floats(0, 2), st.booleans())
+def test_complex_numbers_are_close_by_their_modulus(data, shape, rtol, atol, equal_nan):
+    random = np.random.default_rng(data.draw(st.integers(0, 99)))
+    parts = random.choice(
+        [0, 0.3, -1.7, 9.1, np.nan, np.inf], (2, *shape, 2), p=[0.24] * 4 + [0.02] * 2
+    )
+    a, b = (np.asarray(z, data.draw(st.sampled_from("FD"))) for z in parts.view(complex)[..., 0])
+    a = a.copy(data.draw(st.sampled_from("CF")))
+    with np.errstate(all="ignore"):
+        close = np.isclose(a.astype(complex), b.astype(complex), rtol, atol, equal_nan)
+    rule = {"rtol": rtol, "atol": atol, "equal_nan": equal_nan, "check_dtype": False}
+    if close.all():
+        anyn.assert_close(a, b, **rule)
+        return
+    with pytest.raises(AssertionError) as raised:
+        anyn.assert_close(a, b, **rule)
+    assert f" {close.sum():,} of {close.size:,} " in str(raised.value)
+    assert f"first      {np.argwhere(~close)[0].tolist()}" in str(raised.value)
+
+
+def test_complex_arrays_of_many_blocks():
+    b = np.ones((700, 500), np.complex64)
+    a = np.asfortranarray(b)
+    a[600, 1], a[3, 499], a[650, 0] = 1 + 2j, 2, 3
+    with pytest.raises(AssertionError, match=r"(?s)349,997 of.*\[3, 499\].*\[600, 1\] +a 1\+2j"):
+        anyn.assert_close(a, b)
 
 
 def test_python_numbers_keep_their_kind():

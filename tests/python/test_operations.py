@@ -74,6 +74,13 @@ def test_plans():
     assert anyn.plan(50_000, grid=48, block=1024, grid_stride=True, arch=90)
 
 
+def test_gpu_calls_say_what_they_need():
+    with pytest.raises(TypeError, match="PyTorch or CuPy array, not ndarray"):
+        anyn.queued.sum(np.ones(3))
+    with pytest.raises(anyn.GpuError, match=r"GPU|gpu"):
+        anyn.sweep(print, 1000, device=f"gpu:{len(anyn.devices().gpus)}")
+
+
 def test_devices():
     devices = anyn.devices()
     anyn.warm_up("cpu")
@@ -92,6 +99,8 @@ def test_a_range_takes_in_the_values_that_were_stored_for_its_ends():
     assert anyn.histogram(times, 2, (times.min(), int(times.max())))[0].tolist() == [2, 1]
     with pytest.raises(ValueError, match="cannot hold"):
         anyn.histogram(times, times)
+    with pytest.raises(ValueError, match="cannot cut"):
+        anyn.histogram(2**60 + np.arange(9))
 
 
 def test_numpy_scalars_give_new_arrays():

@@ -74,6 +74,8 @@ def test_a_million_calls_leak_nothing():
             anyn.sum(x, 0, out=out), anyn.max(x, 1), anyn.histogram(x, 2), anyn.compare(x, y)
             anyn.count_unequal(x, y), anyn.assert_close(x, x), anyn.axpy(2, x, y)
             anyn.fill(out, 1), anyn.iota(out), anyn.is_prime(huge), anyn.plan(9, arch=90)
+            anyn.RunningStats().add(x).add(y.T).result(), anyn.assert_close(1j, 1e-9 + 1j)
+            anyn.RunningComparison().add(x, y).add(x.T, y.T).result(), anyn.max(x.T, threads=1)
             for bad in strings, x[:0], x * 1j, None, Lender(x * 1j):
                 with contextlib.suppress(TypeError, ValueError):
                     anyn.max(bad)
