@@ -86,7 +86,7 @@ unsigned share_pairs(struct stretch parts[MOST_PARTS], const struct plan *plan)
  * costs it little, and takes the leaves of its own primes there. */
 unsigned share_hard(struct piece pieces[MOST_PARTS + 1], const struct plan *plan)
 {
-    enum { HIGH_OCTAVES = 4 };
+    enum { HIGH_OCTAVES = 5 };
     uint64_t words = plan->x / plan->z / WORD_NUMBERS + 1;
     uint64_t low = plan->share.count == 1 ? words : divide_up(words, 1 << HIGH_OCTAVES);
     struct stretch high[MOST_PARTS];
