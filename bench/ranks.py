@@ -20,7 +20,7 @@ COMBINATORIAL = "primes count 1e15 --device cpu"
 
 def on_ranks(ranks: int, *command: str | Path) -> str:
     """Its output. MPI is told not to survey networks and GPUs, which is slow."""
-    os.environ["HWLOC_COMPONENTS"] = "-gl,-opencl"
+    os.environ["HWLOC_COMPONENTS"] = "-gl,-linuxio,-opencl,-pci"
     mpirun = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1"
     alone = "--mca btl self,vader --mca oob_tcp_if_include lo -x ANYN_THREADS=1"
     return subprocess.check_output([*f"{mpirun} {alone} -n {ranks}".split(), *command], text=True)
