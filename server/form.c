@@ -49,7 +49,7 @@ static enum refusal end_part(struct form *form)
 {
     if (form->part != TEXT_PART)
         return form->part == FILE_PART ? write_pending(form) : ACCEPTED;
-    return arguments_take(form->arguments, form->heading.data, form->pending.data,
+    return arguments_take(form->arguments, form->field.data, form->pending.data,
                           form->pending.size);
 }
 
@@ -57,11 +57,9 @@ static enum refusal begin_part(struct form *form, const char *field, const char 
 {
     ADMIT(end_part(form));
     form->part = TEXT_PART;
-    form->heading.size = form->pending.size = 0;
-    ADMIT(refusal_for(buffer_append_string(&form->heading, field, strlen(field))));
+    form->field.size = form->pending.size = 0;
     if (!file)
-        return ACCEPTED;
-    ADMIT(refusal_for(buffer_append_string(&form->heading, file, strlen(file))));
+        return refusal_for(buffer_append_string(&form->field, field, strlen(field)));
     const struct endpoint *endpoint = form->arguments->endpoint;
     int operand = operand_named(endpoint, field);
     if (operand >= 0)
@@ -72,24 +70,12 @@ static enum refusal begin_part(struct form *form, const char *field, const char 
                 second ? "`" : "");
 }
 
-/* The parser does not announce a part. Its data starts at offset 0, perhaps with no bytes, so
- * an empty part is taken for the start of the next if that has the very same names. */
-static bool starts_part(const struct form *form, const char *field, const char *file,
-                        uint64_t offset)
-{
-    if (offset != 0 || form->part == NO_PART || !form->part_is_empty)
-        return offset == 0;
-    const char *heading = form->heading.data;
-    return strcmp(field, heading) != 0 || (form->part == FILE_PART) != (file != NULL) ||
-           (file && strcmp(file, strchr(heading, '\0') + 1) != 0);
-}
-
 static enum refusal take_piece(struct form *form, const char *field, const char *file,
                                const char *data, uint64_t offset, size_t bytes)
 {
     if (!field)
         return FAIL(BAD_REQUEST, "a part of the form has no name, or none in quotes");
-    if (starts_part(form, field, file, offset))
+    if (offset == 0 && (bytes == 0 || !form->is_in_doubt))
         ADMIT(begin_part(form, field, file));
     form->part_is_empty = offset + bytes == 0;
     if (form->part == FILE_PART)
@@ -120,6 +106,20 @@ static enum refusal malformed(const struct form *form)
                : FAIL(BAD_REQUEST, "the multipart form is malformed or cut short");
 }
 
+/* The parser does not announce a part. It gives a piece at offset 0, which is empty if the part is,
+ * but also if none of its data has come yet; and then the data too is at offset 0. Fed a byte at a
+ * time, it starts every part with an empty piece, which settles the doubt. */
+static enum refusal parse(struct form *form, const char *data, size_t bytes)
+{
+    for (size_t step; bytes != 0; data += step, bytes -= step) {
+        step = form->is_in_doubt ? 1 : bytes;
+        if (http.post_process(form->parser, data, step) != MHD_YES || form->refusal != ACCEPTED)
+            return malformed(form);
+        form->is_in_doubt = form->part_is_empty;
+    }
+    return ACCEPTED;
+}
+
 enum refusal form_start(struct form *form, struct MHD_Connection *connection)
 {
     static const char multipart[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
@@ -128,6 +128,9 @@ enum refusal form_start(struct form *form, struct MHD_Connection *connection)
     ADMIT(check_length(form, length ? strtoull(length, NULL, 10) : 0));
     if (!type || strncasecmp(type, multipart, strlen(multipart)) != 0)
         return ACCEPTED;
+    const char *boundary = strstr(type, "boundary=");
+    if (boundary && strchr(boundary, ';')) /* the parser would take the rest for part of it */
+        return FAIL(BAD_REQUEST, "the form's boundary must come last in its Content-Type");
     form->parser = http.create_post_processor(connection, PARSER_BYTES, hear_piece, form);
     return form->parser ? ACCEPTED : FAIL(BAD_REQUEST, "the multipart form has no boundary");
 }
@@ -136,8 +139,7 @@ enum refusal form_take(struct form *form, const char *data, size_t bytes)
 {
     ADMIT(check_length(form, form->received += bytes));
     if (form->parser)
-        return http.post_process(form->parser, data, bytes) == MHD_YES ? form->refusal
-                                                                       : malformed(form);
+        return parse(form, data, bytes);
     if (form->part == NO_PART)
         ADMIT(add_file(form, 0, ""));
     return add_to_file(form, data, bytes);
@@ -159,6 +161,6 @@ enum refusal form_finish(struct form *form)
 void form_free(struct form *form)
 {
     end_parsing(form);
-    free(form->heading.data);
+    free(form->field.data);
     free(form->pending.data);
 }

@@ -14,9 +14,9 @@ struct form {
     uint64_t received;
     enum refusal refusal; /* of a part */
     enum { NO_PART, FILE_PART, TEXT_PART } part;
-    bool part_is_empty;
-    struct buffer heading; /* of the part: its field's name and its file's, each with a NUL */
-    struct buffer pending; /* a parameter, or what is not yet written of a file */
+    bool part_is_empty, is_in_doubt; /* so far; and it was so when the parser last returned */
+    struct buffer field;             /* a parameter's name */
+    struct buffer pending;           /* a parameter, or what is not yet written of a file */
 };
 
 /* Refuses a body that is declared too long. */

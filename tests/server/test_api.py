@@ -224,8 +224,16 @@ class Api(ServerTest):
             got = [(a["count"], a["sum"]) for a in arrays]
             self.assertEqual(got, [(len(content), sum(content)) for content in contents])
 
+    def test_an_empty_part_is_not_taken_for_the_start_of_the_next(self):
+        contents = [b"", b"", b"\1" * 60, b"", b"\2"]
+        body = form(*(("file", "same", content) for content in contents))
+        for cut in range(1, len(body), 3):
+            answer = self.server.ask("/api/stats?dtype=u8", [body[:cut], body[cut:]], MULTIPART)
+            self.assertEqual([a["sum"] for a in answer.json["arrays"]], list(map(sum, contents)))
+
     def test_bad_requests_say_what_is_wrong(self):
         file = ("file", "x", FILES["data.npy"])
+        with_charset = {"Content-Type": MULTIPART["Content-Type"] + "; charset=utf-8"}
         for answer, phrase in [
             (self.server.ask("/api/primes/count"), "`hi` is missing"),
             (self.server.ask("/api/primes/count?hi=1&hi=2"), "twice"),
@@ -242,6 +250,7 @@ class Api(ServerTest):
             (self.server.upload("/api/stats", ("array", None, bytes(5000))), "too long"),
             (self.server.ask("/api/stats", form(file)[:-40], MULTIPART), "cut short"),
             (self.server.ask("/api/stats", b"x", {"Content-Type": "multipart/form-data"}), "bound"),
+            (self.server.ask("/api/stats", form(file), with_charset), "must come last"),
         ]:
             with self.subTest(phrase):
                 self.assert_refusal(answer, 400, "bad_request", phrase)
