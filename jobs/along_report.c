@@ -39,7 +39,7 @@ void along_write_text(FILE *out, const struct along *along)
     fputs("  line", cells);
     for (int figure = 0; figure < ALONG_FIGURES; figure++)
         fprintf(cells, "\t %s", names[figure]);
-    for (uint64_t line = 0; line < along->lines; line++) {
+    for (uint64_t line = 0; line < along->lines && !ferror(cells); line++) {
         struct shape place = shape_locate(&along->kept, line);
         fprintf(cells, "\n  %s", shape_text(&place).text);
         for (int figure = 0; figure < ALONG_FIGURES; figure++) {
@@ -65,7 +65,7 @@ void along_write_json(struct json_writer *writer, json_object *entry, const stru
     json_object_put(entry);
     for (int figure = 0; figure < ALONG_FIGURES; figure++) {
         json_open(writer, names[figure], '[');
-        for (uint64_t line = 0; line < along->lines; line++) {
+        for (uint64_t line = 0; line < along->lines && !ferror(writer->out); line++) {
             anyn_value value;
             bool exists = find_value(&value, along, figure, line);
             json_write(writer, NULL, exists ? json_element(value, along->dtypes[figure]) : NULL);

@@ -151,7 +151,7 @@ void compare_write_json(FILE *out, const struct compare_report *report)
     json_write(&writer, "device", json_text(device_name(report->device).text));
     json_write(&writer, "same", json_flag(report->same));
     json_open(&writer, "arrays", '[');
-    for (size_t i = 0; i < report->pair_count; i++)
+    for (size_t i = 0; i < report->pair_count && !ferror(out); i++)
         json_write(&writer, NULL, json_pair(report->worst_first[i]));
     json_close(&writer, ']');
     json_write(&writer, "left_out", json_omissions(report));

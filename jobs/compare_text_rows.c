@@ -42,7 +42,7 @@ void compare_write_rows(FILE *out, const struct compare_report *report)
     struct grid grid;
     FILE *cells = grid_start(&grid, out);
     fputs("  name\tstatus\ttype\tshape\tmismatches\tlargest error\t\n", cells);
-    for (size_t i = 0; i < report->pair_count; i++) {
+    for (size_t i = 0; i < report->pair_count && !ferror(cells); i++) {
         const struct pair *pair = report->worst_first[i];
         fputs("  ", cells);
         write_array_name(cells, pair_name(pair));

@@ -40,7 +40,7 @@ static void write_matches(FILE *out, const struct find_report *report)
     struct grid grid;
     FILE *cells = grid_start(&grid, out);
     fprintf(cells, "  x\ty\t%s\tequal pixels\n", metric_name(report->search.metric));
-    for (uint64_t i = 0; i < report->found.count; i++) {
+    for (uint64_t i = 0; i < report->found.count && !ferror(cells); i++) {
         const anyn_match *match = &report->matches[i];
         fprintf(cells, "  %s\t%s\t%s\t%s of %s (%s%%)\n", integer_digits(match->x).text,
                 integer_digits(match->y).text, score_text(report, match->score).text,
@@ -99,7 +99,7 @@ void find_write_json(FILE *out, const struct find_report *report)
         json_write(&writer, side_name(side), json_side(&report->sides[side]));
     json_write(&writer, "pixels", json_integer(report->found.pixels));
     json_open(&writer, "matches", '[');
-    for (uint64_t i = 0; i < report->found.count; i++)
+    for (uint64_t i = 0; i < report->found.count && !ferror(out); i++)
         json_write(&writer, NULL, json_match(report, &report->matches[i]));
     json_close(&writer, ']');
     json_open(&writer, "notes", '[');

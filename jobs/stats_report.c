@@ -149,14 +149,14 @@ static void write_arrays(FILE *out, const struct file_stats *stats, int device)
     struct grid grid;
     FILE *cells = grid_start(&grid, out);
     fputs("  name\ttype\tshape\t min\t max\t sum\t mean\t std\n", cells);
-    for (size_t i = 0; i < stats->file.array_count; i++)
+    for (size_t i = 0; i < stats->file.array_count && !ferror(cells); i++)
         write_row(cells, &stats->file.arrays[i], &stats->results[i]);
     grid_finish(&grid);
 }
 
 static void write_histograms(FILE *out, const struct file_stats *stats)
 {
-    for (size_t i = 0; stats->histograms && i < stats->file.array_count; i++) {
+    for (size_t i = 0; stats->histograms && i < stats->file.array_count && !ferror(out); i++) {
         const struct array *array = &stats->file.arrays[i];
         if (array->not_numbers)
             continue;
@@ -177,7 +177,7 @@ void stats_write_text(FILE *out, const struct stats_report *report)
             fputc('\n', out);
         size_t arrays = report->files[i].file.array_count;
         bool apart = arrays == 1 || report->files[i].alongs;
-        for (size_t number = 0; apart && number < arrays; number++) {
+        for (size_t number = 0; apart && number < arrays && !ferror(out); number++) {
             fputs(number != 0 ? "\n" : "", out);
             write_array(out, &report->files[i], number, report->device);
         }
@@ -221,7 +221,7 @@ static void write_entries(struct json_writer *writer, const struct stats_report 
     json_open(writer, of_numbers ? "arrays" : "skipped", '[');
     for (size_t file = 0; file < report->file_count; file++) {
         const struct file_stats *stats = &report->files[file];
-        for (size_t i = 0; i < stats->file.array_count; i++) {
+        for (size_t i = 0; i < stats->file.array_count && !ferror(writer->out); i++) {
             const struct array *array = &stats->file.arrays[i];
             if (of_numbers == (array->not_numbers != NULL))
                 continue;

@@ -121,6 +121,7 @@ static enum refusal run_job(void *context, struct listener listener)
     health_watch(call.device);
     ADMIT(reply_begin(reply));
     reply->type = types[call.format];
+    reply->stop = listener.stop;
     uploads_begin_run(&exchange->uploads, listener, endpoint->weigh, call.request);
     enum refusal refusal = uploads_end_run(&exchange->uploads, endpoint->run(&call));
     reply->nanoseconds = nanoseconds() - start;

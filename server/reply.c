@@ -18,6 +18,8 @@ bool reply_has_room(struct reply *reply, uint64_t bytes)
 
 static enum refusal keep(struct reply *reply, const char *data, size_t bytes)
 {
+    if (reply->stop && *reply->stop)
+        return CANCELLED;
     reply->size += bytes;
     if (reply->status == MHD_HTTP_OK && !reply_has_room(reply, reply->size))
         return REPLY_LIMIT;
@@ -55,6 +57,7 @@ enum refusal reply_begin(struct reply *reply)
 enum refusal reply_end(struct reply *reply)
 {
     close_body(reply);
+    reply->stop = NULL;
     /* The note stays with this thread, which ends with its connection. */
     reply->ends_connection |= shortage_noted();
     if (shortage_noted())
@@ -66,7 +69,7 @@ enum refusal reply_end(struct reply *reply)
                     "the answer is longer than the limit of %" PRIu64
                     " bytes (--max-reply); ask for less at a time",
                     reply->limits->reply_bytes);
-    return ACCEPTED;
+    return reply->trouble == CANCELLED ? FAIL(CANCELLED, "cancelled") : ACCEPTED;
 }
 
 void reply_refuse(struct reply *reply, enum refusal refusal)

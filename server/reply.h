@@ -5,6 +5,8 @@
 #include "server/http.h"
 #include "server/store.h"
 
+#include <stdatomic.h>
+
 #define JSON_TYPE "application/json"
 
 /* Start from zeros and the limits. */
@@ -15,6 +17,7 @@ struct reply {
     const char *allowed; /* the methods, for a refusal of another */
     int64_t nanoseconds; /* that the job took; 0 if there was none */
     bool ends_connection;
+    const atomic_bool *stop; /* once it is true, writing fails; may be NULL */
 
     FILE *out;
     uint64_t size;

@@ -90,6 +90,13 @@ class AlongAxes(program.ProgramTest):
             "  [2]    none   none     none    none     0       none      none\n",
         )
 
+    def test_a_table_too_long_to_hold_has_every_line(self):
+        values = [i % 251 for i in range(200000)]
+        name = self.file(npy(values, "u8", (len(values), 1)))
+        rows = [row.split() for row in self.output("stats", name, "--axis", "1").splitlines()[3:]]
+        want = [f"[{i}] {v} 0 {v} 0 {v} {v} 0".split() for i, v in enumerate(values)]
+        self.assertTrue(rows == want)
+
     def test_refusals(self):
         content = npy([2**63 - 1, 1, 0, 0], "i64", (2, 2))
         self.assert_refused(content, "[2, 2] has no axis -3", options="--axis -3")

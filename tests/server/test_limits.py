@@ -5,6 +5,7 @@ import os
 import re
 import select
 import signal
+import socket
 import unittest
 import zipfile
 from pathlib import Path
@@ -147,6 +148,16 @@ class Jobs(ServerTest):
     def test_a_job_is_stopped_at_the_time_limit_and_its_client_is_not_idle(self):
         server = self.serve("--max-time", "2", "--max-idle", "1")
         self.assert_refusal(server.ask(ENDLESS), 422, "time_limit", "2 s")
+
+    def test_a_job_is_stopped_while_it_writes_its_report(self):
+        server = self.serve()
+        lines = npy([], "u8", [4 * 10**6, 0])  # nothing to measure, and 300 MB to say so
+        for kind in ["json", "text"]:
+            path = f"/api/stats?axis=1&format={kind}"
+            with server.begin(path, {"Content-Length": len(lines)}, lines, "POST") as sock:
+                wait_until(lambda: (server.stored_bytes() or 0) > len(lines))
+                sock.shutdown(socket.SHUT_WR)
+                self.assert_refusal(answer_on(sock), 503, "cancelled")
 
     def test_long_jobs_queue_and_short_ones_pass_them(self):
         server = self.serve("--max-jobs", "1", "--max-queue", "1")
