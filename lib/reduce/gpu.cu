@@ -123,8 +123,8 @@ DEVICE void stream_tiles(enum pass pass, struct block_state *state,
         if (launch->trail)
             leave_footprint(pass, state, scores, bounds, launch->trail, walk.tile);
         /* The bounds of a tile padded for the search still hold: it only had one element more. */
-        if (pass == PASS_STATS && !is_whole(tiling, walk.tile))
-            pad_with_zeros(&words, launch, walk.tile, threads);
+        if (pass == PASS_STATS && __builtin_expect(!is_whole(tiling, walk.tile), false))
+            pad_with_zeros(&words, tiling, walk.tile, threads);
         if (has_sums(pass))
             add_to_sums(pass, state, &words, bounds, walk);
     }

@@ -32,38 +32,31 @@ DEVICE uint64_t first_element(struct tiling tiling)
  * change neither an extreme nor its first index. */
 enum padding { PAD_WITH_ZERO, PAD_WITH_FIRST };
 
-/* Past the end it repeats earlier elements, which does for a search what PAD_WITH_FIRST does. */
-DEVICE struct share load_lattice_share(uint64_t origin, struct lattice lattice, uint32_t first,
-                                       unsigned threads)
-{
-    struct share share;
-    load_lattice(share.vectors, THREAD_VECTORS, (const char *)origin, lattice, DTYPE_BYTES, first,
-                 threads, lattice.words - 1);
-    return share;
-}
-
 /* Of this thread's word `i`, from the origin. */
 DEVICE uint64_t word_offset(uint32_t tile, unsigned threads, unsigned i)
 {
     return vector_offset(tile, threads, i / VECTOR_WORDS) + i % VECTOR_WORDS * sizeof(word);
 }
 
-DEVICE void pad_lattice_with_zeros(struct words *words, struct lattice lattice, uint32_t tile,
-                                   unsigned threads)
+/* A mask of a word's first bytes. A word of 8 is never cut. */
+DEVICE word first_bytes(int count)
 {
-    int32_t left = (int32_t)(lattice.words - word_offset(tile, threads, 0) / sizeof(word));
-#pragma unroll
-    for (int i = 0; i < SHARE_WORDS; i++)
-        if (i / VECTOR_WORDS * VECTOR_WORDS * (int)threads + i % VECTOR_WORDS >= left)
-            words->at[i] = 0;
+    return (word)(int32_t)__funnelshift_lc(UINT32_MAX, 0, 8 * max(count, 0));
 }
 
-DEVICE struct share load_ragged_share(struct tiling tiling, uint32_t tile, unsigned threads,
-                                      enum padding padding)
+/* Replaces any other padding. Only a thread's first vector can start before the array. */
+DEVICE void pad_with_zeros(struct words *words, struct tiling tiling, uint32_t tile,
+                           unsigned threads)
 {
-    return load_padded_share(tiling, tile, threads,
-                             padding == PAD_WITH_FIRST ? repeated(DTYPE, first_element(tiling))
-                                                       : 0);
+    uint64_t first = word_offset(tile, threads, 0);
+    int from = tile == 0 ? (int)tiling.begin - (int)first : 0;
+    int to = (int)min((long long)(tiling.end - first), (long long)threads * THREAD_BYTES);
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++) {
+        int at =
+            i / VECTOR_WORDS * (int)threads * VECTOR_BYTES + i % VECTOR_WORDS * (int)sizeof(word);
+        words->at[i] &= first_bytes(to - at) & ~(i < VECTOR_WORDS ? first_bytes(from - at) : 0);
+    }
 }
 
 DEVICE void prefetch_words(const struct reduce_launch *launch, uint32_t tile, unsigned threads)
@@ -82,42 +75,37 @@ DEVICE struct words words_of(struct share share)
     struct words words;
     memcpy(&words, &share, sizeof words);
 #pragma unroll
-    for (int i = 0; DTYPE == ANYN_BOOL && i < SHARE_WORDS; i++) {
-        uint32_t ones = (uint32_t)signs_of(DTYPE, nonzeros(DTYPE, words.at[i])) >> 7;
-        asm volatile(""
-                     : "+r"(ones)); /* or the compiler keeps the halfway values too, and spills */
-        words.at[i] = ones;
-    }
+    for (int i = 0; DTYPE == ANYN_BOOL && i < SHARE_WORDS; i++)
+        words.at[i] = signs_of(DTYPE, nonzeros(DTYPE, words.at[i])) >> 7;
     return words;
+}
+
+DEVICE struct share load_share(struct tiling tiling, struct lattice lattice, uint32_t tile,
+                               unsigned threads, enum padding padding)
+{
+    if (__builtin_expect(is_whole(tiling, tile) & (lattice.words == 0), true))
+        return load_whole_share(tiling, tile, threads);
+    if (lattice.words == 0)
+        return load_padded_share(tiling, tile, threads,
+                                 padding == PAD_WITH_FIRST ? repeated(DTYPE, first_element(tiling))
+                                                           : 0);
+    /* Past its end a lattice repeats earlier elements, which serves a search as well. */
+    struct share share;
+    load_lattice(share.vectors, THREAD_VECTORS, (const char *)tiling.origin, lattice, DTYPE_BYTES,
+                 (uint32_t)(word_offset(tile, threads, 0) / sizeof(word)), threads,
+                 lattice.words - 1);
+    return share;
 }
 
 DEVICE struct words load_words(const struct reduce_launch *launch, uint32_t tile, unsigned threads,
                                enum padding padding)
 {
     struct tiling tiling = launch->tiling;
-    struct lattice lattice = launch->lattice;
-    struct words words =
-        words_of(__builtin_expect(is_whole(tiling, tile) & (lattice.words == 0), true)
-                     ? load_whole_share(tiling, tile, threads)
-                 : lattice.words == 0
-                     ? load_ragged_share(tiling, tile, threads, padding)
-                     : load_lattice_share(tiling.origin, lattice,
-                                          (uint32_t)(word_offset(tile, threads, 0) / sizeof(word)),
-                                          threads));
+    struct words words = words_of(load_share(tiling, launch->lattice, tile, threads, padding));
     if (padding == PAD_WITH_ZERO &&
-        __builtin_expect(lattice.words != 0 && !is_whole(tiling, tile), false))
-        pad_lattice_with_zeros(&words, lattice, tile, threads);
+        __builtin_expect(launch->lattice.words != 0 && !is_whole(tiling, tile), false))
+        pad_with_zeros(&words, tiling, tile, threads);
     return words;
-}
-
-/* For a tile that is not whole, and was loaded with PAD_WITH_FIRST. */
-DEVICE void pad_with_zeros(struct words *words, const struct reduce_launch *launch, uint32_t tile,
-                           unsigned threads)
-{
-    if (launch->lattice.words != 0)
-        pad_lattice_with_zeros(words, launch->lattice, tile, threads);
-    else
-        *words = words_of(load_ragged_share(launch->tiling, tile, threads, PAD_WITH_ZERO));
 }
 
 /* The array index of an element of one of this thread's words. Padding before the array gets 0. */
