@@ -12,7 +12,9 @@
 enum {
     /* A gathered block is still in the L2 cache when it is worked on. */
     CPU_BUFFER_BYTES = 256 << 10,
-    GPU_BUFFER_BYTES = 32 << 20,
+    /* Each block costs a GPU two launches and a wait, which is the time to read 100 MB. */
+    GPU_BUFFER_BYTES = 128 << 20,
+    STAGED_BUFFER_BYTES = 32 << 20,
     BUFFER_ALIGNMENT = 256,
     /* Blocks that are read in place cost a little to start, and the more to review the larger they
      * are. */
@@ -117,13 +119,18 @@ static bool keeps_neighbours_close(const struct view *part)
     return between <= MOST_BETWEEN;
 }
 
+static bool is_all_on_gpu(const struct job *job)
+{
+    for (int view = 0; view < job->asked.view_count; view++)
+        if (needs_staging(&job->placement, view))
+            return false;
+    return job->placement.device != ANYN_CPU;
+}
+
 static bool takes_as_lattice(const struct job *job, struct lattice *lattice,
                              const struct view *part)
 {
-    for (int view = 0; view < job->asked.view_count; view++)
-        if (job->placement.device == ANYN_CPU || needs_staging(&job->placement, view))
-            return false;
-    return job->asked.takes_lattices &&
+    return job->asked.takes_lattices && is_all_on_gpu(job) &&
            (keeps_neighbours_close(part) || job->box.count <= GPU_CACHED_ELEMENTS) &&
            lattice_of(lattice, part);
 }
@@ -406,11 +413,18 @@ static bool arrange_as_lattices(struct job *job)
     return fits;
 }
 
+static uint64_t most_buffer_bytes(const struct job *job)
+{
+    if (job->placement.gpu == ANYN_CPU)
+        return CPU_BUFFER_BYTES;
+    return is_all_on_gpu(job) ? GPU_BUFFER_BYTES : STAGED_BUFFER_BYTES;
+}
+
 /* Also gets the buffers, which the caller releases even after a failure. */
 static anyn_status cut_into_blocks(struct job *job)
 {
     const struct placement *placement = &job->placement;
-    uint64_t most = placement->gpu == ANYN_CPU ? CPU_BUFFER_BYTES : GPU_BUFFER_BYTES;
+    uint64_t most = most_buffer_bytes(job);
     job->buffer_length = BUFFER_ALIGNMENT * min_u64(most / job->element_bytes / BUFFER_ALIGNMENT,
                                                     divide_up(job->box.count, BUFFER_ALIGNMENT));
     job->in_place = is_dense(job);

@@ -27,7 +27,7 @@ static inline unsigned widest_word(const struct view *view)
     return multiples & -multiples;
 }
 
-/* `words` gets only its axes and count. The view has fewer than ANYN_MAX_AXES. */
+/* `words` gets only its axes and count. The view has fewer axes than ANYN_MAX_AXES. */
 static inline void cut_into_words(struct view *words, const struct view *view, unsigned word_bytes)
 {
     words->axes = axes_of_runs(view);
