@@ -55,7 +55,7 @@ install: all
 release:
 	@tools/install-packages build package
 	cmake -S . -B $(BUILD)/release -G Ninja -DANYN_TESTS=OFF \
-	    -DANYN_CUDA_MACHINE_CODE=all-major -DANYN_CUDA_PTX=newest $(CMAKE_FLAGS)
+	    -DANYN_CUDA_MACHINE_CODE=all-major -DANYN_CUDA_PTX= $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/release --target installable
 	tools/package $(BUILD)/release
 	tests/installed/run $(BUILD)/release
