@@ -39,6 +39,7 @@ bench: all
 	$(BUILD)/bench-primality
 	$(BUILD)/bench-views
 	PYTHONPATH=$(BUILD)/python bench/find.py
+	@if python3 -c 'import torch' 2> /dev/null; then PYTHONPATH=$(BUILD)/python:bench python3 -m gaps $(BUILD) --plot $(BUILD)/speed.svg; else echo "The sweep for gaps needs PyTorch"; fi
 	bench/compare_files.py $(BUILD)
 	bench/files.py $(BUILD)
 	@if [ -x $(BUILD)/anyn-mpi ]; then bench/ranks.py $(BUILD); fi

@@ -142,6 +142,24 @@ void latency_tables()
     }
 }
 
+// For the plot that gaps.py draws.
+void curve_table()
+{
+    float *on_device = reinterpret_cast<float *>(device_result);
+    float answer;
+    fill(array, array_bytes / sizeof(float), ANYN_F32, Values::normal);
+    print_heading("f32 sum against size, call to answer on the host: µs",
+                  {"Elements", "anyn, exact", "CUB and a copy", "Gain"});
+    for (uint64_t n = 1000; n <= array_bytes / sizeof(float); n *= 2) {
+        print_latencies(
+            n, {[&] { check(anyn_sum(fresh(n), n, &answer)); },
+                [&] {
+                    cub_reduce(fresh(n), n, ANYN_F32, ANYN_SUM, on_device);
+                    check(cudaMemcpy(&answer, on_device, sizeof answer, cudaMemcpyDeviceToHost));
+                }});
+    }
+}
+
 void axpy_table()
 {
     char *x, *y;
@@ -213,7 +231,7 @@ int main(int argc, char **argv)
     const std::pair<std::string, void (*)()> tables[] = {
         {"types", types_table}, {"inputs", inputs_table},    {"latency", latency_tables},
         {"axpy", axpy_table},   {"compare", compare_tables}, {"host", host_table},
-        {"axes", axes_tables}};
+        {"axes", axes_tables},  {"curve", curve_table}};
     anyn_gpu_info gpu;
     check(anyn_gpu_describe(ANYN_GPU(0), &gpu));
     check(cudaMalloc(&array, array_bytes + 256));
