@@ -21,27 +21,24 @@ export const token = () => sessionStorage.getItem("token");
 
 const authorization = () => (token() ? { Authorization: `Bearer ${token()}` } : {});
 
+let asking = null; // the requests that are refused meanwhile wait for the same answer
+
 /** Resolves once there is a new token to try. */
 function askForToken() {
   const dialog = document.getElementById("token");
   const form = dialog.querySelector("form");
   dialog.querySelector("[role=alert]").textContent = token() ? "That token is wrong." : "";
   dialog.showModal();
+  // Handlers, unlike listeners, do not pile up if the dialog is dismissed and shown again.
   return new Promise((resolve, reject) => {
-    const gaveUp = () => dialog.open || reject(new Error("This server needs its token."));
-    dialog.addEventListener("close", gaveUp);
-    form.addEventListener(
-      "submit",
-      (event) => {
-        event.preventDefault();
-        sessionStorage.setItem("token", form.elements.token.value.trim());
-        form.reset();
-        dialog.removeEventListener("close", gaveUp);
-        dialog.close();
-        resolve();
-      },
-      { once: true },
-    );
+    dialog.onclose = () => dialog.open || reject(new Error("This server needs its token."));
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      sessionStorage.setItem("token", form.elements.token.value.trim());
+      form.reset();
+      dialog.close();
+      resolve();
+    };
   });
 }
 
@@ -94,7 +91,7 @@ export async function send(job, signal, onProgress = () => {}) {
   signal?.throwIfAborted();
   const request = await exchange(job, signal, onProgress);
   if (request.status === 401) {
-    await askForToken();
+    await (asking ??= askForToken().finally(() => (asking = null)));
     return send(job, signal, onProgress);
   }
   const isJson = request.getResponseHeader("Content-Type") === "application/json";

@@ -46,6 +46,17 @@ export function takeDrop(form, files, target) {
   refresh(form);
 }
 
+/** Files that are dropped together come in no order that the user chose. */
+export function swapFiles(form) {
+  const zones = zonesOf(form);
+  const files = zones.map((zone) => [...zone.files]).reverse();
+  zones.forEach((zone, i) => setFiles(zone, files[i]));
+  // The example's files are still the example's.
+  const example = examples.get(form);
+  if (example) for (const zone of zones) example[zone.name] = zone.files[0];
+  refresh(form);
+}
+
 export const takesFiles = (form) => zonesOf(form).length !== 0;
 
 export function prepare(form) {
@@ -63,7 +74,9 @@ export function prepare(form) {
 function forgetExample(form) {
   for (const [name, value] of Object.entries(examples.get(form) ?? {})) {
     const control = form.elements[name];
-    if ((control.files?.[0] ?? control.value) === value) control.value = "";
+    if ((control.files?.[0] ?? control.value) !== value) continue;
+    if (control instanceof RadioNodeList) control[0].checked = true;
+    else control.value = "";
   }
   examples.delete(form);
   refresh(form);

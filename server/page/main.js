@@ -42,6 +42,12 @@ async function listDevices() {
     );
 }
 
+// The first job will show why the server does not answer, and may get the token that was lacking.
+function offerDevices() {
+  const select = document.getElementById("device");
+  listDevices().catch(() => select.addEventListener("focus", offerDevices, { once: true }));
+}
+
 // A file may land anywhere. Left to itself, the browser would leave the page to open it.
 function watchForDrops() {
   const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
@@ -66,4 +72,4 @@ addEventListener("hashchange", () => {
 addEventListener("keydown", ({ key }) => key === "Escape" && views.get(current()).escape());
 navigate();
 watchForDrops();
-listDevices().catch(() => {}); // the first job will show why the server does not answer
+offerDevices();

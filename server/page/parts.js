@@ -23,7 +23,7 @@ export function fitted(tag, text) {
 export function figures(entries) {
   const item = ([label, value, note]) =>
     el(
-      value.length > 13 ? "div.long" : "div",
+      value.length > 13 || note?.length > 24 ? "div.long" : "div",
       el("dt", label),
       el("dd", fitted("b", value), note && el("span", note)),
     );

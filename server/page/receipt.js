@@ -1,13 +1,14 @@
 // Under each result: where it ran, how long it took, and how to do the same from a shell.
 
 import { isUpload, token, urlOf } from "./api.js";
-import { button, el } from "./dom.js";
+import { button, el, show } from "./dom.js";
 import { duration } from "./numbers.js";
 
 function quoted(word) {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
   // A control character would act when pasted, even within quotes.
   const escape = (character) => `'$'\\x${character.charCodeAt(0).toString(16).padStart(2, "0")}''`;
+  // deno-lint-ignore no-control-regex
   return `'${word.replaceAll("'", "'\\''").replace(/[\x00-\x1f\x7f]/g, escape)}'`;
 }
 
@@ -18,7 +19,7 @@ function anynCommand({ words, operands, options }) {
     `--${name}`,
     ...(value === true ? [] : [value]),
   ]);
-  return ["anyn", ...words, ...values, ...flags].map(quoted).join(" ");
+  return ["anyn", ...words, ...values, ...flags].map(quoted);
 }
 
 function curlCommand(job) {
@@ -29,7 +30,7 @@ function curlCommand(job) {
     .filter(isUpload)
     .flatMap(([name, file]) => ["-F", `${name}=@${path(file.name)}`]);
   const curl = token() ? 'curl -H "Authorization: Bearer $ANYN_TOKEN"' : "curl";
-  return [curl, ...[...fields, urlOf(job)].map(quoted)].join(" ");
+  return [curl, ...[...fields, urlOf(job)].map(quoted)];
 }
 
 export function receipt(job, device, milliseconds) {
@@ -42,7 +43,7 @@ export function receipt(job, device, milliseconds) {
   });
   const choices = Object.keys(commands).map((name) => button("quiet", name, () => choose(name)));
   function choose(name) {
-    code.textContent = commands[name];
+    show(code, commands[name].map((word, i) => [i !== 0 && " ", el("span", word)]));
     copy.textContent = "Copy";
     for (const choice of choices) choice.setAttribute("aria-pressed", choice.textContent === name);
   }

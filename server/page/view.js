@@ -32,8 +32,8 @@ function progressPanel(cancel) {
 
 /**
  * `view` has `verb` and `promise`, which are texts; `example(form)`, which gives values for the
- * form; `render(report, context)`; and perhaps `job(job, form)` and `ask(job, send)`, which change
- * what is shown as the command and what is sent.
+ * form; `render(report, context)`; and perhaps `job(job, form)`, `ask(job, send)` and
+ * `arrange(files)`, which change what is shown as the command, what is sent, and a drop's order.
  */
 export function mount(section, view) {
   const form = section.querySelector("form");
@@ -74,7 +74,9 @@ export function mount(section, view) {
     try {
       const first = (asked) => send(asked, signal, progress.update);
       const { report, milliseconds } = await (view.ask?.(job, first) ?? first(job));
-      const body = view.render(report, { job, send: (asked) => send(asked, signal) });
+      const again = (asked, own = signal, onProgress) =>
+        send(asked, AbortSignal.any([signal, own]), onProgress);
+      const body = view.render(report, { job, send: again });
       show(result, el("div.report", body), receipt(job, report.device ?? "cpu", milliseconds));
       forms.pointOut(form, "");
       announcer.textContent = result.querySelector("h2").textContent;
@@ -96,6 +98,10 @@ export function mount(section, view) {
   form.append(el("div.actions", submit, button("plain.example", "Try an example", tryExample)));
   form.addEventListener("submit", (event) => (event.preventDefault(), run()));
   form.addEventListener("change", ({ target }) => target.type === "file" && runIfReady());
+  form.querySelector(".swap")?.addEventListener("click", () => {
+    forms.swapFiles(form);
+    runIfReady();
+  });
   section.append(result, announcer);
   rest(view.promise);
 
@@ -103,7 +109,7 @@ export function mount(section, view) {
     escape: () => result.hasAttribute("aria-busy") && cancel(),
     drop(files, target) {
       if (!forms.takesFiles(form)) return;
-      forms.takeDrop(form, files, target);
+      forms.takeDrop(form, view.arrange?.(files) ?? files, target);
       runIfReady();
     },
   };

@@ -91,12 +91,36 @@ class Page(ServerTest):
         self.assertEqual(self.figures()["Max"], f"{2**64 - 1:,}\nat [0]")
         self.assertEqual(self.figures()["Min"], f"{2**53 + 1:,}\nat [1]")
         self.assertEqual(self.figures()["Exact sum"], f"{total:,}")
-        self.assertEqual(
-            self.texts(".ticks span"), ["0", "4.75e+18", "9.5e+18", "1.43e+19", "1.9e+19"]
-        )
+        self.assertEqual(self.texts(".ticks span"), ["0", "5e+18", "1e+19", "1.5e+19"])
         self.assertIn(f"{total:,}".encode(), self.run_command())
         self.click(".choices button:nth-child(2)")
         self.assertEqual(json.loads(self.run_command())["arrays"][0]["sum"], total)
+
+    def test_a_bar_that_holds_one_value_is_named_by_it(self):
+        self.visit("stats")
+        self.drop(flags=npy([0, 1, 1], "u8"))
+        self.assertEqual(self.texts(".ticks span"), ["0", "1"])
+        self.browser.type(".bars", RIGHT * 2)
+        self.assertEqual(self.texts("figcaption span"), ["2 equal to 1"])
+        self.drop(level=npy([3.5, 3.5]))
+        self.assertEqual(self.texts(".ticks span"), ["3.5"])
+
+    def test_an_examples_options_are_not_applied_to_ones_own_files(self):
+        self.visit("compare")
+        self.example()
+        self.assertEqual(self.drop(a=npy([1 + 2**-23]), b=npy([1.0])), "Different")
+        self.assertEqual(self.texts(".receipt code"), ["anyn compare a b"])
+
+    def test_two_files_can_be_swapped_and_lines_left_out_are_mentioned(self):
+        self.visit("compare")
+        self.drop(a=b"9\n1\n2\n", b=b"1\n2\n")
+        self.click(".swap")
+        self.assertEqual(self.headline(), "Different")
+        self.assertEqual(self.texts(".receipt code"), ["anyn compare b a"])
+        self.click("summary")
+        self.submit(**{"skip-lines": "b:1"})
+        self.assertEqual(self.headline(), "Equal")
+        self.assertIn("1 line of b left out by --skip-lines", self.texts(".verdict p")[0])
 
     def test_names_stay_text(self):
         self.visit("stats")
@@ -146,7 +170,7 @@ class Page(ServerTest):
         wait_until(lambda: self.browser.evaluate("document.querySelector('.frame img').complete"))
         drawn = "[...document.querySelectorAll('.match')].map(m => [m.offsetLeft, m.offsetTop])"
         self.assertEqual(self.browser.evaluate(drawn), places)
-        self.assertEqual(self.drop(dot=b"P2 1 1 255 7\n", row=b"P2 3 1 255 1 2 7\n"), "1 match")
+        self.assertEqual(self.drop(row=b"P2 3 1 255 1 2 7\n", dot=b"P2 1 1 255 7\n"), "1 match")
         self.assertEqual(self.rows(), [["1", "2", "0", "0", "100%"]])
 
     def test_primes_are_counted_by_keyboard_alone(self):
@@ -229,6 +253,17 @@ class Page(ServerTest):
         self.browser.press("0123456789abcdef" + ENTER)
         self.browser.wait_for("#device [value=cpu]")
         self.assertEqual(self.example(), "This launch fails")
+
+    def test_the_token_may_be_given_after_its_dialog_was_dismissed(self):
+        self.visit("plan", "--token-file", self.file(b"0123456789abcdef", "token"))
+        self.browser.wait_for("dialog[open]")
+        self.browser.press(ESCAPE)
+        self.click(".example")
+        self.browser.wait_for("dialog[open]")
+        self.browser.press("0123456789abcdef" + ENTER)
+        self.assertEqual(self.headline(), "This launch fails")
+        self.browser.click("#device")
+        self.browser.wait_for("#device [value=cpu]")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,15 @@ const STATUSES = {
 };
 
 const typeOf = (side) =>
-  side ? `${side.dtype ?? side.not_numbers} ${bracketed(side.shape)}` : "absent";
+  side
+    ? `${side.complex ? "complex " : ""}${side.dtype ?? side.not_numbers} ${bracketed(side.shape)}`
+    : "absent";
 
 function typesOf({ a, b }) {
   return !a || !b || typeOf(a) === typeOf(b) ? typeOf(a ?? b) : `${typeOf(a)} against ${typeOf(b)}`;
 }
 
-function headline({ same, arrays }) {
+function headline({ same, arrays, left_out }) {
   const total = (key) => arrays.reduce((sum, pair) => sum + BigInt(pair[key] ?? 0), 0n);
   const [count, mismatches] = [total("count"), total("mismatches")];
   const faulty = arrays.filter(({ status }) => STATUSES[status][0] !== "good").length;
@@ -28,10 +30,14 @@ function headline({ same, arrays }) {
     arrays.length > 1 &&
       !same &&
       `${figure(faulty)} of ${figure(arrays.length)} arrays ${faulty === 1 ? "differs" : "differ"}.`,
+    arrays.length === 1 && arrays[0].status === "shape" && "Their shapes differ.",
     count !== 0n &&
       `${figure(count - mismatches)} of ${counted(count, "element")} match (${percent(count - mismatches, count)}).`,
     total("matched_nans") !== 0n &&
       `${figure(total("matched_nans"))} of them are NaN on both sides.`,
+    ...left_out.map(
+      ({ side, option, lines }) => `${counted(lines, "line")} of ${side} left out by --${option}.`,
+    ),
   ];
   const title = !same ? "Different" : total("unequal") === 0n ? "Equal" : "Within tolerance";
   return verdict(same ? "good" : "bad", title, sentences.filter(Boolean).join(" "));
@@ -49,7 +55,7 @@ function figuresOf(pair) {
   const span = ([low, high]) => (low === high ? low : `${low}..${high}`);
   const hasTolerance = Number(pair.rtol) !== 0 || Number(pair.atol) !== 0;
   const largest = (label, error) =>
-    pair.unequal !== "0" && error && [label, brief(error.error, 7), `at ${where(error)}`];
+    error && Number(error.error) !== 0 && [label, brief(error.error, 7), `at ${where(error)}`];
   return figures([
     [
       "Mismatches",
@@ -78,13 +84,12 @@ function figuresOf(pair) {
   ]);
 }
 
-/** The server draws one pair at a time, so this is a request of its own. */
-function picture(pair, isOnly, { job, send }) {
-  const node = el(
-    "figure.picture",
-    { "aria-busy": true },
-    el("figcaption", "Drawing the mismatches…"),
-  );
+/** The server draws one pair at a time and keeps nothing, so this uploads both files again. */
+function picture(pair, isOnly, { job, send }, signal) {
+  const caption = el("figcaption", "Drawing the mismatches…");
+  const node = el("figure.picture", { "aria-busy": true }, caption);
+  const showProgress = ({ state, done }) =>
+    show(caption, el("span", "Drawing the mismatches…"), `${state}, ${Math.floor(100 * done)}%`);
   const literally = (name) => name.replace(/[\\*?[]/g, "\\$&");
   const options = isOnly
     ? job.options
@@ -107,7 +112,7 @@ function picture(pair, isOnly, { job, send }) {
       ),
     );
   }
-  send({ ...job, options: [...options, ["diff", true]] })
+  send({ ...job, options: [...options, ["diff", true]] }, signal, showProgress)
     .then(draw)
     .catch((error) => show(node, el("figcaption", `No picture: ${error.message}`)))
     .finally(() => node.removeAttribute("aria-busy"));
@@ -117,22 +122,31 @@ function picture(pair, isOnly, { job, send }) {
 function render(report, context) {
   const pairs = report.arrays;
   const chosen = el("div.detail");
-  const details = new Map();
+  const pictures = new Map();
+  let drawing = new AbortController();
+  // Or a walk down the table would leave an upload running for each row.
+  function abandonOthers(pair) {
+    for (const [other, node] of pictures)
+      if (other !== pair && node.hasAttribute("aria-busy")) {
+        pictures.delete(other);
+        drawing.abort();
+        drawing = new AbortController();
+      }
+  }
   function choose(pair) {
-    const isDrawn = pair.count !== null && pair.mismatches !== "0";
-    if (!details.has(pair))
-      details.set(pair, [
-        isDrawn && picture(pair, pairs.length === 1 || pair.name === null, context),
-        figuresOf(pair),
-      ]);
-    show(chosen, el("h3", pairs.length === 1 ? typesOf(pair) : pair.name), details.get(pair));
+    abandonOthers(pair);
+    const isOnly = pairs.length === 1 || pair.name === null;
+    if (pair.count !== null && pair.mismatches !== "0" && !pictures.has(pair))
+      pictures.set(pair, picture(pair, isOnly, context, drawing.signal));
+    const title = el("h3", pairs.length === 1 ? typesOf(pair) : pair.name);
+    show(chosen, title, pictures.get(pair), figuresOf(pair));
   }
   const columns = [
     ["Array", (pair) => pair.name ?? "(unnamed)"],
     ["Status", (pair) => pill(...STATUSES[pair.status])],
-    ["Type", typesOf],
     ["#Mismatches", (pair) => figure(pair.mismatches)],
     ["#Largest error", (pair) => brief(pair.max_abs?.error ?? null)],
+    ["Type", typesOf],
   ];
   if (pairs.length === 1) choose(pairs[0]);
   return [headline(report), pairs.length > 1 && table(columns, pairs, choose), chosen];

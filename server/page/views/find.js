@@ -71,6 +71,7 @@ export default {
   verb: "Find",
   promise: "The image will appear here, with the matches drawn on it.",
   example: async () => ({ ...(await wall()), top: "4" }),
+  arrange: (files) => files.toSorted((a, b) => a.size - b.size),
   ask: (job, send) => send(withOptions(job, ["mark", true])),
   render,
 };

@@ -13,26 +13,40 @@ function barsOf({ edges, counts }) {
   }));
 }
 
-export function histogram(data) {
+/** Each is [its place, from 0 to 1, and its value]. They mark edges, or else bars of one value. */
+function ticksOf(bars, areValues, most) {
+  const places = areValues ? bars.length : bars.length + 1;
+  const step = Math.max(1, Math.ceil((places - 1) / (most - 1)));
+  return Array.from({ length: Math.ceil(places / step) }, (_, i) => [
+    (i * step + (areValues ? 0.5 : 0)) / bars.length,
+    bars[i * step]?.low ?? bars.at(-1).high,
+  ]);
+}
+
+export function histogram({ histogram: data, dtype, max }) {
   const bars = barsOf(data);
   const highest = Math.max(1, ...bars.map(({ count }) => Number(count)));
   const [low, high] = [Number(bars[0].low), Number(bars.at(-1).high)];
+  // The last bar takes in its upper edge too, so it holds one integer only if none lies there.
+  const areValues =
+    low === high ||
+    (!dtype.includes("f") && Number.isInteger(low) && high - low === bars.length && Number(max) < high);
   // Enough digits to tell the edges apart, however far they are from 0.
   const spread = Math.log10(Math.max(-low, high) / (high - low));
   const digits = Number.isFinite(spread) ? Math.min(17, 3 + Math.max(0, Math.ceil(spread))) : 5;
   const outside = data.outside === "0" ? "" : `, and ${figure(data.outside)} outside them`;
   const summary = `${counted(data.counts.length, "bin")}${outside}`;
 
+  const edge = (value) => brief(value, digits + 1);
+  const describe = ({ count, low, high }) =>
+    `${figure(count)} ${areValues ? `equal to ${figure(low)}` : `from ${edge(low)} to ${edge(high)}`}`;
   const readout = el("span", { "aria-live": "polite" }, summary);
   const nodes = bars.map((_, i) => el("div", { pointerenter: () => point(i) }, el("i")));
   let pointed = -1;
   function point(i) {
     nodes[pointed]?.classList.remove("pointed");
     nodes[(pointed = i)]?.classList.add("pointed");
-    const bar = bars[i];
-    readout.textContent = bar
-      ? `${figure(bar.count)} from ${brief(bar.low, digits + 1)} to ${brief(bar.high, digits + 1)}`
-      : summary;
+    readout.textContent = bars[i] ? describe(bars[i]) : summary;
   }
   function step(event) {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -52,9 +66,9 @@ export function histogram(data) {
   }
   scale(false);
 
-  const tick = (share) => brief((low * (1 - share) + high * share).toExponential(), digits);
-  const ticks = [0, 0.25, 0.5, 0.75, 1].map(tick);
-  const isCrowded = ticks.some((text) => text.length > 8);
+  const label = (value) => brief(value, digits);
+  const isCrowded = ticksOf(bars, areValues, 5).some(([, value]) => label(value).length > 8);
+  const tick = ([place, value]) => el("span", { style: { "--place": place } }, label(value));
   const leave = () => point(-1);
   return el(
     "figure.histogram",
@@ -65,9 +79,6 @@ export function histogram(data) {
       { pointerleave: leave, blur: leave, keydown: step },
       nodes,
     ),
-    el(
-      "div.ticks",
-      ticks.filter((_, i) => !isCrowded || i % 4 === 0).map((text) => el("span", text)),
-    ),
+    el("div.ticks", ticksOf(bars, areValues, isCrowded ? 2 : 5).map(tick)),
   );
 }

@@ -15,7 +15,7 @@ function detail(array) {
     array.inf_count !== "0" && counted(array.inf_count, "infinity", "infinities"),
   ];
   return [
-    array.histogram && histogram(array.histogram),
+    array.histogram && histogram(array),
     figures([
       ["Min", element(array.min, array.dtype), at(array.argmin)],
       ["Max", element(array.max, array.dtype), at(array.argmax)],
@@ -35,9 +35,9 @@ function several(arrays) {
   const chosen = el("div.detail");
   const columns = [
     ["Array", label],
-    ["Type", typeOf],
     ...["min", "max", "mean", "std"].map((key) => [`#${key}`, (array) => brief(array[key])]),
     ["#NaNs", (array) => figure(array.nan_count)],
+    ["Type", typeOf],
   ];
   const title = files.size === 1 ? arrays[0].file : counted(files.size, "file");
   return [
