@@ -27,7 +27,7 @@ def cases(x: Any, widths: tuple[int, ...]) -> list[tuple[str, Any, int, str]]:
 
 
 def host_table() -> None:
-    """NumPy gets an eighth of the rows or columns where it would take seconds."""
+    """Where NumPy would take seconds, it gets a part of the rows or columns."""
     columns = "Job", "1 thread", "all threads", "NumPy", "Gain, 1 thread", "Gain, all"
     print_heading("On the CPU: GB/s", *columns)
     for job, table, axis, name in cases(host_array("float32"), WIDTHS[:5]):
@@ -37,7 +37,7 @@ def host_table() -> None:
         part = table
         if min(table.shape) == 4 or (name, axis) == ("argmax", 0):
             rows, width = table.shape
-            part = table[: rows // 8] if rows > width else table[:, : width // 8]
+            part = table[: rows // 32] if rows > width else table[:, : width // 32]
         (peer,) = seconds(partial(getattr(part, name), axis), rounds=1)
         peer *= table.size / part.size
         speeds = (f"{table.nbytes / taken / 1e9:.1f}" for taken in (alone, together, peer))
@@ -66,7 +66,7 @@ def gpu_table(torch: Any, cupy: Any) -> None:
         one, peer = finished(1, *rivals, rounds=15)
         each, peers_each = finished(8, *rivals, rounds=3)
         other = "-"
-        if cupy and table.shape[1 - axis] > 100:  # it gives each line at most one block
+        if cupy and table.shape[1 - axis] > 1000:  # it gives each line at most one block
             (taken,) = finished(1, partial(getattr(cupy.from_dlpack(table), name), axis), rounds=3)
             other = f"{taken * 1e6:,.0f}"
         print_row(

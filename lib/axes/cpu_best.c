@@ -2,29 +2,33 @@
 #include "axes/cpu_tile.h"
 #include "axes/score.h"
 
+/* Only a stretch that holds a new best is searched for its place. */
 static void search_runs(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
-    const size_t length = tile->rows;
-    _Alignas(CACHE_LINE) element scores[LONGEST_RUN];
+    _Alignas(CACHE_LINE) element scores[STRETCH];
     for (size_t lane = 0; lane < tile->lanes; lane++) {
-        const loose_element *run = (const void *)fetch_run(tile, lane, DTYPE_BYTES);
-        element best = 0;
-        for (size_t i = 0; i < length; i++) {
-            element score = score_of(&scoring, run[i]);
-            scores[i] = score;
-            best = score > best ? score : best;
+        for (size_t at = 0; at < tile->rows; at += STRETCH) {
+            const size_t count = min_u64(STRETCH, tile->rows - at);
+            const loose_element *stretch = (const void *)fetch(
+                tile->data + tile->runs[lane] + at * DTYPE_BYTES, count * DTYPE_BYTES, tile->ahead);
+            element best = 0;
+            for (size_t i = 0; i < count; i++) {
+                element score = score_of(&scoring, stretch[i]);
+                scores[i] = score;
+                best = score > best ? score : best;
+            }
+            if (best <= tallies->best.scores[lane])
+                continue;
+            int first = STRETCH;
+            const int searched = query->figure & NEEDS_INDEX ? (int)count : 0;
+            for (int i = 0; i < searched; i++) {
+                int place = i | (scores[i] == best ? 0 : STRETCH);
+                first = place < first ? place : first;
+            }
+            tallies->best.scores[lane] = best;
+            tallies->best.indices[lane] = tile->first + at + first % STRETCH;
         }
-        if (best <= tallies->best.scores[lane])
-            continue;
-        int first = LONGEST_RUN;
-        const int searched = query->figure & NEEDS_INDEX ? (int)length : 0;
-        for (int i = 0; i < searched; i++) {
-            int place = i | (scores[i] == best ? 0 : LONGEST_RUN);
-            first = place < first ? place : first;
-        }
-        tallies->best.scores[lane] = best;
-        tallies->best.indices[lane] = tile->first + first % LONGEST_RUN;
     }
 }
 

@@ -155,7 +155,7 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, char
     if (patch.stride == size && patch.positions * size >= SHORTEST_RUN_BYTES &&
         has_run_kernel(query) && patch.lines <= COPIED_LANES)
         return (struct tile){.data = patch.data,
-                             .rows = min_u64(patch.positions, LONGEST_RUN),
+                             .rows = patch.positions,
                              .lanes = patch.lines,
                              .ahead = (int64_t)prefetch_distance(),
                              .spacing = 1,
@@ -237,10 +237,12 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, stru
 
 bool suits_single_lines(const struct lines *lines)
 {
-    static const uint64_t shortest_run[WORKS] = {
-        [FIND_BEST] = 256, [ADD_INTEGERS] = 256, [ADD_FLOATS] = 513, [ADD_SQUARES] = 384};
-    return lines->reduced[0].stride == size_of(lines->query.dtype) &&
-           lines->reduced[0].extent >= shortest_run[lines->query.work];
+    const struct query *query = &lines->query;
+    const int size = size_of(query->dtype);
+    uint64_t shortest = query->work >= ADD_FLOATS ? 384 : 256;
+    if (has_run_kernel(query)) /* whose sums of narrow floats must widen them first */
+        shortest = query->work == ADD_FLOATS && size < 4 ? 512 : 4096;
+    return lines->reduced[0].stride == size && lines->reduced[0].extent >= shortest;
 }
 
 static void add_runs(struct partial *partial, const struct lines *lines, int64_t offset,

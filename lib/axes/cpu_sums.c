@@ -230,6 +230,10 @@ static void add_narrow_floats(const struct query *given, struct tile tile, union
         int span = span_of(plain.largest[lane], plain.negated_smallest[lane]);
         widest = span > widest ? span : widest;
     }
+    if (tile.first == 0 && adds_exactly(widest, tile.rows)) { /* there is nothing to add them to */
+        memcpy(tallies->real.sums.heads, plain.sums, tile.lanes * sizeof *plain.sums);
+        return;
+    }
     for (size_t lane = 0; !adds_exactly(widest, tile.rows) && lane < tile.lanes; lane++) {
         if (adds_exactly(span_of(plain.largest[lane], plain.negated_smallest[lane]), tile.rows))
             continue;
@@ -247,25 +251,33 @@ static void add_narrow_floats(const struct query *given, struct tile tile, union
         add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
 }
 
-/* The same for runs. A sum that is exact is so in any order. */
+/* The same for a part of a run. A sum that is exact is so in any order. */
+SHARED void add_stretch(struct estimate *sum, const loose_f32 *values, size_t count)
+{
+    uint32_t largest = 0;
+    uint32_t negated_smallest = 0;
+    for (size_t i = 0; i < count; i++)
+        note_magnitude(&largest, &negated_smallest, values[i]);
+    if (adds_exactly(span_of(largest, negated_smallest), count)) {
+        estimate_add(sum, plain_sum(values, count));
+    } else {
+        for (size_t i = 0; i < count; i++)
+            estimate_add(sum, values[i]);
+    }
+}
+
 static void add_narrow_runs(const struct query *query, const struct tile *tile,
                             union tallies *tallies)
 {
-    const size_t length = tile->rows;
-    _Alignas(CACHE_LINE) float decoded[LONGEST_RUN];
+    const size_t size = size_of(query->dtype);
+    _Alignas(CACHE_LINE) float decoded[STRETCH];
     for (size_t lane = 0; lane < tile->lanes; lane++) {
-        const loose_f32 *values =
-            as_floats(query->dtype, decoded, fetch_run(tile, lane, size_of(query->dtype)), length);
-        uint32_t largest = 0;
-        uint32_t negated_smallest = 0;
-        for (size_t i = 0; i < length; i++)
-            note_magnitude(&largest, &negated_smallest, values[i]);
         struct estimate sum = lane_estimate(&tallies->real.sums, lane);
-        if (adds_exactly(span_of(largest, negated_smallest), length)) {
-            estimate_add(&sum, plain_sum(values, length));
-        } else {
-            for (size_t i = 0; i < length; i++)
-                estimate_add(&sum, values[i]);
+        for (size_t at = 0; at < tile->rows; at += STRETCH) {
+            size_t count = min_u64(STRETCH, tile->rows - at);
+            const char *start =
+                fetch(tile->data + tile->runs[lane] + at * size, count * size, tile->ahead);
+            add_stretch(&sum, as_floats(query->dtype, decoded, start, count), count);
         }
         set_lane_estimate(&tallies->real.sums, lane, sum);
     }

@@ -11,7 +11,8 @@ enum {
     TILE_LANES = 1024,
     /* Enough to pay for the tallies; few enough that an f64 mostly holds their sum exactly. */
     TILE_ROWS = 128,
-    LONGEST_RUN = 512,
+    /* A run is taken a stretch at a time, for the same reasons. */
+    STRETCH = 256,
     /* A block's rows share one visit to the running results, and are as many streams from memory.
      * It is narrow, so that its prefetches come in small bursts. */
     BLOCK_ROWS = 4,
@@ -24,7 +25,7 @@ struct tile {
     size_t rows, lanes;
     uint64_t first, spacing; /* the position of row 0, and from one row's to the next's */
     int64_t ahead;           /* from a row to what should be fetched meanwhile; 0 for nothing */
-    /* Or, if has_run_kernel: each lane is a dense run of up to LONGEST_RUN, at this offset. */
+    /* Or, if has_run_kernel: each lane is a dense run, at this offset. */
     const int64_t *runs;
 };
 
@@ -103,11 +104,6 @@ SHARED const char *fetch(const char *start, size_t bytes, int64_t ahead)
     for (size_t at = 0; ahead != 0 && at < bytes; at += CACHE_LINE)
         prefetch((uintptr_t)start + ahead + at);
     return start;
-}
-
-SHARED const char *fetch_run(const struct tile *tile, size_t lane, size_t element_bytes)
-{
-    return fetch(tile->data + tile->runs[lane], tile->rows * element_bytes, tile->ahead);
 }
 
 /* Past a tile's last row, a block has zeros, or else its own first row again. */

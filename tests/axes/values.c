@@ -145,6 +145,27 @@ static void long_lines_that_overflow_on_the_way(void **state)
     assert_ok(anyn_free(matrix));
 }
 
+/* So many threads or blocks share each line that their results are merged in several rounds. */
+static void long_columns_of_any_width(void **state)
+{
+    enum { COUNT = 1 << 23 };
+    static const uint64_t widths[] = {3, 85, 200, 1001};
+    int32_t *numbers = allocate_in(place_of(state), COUNT * sizeof *numbers);
+    uint64_t answers[1001];
+    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
+    for (const uint64_t *width = widths; width < widths + COUNT_OF(widths); width++) {
+        uint64_t rows = COUNT / *width;
+        anyn_view x = {numbers, ANYN_I32, 2, (uint64_t[]){rows, *width}, NULL};
+        assert_ok(anyn_reduce_axes(&x, 1, ANYN_SUM, answers, ANYN_U64, NULL));
+        for (uint64_t i = 0; i < *width; i++)
+            assert_int_equal(answers[i], rows * i + *width * rows * (rows - 1) / 2);
+        assert_ok(anyn_reduce_axes(&x, 1, ANYN_ARGMAX, answers, ANYN_U64, NULL));
+        for (uint64_t i = 0; i < *width; i++)
+            assert_int_equal(answers[i], rows - 1);
+    }
+    assert_ok(anyn_free(numbers));
+}
+
 /* Reading them all would take days. */
 static void repeats_are_read_once(void **state)
 {
@@ -292,17 +313,20 @@ static void bad_arguments_are_refused(void **state)
 #test " on the GPU", test, NULL, NULL, &places[1]                                          \
     }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {IN_BOTH_PLACES(bytes_add_up_past_32_bits),
                                        IN_BOTH_PLACES(long_columns_of_ones_have_mean_one),
                                        IN_BOTH_PLACES(many_answers_keep_their_order),
                                        IN_BOTH_PLACES(the_smallest_term_can_decide),
                                        IN_BOTH_PLACES(long_lines_that_overflow_on_the_way),
+                                       IN_BOTH_PLACES(long_columns_of_any_width),
                                        IN_BOTH_PLACES(repeats_are_read_once),
                                        IN_BOTH_PLACES(long_work_can_be_cancelled),
                                        IN_BOTH_PLACES(elements_go_to_the_device_asked_for),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
                                        cmocka_unit_test(bad_arguments_are_refused)};
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
