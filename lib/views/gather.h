@@ -20,7 +20,7 @@ static inline int nearest_axis(const struct view *view)
 void gather_on_cpu(void *to, const struct view *view, unsigned threads);
 
 /* Queues the copy on the placement's GPU and stream. The view is in that placement's array number
- * `array`, and has fewer than 2^31 bytes of elements. `to` is device memory, aligned to 16. */
+ * `array`, and has fewer than 2^31 bytes of elements. The GPU reaches `to`, aligned to 16. */
 anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,
                           int array);
 

@@ -11,8 +11,8 @@
 
 static anyn_status add_slab(const struct slab *slab, const anyn_options *options, void *partial)
 {
-    return anyn_compare_add(partial, slab->views[0].data, slab->views[1].data, slab->count,
-                            slab->first, options);
+    return anyn_compare_add(partial, slab->data[0], slab->data[1], slab->count, slab->first,
+                            options);
 }
 
 static anyn_status begin(struct call *call, struct py_view *a, struct py_view *b)
@@ -34,7 +34,7 @@ static anyn_status add_slabs(struct call *call, struct py_view *a, struct py_vie
     comparison->a_dtype = a->array.dtype;
     comparison->b_dtype = b->array.dtype;
     TRY(anyn_compare_start(partial, comparison));
-    return for_each_slab(call, a, b, 0, add_slab, partial);
+    return for_each_slab(call, a, b, add_slab, partial);
 }
 
 static anyn_status compare(struct call *call, struct py_view *a, struct py_view *b,

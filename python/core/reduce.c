@@ -9,14 +9,14 @@
 
 static anyn_status add_slab(const struct slab *slab, const anyn_options *options, void *partial)
 {
-    return anyn_partial_add(partial, slab->views[0].data, slab->count, slab->first, options);
+    return anyn_partial_add(partial, slab->data[0], slab->count, slab->first, options);
 }
 
 static anyn_status take_view(struct call *call, struct py_view *x, unsigned figures,
                              anyn_partial *partial)
 {
     TRY(anyn_partial_start(partial, x->array.dtype, figures, &call->options));
-    return is_in_c_order(&x->array) ? for_each_slab(call, x, NULL, 0, add_slab, partial)
+    return is_in_c_order(&x->array) ? for_each_slab(call, x, NULL, add_slab, partial)
                                     : partial_take_view(partial, &x->array, &call->options);
 }
 
