@@ -351,9 +351,9 @@ enum { ANYN_STD = 1 << 8 };
  *   sum                    f64 or f32; for integer elements, also i64 or u64
  *   mean, variance, std    f64 or f32, each rounded once
  *
- * `out` is aligned, and outside the bytes that `x` spans. The device must be able to reach `x`. A
- * line with too few values is ANYN_EMPTY, and an integer sum that does not fit ANYN_OVERFLOW; the
- * other lines are still written. If the GPU fails, some of `out` may have been. */
+ * `out` is aligned, and outside the bytes that `x` spans. A line with too few values is ANYN_EMPTY,
+ * and gets a NaN or ANYN_NO_INDEX; an integer sum that does not fit is ANYN_OVERFLOW. The other
+ * lines are still written. If the GPU fails or the call is cancelled, some of `out` may be. */
 anyn_status anyn_reduce_axes(const anyn_view *x, uint64_t axes, unsigned figure, void *out,
                              anyn_dtype out_dtype, const anyn_options *options);
 
