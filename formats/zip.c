@@ -109,6 +109,19 @@ static anyn_status read_extent(struct zip *zip, size_t extra_bytes, struct zip_e
     return ANYN_OK;
 }
 
+/* minizip trusts the count of entries, which wraps if an archive that needs zip64 lacks it. */
+static anyn_status check_is_last(struct zip *zip, const unz_file_info64 *facts)
+{
+    char next[4] = "";
+    size_t got;
+    uint64_t end = unzGetOffset64(zip->archive) + RECORD_BYTES + facts->size_filename +
+                   facts->size_file_extra + facts->size_file_comment;
+    TRY(source_read(zip->source, end, next, sizeof next, &got));
+    if (memcmp(next, "PK\1\2", sizeof next) == 0)
+        return zip_damaged("its zip directory has more members than it counts");
+    return ANYN_OK;
+}
+
 anyn_status zip_next_entry(struct zip *zip, struct zip_entry *entry)
 {
     unz_file_info64 facts;
@@ -116,6 +129,8 @@ anyn_status zip_next_entry(struct zip *zip, struct zip_entry *entry)
         unzGetCurrentFileInfo64(zip->archive, &facts, zip->name, sizeof zip->name,
                                 zip->extra_fields, sizeof zip->extra_fields, NULL, 0) != UNZ_OK)
         return damaged(zip, "its zip directory cannot be read");
+    if (zip->entries_read == zip->entry_count)
+        TRY(check_is_last(zip, &facts));
     if (facts.flag & ENCRYPTED_FLAG)
         return FAIL(ANYN_INVALID, "'%.200s' is encrypted", zip->name);
     if (facts.compression_method != STORED && facts.compression_method != Z_DEFLATED)

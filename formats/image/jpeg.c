@@ -51,6 +51,15 @@ static void limit_scans(j_common_ptr jpeg)
     }
 }
 
+/* Once every scan is in. libjpeg makes a channel that has had none gray, and does not warn. */
+static anyn_status check_channels(const struct jpeg_decompress_struct *jpeg)
+{
+    for (int i = 0; i < jpeg->num_components; i++)
+        if (!jpeg->comp_info[i].quant_table)
+            return FAIL(ANYN_INVALID, "cut short: it has no scan for channel %d", i + 1);
+    return ANYN_OK;
+}
+
 static anyn_status read_pixels(struct jpeg_decompress_struct *jpeg, struct image *image,
                                size_t file_bytes)
 {
@@ -60,6 +69,7 @@ static anyn_status read_pixels(struct jpeg_decompress_struct *jpeg, struct image
     TRY(image_check_claim(image, !jpeg->arith_code, DCTSIZE2, file_bytes));
     TRY(image_allocate(image));
     jpeg_start_decompress(jpeg);
+    TRY(check_channels(jpeg));
     while (jpeg->output_scanline < image->height) {
         JSAMPROW row = image->samples + jpeg->output_scanline * image_row_bytes(image);
         jpeg_read_scanlines(jpeg, &row, 1);

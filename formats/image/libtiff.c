@@ -26,8 +26,11 @@ __attribute__((format(printf, 2, 0))) static void hear_error(const char *module,
 __attribute__((format(printf, 2, 0))) static void
 hear_warning(const char *module, const char *format, va_list arguments)
 {
-    /* A codec's PreDecode step remarks on old or odd encoders, whose pixels are sound. */
-    if (warnings_count && !(module && strstr(module, "PreDecode")))
+    /* The steps before decoding remark on old or odd encoders, whose pixels are sound, but also on
+     * a JPEG that is too small for its strip or tile. */
+    bool is_remark = module && (strstr(module, "PreDecode") || strstr(module, "SetupDecode")) &&
+                     !strstr(format, "Improper JPEG strip/tile size");
+    if (warnings_count && !is_remark)
         hear_error(module, format, arguments);
 }
 

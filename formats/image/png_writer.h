@@ -9,7 +9,7 @@ struct colour {
 };
 
 /* Into an empty buffer, from pixels with the top row first. Free the buffer even if this fails. */
-anyn_status png_encode(struct buffer *png, const struct colour *pixels, uint32_t width,
+anyn_status png_encode(struct buffer *bytes, const struct colour *pixels, uint32_t width,
                        uint32_t height);
 
 #endif

@@ -33,6 +33,7 @@ static anyn_status choose_dtype(const struct page *page, anyn_dtype *dtype)
         {SAMPLEFORMAT_IEEEFP, 64, 64, ANYN_F64},
     };
     unsigned format = tiff_short(page->tiff, TIFFTAG_SAMPLEFORMAT);
+    format = format == SAMPLEFORMAT_VOID ? SAMPLEFORMAT_UINT : format; /* as TIFF 6.0 suggests */
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         *dtype = types[i].dtype;
         if (format == types[i].format && page->bits >= types[i].fewest_bits &&
@@ -112,6 +113,16 @@ static void place_row(const struct page *page, const unsigned char *row, uint64_
     }
 }
 
+/* Some writers pad the last strip to the others' height. libtiff allows that, but its quicker
+ * inflater then leaves up to 64 KiB of the rows that count unwritten. */
+static void allow_padding(const struct page *page, uint64_t rows)
+{
+    unsigned compression = tiff_short(page->tiff, TIFFTAG_COMPRESSION);
+    if ((compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) &&
+        !page->is_tiled && rows < tiff_long(page->tiff, TIFFTAG_ROWSPERSTRIP))
+        libtiff.TIFFSetField(page->tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
+}
+
 static anyn_status read_block(const struct page *page, uint32_t index, unsigned char *block,
                               unsigned plane, uint64_t x, uint64_t y)
 {
@@ -120,6 +131,7 @@ static anyn_status read_block(const struct page *page, uint32_t index, unsigned 
     /* libtiff would take whatever bytes follow a short block for its pixels. */
     if (!page->is_compressed && libtiff.TIFFGetStrileByteCount(page->tiff, index) < (uint64_t)bytes)
         return FAIL(ANYN_INVALID, "has a strip or tile that is too short for its pixels");
+    allow_padding(page, rows);
     tmsize_t got = page->is_tiled ? libtiff.TIFFReadEncodedTile(page->tiff, index, block, bytes)
                                   : libtiff.TIFFReadEncodedStrip(page->tiff, index, block, bytes);
     if (got != bytes || libtiff_complained())

@@ -44,28 +44,31 @@ def jpeg_segment(marker, content):
     return struct.pack(">BBH", 0xFF, marker, len(content) + 2) + content
 
 
-def jpeg(blocks, size=None):
+def jpeg(blocks, size=None, channels=None, progressive=False):
     """A row of flat 8 x 8 blocks, which decode exactly. Each is a tuple: (gray,) or (Y, Cb, Cr)."""
     components = range(1, len(blocks[0]) + 1)
+    claimed = range(1, (channels or len(components)) + 1)
+    end_of_block, band = ("", b"\0\0\0") if progressive else ("0", b"\0\x3f\0")
     width, height = size or (8 * len(blocks), 8)
     bits, before = "", [128] * len(components)
     for block in blocks:
         for step in (now - then for now, then in zip(block, before, strict=True)):
             length = abs(step).bit_length()
             magnitude = f"{step + (2**length - 1) * (step < 0):0{length}b}" if step else ""
-            bits += f"{length:04b}{magnitude}0"  # the 0 ends the block
+            bits += f"{length:04b}{magnitude}{end_of_block}"
         before = block
     scan = packed([int(bit) for bit in bits + "1" * (-len(bits) % 8)], 1)
-    frame = struct.pack(">BHHB", 8, height, width, len(components))
+    frame = struct.pack(">BHHB", 8, height, width, len(claimed))
+    frame += bytes(byte for c in claimed for byte in (c, 0x11, 0))
     tables = bytes(byte for c in components for byte in (c, 0))
     return b"".join(
         [
             b"\xff\xd8",
             jpeg_segment(0xDB, bytes([0] + [8] * 64)),
-            jpeg_segment(0xC0, frame + bytes(byte for c in components for byte in (c, 0x11, 0))),
+            jpeg_segment(0xC2 if progressive else 0xC0, frame),
             jpeg_segment(0xC4, bytes([0x00, 0, 0, 0, 12] + [0] * 12 + list(range(12)))),
             jpeg_segment(0xC4, bytes([0x10, 1] + [0] * 15 + [0])),
-            jpeg_segment(0xDA, bytes([len(components)]) + tables + b"\0\x3f\0"),
+            jpeg_segment(0xDA, bytes([len(components)]) + tables + band),
             scan.replace(b"\xff", b"\xff\0"),
             b"\xff\xd9",
         ]

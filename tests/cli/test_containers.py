@@ -92,6 +92,11 @@ class Npz(ContainerTest):
         sizes = [struct.pack("<I", len(member) + more) for more in (0, 10**9 - 10**6)]
         self.assert_refused(content.replace(*sizes), "x: cut short", "1000000 of the 1000000000")
 
+    def test_a_miscounted_directory_hides_no_member(self):
+        content = bytearray(npz(PAIR))
+        struct.pack_into("<HH", content, content.index(b"PK\5\6") + 8, 1, 1)
+        self.assert_refused(bytes(content), "more members than")
+
     def test_other_faults(self):
         self.assert_refused(npz({}), "holds no arrays")
         self.assert_refused(npz({"x.npy": b"hello"}), "x: does not start as an npy file")

@@ -240,6 +240,12 @@ class Find(ProgramTest):
         name = self.file(as_png(image), "in.png")
         self.assert_fails(self.start("find", name, name, "--mark", name), "is an input")
 
+    def test_a_picture_may_be_wider_than_a_million(self):
+        signal = npy([0] * 10**6 + [9], "u8", [1, 10**6 + 1])
+        self.text(npy([9], "u8", [1, 1]), signal, "--mark out.png")
+        (row,) = rows_of((self.folder / "out.png").read_bytes())
+        self.assertEqual(len(row), 3 * (10**6 + 1))
+
     def test_refusals(self):
         image = as_png(noise(1))
         for sample, *phrases in [

@@ -33,16 +33,46 @@ class Png(ImageTest):
         for content, shape, samples in [
             (png(2, [[1, 0]], PALETTE, 4, PLTE=bytes(SIX)), [1, 2, 3], SIX[3:] + SIX[:3]),
             (png(1, [[0]], PALETTE, PLTE=bytes(SIX), tRNS=b"\2"), [1, 1, 4], [5, 9, 200, 2]),
+            (png(1, [[1]], PALETTE, PLTE=bytes(SIX), tRNS=b"\2"), [1, 1, 4], [1, 7, 3, 255]),
             (png(2, [[7, 8]], GRAY, tRNS=b"\0\x08"), [1, 2, 2], [7, 255, 8, 0]),
         ]:
             self.assert_image(content, "u8", shape, samples)
 
     def test_interlacing(self):
+        content = png(2, [[1], [0], [0, 1]], PALETTE, 1, 2, interlaced=True, PLTE=bytes(SIX))
+        self.assert_image(content, "u8", [2, 2, 3], SIX[3:] + SIX[:3] + SIX)
         content = png(2, [[5], [9], [200, 1]], GRAY, height=2, interlaced=True)
         self.assert_image(content, "u8", [2, 2, 1], [5, 9, 200, 1])
 
     def test_gamma_is_not_applied(self):
         self.assert_image(png(6, [SIX], GRAY, gAMA=struct.pack(">I", 100000)), "u8", [1, 6, 1], SIX)
+
+    def test_no_colours_are_made_up(self):
+        for bits, index in (8, 2), (8, 255), (2, 2):
+            content = png(3, [[0, index, 1]], PALETTE, bits, PLTE=bytes(SIX))
+            self.assert_refused(content, "not in its palette")
+
+    def test_transparency_is_never_dropped(self):
+        clear = png_chunk(b"tRNS", b"\0\x08")
+        opaque = png(2, [[7, 8]], GRAY)
+        for content in [
+            png(2, [[7, 8]], GRAY, tRNS=b"\x08"),
+            png(1, [[0]], PALETTE, PLTE=bytes(SIX), tRNS=bytes(3)),
+            png(1, [[0]], PALETTE, tRNS=b"\2", PLTE=bytes(SIX)),
+            png(2, [SIX], RGB, tRNS=bytes(6), PLTE=bytes(SIX)),
+            opaque[:-12] + clear + opaque[-12:],
+        ]:
+            self.assert_refused(content, "tRNS")
+        self.assert_image(png(3, [SIX], GRAY_ALPHA, tRNS=bytes(2)), "u8", [1, 3, 2], SIX)
+
+    def test_what_follows_the_last_row_is_checked(self):
+        self.assert_refused(png(2, [[7, 8], [9, 9]], GRAY, height=1), "Too much image data")
+        good, data = png(2, [[7, 8]], GRAY), zlib.compress(b"\0\7\7")
+        wrong_sum = png_chunk(b"IDAT", data[:-4]) + png_chunk(b"IDAT", good[-20:-16])
+        self.assert_refused(good[:33] + wrong_sum + good[-12:], "incorrect data check")
+
+    def test_other_chunks_may_be_of_any_size(self):
+        self.assert_image(png(6, [SIX], GRAY, mkBT=bytes(2**23)), "u8", [1, 6, 1], SIX)
 
     def test_bad_files(self):
         good = png(2, [[7, 8]], GRAY, tRNS=b"\0\x08")
@@ -65,6 +95,12 @@ class Jpeg(ImageTest):
     def test_no_pixels_are_made_up(self):
         self.assert_refused_when_cut(jpeg([(100,), (250,)]), 3, "JPEG")
         self.assert_refused(jpeg([(100,)], size=(16, 16)), "premature end")
+        for progressive in False, True:
+            only_gray = jpeg([(100,)], channels=3, progressive=progressive)
+            self.assert_refused(only_gray, "no scan for channel 2")
+
+    def test_progressive(self):
+        self.assert_image(jpeg([(100,)], progressive=True), "u8", [8, 8, 1], [100] * 64)
 
     def test_sizes_that_lie(self):
         self.assert_refused(jpeg([(100,)], size=(30000, 30000)), "cannot hold")
@@ -135,6 +171,23 @@ class Tiff(ImageTest):
         planes = [zlib.compress(bytes(SIX[channel::3])) for channel in range(3)]
         page = tiff_page(2, 1, *planes, channels=3, photometric=2, planar=2, compression=8)
         self.assert_image(tiff(page), "u8", [1, 2, 3], SIX)
+
+    def test_a_last_strip_may_have_every_row(self):
+        rows = [[9] * 40, [200] * 40, [5] * 40, [5] * 40]
+        for level in 0, 9:
+            strips = [zlib.compress(bytes(rows[i] + rows[i + 1]), level) for i in (0, 2)]
+            for compression in 8, 32946:
+                page = tiff_page(40, 3, *strips, strip_rows=2, compression=compression)
+                self.assert_image(tiff(page), "u8", [3, 40, 1], rows[0] + rows[1] + rows[2])
+        page = tiff_page(8, 9, jpeg([(100,)]), jpeg([(7,)]), strip_rows=8, compression=7)
+        self.assert_image(tiff(page), "u8", [9, 8, 1], [100] * 64 + [7] * 8)
+
+    def test_a_jpeg_must_fill_its_strip(self):
+        for size in (16, 8), (8, 16):
+            self.assert_refused(tiff(tiff_page(*size, jpeg([(100,)]), compression=7)), "size")
+
+    def test_samples_of_no_stated_format_are_unsigned(self):
+        self.assert_image(tiff(tiff_page(3, 2, bytes(SIX), format=4)), "u8", [2, 3, 1], SIX)
 
     def test_tiles_that_overhang(self):
         def at(x, y):
