@@ -33,6 +33,8 @@ static bool recognises(const struct source *source, const struct reading *readin
 
 anyn_status parse_json_object(const struct buffer *text, const char *what, json_object **object)
 {
+    if (strlen(text->data) != text->size) /* json-c would take it for the end */
+        return FAIL(ANYN_INVALID, "%s is not valid JSON: it has a NUL byte", what);
     /* json-c would cut a name short there, and so confuse it with another. */
     for (const char *escape = text->data; (escape = strchr(escape, '\\')) && escape[1]; escape += 2)
         if (strncmp(escape + 1, "u0000", 5) == 0)
@@ -60,9 +62,10 @@ static anyn_status read_counts(json_object *tensor, const char *key, struct shap
         return FAIL(ANYN_INVALID, "has no list '%s'", key);
     for (size_t i = 0; i < json_object_array_length(list); i++) {
         json_object *item = json_object_array_get_idx(list, i);
-        if (!json_object_is_type(item, json_type_int) || json_object_get_int64(item) < 0)
+        int64_t count = json_object_get_int64(item); /* any larger number is given as the largest */
+        if (!json_object_is_type(item, json_type_int) || count < 0 || count == INT64_MAX)
             return FAIL(ANYN_INVALID, "its '%s' holds something that is not a count", key);
-        TRY(shape_append(counts, json_object_get_int64(item)));
+        TRY(shape_append(counts, count));
     }
     return ANYN_OK;
 }

@@ -9,7 +9,7 @@
 struct libtiff libtiff;
 
 static char why_not_loaded[256];
-static _Thread_local bool complained, warnings_count;
+static _Thread_local bool complained, warnings_count, dropped_tag;
 
 __attribute__((format(printf, 2, 0))) static void hear_error(const char *module, const char *format,
                                                              va_list arguments)
@@ -23,6 +23,22 @@ __attribute__((format(printf, 2, 0))) static void hear_error(const char *module,
     complained = true;
 }
 
+/* libtiff goes on without a tag that is malformed, even one that the pixels depend on. */
+__attribute__((format(printf, 1, 0))) static void hear_of_tags(const char *format,
+                                                               va_list arguments)
+{
+    static const char *const vital[] = {"Predictor", "ColorMap", "Photometric", "Orientation",
+                                        "FillOrder"};
+    char cause[256];
+    vsnprintf(cause, sizeof cause, format, arguments);
+    for (size_t i = 0; i < sizeof vital / sizeof *vital; i++) {
+        if (strstr(cause, vital[i]) && strstr(cause, "tag ignored")) {
+            set_message("cannot be read as TIFF: its %s tag is malformed", vital[i]);
+            complained = dropped_tag = true;
+        }
+    }
+}
+
 __attribute__((format(printf, 2, 0))) static void
 hear_warning(const char *module, const char *format, va_list arguments)
 {
@@ -30,7 +46,9 @@ hear_warning(const char *module, const char *format, va_list arguments)
      * a JPEG that is too small for its strip or tile. */
     bool is_remark = module && (strstr(module, "PreDecode") || strstr(module, "SetupDecode")) &&
                      !strstr(format, "Improper JPEG strip/tile size");
-    if (warnings_count && !is_remark)
+    if (!warnings_count)
+        hear_of_tags(format, arguments);
+    else if (!is_remark)
         hear_error(module, format, arguments);
 }
 
@@ -58,7 +76,7 @@ anyn_status libtiff_load(void)
 void libtiff_listen(bool decoding_pixels)
 {
     set_message("cannot be read as TIFF: it is cut short or damaged"); /* some failures are mute */
-    complained = false;
+    complained = dropped_tag = false;
     warnings_count = decoding_pixels;
 }
 
@@ -70,4 +88,9 @@ void libtiff_keep_message(void)
 bool libtiff_complained(void)
 {
     return complained;
+}
+
+bool libtiff_dropped_tag(void)
+{
+    return dropped_tag;
 }

@@ -32,4 +32,7 @@ void libtiff_keep_message(void);
 
 bool libtiff_complained(void);
 
+/* Whether the latest directory lost a tag that its pixels depend on. The message says which. */
+bool libtiff_dropped_tag(void);
+
 #endif

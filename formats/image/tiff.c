@@ -50,6 +50,8 @@ static int leave_open(thandle_t handle)
 
 static anyn_status add_page(struct array_file *file, TIFF *tiff, uint64_t *held_bytes)
 {
+    if (libtiff_dropped_tag())
+        return ANYN_INVALID;
     struct image image = {0};
     anyn_status status = tiff_read_samples(tiff, file->source.size, &image);
     image.is_cmyk = tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_SEPARATED;

@@ -88,6 +88,7 @@ TIFF_TAGS = {
     "strip_rows": (278, LONG),
     "strip_bytes": (279, LONG),
     "planar": (284, SHORT),
+    "predictor": (317, SHORT),
     "palette": (320, SHORT),
     "tile_width": (322, LONG),
     "tile_height": (323, LONG),

@@ -113,6 +113,10 @@ class Npz(ContainerTest):
 
 
 class Safetensors(ContainerTest):
+    def test_what_json_c_would_pass_over(self):
+        self.assert_refused(with_json_header(b"{}\0more"), "NUL")
+        self.assert_refused(with_json_header({"a": entry("U8", [2**70, 0], 0, 0)}), "not a count")
+
     def test_unaligned_tensors(self):
         self.assert_tensors(self.read(safetensors(TENSORS))["arrays"], TENSORS)
 

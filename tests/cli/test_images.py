@@ -182,6 +182,20 @@ class Tiff(ImageTest):
         page = tiff_page(8, 9, jpeg([(100,)]), jpeg([(7,)]), strip_rows=8, compression=7)
         self.assert_image(tiff(page), "u8", [9, 8, 1], [100] * 64 + [7] * 8)
 
+    def test_no_tag_that_shapes_the_pixels_is_dropped(self):
+        steps = zlib.compress(bytes([10, 1, 1]))
+        good = tiff_page(3, 1, steps, compression=8, predictor=2)
+        self.assert_image(tiff(good), "u8", [1, 3, 1], [10, 11, 12])
+        for name, tags in {
+            "Predictor": {"predictor": [2, 2]},
+            "ColorMap": {"photometric": 3, "palette": SIX},
+            "Photometric": {"photometric": [0, 0]},
+            "Orientation": {"orientation": [3, 3]},
+        }.items():
+            bad = tiff_page(3, 1, steps, compression=8, **tags)
+            self.assert_refused(tiff(bad), name)
+            self.assert_refused(tiff(good, bad), name)
+
     def test_a_jpeg_must_fill_its_strip(self):
         for size in (16, 8), (8, 16):
             self.assert_refused(tiff(tiff_page(*size, jpeg([(100,)]), compression=7)), "size")
