@@ -4,6 +4,7 @@
 
 #include "core/clock.h"
 #include "core/status.h"
+#include "cuda/resume.h"
 
 enum { NANOSECONDS_BETWEEN_REPORTS = 50000000 };
 
@@ -19,9 +20,9 @@ static inline anyn_status report_progress(struct reporter *reporter, double done
     if (!options->progress || nanoseconds() < reporter->next_report)
         return ANYN_OK;
     reporter->next_report = nanoseconds() + NANOSECONDS_BETWEEN_REPORTS;
-    if (options->progress(done, options->progress_context) != 0)
-        return FAIL(ANYN_CANCELLED, "cancelled by the progress function");
-    return ANYN_OK;
+    int cancels = options->progress(done, options->progress_context);
+    gpu_resume();
+    return cancels ? FAIL(ANYN_CANCELLED, "cancelled by the progress function") : ANYN_OK;
 }
 
 #endif

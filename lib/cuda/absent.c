@@ -6,6 +6,7 @@
 #include "count/backends.h"
 #include "cuda/gpu.h"
 #include "cuda/lent.h"
+#include "cuda/resume.h"
 #include "cuda/spare.h"
 #include "find/backends.h"
 #include "histogram/backends.h"
@@ -39,6 +40,10 @@ anyn_status gpu_check(int device)
 bool gpu_is_idle(int device, void *stream)
 {
     return false;
+}
+
+void gpu_resume(void)
+{
 }
 
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)

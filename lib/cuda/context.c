@@ -1,5 +1,7 @@
 #include "cuda/context.h"
 
+#include "cuda/resume.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <sys/uio.h>
@@ -7,6 +9,8 @@
 
 /* Each is retained for good: releasing it could end the caller's allocations. */
 static _Atomic(CUcontext) primary_contexts[MAX_GPUS];
+
+static _Thread_local CUcontext visited; /* by the innermost visit */
 
 static anyn_status retain(CUcontext *context, unsigned long long *id, int device)
 {
@@ -46,7 +50,9 @@ anyn_status visit_begin(struct visit *visit, int device, void *stream)
                             id + 1,
                             stream ? stream : CU_STREAM_LEGACY,
                             current != context,
-                            CU_STREAM_CAPTURE_MODE_RELAXED};
+                            CU_STREAM_CAPTURE_MODE_RELAXED,
+                            visited};
+    visited = context;
     /* In the default mode, allocating or waiting here would spoil a capture on any other stream. */
     driver.cuThreadExchangeStreamCaptureMode(&visit->callers_mode);
     return ANYN_OK;
@@ -76,10 +82,17 @@ anyn_status visit_begin_blocking(struct visit *visit, int device, void *stream)
 anyn_status visit_end(struct visit *visit, anyn_status status)
 {
     CUcontext ours;
+    visited = visit->outer;
     driver.cuThreadExchangeStreamCaptureMode(&visit->callers_mode);
     if (visit->pushed)
         driver.cuCtxPopCurrent(&ours);
     return status;
+}
+
+void gpu_resume(void)
+{
+    if (visited)
+        driver.cuCtxSetCurrent(visited);
 }
 
 anyn_status visit_wait(const struct visit *visit)

@@ -17,6 +17,7 @@ struct visit {
     CUstream stream;
     bool pushed;
     CUstreamCaptureMode callers_mode;
+    CUcontext outer; /* of the visit that this one is within; or NULL */
 };
 
 /* The GPU of this thread's context, or the first if it has none. */

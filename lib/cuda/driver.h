@@ -15,7 +15,7 @@
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                                                \
     X(cuCtxGetId) X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent)                        \
-    X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode)                                         \
+    X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode)                      \
     X(cuPointerGetAttributes) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)        \
     X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                         \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamIsCapturing)             \

@@ -19,8 +19,10 @@ static struct pool {
     int borrowed;
 } pools[MAX_GPUS];
 
-static void destroy(struct scratch *scratch)
+/* A copy or a kernel may still be using it, or the caller's arrays, and freeing need not wait. */
+static void destroy(struct scratch *scratch, const struct visit *visit)
 {
+    driver.cuStreamSynchronize(visit->stream);
     if (scratch->workspace.zeroed)
         workspace_release(&scratch->workspace);
     if (scratch->mailboxes)
@@ -100,7 +102,7 @@ anyn_status scratch_return(struct scratch *scratch, const struct visit *visit, a
     if (status == ANYN_OK && scratch->kernels_lock_managed_memory)
         status = visit_wait(visit);
     if (status != ANYN_OK && scratch)
-        destroy(scratch);
+        destroy(scratch, visit);
     pthread_mutex_lock(&lock);
     if (status == ANYN_OK) {
         scratch->next_idle = pool->idle;

@@ -5,7 +5,9 @@ anyn_status job_take(struct range_job *job, const uint64_t *primes, uint64_t cou
     count = min_u64(count, job_room(job));
     if (count == 0)
         return ANYN_OK;
-    if (job->sink && job->sink(primes, count, job->sink_context) != 0)
+    bool cancels = job->sink && job->sink(primes, count, job->sink_context) != 0;
+    gpu_resume();
+    if (cancels)
         return FAIL(ANYN_CANCELLED, "cancelled by the sink");
     if (job->array && job->memory.kind == MEMORY_DEVICE)
         TRY(gpu_copy(job->array + job->count, primes, count * sizeof *primes, job->memory.device));

@@ -2,6 +2,7 @@
  * the second behaves as under WSL2, in a sandbox. */
 #include "core/gpu_choice.h"
 #include "cuda/scratch.h"
+#include "primes/range_job.h"
 #include "testing.h"
 
 #include <errno.h>
@@ -176,6 +177,7 @@ static int start_machine(void **state)
     driver.cuCtxGetId = identify_context;
     driver.cuCtxGetCurrent = get_context;
     driver.cuCtxPushCurrent = push_context;
+    driver.cuCtxSetCurrent = push_context;
     driver.cuCtxPopCurrent = pop_context;
     driver.cuCtxGetDevice = get_current_gpu;
     driver.cuStreamIsCapturing = ask_capture;
@@ -215,6 +217,51 @@ static void a_kernel_that_locks_managed_memory_is_waited_for(void **state)
         assert_ok(visit_end(&visit, scratch_return(scratch, &visit, ANYN_OK)));
         assert_calls(gpu == 0 ? "" : "W1");
     }
+}
+
+static void a_failed_call_waits_before_it_frees(void **state)
+{
+    struct visit visit;
+    struct scratch *scratch;
+    assert_ok(visit_begin(&visit, ANYN_GPU(0), NULL));
+    assert_ok(scratch_borrow(&scratch, &visit));
+    scratch->shelf = allocations[0];
+    void *mailboxes = scratch->mailboxes;
+    machine.calls[0] = '\0';
+    assert_int_equal(visit_end(&visit, scratch_return(scratch, &visit, ANYN_CANCELLED)),
+                     ANYN_CANCELLED);
+    assert_calls("W0F0");
+    free(mailboxes);
+}
+
+/* As cudaSetDevice does. */
+static int hear_on_gpu_1(double done, void *context)
+{
+    return push_context((CUcontext)&contexts[1]);
+}
+
+static int take_on_gpu_1(const uint64_t *primes, size_t count, void *context)
+{
+    return hear_on_gpu_1(0, context);
+}
+
+static void a_callers_function_may_choose_another_gpu(void **state)
+{
+    anyn_options options = {.progress = hear_on_gpu_1};
+    struct range_job job = {.capacity = 1, .sink = take_on_gpu_1};
+    struct visit visit;
+    struct visit inner;
+    assert_ok(visit_begin(&visit, ANYN_GPU(0), NULL));
+    assert_ok(visit_begin(&inner, ANYN_GPU(0), NULL));
+    assert_ok(visit_end(&inner, ANYN_OK));
+    assert_ok(report_progress(&(struct reporter){.options = &options}, 0));
+    assert_ok(visit_wait(&visit));
+    assert_ok(job_take(&job, &(uint64_t){2}, 1));
+    assert_ok(visit_end(&visit, visit_wait(&visit)));
+    assert_calls("W0W0");
+    /* Work on the CPU leaves the choice as it is. */
+    assert_ok(report_progress(&(struct reporter){.options = &options}, 0));
+    assert_ptr_equal(machine.context, &contexts[1]);
 }
 
 static void memory_outlasting_the_driver_needs_no_freeing(void **state)
@@ -316,6 +363,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_copy_between_gpus_waits_for_both),
         TEST(a_kernel_that_locks_managed_memory_is_waited_for),
+        TEST(a_failed_call_waits_before_it_frees),
+        TEST(a_callers_function_may_choose_another_gpu),
         TEST(memory_outlasting_the_driver_needs_no_freeing),
         TEST(the_legacy_stream_is_left_alone_during_a_capture),
         TEST(kernels_get_their_own_address_for_registered_memory),
