@@ -175,7 +175,8 @@ class Torch(Streamed):
 
     def view_plain(self, x: Any) -> View:
         if self.exchange is None:
-            return super().view(x.detach())
+            with self.torch.cuda.device_of(x):  # it exports only from the current GPU
+                return super().view(x.detach())
         return _core.view_exchange(self.exchange, x)
 
     def prepare_to_write(self, x: Any) -> None:
@@ -206,7 +207,8 @@ class Torch(Streamed):
     def streamed_view(self, x: Any) -> View:
         if self.exchange or not x.is_cuda:
             return self.view(x)
-        return super().streamed_view(x.detach().resolve_neg().resolve_conj())
+        with self.torch.cuda.device_of(x):
+            return super().streamed_view(x.detach().resolve_neg().resolve_conj())
 
     def streamed_output(self, x: Any) -> View:
         self.prepare_to_write(x)

@@ -88,6 +88,7 @@ static bool take_versioned(struct py_view *view, struct dl_versioned *versioned)
     if (!is_known_version(versioned->major))
         return false;
     view->is_read_only = versioned->flags & DL_READ_ONLY;
+    view->is_copy = versioned->flags & DL_COPIED;
     return describe(view, &versioned->tensor);
 }
 

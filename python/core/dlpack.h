@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1 << 0 };
+enum { DL_MAJOR_VERSION = 1, DL_READ_ONLY = 1 << 0, DL_COPIED = 1 << 1 };
 enum { DL_CPU = 1, DL_CUDA = 2, DL_CUDA_PINNED = 3, DL_CUDA_MANAGED = 13 };
 enum {
     DL_INT = 0,

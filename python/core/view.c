@@ -100,8 +100,12 @@ int as_flat_view(PyObject *object, void *view)
 
 int as_output(PyObject *object, void *view)
 {
-    if (as_any_view(object, view) && ((struct py_view *)object)->is_read_only)
+    if (!as_any_view(object, view))
+        return 0;
+    if (((struct py_view *)object)->is_read_only)
         return refuse(PyExc_ValueError, "the output array is read-only");
+    if (((struct py_view *)object)->is_copy)
+        return refuse(PyExc_ValueError, "the output array lends only a copy of itself");
     return as_flat_view(object, view);
 }
 

@@ -14,6 +14,7 @@ struct py_view {
     uint64_t count;
     bool is_complex; /* read as reals, with a last axis of 2 */
     bool is_read_only;
+    bool is_copy; /* which the owner made for the loan */
     int device;   /* where the owner says that the memory is */
     void *stream; /* on a GPU: the one that the owner's earlier work is ordered before */
 

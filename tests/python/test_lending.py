@@ -96,3 +96,13 @@ def test_outputs_are_written_in_place():
     x = np.zeros(3)
     anyn.iota(Lender(x), 5)
     assert x.tolist() == [5, 6, 7]
+
+
+def test_a_copy_is_read_but_never_written():
+    class Copier(Lender):
+        def __dlpack__(self, **options):
+            return super().__dlpack__(**options, copy=True)
+
+    assert anyn.sum(Copier(np.ones(3))) == 3
+    with pytest.raises(ValueError, match="copy"):
+        anyn.iota(Copier(np.zeros(3)), 5)
