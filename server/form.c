@@ -18,6 +18,16 @@ static enum refusal check_length(const struct form *form, uint64_t bytes)
                 "the upload is larger than the limit of %" PRIu64 " bytes (--max-upload)", limit);
 }
 
+/* libmicrohttpd undoes no coding but `chunked` alone, and hands over any other as the data. */
+static enum refusal check_coding(const char *coding, const char *const *harmless)
+{
+    for (; coding && *harmless; harmless++)
+        if (strcasecmp(coding, *harmless) == 0)
+            return ACCEPTED;
+    return coding ? FAIL(BAD_REQUEST, "the upload is encoded as '%.100s': send it as it is", coding)
+                  : ACCEPTED;
+}
+
 static enum refusal add_file(struct form *form, int operand, const char *claimed)
 {
     char *name;
@@ -90,8 +100,10 @@ static enum MHD_Result hear_piece(void *context, enum MHD_ValueKind kind, const 
                                   const char *file, const char *type, const char *encoding,
                                   const char *data, uint64_t offset, size_t bytes)
 {
-    (void)kind, (void)type, (void)encoding;
+    (void)kind, (void)type;
     struct form *form = context;
+    if (form->refusal == ACCEPTED)
+        form->refusal = check_coding(encoding, (const char *[]){"binary", "8bit", "7bit", NULL});
     if (form->refusal == ACCEPTED)
         form->refusal = take_piece(form, field, file, data, offset, bytes);
     return form->refusal == ACCEPTED ? MHD_YES : MHD_NO;
@@ -126,6 +138,10 @@ enum refusal form_start(struct form *form, struct MHD_Connection *connection)
     const char *length = header_of(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     const char *type = header_of(connection, MHD_HTTP_HEADER_CONTENT_TYPE);
     ADMIT(check_length(form, length ? strtoull(length, NULL, 10) : 0));
+    ADMIT(check_coding(header_of(connection, MHD_HTTP_HEADER_TRANSFER_ENCODING),
+                       (const char *[]){"chunked", NULL}));
+    ADMIT(check_coding(header_of(connection, MHD_HTTP_HEADER_CONTENT_ENCODING),
+                       (const char *[]){"identity", "", NULL}));
     if (!type || strncasecmp(type, multipart, strlen(multipart)) != 0)
         return ACCEPTED;
     const char *boundary = strstr(type, "boundary=");

@@ -260,6 +260,22 @@ class Api(ServerTest):
         self.assert_refusal(wrong, 405, "wrong_method")
         self.assertEqual(wrong.headers["Allow"], "POST")
 
+    def test_encoded_bytes_are_not_taken_for_the_data(self):
+        server, path = self.server, "/api/stats?dtype=u8&endian=little"
+        plain = form(("file", "x", b"AAAA"))
+
+        def sent_as(coding):
+            heading = f"\r\nContent-Transfer-Encoding: {coding}\r\n\r\n"
+            return server.ask(path, plain.replace(b"\r\n\r\n", heading.encode()), MULTIPART)
+
+        self.assertEqual(sent_as("Binary").json["arrays"][0]["count"], 4)
+        for answer, coding in [
+            (sent_as("base64"), "base64"),
+            (server.ask(path, b"AAAA", {"Content-Encoding": "gzip"}), "gzip"),
+            (server.ask(path, b"0\r\n\r\n", {"Transfer-Encoding": "gzip, chunked"}), "gzip"),
+        ]:
+            self.assert_refusal(answer, 400, "bad_request", coding)
+
     def test_a_connection_serves_request_after_request(self):
         sock = self.closing(self.server.connect())
         for hi, count in [(10, 4), ("x", None), (100, 25)]:
