@@ -11,7 +11,8 @@ int main(int argc, char **argv)
     static double terms[TERMS];
     int rank;
     int ranks;
-    MPI_Init(&argc, &argv);
+    int thread_support; /* anyn has threads of its own, which leave MPI alone */
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 

@@ -1,6 +1,5 @@
 /* What each rank brings to a collective call of the library: its partial result, or why it has
- * none. All calls exchange the same record, so a failure costs no second round, and ranks that
- * disagree even about the call get a message. */
+ * none. All calls exchange the same record, so a failure costs no second round. */
 #ifndef ANYN_MPI_BALLOT_H
 #define ANYN_MPI_BALLOT_H
 

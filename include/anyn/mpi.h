@@ -10,9 +10,12 @@
  *
  * Every call is collective over an intracommunicator, and gives all ranks the same answer. If any
  * rank fails, all return the status of the lowest that did, with its number and its cause in
- * anyn_message(), and leave their outputs as they were. Ranks that ask different questions fail in
- * the same way. MPI's own errors go to the communicator's handler; if that returns, so does the
- * call, with ANYN_INVALID. Outputs are in host memory.
+ * anyn_message(), and leave their outputs as they were. All must make the same call, but ranks
+ * that ask different questions with it fail in the same way. MPI's own errors go to the
+ * communicator's handler; if that returns, so does the call, with ANYN_INVALID. Outputs are in host
+ * memory.
+ *
+ * anyn has threads, though only the caller's uses MPI: ask MPI_Init_thread for MPI_THREAD_FUNNELED.
  *
  * Link with -lanyn_mpi -lanyn. */
 #ifndef ANYN_MPI_H
