@@ -95,15 +95,17 @@ static enum find_kernel scoring_kernel(const struct scene *scene)
 }
 
 static anyn_status score_on_hopper(struct gpu_search *search, struct score_launch *launch,
-                                   uint32_t count)
+                                   uint32_t count, uint32_t room)
 {
     const struct scene *scene = &search->scene;
     bool is_wide = sum_bytes(scene) == 8;
-    struct correlate_launch ahead = {*scene, launch->first, count, search->correlated};
-    uint64_t rows =
+    uint32_t rows =
         (launch->first + count - 1) / scene->tiles_across - launch->first / scene->tiles_across + 1;
+    struct correlate_launch ahead = {*scene, launch->first, count,
+                                     rows * divide_up(scene->tiles_across, STRIP_TILES),
+                                     search->correlated};
     TRY(search_launch(search, is_wide ? CORRELATIONS_64 : CORRELATIONS_32,
-                      rows * divide_up(scene->tiles_across, STRIP_TILES), &ahead));
+                      min_u64(ahead.strips, room), &ahead));
     launch->correlated = search->correlated;
     return search_launch(search, is_wide ? CORRELATED_64 : CORRELATED_32, count, launch);
 }
@@ -119,7 +121,7 @@ static anyn_status score(struct gpu_search *search, struct score_launch *launch,
     launch->parts =
         count <= search->pooled_tiles ? max_u64(min_u64(room / count, most_parts(scene)), 1) : 1;
     if (search->correlated && !launch->tiles && launch->parts == 1 && count >= room)
-        return score_on_hopper(search, launch, count);
+        return score_on_hopper(search, launch, count, room);
     if (launch->parts != 1) {
         size_t bytes = count * tile_sums_bytes(scene);
         launch->pool = (struct pool){search->pool, (void *)((char *)search->pool + bytes)};

@@ -4,6 +4,8 @@
 
 #include "find/gpu_windows.cuh"
 
+#define KERNEL extern "C" __global__ __launch_bounds__(FIND_THREADS, FIND_RESIDENT) void
+
 DEVICE uint32_t slot_of(const struct score_launch *launch)
 {
     return launch->parts == 1 ? blockIdx.x : blockIdx.x / launch->parts;

@@ -188,26 +188,21 @@ DEVICE void correlate_strip(struct outlet *outlet, const struct term *term,
     }
 }
 
-#ifndef HR
-#define HR FIND_RESIDENT
-#endif
-extern "C" __global__ __launch_bounds__(FIND_THREADS,
-                                        HR) void find_correlations(struct correlate_launch launch)
+DEVICE void take_strip(const struct correlate_launch *launch, uint32_t strip)
 {
-    assume_block(FIND_THREADS);
-    const struct scene *scene = &launch.scene;
+    const struct scene *scene = &launch->scene;
     uint32_t strips_across = divide_up(scene->tiles_across, STRIP_TILES);
-    uint32_t across = blockIdx.x % strips_across * STRIP_TILES;
-    uint32_t down = blockIdx.x / strips_across + launch.first / scene->tiles_across;
-    int64_t slot = (int64_t)down * scene->tiles_across + across - launch.first;
+    uint32_t across = strip % strips_across * STRIP_TILES;
+    uint32_t down = strip / strips_across + launch->first / scene->tiles_across;
+    int64_t slot = (int64_t)down * scene->tiles_across + across - launch->first;
     unsigned wanted = 0;
     for (unsigned i = 0; i < STRIP_TILES; i++)
-        wanted |= (across + i < scene->tiles_across && (uint64_t)(slot + i) < launch.count) << i;
+        wanted |= (across + i < scene->tiles_across && (uint64_t)(slot + i) < launch->count) << i;
     struct tile tile = tile_at(scene, across * TILE_WIDTH, down * TILE_HEIGHT, 0, 1);
     unsigned count = correlations_in(scene);
     ROLLED
     for (unsigned which = 0; which < count && wanted != 0; which++) {
-        struct outlet outlet = {(struct held *)launch.correlated +
+        struct outlet outlet = {(struct held *)launch->correlated +
                                     (slot * count + which) * HELD_IN_TILE,
                                 count * HELD_IN_TILE, wanted, false};
         ROLLED
@@ -216,6 +211,15 @@ extern "C" __global__ __launch_bounds__(FIND_THREADS,
             correlate_strip(&outlet, &term, scene);
         }
     }
+}
+
+/* There are few rounds. Left to itself, the hardware would give the whole of the last to the
+ * multiprocessors that are free first. */
+KERNEL find_correlations(struct correlate_launch launch)
+{
+    assume_block(FIND_THREADS);
+    for (uint32_t strip = blockIdx.x; strip < launch.strips; strip += gridDim.x)
+        take_strip(&launch, strip);
 }
 
 DEVICE void load_correlation(sum owned[OWNED], const struct score_launch *launch, unsigned which)
@@ -233,8 +237,7 @@ DEVICE void load_correlation(sum owned[OWNED], const struct score_launch *launch
     take_board(owned);
 }
 
-extern "C" __global__
-__launch_bounds__(FIND_THREADS, FIND_RESIDENT) void find_correlated(struct score_launch launch)
+KERNEL find_correlated(struct score_launch launch)
 {
     __builtin_assume(launch.parts == 1);
     struct tile tile = tile_of(&launch);

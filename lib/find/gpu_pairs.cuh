@@ -7,8 +7,7 @@
 #include "find/gpu_slices.cuh"
 #include "find/gpu_tile.cuh"
 
-/* Always a constant, so that each is a loop of its own. */
-enum pairing {
+enum pairing_kind {
     BYTE_PRODUCTS, /* for cards before Ampere */
     BYTE_DISTANCES,
     SHORT_DISTANCES,
@@ -16,22 +15,26 @@ enum pairing {
     UNEQUAL_PIXELS,
 };
 
+/* Always a constant, so that each is a loop of its own. */
+struct pairing {
+    enum pairing_kind kind;
+    unsigned parts; /* the words in a column of the window: planes, pairs of shorts, or slices */
+};
+
 enum {
     MOST_PLANES = 8,
     PAIRS_BEFORE_OVERFLOW = 16384, /* a step adds up to 4 * 65535 */
 };
 
-DEVICE unsigned rows_in(enum pairing pairing)
+DEVICE unsigned rows_in(struct pairing pairing)
 {
-    return pairing == UNEQUAL_CELLS ? CELL : 1;
+    return pairing.kind == UNEQUAL_CELLS ? CELL : 1;
 }
 
 /* The tile's columns that a warp takes: as many as its registers hold. */
-DEVICE unsigned words_in(enum pairing pairing)
+DEVICE unsigned words_in(struct pairing pairing)
 {
-    if (pairing == BYTE_PRODUCTS || pairing == BYTE_DISTANCES)
-        return TILE_WORDS;
-    return pairing == UNEQUAL_PIXELS ? TILE_WORDS / WARPS : TILE_WORDS / 2;
+    return pairing.parts == 1 ? TILE_WORDS : pairing.parts <= 4 ? TILE_WORDS / 2 : TILE_WORDS / 4;
 }
 
 DEVICE uint32_t add_distances(uint32_t total, uint32_t a, uint32_t b)
@@ -66,7 +69,7 @@ struct pairs {
     uint32_t window[MOST_PLANES][TILE_WORDS];
 };
 
-DEVICE void step_bytes(enum pairing pairing, struct pairs *pairs, struct shifts sample,
+DEVICE void step_bytes(struct pairing pairing, struct pairs *pairs, struct shifts sample,
                        struct shifts marks)
 {
 #pragma unroll
@@ -74,18 +77,18 @@ DEVICE void step_bytes(enum pairing pairing, struct pairs *pairs, struct shifts 
         uint32_t image = pairs->window[0][x / CELL];
         uint32_t mark = marks.by[x % CELL];
         uint32_t *total = &pairs->sums[x];
-        if (pairing == BYTE_PRODUCTS)
+        if (pairing.kind == BYTE_PRODUCTS)
             *total = dot(ANYN_U8, image, sample.by[x % CELL], *total);
         else
             *total = add_distances(*total, image & mark, sample.by[x % CELL]);
     }
 }
 
-DEVICE void step_shorts(struct pairs *pairs, struct shifts low, struct shifts high,
-                        struct shifts marks)
+DEVICE void step_shorts(struct pairing pairing, struct pairs *pairs, struct shifts low,
+                        struct shifts high, struct shifts marks)
 {
 #pragma unroll
-    for (unsigned x = 0; x < words_in(SHORT_DISTANCES) * CELL; x++) {
+    for (unsigned x = 0; x < words_in(pairing) * CELL; x++) {
 #pragma unroll
         for (unsigned half = 0; half < 2; half++) {
             uint32_t image = pairs->window[half][x / CELL];
@@ -96,23 +99,13 @@ DEVICE void step_shorts(struct pairs *pairs, struct shifts low, struct shifts hi
     }
 }
 
-/* Whether a column of the window has so many parts: planes, pairs of shorts, or slices. */
-DEVICE bool has_part(enum pairing pairing, const struct scene *scene, unsigned part)
-{
-    if (pairing == UNEQUAL_PIXELS)
-        return part < 2 || part < scene->planes.values;
-    return part < (pairing == SHORT_DISTANCES ? 2 : rows_in(pairing));
-}
-
-DEVICE void step_unequal(enum pairing pairing, struct pairs *pairs, const struct scene *scene,
+DEVICE void step_unequal(struct pairing pairing, struct pairs *pairs, const struct scene *scene,
                          const struct shifts *stencil, struct shifts marks)
 {
-    bool by_cells = pairing == UNEQUAL_CELLS;
+    bool by_cells = pairing.kind == UNEQUAL_CELLS;
     uint32_t differences[TILE_WIDTH] = {0};
 #pragma unroll
-    for (unsigned part = 0; part < MOST_PLANES; part++) {
-        if (!has_part(pairing, scene, part))
-            break;
+    for (unsigned part = 0; part < pairing.parts; part++) {
         struct shifts sample = load_shifts(stencil + part * (by_cells ? 1 : scene->stencil.stride));
 #pragma unroll
         for (unsigned x = 0; x < words_in(pairing) * CELL; x++)
@@ -125,17 +118,17 @@ DEVICE void step_unequal(enum pairing pairing, struct pairs *pairs, const struct
                              : add_votes(pairs->sums[x], differences[x] & marks.by[x % CELL]);
 }
 
-DEVICE void step_pairs(enum pairing pairing, struct pairs *pairs, const struct scene *scene,
+DEVICE void step_pairs(struct pairing pairing, struct pairs *pairs, const struct scene *scene,
                        const struct shifts *stencil, const struct shifts *marking)
 {
     const struct shifts all = {{~0U, ~0U, ~0U, ~0U}};
-    struct shifts marks = pairing == BYTE_PRODUCTS ? all : load_shifts(marking);
-    if (pairing == UNEQUAL_PIXELS || pairing == UNEQUAL_CELLS)
+    struct shifts marks = pairing.kind == BYTE_PRODUCTS ? all : load_shifts(marking);
+    if (pairing.kind == UNEQUAL_PIXELS || pairing.kind == UNEQUAL_CELLS)
         return step_unequal(pairing, pairs, scene, stencil, marks);
     struct shifts sample = load_shifts(stencil);
-    if (pairing == SHORT_DISTANCES)
-        step_shorts(pairs, sample, load_shifts(stencil + scene->stencil.stride), marks);
-    else if (pairing == BYTE_DISTANCES && (marks.by[0] & marks.by[CELL - 1]) == ~0U)
+    if (pairing.kind == SHORT_DISTANCES)
+        step_shorts(pairing, pairs, sample, load_shifts(stencil + scene->stencil.stride), marks);
+    else if (pairing.kind == BYTE_DISTANCES && (marks.by[0] & marks.by[CELL - 1]) == ~0U)
         step_bytes(pairing, pairs, sample, all); /* half the instructions */
     else
         step_bytes(pairing, pairs, sample, marks);
@@ -143,28 +136,25 @@ DEVICE void step_pairs(enum pairing pairing, struct pairs *pairs, const struct s
 
 /* ---- The walk ------------------------------------------------------------------------------ */
 
-DEVICE void load_parts(uint32_t parts[MOST_PLANES], enum pairing pairing, const struct scene *scene,
-                       const uint32_t *image)
+DEVICE void load_parts(uint32_t parts[MOST_PLANES], struct pairing pairing,
+                       const struct scene *scene, const uint32_t *image)
 {
-    if (pairing == UNEQUAL_CELLS)
+    if (pairing.kind == UNEQUAL_CELLS)
         return load_sliced(parts, image);
 #pragma unroll
-    for (unsigned part = 0; part < MOST_PLANES; part++)
-        if (has_part(pairing, scene, part))
-            parts[part] = pairing == SHORT_DISTANCES
-                              ? shorts_of(__ldg(image), __ldg(image + scene->planes.stride), part)
-                              : __ldg(image + part * scene->planes.stride);
+    for (unsigned part = 0; part < pairing.parts; part++)
+        parts[part] = pairing.kind == SHORT_DISTANCES
+                          ? shorts_of(__ldg(image), __ldg(image + scene->planes.stride), part)
+                          : __ldg(image + part * scene->planes.stride);
 }
 
-DEVICE void slide_window(enum pairing pairing, struct pairs *pairs, const struct scene *scene,
+DEVICE void slide_window(struct pairing pairing, struct pairs *pairs, const struct scene *scene,
                          const uint32_t *image)
 {
     uint32_t parts[MOST_PLANES];
     load_parts(parts, pairing, scene, image);
 #pragma unroll
-    for (unsigned part = 0; part < MOST_PLANES; part++) {
-        if (!has_part(pairing, scene, part))
-            break;
+    for (unsigned part = 0; part < pairing.parts; part++) {
 #pragma unroll
         for (unsigned i = 1; i < words_in(pairing); i++)
             pairs->window[part][i - 1] = pairs->window[part][i];
@@ -172,7 +162,7 @@ DEVICE void slide_window(enum pairing pairing, struct pairs *pairs, const struct
     }
 }
 
-DEVICE void pair_run(enum pairing pairing, struct pairs *pairs, const struct tile *tile,
+DEVICE void pair_run(struct pairing pairing, struct pairs *pairs, const struct tile *tile,
                      const struct term *term, const struct walk *walk, unsigned first_word,
                      uint32_t steps)
 {
@@ -194,7 +184,7 @@ DEVICE void pair_run(enum pairing pairing, struct pairs *pairs, const struct til
     }
 }
 
-DEVICE void add_pairs(enum pairing pairing, const struct tile *tile, const struct term *term)
+DEVICE void add_pairs(struct pairing pairing, const struct tile *tile, const struct term *term)
 {
     uint32_t lines = (tile->scene->sample.height + rows_in(pairing) - 1) / rows_in(pairing);
     unsigned side_by_side = TILE_WORDS / words_in(pairing);
@@ -212,8 +202,8 @@ DEVICE void add_pairs(enum pairing pairing, const struct tile *tile, const struc
 #pragma unroll
         for (unsigned x = 0; x < words_in(pairing) * CELL; x++)
             atomicAdd(board_row(this_lane()) + first_word * CELL + x,
-                      (sum)(pairing == UNEQUAL_PIXELS ? (taken * CELL - pairs.sums[x]) / 2
-                                                      : pairs.sums[x])
+                      (sum)(pairing.kind == UNEQUAL_PIXELS ? (taken * CELL - pairs.sums[x]) / 2
+                                                           : pairs.sums[x])
                           << term->shift);
     }
 }

@@ -1,9 +1,6 @@
 /* How large each part of a search on the GPU is, and what it costs. */
 #include "find/gpu_search.h"
 
-#ifndef WORTH
-#define WORTH 8000
-#endif
 enum {
     /* Sharing a tile costs each block its atomics, so it must have this much else to do. */
     LEAST_PART_CYCLES = 2000,
@@ -12,7 +9,7 @@ enum {
     /* Bounds and the rounds that follow them take 60 us, in which an H100 has this many cycles. */
     CYCLES_WORTH_BOUNDING = 12000000,
     /* Hopper's kernel is 1.5 times as fast, but its sums make a trip through memory. */
-    TILE_CYCLES_WORTH_HOPPER = WORTH,
+    TILE_CYCLES_WORTH_HOPPER = 8000,
     MOST_CORRELATED_BYTES = 128 << 20,
     /* More patches a side give little tighter bounds. A patch's sum must fit 32 bits. */
     PATCHES_A_SIDE = 5,

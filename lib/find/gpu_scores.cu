@@ -3,8 +3,6 @@
 #include "find/gpu_pairs.cuh"
 #include "find/gpu_products.cuh"
 
-#define KERNEL extern "C" __global__ __launch_bounds__(FIND_THREADS, FIND_RESIDENT) void
-
 /* ---- ssd and ncc --------------------------------------------------------------------------- */
 
 DEVICE void correlate(const struct tile *tile, const struct term *term)
@@ -12,7 +10,7 @@ DEVICE void correlate(const struct tile *tile, const struct term *term)
 #if __CUDA_ARCH__ >= 800
     add_products(tile, term);
 #else
-    add_pairs(BYTE_PRODUCTS, tile, term);
+    add_pairs((struct pairing){BYTE_PRODUCTS, 1}, tile, term);
 #endif
 }
 
@@ -47,15 +45,10 @@ KERNEL find_masked(struct score_launch launch)
 
 /* ---- sad and equal ------------------------------------------------------------------------- */
 
-DEVICE void score_pairs(const struct score_launch *launch, enum pairing pairing, anyn_metric metric)
+DEVICE void answer_pairs(const struct score_launch *launch, const struct tile *tile,
+                         anyn_metric metric)
 {
-    struct tile tile = tile_of(launch);
-    struct term term = colours_term(&tile, 0, 0);
-    if (metric == ANYN_EQUAL)
-        term.layers = 1;
     sum sums[1][OWNED];
-    clear_board();
-    add_pairs(pairing, &tile, &term);
     take_board(sums[PAIRED]);
     if (!pool_parts(sums, 1, launch))
         return;
@@ -64,23 +57,35 @@ DEVICE void score_pairs(const struct score_launch *launch, enum pairing pairing,
 #pragma unroll
     for (unsigned i = 0; i < OWNED; i++)
         scores[i].u = metric == ANYN_EQUAL ? pixels - sums[PAIRED][i] : sums[PAIRED][i];
-    answer(scores, launch, &tile, metric);
+    answer(scores, launch, tile, metric);
 }
 
 KERNEL find_sad(struct score_launch launch)
 {
+    struct tile tile = tile_of(&launch);
+    struct term term = colours_term(&tile, 0, 0);
+    clear_board();
     if (bytes_in_value(&launch.scene) == 1)
-        score_pairs(&launch, BYTE_DISTANCES, ANYN_SAD);
+        add_pairs((struct pairing){BYTE_DISTANCES, 1}, &tile, &term);
     else
-        score_pairs(&launch, SHORT_DISTANCES, ANYN_SAD);
+        add_pairs((struct pairing){SHORT_DISTANCES, 2}, &tile, &term);
+    answer_pairs(&launch, &tile, ANYN_SAD);
 }
 
 #if SUM_BITS == 32
 KERNEL find_equal(struct score_launch launch)
 {
-    if (is_sliced(&launch.scene))
-        score_pairs(&launch, UNEQUAL_CELLS, ANYN_EQUAL);
-    else
-        score_pairs(&launch, UNEQUAL_PIXELS, ANYN_EQUAL);
+    struct tile tile = tile_of(&launch);
+    struct term term = {tile.corner, launch.scene.stencil.words, 0, 0, 1, 0};
+    clear_board();
+    switch (launch.scene.planes.values) {
+    case 1: add_pairs((struct pairing){UNEQUAL_CELLS, CELL}, &tile, &term); break;
+    case 2: add_pairs((struct pairing){UNEQUAL_PIXELS, 2}, &tile, &term); break;
+    case 3: add_pairs((struct pairing){UNEQUAL_PIXELS, 3}, &tile, &term); break;
+    case 4: add_pairs((struct pairing){UNEQUAL_PIXELS, 4}, &tile, &term); break;
+    case 6: add_pairs((struct pairing){UNEQUAL_PIXELS, 6}, &tile, &term); break;
+    default: add_pairs((struct pairing){UNEQUAL_PIXELS, MOST_PLANES}, &tile, &term);
+    }
+    answer_pairs(&launch, &tile, ANYN_EQUAL);
 }
 #endif

@@ -74,12 +74,6 @@ struct scene {
     struct sample_sums *sums;
 };
 
-/* Whether the stencil's cells are cut into slices, as gpu_slices.cuh describes. */
-SHARED bool is_sliced(const struct scene *scene)
-{
-    return scene->metric == ANYN_EQUAL && scene->planes.values == 1;
-}
-
 struct lay_launch {
     struct scene scene;
     uint32_t sample_blocks; /* the rest lay the image */
@@ -115,6 +109,7 @@ enum { STRIP_TILES = 4 };
 struct correlate_launch {
     struct scene scene;
     uint32_t first, count; /* tiles */
+    uint32_t strips;       /* in the rows that those touch */
     void *correlated;      /* TILE_AREA sums for each of them and each of its correlations */
 };
 
