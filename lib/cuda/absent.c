@@ -17,6 +17,8 @@
 #include "reduce/backends.h"
 #include "views/gather.h"
 
+#include <math.h>
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
 
@@ -252,6 +254,11 @@ anyn_status find_on_gpu(struct find_job *job)
 anyn_status image_move(anyn_image *image, void *to, const struct placement *placement)
 {
     return absent();
+}
+
+double find_gpu_nanoseconds(const struct find_job *job, int device)
+{
+    return INFINITY;
 }
 
 anyn_status find_warm_up(int device)

@@ -60,8 +60,9 @@ anyn_status find_set_pixels(struct find_job *job, uint64_t pixels);
 anyn_status find_on_cpu(struct find_job *job);
 anyn_status find_on_gpu(struct find_job *job);
 
-/* Roughly how long the CPU would take. */
+/* Roughly how long the CPU would take; and a GPU, to score every position. */
 double find_cpu_nanoseconds(const struct find_job *job);
+double find_gpu_nanoseconds(const struct find_job *job, int device);
 
 /* Copies an image's rows, without their gaps, between any two kinds of memory, and makes `image`
  * describe the copy. It returns when the copy is complete. */

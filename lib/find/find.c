@@ -18,6 +18,20 @@ static struct work work_of(const struct find_job *job)
                          moving + WARM_GPU_NANOSECONDS, find_warm_up, find_is_warm};
 }
 
+/* A GPU's time grows with the sample's area, and that of the CPU's transforms hardly does. */
+static int device_for(const struct find_job *job, const anyn_options *options)
+{
+    if (options->device != ANYN_AUTO)
+        return ANYN_CPU;
+    struct work work = work_of(job);
+    int device = device_worth_using(work, options->stream);
+    bool has_transform = job->metric == ANYN_SSD || job->metric == ANYN_NCC;
+    return device != ANYN_CPU && has_transform &&
+                   find_gpu_nanoseconds(job, device) > (double)work.on_cpu
+               ? ANYN_CPU
+               : device;
+}
+
 /* ---- On the CPU ---------------------------------------------------------------------------- */
 
 /* Gives host memory for an array that is in device memory, and otherwise NULL. */
@@ -66,8 +80,7 @@ static anyn_status run_where_best(struct find_job *job, const anyn_options *opti
 {
     if (job->placement.device != ANYN_CPU)
         return find_on_gpu(job);
-    int gpu =
-        options->device == ANYN_AUTO ? device_worth_using(work_of(job), options->stream) : ANYN_CPU;
+    int gpu = device_for(job, options);
     if (gpu == ANYN_CPU)
         return run_on_cpu(job);
     struct find_job attempt = *job;

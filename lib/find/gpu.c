@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    /* About 20 ms on an H100, so that a long job can report, and a display is not held up. */
-    LAUNCH_MEGACYCLES = 5000,
+    /* About 20 ms, so that a long job can report, and a display is not held up. */
+    LAUNCH_CYCLES = 40000000,
     /* A tile's ranks cross the bus in 0.4 us. */
     FIRST_OPENED = 32,
     MOST_LAYING_BLOCKS = 1024,
@@ -119,7 +119,7 @@ static anyn_status score(struct gpu_search *search, struct score_launch *launch,
     uint32_t room = kernel->multiprocessors * FIND_RESIDENT;
     launch->scene = *scene;
     launch->parts =
-        count <= search->pooled_tiles ? max_u64(min_u64(room / count, most_parts(scene)), 1) : 1;
+        count <= search->pooled_tiles ? max_u64(min_u64(room / count, most_parts(search)), 1) : 1;
     if (search->correlated && !launch->tiles && launch->parts == 1 && count >= room)
         return score_on_hopper(search, launch, count, room);
     if (launch->parts != 1) {
@@ -133,9 +133,8 @@ static anyn_status score(struct gpu_search *search, struct score_launch *launch,
 /* Even launches, so that the last is no sliver. */
 static uint32_t tiles_per_launch(const struct gpu_search *search, uint32_t tiles, uint32_t most)
 {
-    enum { LEAST_TILE_CYCLES = 2000 };
-    uint64_t cycles = tile_cycles(&search->scene) + LEAST_TILE_CYCLES;
-    uint64_t fitting = min_u64(divide_up(LAUNCH_MEGACYCLES * 1000000ULL, cycles), most);
+    uint64_t cycles = (uint64_t)LAUNCH_CYCLES * search->any->multiprocessors;
+    uint64_t fitting = min_u64(divide_up(cycles, tile_cycles(&search->scene, search->any)), most);
     if (search->correlated)
         fitting = min_u64(fitting, search->correlated_tiles);
     return divide_up(tiles, divide_up(tiles, fitting));
@@ -281,6 +280,7 @@ static anyn_status run(struct gpu_search *search)
 static anyn_status run_with_memory(struct gpu_search *search)
 {
     struct spare memory;
+    TRY(search_kernel(&search->any, &search->visit, LAY));
     TRY(spare_borrow(&memory, search_arrange(search, NULL), search->visit.device));
     search_arrange(search, (void *)memory.memory.data);
     anyn_status status = run(search);

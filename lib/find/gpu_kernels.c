@@ -49,10 +49,9 @@ anyn_status search_kernel(const struct kernel **kernel, const struct visit *visi
                        which == PATCHES ? PATCH_THREADS : FIND_THREADS);
 }
 
-bool is_hopper(const struct visit *visit)
+bool is_hopper(const struct kernel *any)
 {
-    const struct kernel *any;
-    return hopper_32.fatbin && search_kernel(&any, visit, LAY) == ANYN_OK && any->capability == 90;
+    return hopper_32.fatbin && any->capability == 90;
 }
 
 anyn_status search_launch(const struct gpu_search *search, enum find_kernel which, uint64_t blocks,
@@ -68,8 +67,8 @@ anyn_status find_warm_up(int device)
     const struct kernel *kernel;
     struct visit visit;
     TRY(visit_begin(&visit, device, NULL));
-    anyn_status status = ANYN_OK;
-    int count = is_hopper(&visit) ? FIND_KERNELS : CORRELATIONS_32;
+    anyn_status status = search_kernel(&kernel, &visit, LAY);
+    int count = status == ANYN_OK && is_hopper(kernel) ? FIND_KERNELS : CORRELATIONS_32;
     for (int which = 0; which < count && status == ANYN_OK; which++)
         status = search_kernel(&kernel, &visit, which);
     return visit_end(&visit, status);

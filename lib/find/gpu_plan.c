@@ -6,17 +6,18 @@ enum {
     LEAST_PART_CYCLES = 2000,
     /* With more tiles than this, a launch fills the largest card unshared. */
     MOST_POOLED_TILES = 256,
-    /* Bounds and the rounds that follow them take 60 us, in which an H100 has this many cycles. */
-    CYCLES_WORTH_BOUNDING = 12000000,
+    /* Bounds and the rounds that follow them take 60 us, and a tile has its fixed cost besides. */
+    CYCLES_WORTH_BOUNDING = 150000,
     /* Hopper's kernel is 1.5 times as fast, but its sums make a trip through memory. */
-    TILE_CYCLES_WORTH_HOPPER = 8000,
+    TILE_CYCLES_WORTH_HOPPER = 10000,
     MOST_CORRELATED_BYTES = 128 << 20,
     /* More patches a side give little tighter bounds. A patch's sum must fit 32 bits. */
     PATCHES_A_SIDE = 5,
     MOST_PATCHES_A_SIDE = 7,
     MOST_PATCH_CELLS = 64,
-    /* What kernels may read past the last plane: beyond a strip's columns, and a patch's rows. */
-    SPARE_COLUMNS = STRIP_TILES * TILE_WORDS + 8,
+    /* What kernels may read past the last plane: beyond their tiles' columns, and a patch's rows.
+     */
+    SPARE_COLUMNS = 8,
     SPARE_WORDS = 2 * MOST_PATCH_CELLS * CELL,
 };
 
@@ -31,17 +32,28 @@ unsigned sum_bytes(const struct scene *scene)
     return scene->metric == ANYN_EQUAL || (fits && scene->sample.dtype == ANYN_U8) ? 4 : 8;
 }
 
-uint64_t tile_cycles(const struct scene *scene)
+/* The times that each word of the stencil meets a plane of the image. */
+static uint64_t passes_of(const struct scene *scene)
 {
-    uint64_t words = (uint64_t)scene->stencil.rows * scene->stencil.columns * scene->planes.values;
-    uint64_t bytes = value_bytes(&scene->sample);
-    /* A band of 8 words takes 26 cycles on the tensor cores, and one word 32 without them. */
-    return is_correlation(scene->metric) ? words * bytes * 3 : words * bytes * 32;
+    const struct planes *planes = &scene->planes;
+    uint64_t passes = (uint64_t)planes->values * value_bytes(&scene->sample);
+    if (planes->squares == 0)
+        return passes;
+    return passes + planes->squares + (scene->metric == ANYN_NCC ? planes->values : 0);
 }
 
-uint32_t most_parts(const struct scene *scene)
+uint64_t tile_cycles(const struct scene *scene, const struct kernel *any)
 {
-    return min_u64(divide_up(tile_cycles(scene), LEAST_PART_CYCLES), UINT16_MAX);
+    enum { PLAIN = 32, GEFORCE_TENSOR_CORES = 8, HOPPER_TENSOR_CORES = 3, LEAST = 2000 };
+    unsigned word_cycles = !is_correlation(scene->metric) || any->capability < 80 ? PLAIN
+                           : any->capability == 90 ? HOPPER_TENSOR_CORES
+                                                   : GEFORCE_TENSOR_CORES;
+    return LEAST + passes_of(scene) * scene->stencil.rows * scene->stencil.columns * word_cycles;
+}
+
+uint32_t most_parts(const struct gpu_search *search)
+{
+    return min_u64(tile_cycles(&search->scene, search->any) / LEAST_PART_CYCLES, UINT16_MAX);
 }
 
 /* ---- The scene ----------------------------------------------------------------------------- */
@@ -74,6 +86,23 @@ static struct scene scene_of(const struct find_job *job)
                           .stencil = stencil};
 }
 
+static uint32_t tiles_in(const struct scene *scene)
+{
+    return scene->tiles_across * divide_up(scene->down, TILE_HEIGHT);
+}
+
+double find_gpu_nanoseconds(const struct find_job *job, int device)
+{
+    const double gigahertz = 1.7;
+    const struct kernel *any;
+    struct visit visit;
+    if (visit_begin(&visit, device, NULL) != ANYN_OK ||
+        visit_end(&visit, search_kernel(&any, &visit, LAY)) != ANYN_OK)
+        return INFINITY;
+    struct scene scene = scene_of(job);
+    return (double)tile_cycles(&scene, any) * tiles_in(&scene) / any->multiprocessors / gigahertz;
+}
+
 static void cut_side(uint32_t *patches, uint32_t *patch_cells, uint64_t pixels)
 {
     uint32_t cells = pixels / CELL - 1; /* that are whole wherever the sample starts */
@@ -87,7 +116,8 @@ static void plan_bounds(struct gpu_search *search)
     struct bound_launch *bounding = &search->bounding;
     if (job->map || (job->metric != ANYN_SSD && job->metric != ANYN_SAD) ||
         min_u64(job->sample.width, job->sample.height) < 2 * (uint64_t)CELL ||
-        tile_cycles(&search->scene) < CYCLES_WORTH_BOUNDING / search->tiles)
+        tile_cycles(&search->scene, search->any) <
+            (uint64_t)CYCLES_WORTH_BOUNDING * search->any->multiprocessors / search->tiles)
         return;
     cut_side(&bounding->patches_across, &bounding->patch_columns, job->sample.width);
     cut_side(&bounding->patches_down, &bounding->patch_rows, job->sample.height);
@@ -98,13 +128,18 @@ static size_t correlated_bytes(const struct scene *scene)
     return (size_t)correlations_in(scene) * TILE_AREA * sum_bytes(scene);
 }
 
+static bool has_strips(const struct scene *scene)
+{
+    return scene->tiles_across >= 2 * STRIP_TILES;
+}
+
 /* It takes whole rows of tiles, which a search by bounds seldom wants. */
 static uint32_t tiles_for_hopper(const struct gpu_search *search)
 {
     const struct scene *scene = &search->scene;
     bool suits = is_correlation(scene->metric) && search->bounding.patches_across == 0 &&
-                 scene->tiles_across >= 2 * STRIP_TILES &&
-                 tile_cycles(scene) >= TILE_CYCLES_WORTH_HOPPER && is_hopper(&search->visit);
+                 has_strips(scene) && tile_cycles(scene, search->any) >= TILE_CYCLES_WORTH_HOPPER &&
+                 is_hopper(search->any);
     return suits ? min_u64(search->tiles, MOST_CORRELATED_BYTES / correlated_bytes(scene)) : 0;
 }
 
@@ -123,16 +158,17 @@ static void *take(struct arena *arena, size_t bytes)
     return arena->memory && bytes != 0 ? arena->memory + start : NULL;
 }
 
-static size_t words_with_spare(const struct planes *planes, unsigned count)
+static size_t words_with_spare(const struct scene *scene, unsigned count)
 {
-    return count * planes->stride + (size_t)SPARE_COLUMNS * planes->rows + SPARE_WORDS;
+    size_t columns = SPARE_COLUMNS + TILE_WORDS * (has_strips(scene) ? STRIP_TILES : 1);
+    return count * scene->planes.stride + columns * scene->planes.rows + SPARE_WORDS;
 }
 
 static void take_for_scene(struct scene *scene, struct arena *arena)
 {
     struct planes *planes = &scene->planes;
     scene->sums = take(arena, sizeof *scene->sums);
-    planes->words = take(arena, words_with_spare(planes, planes->values + planes->squares) *
+    planes->words = take(arena, words_with_spare(scene, planes->values + planes->squares) *
                                     sizeof *planes->words);
     struct shifts *stencil =
         take(arena, ((planes->values + 1) * scene->stencil.stride + BAND_ROWS) * sizeof *stencil);
@@ -144,7 +180,7 @@ static void take_for_bounds(struct bound_launch *bounding, const struct scene *s
                             struct arena *arena)
 {
     unsigned colours = colours_of(&scene->image);
-    size_t cells = words_with_spare(&scene->planes, colours) / CELL;
+    size_t cells = words_with_spare(scene, colours) / CELL;
     bounding->strips = take(arena, cells * sizeof *bounding->strips);
     bounding->boxes = take(arena, cells * sizeof *bounding->boxes);
     bounding->patches = take(arena, (size_t)colours * bounding->patches_across *
@@ -165,10 +201,10 @@ size_t search_arrange(struct gpu_search *search, void *memory)
     struct arena arena = {memory, 0};
     struct scene *scene = &search->scene;
     *scene = scene_of(job);
-    search->tiles = scene->tiles_across * divide_up(job->down, TILE_HEIGHT);
+    search->tiles = tiles_in(scene);
     take_for_scene(scene, &arena);
 
-    search->pooled_tiles = most_parts(scene) > 1 ? min_u64(search->tiles, MOST_POOLED_TILES) : 0;
+    search->pooled_tiles = most_parts(search) > 1 ? min_u64(search->tiles, MOST_POOLED_TILES) : 0;
     search->pool = take(&arena, search->pooled_tiles * (tile_sums_bytes(scene) + sizeof(unsigned)));
     plan_bounds(search);
     if (search->bounding.patches_across != 0)

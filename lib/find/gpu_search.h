@@ -31,6 +31,7 @@ enum find_kernel {
 struct gpu_search {
     struct find_job *job;
     struct visit visit;
+    const struct kernel *any; /* of its kernels, for what that knows of the card */
     struct scratch *scratch;
     struct scene scene;
     uint32_t tiles;
@@ -45,7 +46,7 @@ struct gpu_search {
 };
 
 /* Whether the build has the kernels that only Hopper runs, and this is such a card. */
-bool is_hopper(const struct visit *visit);
+bool is_hopper(const struct kernel *any);
 
 anyn_status search_kernel(const struct kernel **kernel, const struct visit *visit,
                           enum find_kernel which);
@@ -57,7 +58,7 @@ anyn_status search_launch(const struct gpu_search *search, enum find_kernel whic
 size_t search_arrange(struct gpu_search *search, void *memory);
 
 /* Roughly how many cycles of a multiprocessor one tile takes. */
-uint64_t tile_cycles(const struct scene *scene);
+uint64_t tile_cycles(const struct scene *scene, const struct kernel *any);
 
 /* The bytes in each of a position's sums. */
 unsigned sum_bytes(const struct scene *scene);
@@ -68,6 +69,6 @@ static inline size_t tile_sums_bytes(const struct scene *scene)
 }
 
 /* The blocks among which a tile is worth sharing, at most. */
-uint32_t most_parts(const struct scene *scene);
+uint32_t most_parts(const struct gpu_search *search);
 
 #endif
