@@ -14,7 +14,7 @@
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString)                          \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                  \
     X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                                                \
-    X(cuCtxGetId) X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent)                        \
+    X(cuCtxGetId) X(cuCtxGetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent) X(cuCtxSynchronize)    \
     X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuThreadExchangeStreamCaptureMode)                      \
     X(cuPointerGetAttributes) X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost)        \
     X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async)                                         \

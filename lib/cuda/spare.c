@@ -65,6 +65,8 @@ void spare_return(struct spare spare, anyn_status status)
         exchange(&spare, false);
     if (spare.bytes == 0 || visit_begin(&visit, spare.memory.device, NULL) != ANYN_OK)
         return;
+    if (status != ANYN_OK) /* a kernel may still be using it, and freeing need not wait */
+        driver.cuCtxSynchronize();
     driver.cuMemFree((CUdeviceptr)spare.memory.data);
     visit_end(&visit, ANYN_OK);
 }

@@ -42,7 +42,7 @@ DEVICE void copy_image(const struct chunk *chunk, const struct scene *scene)
 /* In cells: its start, the way to the rest of a band, and the way to the next eight cells. */
 DEVICE uint64_t describe(const uint4 *first)
 {
-    return __cvta_generic_to_shared(first) / sizeof *first | 1U << 16 |
+    return (__cvta_generic_to_shared(first) & 0x3ffff) / sizeof *first | 1U << 16 |
            (uint64_t)(WARPS * COPY_CELLS) << 32;
 }
 
@@ -94,11 +94,19 @@ DEVICE struct group next_group(struct cursor *cursor, const struct chunk *chunk,
     return group;
 }
 
+#define SAMPLE(i)                                                                                  \
+    "r"(group->samples[i].upper.x), "r"(group->samples[i].upper.y),                                \
+        "r"(group->samples[i].lower.x), "r"(group->samples[i].lower.y)
+
+/* The fence names the registers that must be ready before it. */
 DEVICE struct group multiply_group(uint32_t sums[PRODUCT_COLUMNS][4], const struct group *group,
                                    struct cursor *cursor, const struct chunk *chunk,
                                    const struct scene *scene)
 {
-    asm volatile("wgmma.fence.sync.aligned;" : ALL_HELD::"memory");
+    asm volatile("wgmma.fence.sync.aligned;"
+                 : ALL_HELD
+                 : SAMPLE(0), SAMPLE(1), SAMPLE(2), SAMPLE(3)
+                 : "memory");
 #pragma unroll
     for (unsigned i = 0; i < GROUP_STEPS; i++)
         start_product(sums, group->samples[i], group->image + i * COPY_CELLS);
