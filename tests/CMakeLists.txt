@@ -70,3 +70,4 @@ add_subdirectory(python)
 add_subdirectory(server)
 add_subdirectory(sieve)
 add_subdirectory(views)
+add_subdirectory(docs) # after python, whose packages it uses

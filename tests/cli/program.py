@@ -22,6 +22,13 @@ SANITIZERS = os.environ.get("ANYN_SANITIZE", "")
 SKIPPED = 77  # as ctest is told
 PATIENCE = 300  # seconds
 
+# The environment in which `cc app.c -lanyn` finds this build.
+AS_IF_INSTALLED = {
+    "CPATH": str(ROOT / "include"),
+    "LIBRARY_PATH": str(BUILD),
+    "LD_RUN_PATH": str(BUILD),
+}
+
 # Several workers, however many cores there are.
 os.environ["ANYN_THREADS"] = "5"
 

@@ -3,13 +3,7 @@
 import os
 import subprocess
 
-from program import BUILD, DEVICE, ROOT, SANITIZERS, ProgramTest, main
-
-AS_IF_INSTALLED = os.environ | {
-    "CPATH": str(ROOT / "include"),
-    "LIBRARY_PATH": str(BUILD),
-    "LD_RUN_PATH": str(BUILD),
-}
+from program import AS_IF_INSTALLED, DEVICE, ROOT, SANITIZERS, ProgramTest, main
 
 
 class Examples(ProgramTest):
@@ -17,7 +11,7 @@ class Examples(ProgramTest):
         program = self.folder / name
         flags = [f"-fsanitize={SANITIZERS}"] if SANITIZERS else []
         command = ["cc", ROOT / "examples" / f"{name}.c", "-lanyn", "-o", program, *flags]
-        subprocess.run(command, env=AS_IF_INSTALLED, check=True)
+        subprocess.run(command, env=os.environ | AS_IF_INSTALLED, check=True)
         return program
 
     def test_the_max_of_1_to_50(self):
