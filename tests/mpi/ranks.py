@@ -1,6 +1,7 @@
 """Running programs under Open MPI's mpirun, on this machine alone."""
 
 import os
+import re
 import subprocess
 
 from program import ANYN, BUILD, DEVICE, PATIENCE, ProgramTest
@@ -34,7 +35,9 @@ class RanksTest(ProgramTest):
             timeout=PATIENCE,
             check=False,
         )
-        return done.returncode, done.stdout.decode(), done.stderr.decode()
+        # mpirun's own event loop sometimes says this as it ends ranks whose status is not 0.
+        message = re.sub(r"(?m)^\[warn\] Epoll .*\n", "", done.stderr.decode())
+        return done.returncode, done.stdout.decode(), message
 
     def on_ranks(self, ranks, *command, **options):
         return self.finish([*MPIRUN, "-n", str(ranks), *command], **options)
