@@ -221,7 +221,7 @@ anyn_status picture_finish(struct picture *picture)
     if (status == ANYN_OK) {
         find_halos(picture, in_halo);
         paint(picture, in_halo, pixels);
-        status = png_encode(&picture->png, pixels, width, height);
+        status = png_encode(&picture->png, pixels, width, height, NULL);
     }
     free(in_halo);
     free(pixels);

@@ -130,7 +130,7 @@ static anyn_status fill_report(const struct find_request *request, struct find_r
     canvas_mark(canvas, &sides[SAMPLE].pixels, report->matches, report->found.count);
     return blame(request->picture_name,
                  png_encode(&report->png, canvas->dots, min_u64(canvas->width, UINT32_MAX),
-                            min_u64(canvas->height, UINT32_MAX)));
+                            min_u64(canvas->height, UINT32_MAX), request->listener.stop));
 }
 
 anyn_status find_run(const struct find_request *request, struct find_report *report)

@@ -31,7 +31,7 @@ static void flush_nothing(png_structp png)
 }
 
 static anyn_status write_or_give_up(png_structp png, png_infop info, const struct colour *pixels,
-                                    uint32_t width, uint32_t height)
+                                    uint32_t width, uint32_t height, const atomic_bool *stop)
 {
     if (setjmp(png_jmpbuf(png)))
         return ANYN_NO_MEMORY;
@@ -41,14 +41,17 @@ static anyn_status write_or_give_up(png_structp png, png_infop info, const struc
     png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_NONE);
     png_set_compression_level(png, QUICK_LEVEL);
     png_write_info(png, info);
-    for (size_t y = 0; y < height; y++)
+    for (size_t y = 0; y < height; y++) {
+        if (stop && *stop)
+            return FAIL(ANYN_CANCELLED, "cancelled");
         png_write_row(png, (png_const_bytep)(pixels + y * width));
+    }
     png_write_end(png, NULL);
     return ANYN_OK;
 }
 
 anyn_status png_encode(struct buffer *bytes, const struct colour *pixels, uint32_t width,
-                       uint32_t height)
+                       uint32_t height, const atomic_bool *stop)
 {
     if (width > PNG_UINT_31_MAX || height > PNG_UINT_31_MAX)
         return FAIL(ANYN_OVERFLOW, "a PNG has fewer than 2^31 pixels a side");
@@ -56,7 +59,7 @@ anyn_status png_encode(struct buffer *bytes, const struct colour *pixels, uint32
     png_infop info = png_create_info_struct(png);
     png_set_write_fn(png, bytes, write_bytes, flush_nothing);
     anyn_status status =
-        info ? write_or_give_up(png, info, pixels, width, height) : out_of_memory();
+        info ? write_or_give_up(png, info, pixels, width, height, stop) : out_of_memory();
     png_destroy_write_struct(&png, &info);
     return status;
 }

@@ -1,5 +1,6 @@
 anyn_add_test(cli_digits anyn_jobs digits.c)
 anyn_add_test(cli_number anyn_jobs number.c)
+anyn_add_test(cli_png_writer anyn_jobs png_writer.c)
 anyn_add_test(cli_tiles anyn_jobs tiles.c)
 
 find_program(PYTHON python3 REQUIRED)
