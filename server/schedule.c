@@ -9,7 +9,9 @@
 
 enum {
     TRIAL_NANOSECONDS = SECOND / 4, /* what a person still takes for an answer at once */
-    MOST_TRIALS = 32                /* bounds the memory and the decoders that a crowd can start */
+    TRIAL_WORK_NANOSECONDS = SECOND / 40,
+    LONGEST_TRIAL_NANOSECONDS = 2 * SECOND,
+    MOST_TRIALS = 32 /* bounds the memory and the decoders that a crowd can start */
 };
 
 static struct {
@@ -107,6 +109,14 @@ static void note_progress(void *context, const struct progress *progress)
     job->done = ((double)progress->input + of_input) / (double)max_u64(progress->inputs, 1);
 }
 
+/* The processor time of the job's thread. */
+static int64_t work_of(const struct job *job)
+{
+    struct timespec time;
+    clock_gettime(job->clock, &time);
+    return time.tv_sec * (int64_t)SECOND + time.tv_nsec;
+}
+
 static enum refusal run_unlocked(struct job *job, job_function *run, void *context)
 {
     pthread_mutex_unlock(&schedule.lock);
@@ -130,6 +140,8 @@ static enum refusal take_turns(struct job *job, const struct limits *limits, job
 enum refusal schedule_run(struct job *job, const struct limits *limits, job_function *run,
                           void *context)
 {
+    pthread_getcpuclockid(pthread_self(), &job->clock);
+    job->earlier_work = work_of(job);
     pthread_mutex_lock(&schedule.lock);
     TAILQ_INSERT_TAIL(&schedule.jobs, job, link);
     schedule.in_stage[JOB_ARRIVED]++;
@@ -147,6 +159,15 @@ enum refusal schedule_run(struct job *job, const struct limits *limits, job_func
 static bool has_hung_up(int socket)
 {
     return poll(&(struct pollfd){.fd = socket, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+/* On a crowded machine, a job of microseconds can wait out a whole trial for a core. One that does
+ * no work itself may also be waiting for a decoder or a GPU, so it is excused only for a while. */
+static bool has_had_trial(const struct job *job, int64_t now)
+{
+    int64_t age = now - job->since;
+    return age > LONGEST_TRIAL_NANOSECONDS ||
+           (age > TRIAL_NANOSECONDS && work_of(job) - job->earlier_work > TRIAL_WORK_NANOSECONDS);
 }
 
 static void end_trial(struct job *job, const struct limits *limits)
@@ -167,7 +188,7 @@ void schedule_watch(const struct limits *limits, bool stops_all)
             stop(job, CANCELLED);
         else if (now - job->since > (int64_t)limits->job_seconds * SECOND)
             stop(job, is_waiting(job) ? BUSY : TIME_LIMIT);
-        else if (job->stage == JOB_ON_TRIAL && now - job->since > TRIAL_NANOSECONDS)
+        else if (job->stage == JOB_ON_TRIAL && has_had_trial(job, now))
             end_trial(job, limits);
     }
     start_waiting_jobs(limits);

@@ -10,6 +10,7 @@
 #include "server/settings.h"
 
 #include <sys/queue.h>
+#include <time.h>
 
 /* Start from zeros and the first two fields. */
 struct job {
@@ -18,7 +19,9 @@ struct job {
 
     TAILQ_ENTRY(job) link;
     enum { JOB_ARRIVED, JOB_ON_TRIAL, JOB_SET_BACK, JOB_QUEUED, JOB_LONG } stage;
-    int64_t since; /* when it last began to run or to wait */
+    int64_t since;        /* when it last began to run or to wait */
+    clockid_t clock;      /* of its thread's processor time */
+    int64_t earlier_work; /* on that, when it arrived */
     enum refusal why_stopped;
     atomic_bool stop;
     _Atomic double done;

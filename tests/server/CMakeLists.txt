@@ -1,4 +1,5 @@
 anyn_add_test(server_forged_copy anyn_server forged_copy.c)
+anyn_add_test(server_trials anyn_server trials.c)
 
 find_program(PYTHON python3 REQUIRED)
 
