@@ -1,0 +1,16 @@
+# tests/fuzz/run links and runs these. Any other build only compiles them, to keep them up to date.
+find_package(ZLIB REQUIRED)
+set(targets containers images options requests tables)
+add_library(fuzz_support OBJECT file.c input.c reports.c)
+target_link_libraries(fuzz_support PUBLIC anyn_commands anyn_server ZLIB::ZLIB)
+
+if(NOT ANYN_FUZZ)
+  list(TRANSFORM targets APPEND .c)
+  target_sources(fuzz_support PRIVATE ${targets})
+  return()
+endif()
+foreach(name IN LISTS targets)
+  add_executable(fuzz_${name} ${name}.c)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+endforeach()
