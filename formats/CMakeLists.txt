@@ -8,7 +8,7 @@ find_library(MINIZIP_LIBRARY minizip REQUIRED)
 
 add_library(anyn_formats STATIC
   array.c blame.c file.c loader.c mapping.c reading.c shape.c source.c tiles.c
-  checkpoint.c npy.c npy_header.c npz.c raw.c safetensors.c zip.c zip_member.c
+  checkpoint.c json_text.c npy.c npy_header.c npz.c raw.c safetensors.c zip.c zip_member.c
   image/image.c image/jpeg.c image/netpbm.c image/png.c image/png_writer.c
   image/libtiff.c image/orientation.c image/tiff.c image/tiff_colour.c image/tiff_samples.c
   table/arrays.c table/cells.c table/columns.c table/dialect.c table/field.c table/layout.c

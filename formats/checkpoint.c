@@ -5,6 +5,7 @@
 
 #include "formats/blame.h"
 #include "formats/format.h"
+#include "formats/json_text.h"
 #include "formats/safetensors.h"
 
 #include <dirent.h>

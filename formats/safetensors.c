@@ -6,6 +6,7 @@
 #include "core/dtype.h"
 #include "formats/blame.h"
 #include "formats/format.h"
+#include "formats/json_text.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -29,30 +30,6 @@ static bool recognises(const struct source *source, const struct reading *readin
     if (reading->dtype)
         return json[1] == '"' && header_length(source) <= MAX_JSON_BYTES;
     return !table_format.recognises(source, reading) && json[1] && strchr("\"} \t\r\n", json[1]);
-}
-
-anyn_status parse_json_object(const struct buffer *text, const char *what, json_object **object)
-{
-    if (strlen(text->data) != text->size) /* json-c would take it for the end */
-        return FAIL(ANYN_INVALID, "%s is not valid JSON: it has a NUL byte", what);
-    /* json-c would cut a name short there, and so confuse it with another. */
-    for (const char *escape = text->data; (escape = strchr(escape, '\\')) && escape[1]; escape += 2)
-        if (strncmp(escape + 1, "u0000", 5) == 0)
-            return FAIL(ANYN_INVALID, "%s has a NUL character in a name or text", what);
-    json_tokener *tokener = json_tokener_new();
-    if (!tokener)
-        return out_of_memory();
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    *object = json_tokener_parse_ex(tokener, text->data, (int)text->size + 1);
-    enum json_tokener_error error = json_tokener_get_error(tokener);
-    size_t end = json_tokener_get_parse_end(tokener);
-    json_tokener_free(tokener);
-    if (error != json_tokener_success)
-        return FAIL(ANYN_INVALID, "%s is not valid JSON: %s at byte %zu", what,
-                    json_tokener_error_desc(error), end);
-    if (!json_object_is_type(*object, json_type_object))
-        return FAIL(ANYN_INVALID, "%s is not a JSON object", what);
-    return ANYN_OK;
 }
 
 static anyn_status read_counts(json_object *tensor, const char *key, struct shape *counts)

@@ -35,7 +35,7 @@ static anyn_status choose_array(struct array_file *file, const struct selection 
                : FAIL(ANYN_INVALID, "holds no numbers, only %s", array_content(file->arrays).text);
 }
 
-static anyn_status check_searchable(const struct array *array)
+static anyn_status check_searchable(const struct array *array, int side)
 {
     const struct shape *shape = &array->shape;
     if (is_float(array->dtype))
@@ -53,6 +53,9 @@ static anyn_status check_searchable(const struct array *array)
     if (array_bytes(array) > MAX_HELD_BYTES)
         return FAIL(ANYN_INVALID, "takes %s bytes, past find's limit of %s",
                     count_text(array_bytes(array)).text, count_text(MAX_HELD_BYTES).text);
+    /* The library would refuse it too, but only once it had been read. */
+    if (side == SAMPLE && array->count / (shape->axes == 3 ? shape->extents[2] : 1) > INT32_MAX)
+        return FAIL(ANYN_INVALID, "is too large for a sample, which holds fewer than 2^31 values");
     return ANYN_OK;
 }
 
@@ -111,7 +114,7 @@ static anyn_status read_side(const struct find_request *request, int number,
     TRY(choose_array(file, &request->reading.all[number].arrays, number, &array));
     if (array_has_open_end(array))
         TRY(array_file_make_seekable(file));
-    TRY(blame(array->name, check_searchable(array)));
+    TRY(blame(array->name, check_searchable(array, number)));
     TRY(take_values(file, array, &side->owned));
 
     const struct shape *shape = &array->shape;

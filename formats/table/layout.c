@@ -64,30 +64,34 @@ static anyn_status check_is_names(const struct rows *row, struct notation notati
     return ANYN_OK;
 }
 
-/* A name that is empty or taken is completed by the column's number. */
-static anyn_status name_column(struct column *column, size_t index, char *field,
-                               struct hsearch_data *taken)
+static int compare_names(const void *a, const void *b)
 {
-    ENTRY *found;
+    return strcmp(a, b);
+}
+
+static void keep_name(void *name)
+{
+    (void)name;
+}
+
+/* A name that is empty or taken is completed by the column's number. */
+static anyn_status name_column(struct column *column, size_t index, char *field, void **taken)
+{
     int length;
     if (*field == '\0' && !column->is_labels)
         length = asprintf(&column->name, "column %zu", index + 1);
-    else if (hsearch_r((ENTRY){.key = field}, FIND, &found, taken))
+    else if (tfind(field, taken, compare_names))
         length = asprintf(&column->name, "%s (column %zu)", field, index + 1);
     else
         length = asprintf(&column->name, "%s", field);
     if (length < 0)
         column->name = NULL;
-    return column->name && hsearch_r((ENTRY){.key = column->name}, ENTER, &found, taken)
-               ? ANYN_OK
-               : out_of_memory();
+    return column->name && tsearch(column->name, taken, compare_names) ? ANYN_OK : out_of_memory();
 }
 
 static anyn_status name_columns(struct table *table, char *field)
 {
-    struct hsearch_data taken = {0};
-    if (!hcreate_r(2 * table->width, &taken))
-        return out_of_memory();
+    void *taken = NULL; /* a tree, since hsearch hashes only the start of a name */
     table->columns[0].is_labels = *field == '\0';
     anyn_status status = ANYN_OK;
     for (size_t i = 0; i < table->width && status == ANYN_OK; i++, field = field_after(field)) {
@@ -95,7 +99,7 @@ static anyn_status name_columns(struct table *table, char *field)
         status = name_column(column, i, field, &taken);
         column->is_unwanted = !reading_wants(table->reading, column->name);
     }
-    hdestroy_r(&taken);
+    tdestroy(taken, keep_name);
     return status;
 }
 
@@ -137,17 +141,19 @@ static bool is_totals_label(const char *field)
 }
 
 /* Whether a line is a row; if so, also whether a field of it says that it is the totals. */
-static bool is_row(const struct table *table, const char *line, bool *has_label)
+static anyn_status weigh_line(const struct table *table, const char *line, bool *is_row,
+                              bool *has_label)
 {
     struct rows rows;
     rows_open(&rows, table->separator, line, next_line(line));
-    bool is_whole = rows_next(&rows) == ANYN_OK;
+    anyn_status status = rows_next(&rows);
+    bool is_whole = status == ANYN_OK;
     char *field = rows.fields.data;
     for (size_t i = 0; is_whole && i < rows.count; i++, field = field_after(field))
         *has_label |= is_totals_label(field);
-    bool found = !is_whole || rows.count != 0;
+    *is_row = !is_whole || rows.count != 0;
     rows_close(&rows);
-    return found;
+    return status == ANYN_NO_MEMORY ? status : ANYN_OK;
 }
 
 /* Totals would be counted twice, and under a column of text nothing else gives them away. */
@@ -155,12 +161,11 @@ static anyn_status find_body_end(struct table *table)
 {
     bool has_label = false;
     const char *line = table->body_end = table->text.end;
-    while (line > table->body) {
+    for (bool is_row = false; !is_row && line > table->body;) {
         do
             line--;
         while (line > table->body && line[-1] != '\n' && line[-1] != '\r');
-        if (is_row(table, line, &has_label))
-            break;
+        TRY(weigh_line(table, line, &is_row, &has_label));
     }
     if (table->reading->totals == ANSWER_YES)
         table->body_end = line;

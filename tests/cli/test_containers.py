@@ -164,6 +164,13 @@ class Safetensors(ContainerTest):
             self.assert_refused(with_json_header(header, bytes(8)), phrase)
         self.assert_refused(struct.pack("<Q", 2**63) + b'{"x"', "limit of 100000000")
 
+    def test_a_header_is_weighed_before_it_is_parsed(self):
+        for item, count, phrase in (b"{}", 2**21, "1048576 arrays"), (b"[]", 7 * 10**6, "4 GiB"):
+            header = b'{"__metadata__": [' + (item + b",") * count + b"{}]}"
+            self.assert_refused(with_json_header(header), phrase)
+        braces = {"__metadata__": {"a": '"{' * 2**21}, "x": entry("U8", [1], 0, 1)}
+        self.assertEqual(self.names(with_json_header(braces, b"1")), ["x"])
+
     def test_raw_numbers_may_start_like_one(self):
         self.assertEqual(self.read(pack([2, 123], "i64"), "--dtype i64")["arrays"][0]["sum"], 125)
 

@@ -246,6 +246,11 @@ class Find(ProgramTest):
         (row,) = rows_of((self.folder / "out.png").read_bytes())
         self.assertEqual(len(row), 3 * (10**6 + 1))
 
+    def test_a_sample_past_the_limit_is_not_read(self):
+        for size, phrase in (2**31, "too large for a sample"), (2**33 + 1, "find's limit"):
+            name = self.sparse_file(size)
+            self.assert_fails(self.start("find", name, name, "--dtype", "u8"), phrase)
+
     def test_refusals(self):
         image = as_png(noise(1))
         for sample, *phrases in [

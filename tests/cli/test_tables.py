@@ -120,6 +120,13 @@ class Headers(TableTest):
     def test_names_that_are_empty_or_taken(self):
         self.assertEqual(self.names(b"x,,x\n1,2,3\n"), ["x", "column 2", "x (column 3)"])
 
+    def test_very_many_names_that_start_alike(self):
+        """A search through all the earlier ones would outlast the tests' patience."""
+        name, count = "temperature_of_sensor", 400_000
+        table = self.file(f"{name},".encode() * count + b"y\n" + b"1," * count + b"2\n")
+        (got,) = self.stats(table, "--array", f"{name} (column {count})")
+        self.assert_holds(got, sum=1)
+
     def test_counting_above_fractions(self):
         text = "0,1\n0.5,2\n"
         self.assert_asks(text, "line 1", "--header")
