@@ -89,6 +89,8 @@ static anyn_status write_by_renaming(const char *path, const struct buffer *png)
         unlink(draft);
     if (file)
         fclose(file);
+    else
+        close(descriptor);
     return status;
 }
 

@@ -6,6 +6,7 @@
 #include "formats/format.h"
 #include "formats/supplier.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 /* The first that recognises a file reads it, so those with no signature come last. */
@@ -181,11 +182,18 @@ bool array_file_needs_dtype(const struct array_file *file)
     return array_file_is_raw(file);
 }
 
+/* The formats' libraries fail in the same way for a damaged file as for want of memory. */
+static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
+{
+    errno = 0;
+    anyn_status status = file->format->list_arrays(file, reading);
+    return status == ANYN_INVALID && errno == ENOMEM ? out_of_memory() : status;
+}
+
 anyn_status array_file_list(struct array_file *file, const struct reading *reading)
 {
     struct supplier *supplier = reading->supplier;
-    TRY(supplier ? supplier->list(supplier, file, reading)
-                 : file->format->list_arrays(file, reading));
+    TRY(supplier ? supplier->list(supplier, file, reading) : list_arrays(file, reading));
     if (file->array_count == 0)
         return FAIL(ANYN_INVALID, "holds no arrays");
     TRY(check_names_differ(file, reading));

@@ -27,13 +27,19 @@ static int seek_archive(void *context, off64_t *offset, int whence)
     return 0;
 }
 
-/* minizip reads the directory a byte at a time, so it needs stdio's buffer. */
-static void *open_archive(void *context, const void *path, int mode)
+/* The stream is the zip's own, since minizip would lose it if it ran out of memory. */
+static void *lend_stream(void *zip, const void *path, int mode)
 {
     (void)path;
     (void)mode;
-    return fopencookie(context, "r",
-                       (cookie_io_functions_t){.read = read_archive, .seek = seek_archive});
+    return ((struct zip *)zip)->stream;
+}
+
+static int keep_stream(void *context, void *stream)
+{
+    (void)context;
+    (void)stream;
+    return 0;
 }
 
 /* Otherwise minizip takes what lies past the end of the file for zeros. */
@@ -53,9 +59,15 @@ anyn_status zip_open(struct zip *zip, struct source *source)
 {
     TRY(source_make_seekable(source)); /* the directory is at the end */
     zip->source = source;
+    /* minizip reads the directory a byte at a time, so it needs stdio's buffer. */
+    zip->stream =
+        fopencookie(zip, "r", (cookie_io_functions_t){.read = read_archive, .seek = seek_archive});
+    if (!zip->stream)
+        return out_of_memory();
     zlib_filefunc64_def access;
     fill_fopen64_filefunc(&access);
-    access.zopen64_file = open_archive;
+    access.zopen64_file = lend_stream;
+    access.zclose_file = keep_stream;
     access.zerror_file = count_short_read_as_error;
     access.opaque = zip;
     zip->archive = unzOpen2_64("", &access);
@@ -70,6 +82,8 @@ void zip_close(struct zip *zip)
 {
     if (zip->archive)
         unzClose(zip->archive);
+    if (zip->stream)
+        fclose(zip->stream);
 }
 
 /* Each extra field is an id, a length and a content. Gives the length of zip64's, which may be 0.

@@ -9,6 +9,7 @@ struct zip {
     struct source *source;
     uint64_t position;
     bool source_failed; /* and has left a better message than minizip's code would give */
+    FILE *stream;
     void *archive;
     uint64_t entry_count, entries_read;
     char name[UINT16_MAX + 1]; /* of the latest entry */

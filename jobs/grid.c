@@ -58,7 +58,7 @@ FILE *grid_start(struct grid *grid, FILE *out)
 {
     *grid = (struct grid){.out = out};
     grid->cells = fopencookie(grid, "w", (cookie_io_functions_t){.write = keep_cells});
-    return grid->cells ? grid->cells : out; /* without memory, the tabs will do */
+    return shortage_note(grid->cells) ? grid->cells : out;
 }
 
 void grid_finish(struct grid *grid)

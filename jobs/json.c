@@ -78,16 +78,23 @@ json_object *json_shape(const struct shape *shape)
     return list;
 }
 
+/* After a shortage a container may be one that was freed for want of room in its own. */
+static bool can_add_to(const json_object *container)
+{
+    return container && !shortage_noted();
+}
+
 void json_set(json_object *object, const char *key, json_object *value)
 {
     unsigned options = JSON_C_OBJECT_KEY_IS_CONSTANT;
-    if (!shortage_note(object && json_object_object_add_ex(object, key, value, options) == 0))
+    if (!shortage_note(can_add_to(object) &&
+                       json_object_object_add_ex(object, key, value, options) == 0))
         json_object_put(value);
 }
 
 void json_append(json_object *list, json_object *value)
 {
-    if (!shortage_note(list && json_object_array_add(list, value) == 0))
+    if (!shortage_note(can_add_to(list) && json_object_array_add(list, value) == 0))
         json_object_put(value);
 }
 

@@ -33,7 +33,7 @@ anyn_add_test(right_values anyn_static right_values.c)
 
 # A sanitizer brings its own allocator, symbols and library.
 if(NOT ANYN_SANITIZE)
-  anyn_add_test(no_allocation anyn no_allocation.c)
+  anyn_add_test(no_allocation anyn no_allocation.c failures/allocator.c failures/injection.c)
   add_test(NAME symbols COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh"
     "${PROJECT_SOURCE_DIR}/include/anyn.h" $<TARGET_FILE:anyn> $<TARGET_FILE:anyn_static>)
 endif()
@@ -61,6 +61,7 @@ endif()
 add_subdirectory(axes)
 add_subdirectory(cli)
 add_subdirectory(count)
+add_subdirectory(failures)
 add_subdirectory(find)
 add_subdirectory(fuzz)
 add_subdirectory(gpu)

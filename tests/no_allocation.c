@@ -1,59 +1,17 @@
-/* A warm call allocates nothing. This program stands in for the C library's allocator, so it also
- * sees what the C library allocates on a call's behalf, as it does for a new thread. */
+/* A warm call allocates nothing. Each allocation is a step, the C library's own included, such as
+ * those for a new thread. */
 #include "layout.h"
 #include "places.h"
 #include "samples.h"
+#include "tests/failures/injection.h"
 
-#include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-
-static atomic_uint allocations;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,readability-*): glibc's names */
-void *__libc_malloc(size_t bytes);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *old, size_t bytes);
-void *__libc_memalign(size_t alignment, size_t bytes);
-
-#pragma GCC visibility push(default)
-void *malloc(size_t bytes)
-{
-    allocations++;
-    return __libc_malloc(bytes);
-}
-
-void *calloc(size_t count, size_t size)
-{
-    allocations++;
-    return __libc_calloc(count, size);
-}
-
-void *realloc(void *old, size_t bytes)
-{
-    allocations++;
-    return __libc_realloc(old, bytes);
-}
-
-void *aligned_alloc(size_t alignment, size_t bytes)
-{
-    allocations++;
-    return __libc_memalign(alignment, bytes);
-}
-
-int posix_memalign(void **memory, size_t alignment, size_t bytes)
-{
-    *memory = aligned_alloc(alignment, bytes);
-    return *memory ? 0 : ENOMEM;
-}
-#pragma GCC visibility pop
-/* NOLINTEND(bugprone-reserved-identifier,readability-*) */
 
 static void warming_up_is_seen_to_allocate(void **state)
 {
-    unsigned before = allocations;
+    long before = steps_taken();
     assert_ok(anyn_warm_up(ANYN_CPU));
-    assert_int_not_equal(allocations, before);
+    assert_int_not_equal(steps_taken(), before);
 }
 
 static void warm_calls_do_not(void **state)
@@ -63,7 +21,7 @@ static void warm_calls_do_not(void **state)
     anyn_partial partial;
     anyn_report report;
     assert_ok(anyn_reduce(data, 1, ANYN_U8, ANYN_MAX, &result, NULL));
-    unsigned before = allocations;
+    long before = steps_taken();
     for (anyn_dtype dtype = FIRST_DTYPE; dtype <= LAST_DTYPE; dtype++) {
         uint64_t count = sizeof data / layout_of(dtype)->bytes;
         fill_sample(data, &(struct sample){dtype, UNIFORM_BITS, count, 0, 1});
@@ -74,7 +32,7 @@ static void warm_calls_do_not(void **state)
         anyn_comparison how = {.a_dtype = dtype, .b_dtype = dtype};
         assert_ok(anyn_compare(data, data + sizeof data / 2, count / 2, &how, &report, NULL));
     }
-    assert_int_equal(allocations, before);
+    assert_int_equal(steps_taken(), before);
 }
 
 static void nor_do_warm_calls_on_a_gpu(void **state)
@@ -87,9 +45,9 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
     anyn_result result;
     anyn_comparison how = {.a_dtype = ANYN_F32, .b_dtype = ANYN_F32};
     anyn_report report;
-    unsigned before = 0;
+    long before = 0;
     for (int round = 0; round < 200; round++) {
-        before = round == 100 ? allocations : before;
+        before = round == 100 ? steps_taken() : before;
         assert_ok(anyn_iota(x, round, COUNT, ANYN_F32, NULL));
         assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_MAX, &result, NULL));
         assert_ok(anyn_reduce(x, COUNT, ANYN_F32, ANYN_STATS, &result, NULL));
@@ -97,7 +55,7 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
         assert_ok(anyn_compare(x, host, COUNT, &how, &report, NULL));
     }
     /* The driver grows a table of its own now and then, but far less often than once a round. */
-    assert_in_range(allocations - before, 0, 20);
+    assert_in_range(steps_taken() - before, 0, 20);
     assert_ok(anyn_free(x));
 }
 

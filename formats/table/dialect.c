@@ -8,6 +8,7 @@ enum { SAMPLE_ROWS = 100 };
 /* What the first rows look like when one separator splits them. */
 struct trial {
     size_t rows, split_rows, first_width;
+    bool ran_out_of_memory;
     bool is_ragged, has_numbers;
     bool leaves_separators; /* as in "1," */
     bool has_decimal_comma; /* one that cannot be a thousands separator */
@@ -39,7 +40,8 @@ static struct trial try_separator(const struct table *table, char separator)
     struct trial trial = {0};
     struct rows rows;
     rows_open(&rows, separator, table->text.start, table->text.end);
-    while (trial.rows < SAMPLE_ROWS && rows_next(&rows) == ANYN_OK && rows.count != 0) {
+    anyn_status status = ANYN_OK;
+    while (trial.rows < SAMPLE_ROWS && (status = rows_next(&rows)) == ANYN_OK && rows.count != 0) {
         if (trial.rows++ == 0)
             trial.first_width = rows.count;
         trial.is_ragged |= rows.count != trial.first_width;
@@ -49,6 +51,7 @@ static struct trial try_separator(const struct table *table, char separator)
             weigh_field(&trial, field, (struct notation){'.', table->notation.c_locale});
     }
     rows_close(&rows);
+    trial.ran_out_of_memory = status == ANYN_NO_MEMORY;
     return trial;
 }
 
@@ -78,7 +81,7 @@ static bool take_separator_line(struct text *text, char separator[2])
     return true;
 }
 
-void table_find_dialect(struct table *table)
+anyn_status table_find_dialect(struct table *table)
 {
     char mark = table->reading->decimal_mark;
     /* Each is less likely than the next to be part of a field, so the first wins a tie. */
@@ -93,6 +96,8 @@ void table_find_dialect(struct table *table)
     bool has_decimal_comma = false;
     for (; *candidates; candidates++) {
         struct trial trial = try_separator(table, *candidates);
+        if (trial.ran_out_of_memory)
+            return ANYN_NO_MEMORY;
         if (merit(trial, *candidates) > best) {
             best = merit(trial, *candidates);
             table->separator = *candidates;
@@ -102,4 +107,5 @@ void table_find_dialect(struct table *table)
     /* Semicolons are used where commas are decimal. Elsewhere "1,5" may be a list. */
     char likely_mark = table->separator == ';' && has_decimal_comma ? ',' : '.';
     table->notation.decimal_mark = mark ? mark : likely_mark;
+    return ANYN_OK;
 }

@@ -52,7 +52,7 @@ static anyn_status read_table(struct table *table, struct array_file *file)
 {
     TRY(text_load(&table->text, file, &table->reading->skipped_lines));
     table->has_quotes = strchr(table->text.start, '"') != NULL;
-    table_find_dialect(table);
+    TRY(table_find_dialect(table));
     TRY(table_find_layout(table));
     TRY(read_body(table));
     if (table->has_header)

@@ -65,7 +65,7 @@ struct table {
 };
 
 /* dialect.c: sets the separator and the decimal mark. */
-void table_find_dialect(struct table *table);
+anyn_status table_find_dialect(struct table *table);
 
 /* layout.c: finds the header, the columns and the body. */
 anyn_status table_find_layout(struct table *table);

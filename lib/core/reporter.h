@@ -21,7 +21,7 @@ static inline anyn_status report_progress(struct reporter *reporter, double done
         return ANYN_OK;
     reporter->next_report = nanoseconds() + NANOSECONDS_BETWEEN_REPORTS;
     int cancels = options->progress(done, options->progress_context);
-    gpu_resume();
+    TRY(gpu_resume());
     return cancels ? FAIL(ANYN_CANCELLED, "cancelled by the progress function") : ANYN_OK;
 }
 

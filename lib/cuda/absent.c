@@ -44,8 +44,9 @@ bool gpu_is_idle(int device, void *stream)
     return false;
 }
 
-void gpu_resume(void)
+anyn_status gpu_resume(void)
 {
+    return ANYN_OK;
 }
 
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)

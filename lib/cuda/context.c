@@ -89,10 +89,10 @@ anyn_status visit_end(struct visit *visit, anyn_status status)
     return status;
 }
 
-void gpu_resume(void)
+anyn_status gpu_resume(void)
 {
-    if (visited)
-        driver.cuCtxSetCurrent(visited);
+    return visited ? driver_status(driver.cuCtxSetCurrent(visited), "enter the GPU's context")
+                   : ANYN_OK;
 }
 
 anyn_status visit_wait(const struct visit *visit)

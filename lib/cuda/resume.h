@@ -2,8 +2,10 @@
 #ifndef ANYN_CUDA_RESUME_H
 #define ANYN_CUDA_RESUME_H
 
+#include "anyn.h"
+
 /* Makes the context of this thread's visit current again, if it is on one. The function may have
  * chosen another GPU, and then the legacy stream's handle would mean that one's. */
-void gpu_resume(void);
+anyn_status gpu_resume(void);
 
 #endif

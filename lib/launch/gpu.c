@@ -107,6 +107,7 @@ struct array_kernel {
     const struct kernel *kernel;
     float *x, *answer;
     uint64_t n;
+    CUresult failure; /* of any launch, other than for its geometry */
 };
 
 /* A kernel with no `answer` reads only its first two arguments. */
@@ -114,8 +115,12 @@ static int launch_on_array(unsigned blocks, unsigned threads, void *stream, void
 {
     struct array_kernel *call = context;
     void *arguments[] = {&call->x, &call->n, &call->answer};
-    return driver.cuLaunchKernel(call->kernel->function, blocks, 1, 1, threads, 1, 1, 0, stream,
-                                 arguments, NULL);
+    CUresult result = driver.cuLaunchKernel(call->kernel->function, blocks, 1, 1, threads, 1, 1, 0,
+                                            stream, arguments, NULL);
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_INVALID_VALUE &&
+        result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+        call->failure = result;
+    return result;
 }
 
 /* Fills the array and the answer that follows it, and leaves the max in `call`. */
@@ -137,8 +142,9 @@ static anyn_status sweep_array(void *x, const anyn_launch *launch, anyn_ranking 
     struct visit visit;
     TRY(visit_begin(&visit, device, NULL));
     TRY(visit_end(&visit, prepare_max(&call, &visit)));
-    return anyn_launch_sweep(launch, launch_on_array, &call, ranking,
-                             &(anyn_options){.device = device});
+    TRY(anyn_launch_sweep(launch, launch_on_array, &call, ranking,
+                          &(anyn_options){.device = device}));
+    return driver_status(call.failure, "launch a kernel");
 }
 
 anyn_status sweep_built_in_max(const anyn_launch *launch, anyn_ranking *ranking, int device)

@@ -6,7 +6,7 @@ anyn_status job_take(struct range_job *job, const uint64_t *primes, uint64_t cou
     if (count == 0)
         return ANYN_OK;
     bool cancels = job->sink && job->sink(primes, count, job->sink_context) != 0;
-    gpu_resume();
+    TRY(gpu_resume());
     if (cancels)
         return FAIL(ANYN_CANCELLED, "cancelled by the sink");
     if (job->array && job->memory.kind == MEMORY_DEVICE)
