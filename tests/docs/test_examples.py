@@ -62,8 +62,9 @@ class Examples(ServerTest):
             text=True,
             timeout=PATIENCE,
         )
-        self.assertEqual(done.stderr, "", line)
-        self.assertIn(done.returncode, (0, 1) if words[0] == "anyn" else (0,), line)
+        self.assertIn(done.returncode, (0, 1) if words[0] == "anyn" else (0,), (line, done.stderr))
+        if words[0] != "mpirun":  # which has warnings of its own on some machines
+            self.assertEqual(done.stderr, "", line)
         return done.stdout
 
     def run_sh(self, block):
