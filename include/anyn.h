@@ -1,4 +1,5 @@
-/* anyn: min, max, exact sums and comparisons of any number of elements, on the CPU or a CUDA GPU.
+/* anyn: exact answers about any number of elements, on the CPU or a CUDA GPU: min, max and sums,
+ * comparisons, histograms, image search, element-wise operations, primes and launch geometry.
  *
  *     float best;
  *     if (anyn_max(x, n, &best) != ANYN_OK)      x may be host or device memory
@@ -39,6 +40,10 @@ typedef enum anyn_status {
 /* The cause of this thread's latest failure, valid until its next one. Never NULL. */
 const char *anyn_message(void);
 
+/* Makes a copy of `text`, up to 1,023 bytes of it, this thread's anyn_message. It is for libraries
+ * that are built on anyn, so that their callers have one place to look for causes. */
+void anyn_set_message(const char *text);
+
 /* The version of the library in use, in the form of ANYN_VERSION. */
 const char *anyn_version(void);
 
@@ -68,7 +73,9 @@ const char *anyn_dtype_name(anyn_dtype dtype);
 
 /* ---- Devices and options ------------------------------------------------------------------- */
 
-#define ANYN_AUTO 0 /* where the data is: device memory on its GPU, host memory on the CPU */
+/* ANYN_AUTO works where the data is: device memory on its GPU, and host memory on the CPU. Only
+ * image search and ranges of primes may choose a GPU unasked. */
+#define ANYN_AUTO 0
 #define ANYN_CPU (-1)
 #define ANYN_GPU(ordinal) (1 + (ordinal))
 
@@ -275,8 +282,7 @@ typedef struct anyn_report {
     anyn_error max_abs, max_rel, max_ulps;
     double rmse; /* NaN if there are none */
 
-    /* The lowest and highest coordinate of a finite mismatch on each axis; zeros if there is none.
-     */
+    /* The lowest and highest coordinate of a finite mismatch on each axis; zeros with none. */
     uint64_t region[ANYN_MAX_AXES][2];
 } anyn_report;
 
@@ -309,7 +315,7 @@ anyn_status anyn_compare_add(anyn_compare_partial *partial, const void *a, const
 anyn_status anyn_compare_merge(anyn_compare_partial *partial, const anyn_compare_partial *other);
 anyn_status anyn_compare_finish(const anyn_compare_partial *partial, anyn_report *report);
 
-/* ---- Strided views ------------------------------------------------------------------------- */
+/* ---- Strided views and histograms ---------------------------------------------------------- */
 
 /* An n-dimensional array in any kind of memory. Indices count in the C order of its shape, whatever
  * the strides. No call copies the whole of it. */
@@ -338,7 +344,7 @@ anyn_status anyn_histogram(const anyn_view *x, const double *edges, uint64_t bin
 
 /* ---- Reductions along axes ----------------------------------------------------------------- */
 
-/* The standard deviation, for the calls below. */
+/* The standard deviation alone. Other calls give it with ANYN_VARIANCE. */
 enum { ANYN_STD = 1 << 8 };
 
 /* Gives one figure for each line of `x` along the axes whose bits are set in `axes`: bit k is axis
@@ -513,7 +519,9 @@ anyn_status anyn_iota_async(void *out, int64_t first, uint64_t count, anyn_dtype
 
 /* ---- Primes -------------------------------------------------------------------------------- */
 
-/* Every answer is certain, for all of uint64_t. Ranges include both ends. */
+/* Every answer is certain, for all of uint64_t. Ranges include both ends. With ANYN_AUTO, a range
+ * goes to gpu:0 if there is one and the work is worth starting it. */
+
 typedef struct anyn_primes {
     uint64_t count;
     int32_t device; /* where the work ran: ANYN_CPU or ANYN_GPU(n) */
@@ -526,7 +534,7 @@ typedef struct anyn_primes {
 anyn_status anyn_primes_test(const void *numbers, uint64_t count, anyn_dtype dtype, uint8_t *flags,
                              anyn_primes *found, const anyn_options *options);
 
-/* With ANYN_AUTO, a range goes to gpu:0 if there is one and the work is worth starting it. */
+/* Counts the range's primes, in the way that options->count_method names. */
 anyn_status anyn_primes_count(uint64_t lo, uint64_t hi, anyn_primes *found,
                               const anyn_options *options);
 

@@ -1,6 +1,5 @@
 #include "mpi/ballot.h"
 
-#include "anyn/message.h"
 #include "core/status.h"
 #include "mpi/records.h"
 

@@ -1,7 +1,5 @@
 #include "core/status.h"
 
-#include "anyn/message.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
