@@ -2,24 +2,24 @@
 set(ANYN_CCCL_DIR "" CACHE PATH "A CCCL include folder to benchmark in place of the toolkit's")
 add_custom_target(benchmarks)
 
+# anyn_add_benchmark(NAME LIBRARIES...) builds bench-NAME from NAME.c.
+function(anyn_add_benchmark name)
+  add_executable(bench-${name} EXCLUDE_FROM_ALL ${name}.c)
+  target_link_libraries(bench-${name} PRIVATE anyn_settings ${ARGN})
+  add_dependencies(benchmarks bench-${name})
+endfunction()
+
 add_library(bench-ceiling MODULE EXCLUDE_FROM_ALL host_ceiling.c)
 target_link_libraries(bench-ceiling PRIVATE anyn_internal)
 add_dependencies(benchmarks bench-ceiling)
 
-add_executable(bench-views EXCLUDE_FROM_ALL views.c)
-target_link_libraries(bench-views PRIVATE anyn anyn_settings)
-add_dependencies(benchmarks bench-views)
-
+anyn_add_benchmark(views anyn)
 if(TARGET anyn_mpi)
-  add_executable(bench-collectives EXCLUDE_FROM_ALL collectives.c)
-  target_link_libraries(bench-collectives PRIVATE anyn_mpi anyn_settings)
-  add_dependencies(benchmarks bench-collectives)
+  anyn_add_benchmark(collectives anyn_mpi)
 endif()
 
 # FLINT is a peer if it is installed, or under -DCMAKE_PREFIX_PATH.
-add_executable(bench-primality EXCLUDE_FROM_ALL primality.c)
-target_link_libraries(bench-primality PRIVATE anyn anyn_settings)
-add_dependencies(benchmarks bench-primality)
+anyn_add_benchmark(primality anyn)
 find_path(FLINT_HEADERS flint/ulong_extras.h)
 find_library(FLINT_LIBRARY flint)
 if(FLINT_HEADERS AND FLINT_LIBRARY)
@@ -30,16 +30,12 @@ endif()
 
 find_library(PRIMESIEVE_LIBRARY primesieve)
 if(PRIMESIEVE_LIBRARY)
-  add_executable(bench-sieve EXCLUDE_FROM_ALL sieve.c)
-  target_link_libraries(bench-sieve PRIVATE anyn anyn_settings ${PRIMESIEVE_LIBRARY})
-  add_dependencies(benchmarks bench-sieve)
+  anyn_add_benchmark(sieve anyn ${PRIMESIEVE_LIBRARY})
 endif()
 
 find_library(PRIMECOUNT_LIBRARY primecount)
 if(PRIMECOUNT_LIBRARY)
-  add_executable(bench-count EXCLUDE_FROM_ALL count.c)
-  target_link_libraries(bench-count PRIVATE anyn anyn_settings ${PRIMECOUNT_LIBRARY})
-  add_dependencies(benchmarks bench-count)
+  anyn_add_benchmark(count anyn ${PRIMECOUNT_LIBRARY})
 endif()
 
 if(ANYN_HAS_CUDA AND TARGET CUDA::cublas)
