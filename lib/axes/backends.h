@@ -32,7 +32,4 @@ enum {
 anyn_status axes_with_gpu(struct outcome *outcome, struct request *slab,
                           const struct placement *placement);
 
-/* Loads every kernel on a GPU. */
-anyn_status axes_warm_up(int device);
-
 #endif

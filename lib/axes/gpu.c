@@ -5,6 +5,7 @@
 #include "axes/request.h"
 #include "cuda/staging.h"
 #include "views/gather.h"
+#include "warm_up.h"
 
 enum { SIZES = 4 };
 
@@ -239,7 +240,7 @@ anyn_status axes_with_gpu(struct outcome *outcome, struct request *slab,
     return visit_end(&job.visit, status);
 }
 
-static anyn_status load_everything(const struct visit *visit)
+anyn_status axes_load(const struct visit *visit)
 {
     const struct kernel *kernel;
     for (int log2_size = 0; log2_size < SIZES; log2_size++)
@@ -248,11 +249,4 @@ static anyn_status load_everything(const struct visit *visit)
                 if (has_kernel(work, form, 1 << log2_size))
                     TRY(find_kernel(&kernel, visit, log2_size, work, form));
     return find_exact_kernel(&kernel, visit);
-}
-
-anyn_status axes_warm_up(int device)
-{
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    return visit_end(&visit, load_everything(&visit));
 }

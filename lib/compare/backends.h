@@ -36,9 +36,6 @@ anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
 anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_report *report,
                             anyn_workspace *workspace, const anyn_options *options);
 
-/* Loads every comparison kernel on a GPU. */
-anyn_status compare_warm_up(int device);
-
 /* These do arithmetic on the host, and so set the floating-point mode for it. */
 void mark_on_cpu(uint64_t *marks, const struct terms *terms, struct pairs pairs);
 void merge_on_cpu(struct comparison *comparison, const struct comparison *other);

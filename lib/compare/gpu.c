@@ -2,6 +2,7 @@
 #include "compare/backends.h"
 #include "compare/kernel.h"
 #include "views/tiebreak.h"
+#include "warm_up.h"
 
 _Static_assert(sizeof(struct compare_totals) <= ZEROED_BYTES &&
                    sizeof(struct leaders) <= LOOSE_BYTES &&
@@ -232,7 +233,7 @@ anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_
     return visit_end(&visit, enqueue(terms, pairs, report, workspace, &visit));
 }
 
-static anyn_status load_everything(const struct visit *visit)
+anyn_status compare_load(const struct visit *visit)
 {
     const struct kernel *kernel;
     for (enum task task = REPORT; task < TASKS; task++) {
@@ -244,11 +245,4 @@ static anyn_status load_everything(const struct visit *visit)
                             task));
     }
     return ANYN_OK;
-}
-
-anyn_status compare_warm_up(int device)
-{
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    return visit_end(&visit, load_everything(&visit));
 }

@@ -23,6 +23,4 @@ void moduli_on_cpu(struct misses *misses, const struct rule *rule, struct comple
 anyn_status moduli_with_gpu(struct misses *misses, const struct rule *rule,
                             struct complex_pairs pairs, const struct placement *placement);
 
-anyn_status moduli_warm_up(int device);
-
 #endif

@@ -3,6 +3,7 @@
 #include "compare/moduli_kernel.h"
 #include "cuda/feed.h"
 #include "cuda/tiles.h"
+#include "warm_up.h"
 
 _Static_assert(MAX_BLOCKS * sizeof(struct moduli_answer) <= MAILBOX_BYTES,
                "the mailbox is too small");
@@ -71,10 +72,8 @@ anyn_status moduli_with_gpu(struct misses *misses, const struct rule *rule,
                                    .context = &job});
 }
 
-anyn_status moduli_warm_up(int device)
+anyn_status moduli_load(const struct visit *visit)
 {
     const struct kernel *kernel;
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    return visit_end(&visit, find_kernel(&kernel, &visit));
+    return find_kernel(&kernel, visit);
 }

@@ -4,7 +4,7 @@
 
 #include "core/clock.h"
 #include "core/status.h"
-#include "cuda/resume.h"
+#include "cuda/gpu.h"
 
 enum { NANOSECONDS_BETWEEN_REPORTS = 50000000 };
 

@@ -11,7 +11,8 @@ target_sources(anyn_objects PRIVATE
   map/gpu.c
   primes/primality_gpu.c primes/sieve_gpu.c primes/sieve_tables.c
   reduce/gpu.c
-  views/gather_gpu.c views/tiebreak.c)
+  views/gather_gpu.c views/tiebreak.c
+  warm_up_gpu.c)
 target_include_directories(anyn_objects SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 
 # Kernels that are built once.

@@ -6,7 +6,6 @@
 #include "count/backends.h"
 #include "cuda/gpu.h"
 #include "cuda/lent.h"
-#include "cuda/resume.h"
 #include "cuda/spare.h"
 #include "find/backends.h"
 #include "histogram/backends.h"
@@ -16,6 +15,7 @@
 #include "primes/sieve.h"
 #include "reduce/backends.h"
 #include "views/gather.h"
+#include "warm_up.h"
 
 #include <math.h>
 
@@ -28,15 +28,12 @@ static anyn_status absent(void)
                              "put nvcc on the PATH and build it again");
 }
 
+/* ---- Answers other than that failure --------------------------------------------------------- */
+
 anyn_status gpu_find_memory(struct memory *memory, const void *data, size_t bytes)
 {
     *memory = (struct memory){.kind = MEMORY_HOST, .data = data};
     return ANYN_OK;
-}
-
-anyn_status gpu_check(int device)
-{
-    return absent();
 }
 
 bool gpu_is_idle(int device, void *stream)
@@ -47,6 +44,73 @@ bool gpu_is_idle(int device, void *stream)
 anyn_status gpu_resume(void)
 {
     return ANYN_OK;
+}
+
+void gpu_limit_grids(unsigned blocks)
+{
+}
+
+anyn_status anyn_gpu_count(int *count)
+{
+    REQUIRE(count);
+    *count = 0;
+    return absent();
+}
+
+anyn_status anyn_workspace_destroy(anyn_workspace *workspace)
+{
+    return workspace ? absent() : ANYN_OK;
+}
+
+void spare_return(struct spare spare, anyn_status status)
+{
+}
+
+bool sieve_is_warm(int device)
+{
+    return false;
+}
+
+double find_gpu_nanoseconds(const struct find_job *job, int device)
+{
+    return INFINITY;
+}
+
+bool find_is_warm(int device)
+{
+    return false;
+}
+
+/* ---- Devices and their memory ---------------------------------------------------------------- */
+
+anyn_status anyn_gpu_describe(int device, anyn_gpu_info *info)
+{
+    return absent();
+}
+
+anyn_status anyn_synchronize(int device, void *stream)
+{
+    return absent();
+}
+
+anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
+{
+    return absent();
+}
+
+anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, int device)
+{
+    return absent();
+}
+
+anyn_status gpu_check(int device)
+{
+    return absent();
+}
+
+anyn_status gpu_warm_up(int device)
+{
+    return absent();
 }
 
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device)
@@ -69,86 +133,15 @@ anyn_status gpu_read(const void *data, size_t bytes, anyn_workspace *workspace)
     return absent();
 }
 
-void gpu_limit_grids(unsigned blocks)
-{
-}
-
-anyn_status reduce_warm_up(int device)
+anyn_status spare_borrow(struct spare *spare, size_t bytes, int device)
 {
     return absent();
 }
+
+/* ---- The operations -------------------------------------------------------------------------- */
 
 anyn_status axes_with_gpu(struct outcome *outcome, struct request *slab,
                           const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status axes_warm_up(int device)
-{
-    return absent();
-}
-
-anyn_status anyn_gpu_count(int *count)
-{
-    REQUIRE(count);
-    *count = 0;
-    return absent();
-}
-
-anyn_status anyn_gpu_describe(int device, anyn_gpu_info *info)
-{
-    return absent();
-}
-
-anyn_status anyn_synchronize(int device, void *stream)
-{
-    return absent();
-}
-
-anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
-{
-    return absent();
-}
-
-anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, int device)
-{
-    return absent();
-}
-
-anyn_status anyn_workspace_destroy(anyn_workspace *workspace)
-{
-    return workspace ? absent() : ANYN_OK;
-}
-
-anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
-                            uint64_t first, const struct placement *placement,
-                            const struct arrangement *arrangement)
-{
-    return absent();
-}
-
-anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
-                           anyn_result *result, anyn_workspace *workspace,
-                           const anyn_options *options)
-{
-    return absent();
-}
-
-anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
-                             const struct placement *placement,
-                             const struct arrangement *arrangement)
-{
-    return absent();
-}
-
-anyn_status moduli_with_gpu(struct misses *misses, const struct rule *rule,
-                            struct complex_pairs pairs, const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status moduli_warm_up(int device)
 {
     return absent();
 }
@@ -159,81 +152,11 @@ anyn_status compare_enqueue(const struct terms *terms, struct pairs pairs, anyn_
     return absent();
 }
 
-anyn_status compare_warm_up(int device)
+anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
+                             const struct placement *placement,
+                             const struct arrangement *arrangement)
 {
     return absent();
-}
-
-anyn_status spare_borrow(struct spare *spare, size_t bytes, int device)
-{
-    return absent();
-}
-
-void spare_return(struct spare spare, anyn_status status)
-{
-}
-
-anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,
-                          int array)
-{
-    return absent();
-}
-
-anyn_status gather_warm_up(int device)
-{
-    return absent();
-}
-
-anyn_status histogram_send(struct histogram *histogram, const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status histogram_fetch(struct histogram *histogram, const struct placement *placement,
-                            anyn_status status)
-{
-    return absent();
-}
-
-anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
-                               const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status histogram_warm_up(int device)
-{
-    return absent();
-}
-
-anyn_status map_with_gpu(const struct map *map, const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status map_enqueue(const struct map *map, const struct placement *placement)
-{
-    return absent();
-}
-
-anyn_status map_warm_up(int device)
-{
-    return absent();
-}
-
-anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int device)
-{
-    return absent();
-}
-
-anyn_status sieve_warm_up(int device)
-{
-    return absent();
-}
-
-bool sieve_is_warm(int device)
-{
-    return false;
 }
 
 anyn_status count_on_gpu(uint64_t *sum, const struct plan *plan, const anyn_options *options,
@@ -252,24 +175,82 @@ anyn_status find_on_gpu(struct find_job *job)
     return absent();
 }
 
-anyn_status image_move(anyn_image *image, void *to, const struct placement *placement)
-{
-    return absent();
-}
-
-double find_gpu_nanoseconds(const struct find_job *job, int device)
-{
-    return INFINITY;
-}
-
 anyn_status find_warm_up(int device)
 {
     return absent();
 }
 
-bool find_is_warm(int device)
+anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,
+                          int array)
 {
-    return false;
+    return absent();
+}
+
+anyn_status histogram_fetch(struct histogram *histogram, const struct placement *placement,
+                            anyn_status status)
+{
+    return absent();
+}
+
+anyn_status histogram_send(struct histogram *histogram, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
+                               const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status image_move(anyn_image *image, void *to, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status map_enqueue(const struct map *map, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status map_with_gpu(const struct map *map, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status moduli_with_gpu(struct misses *misses, const struct rule *rule,
+                            struct complex_pairs pairs, const struct placement *placement)
+{
+    return absent();
+}
+
+anyn_status reduce_enqueue(struct question question, const void *data, uint64_t count,
+                           anyn_result *result, anyn_workspace *workspace,
+                           const anyn_options *options)
+{
+    return absent();
+}
+
+anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t count,
+                            uint64_t first, const struct placement *placement,
+                            const struct arrangement *arrangement)
+{
+    return absent();
+}
+
+anyn_status sieve_on_gpu(struct range_job *job, struct stretch stretch, int device)
+{
+    return absent();
+}
+
+anyn_status sieve_warm_up(int device)
+{
+    return absent();
+}
+
+anyn_status sweep_built_in_max(const anyn_launch *launch, anyn_ranking *ranking, int device)
+{
+    return absent();
 }
 
 anyn_status test_with_gpu(struct test_job *job)
@@ -277,18 +258,8 @@ anyn_status test_with_gpu(struct test_job *job)
     return absent();
 }
 
-anyn_status test_warm_up(int device)
-{
-    return absent();
-}
-
 anyn_status time_geometries(anyn_ranking *ranking, anyn_launcher *launcher, void *context,
                             void *stream)
-{
-    return absent();
-}
-
-anyn_status sweep_built_in_max(const anyn_launch *launch, anyn_ranking *ranking, int device)
 {
     return absent();
 }

@@ -1,7 +1,5 @@
 #include "cuda/context.h"
 
-#include "cuda/resume.h"
-
 #include <errno.h>
 #include <stdatomic.h>
 #include <sys/uio.h>

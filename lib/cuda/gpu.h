@@ -32,6 +32,11 @@ anyn_status gpu_check(int device);
 /* Whether work queued on this stream would start at once. */
 bool gpu_is_idle(int device, void *stream);
 
+/* For after a call of the caller's own function. It makes the context of this thread's visit
+ * current again, if it is on one: the function may have chosen another GPU, and then the legacy
+ * stream's handle would mean that one's. */
+anyn_status gpu_resume(void);
+
 /* `kind` is MEMORY_PINNED or MEMORY_DEVICE. */
 anyn_status gpu_alloc(void **pointer, size_t bytes, enum memory_kind kind, int device);
 anyn_status gpu_free(void *pointer, struct memory memory);

@@ -36,6 +36,4 @@ anyn_status histogram_fetch(struct histogram *histogram, const struct placement 
 anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
                                const struct placement *placement);
 
-anyn_status histogram_warm_up(int device);
-
 #endif

@@ -2,6 +2,7 @@
 #include "cuda/feed.h"
 #include "histogram/backends.h"
 #include "histogram/kernel.h"
+#include "warm_up.h"
 
 extern const char histogram_fatbin[];
 
@@ -136,11 +137,9 @@ anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, ui
     return feed_run(&feed);
 }
 
-anyn_status histogram_warm_up(int device)
+anyn_status histogram_load(const struct visit *visit)
 {
     const struct kernel *kernel;
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    anyn_status status = find_kernel(&kernel, &visit, false);
-    return visit_end(&visit, status == ANYN_OK ? find_kernel(&kernel, &visit, true) : status);
+    TRY(find_kernel(&kernel, visit, false));
+    return find_kernel(&kernel, visit, true);
 }

@@ -17,7 +17,4 @@ anyn_status map_with_gpu(const struct map *map, const struct placement *placemen
 
 anyn_status map_enqueue(const struct map *map, const struct placement *placement);
 
-/* Loads every element-wise kernel on a GPU. */
-anyn_status map_warm_up(int device);
-
 #endif

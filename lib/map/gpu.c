@@ -3,6 +3,7 @@
 #include "cuda/staging.h"
 #include "map/backends.h"
 #include "map/kernel.h"
+#include "warm_up.h"
 
 enum { OPERATIONS = MAP_IOTA + 1 };
 
@@ -145,18 +146,11 @@ anyn_status map_enqueue(const struct map *map, const struct placement *placement
     return visit_end(&visit, status == ANYN_OK ? launch(&reached, &visit) : status);
 }
 
-static anyn_status load_everything(const struct visit *visit)
+anyn_status map_load(const struct visit *visit)
 {
     const struct kernel *kernel;
     for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
         for (int operation = 0; operation < OPERATIONS; operation++)
             TRY(find_kernel(&kernel, visit, dtype, operation));
     return ANYN_OK;
-}
-
-anyn_status map_warm_up(int device)
-{
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    return visit_end(&visit, load_everything(&visit));
 }

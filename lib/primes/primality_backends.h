@@ -41,6 +41,4 @@ anyn_status test_on_cpu(struct test_job *job, struct numbers numbers);
 /* For all work that involves a GPU: as the worker, or only as the holder of an array. */
 anyn_status test_with_gpu(struct test_job *job);
 
-anyn_status test_warm_up(int device);
-
 #endif

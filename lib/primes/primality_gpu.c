@@ -3,6 +3,7 @@
 #include "cuda/mail.h"
 #include "primes/primality_backends.h"
 #include "primes/primality_kernel.h"
+#include "warm_up.h"
 
 enum {
     /* A launch's numbers, for each multiprocessor. If all are prime, that is 20 ms on an H100, and
@@ -100,12 +101,9 @@ anyn_status test_with_gpu(struct test_job *job)
     return feed_run(&feed);
 }
 
-anyn_status test_warm_up(int device)
+anyn_status primality_load(const struct visit *visit)
 {
-    struct visit visit;
     const struct kernel *kernel;
-    TRY(visit_begin(&visit, device, NULL));
-    anyn_status status = find_kernel(&kernel, &visit, LIMBS_OF_32);
-    return visit_end(&visit,
-                     status == ANYN_OK ? find_kernel(&kernel, &visit, LIMBS_OF_64) : status);
+    TRY(find_kernel(&kernel, visit, LIMBS_OF_32));
+    return find_kernel(&kernel, visit, LIMBS_OF_64);
 }

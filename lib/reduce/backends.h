@@ -23,9 +23,6 @@ anyn_status reduce_enqueue(struct question question, const void *data, uint64_t 
                            anyn_result *result, anyn_workspace *workspace,
                            const anyn_options *options);
 
-/* Loads every reduction kernel on a GPU. */
-anyn_status reduce_warm_up(int device);
-
 /* Turns the indices of `chunk`, the partial of `data` alone, from Fortran storage order into the
  * lowest logical ones that tie. It passes over those that cannot improve on `whole`. */
 void reorder_fortran(struct partial *chunk, const struct partial *whole, const void *data,

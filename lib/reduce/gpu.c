@@ -2,6 +2,7 @@
 #include "reduce/backends.h"
 #include "reduce/kernel.h"
 #include "views/tiebreak.h"
+#include "warm_up.h"
 
 _Static_assert(sizeof(struct tally) <= ZEROED_BYTES && sizeof(struct outbox) <= LOOSE_BYTES &&
                    sizeof(struct outbox) <= MAILBOX_BYTES,
@@ -254,7 +255,7 @@ anyn_status reduce_enqueue(struct question question, const void *data, uint64_t 
         &visit, enqueue(&arguments, &visit, (void *)data, count * size_of(question.dtype), result));
 }
 
-static anyn_status load_everything(const struct visit *visit)
+anyn_status reduce_load(const struct visit *visit)
 {
     const struct kernel *kernel;
     struct scratch *scratch;
@@ -264,11 +265,4 @@ static anyn_status load_everything(const struct visit *visit)
     TRY(find_tiebreak(&kernel, visit));
     TRY(scratch_borrow(&scratch, visit));
     return scratch_return(scratch, visit, ANYN_OK);
-}
-
-anyn_status reduce_warm_up(int device)
-{
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    return visit_end(&visit, load_everything(&visit));
 }

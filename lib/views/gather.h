@@ -24,6 +24,4 @@ void gather_on_cpu(void *to, const struct view *view, unsigned threads);
 anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,
                           int array);
 
-anyn_status gather_warm_up(int device);
-
 #endif

@@ -3,6 +3,7 @@
 #include "views/gather.h"
 #include "views/gather_kernel.h"
 #include "views/words.h"
+#include "warm_up.h"
 
 extern const char gather_fatbin[];
 
@@ -71,11 +72,9 @@ anyn_status gather_on_gpu(void *to, const struct view *view, const struct placem
     return visit_end(&visit, launch_gather(to, view, placement->memories[array], &visit));
 }
 
-anyn_status gather_warm_up(int device)
+anyn_status gather_load(const struct visit *visit)
 {
     const struct kernel *kernel;
-    struct visit visit;
-    TRY(visit_begin(&visit, device, NULL));
-    anyn_status status = find_kernel(&kernel, &visit, false);
-    return visit_end(&visit, status == ANYN_OK ? find_kernel(&kernel, &visit, true) : status);
+    TRY(find_kernel(&kernel, visit, false));
+    return find_kernel(&kernel, visit, true);
 }
