@@ -1,5 +1,6 @@
 #include "jobs/along.h"
 
+#include "core/plural.h"
 #include "core/rounding.h"
 #include "jobs/digits.h"
 #include "jobs/grid.h"
@@ -26,7 +27,7 @@ static bool find_value(anyn_value *value, const struct along *along, enum along_
 void along_write_text(FILE *out, const struct along *along)
 {
     fprintf(out, "  %s line%s of %s along ax%cs", count_text(along->lines).text,
-            along->lines == 1 ? "" : "s", count_text(along->length).text,
+            plural(along->lines), count_text(along->length).text,
             along->axes.axes == 1 ? 'i' : 'e');
     for (int i = 0; i < along->axes.axes; i++)
         fprintf(out, "%s %d", i == 0 ? "" : ",", (int)along->axes.extents[i]);

@@ -1,6 +1,7 @@
 #include "jobs/bench.h"
 
 #include "core/clock.h"
+#include "core/plural.h"
 #include "core/rounding.h"
 #include "core/status.h"
 #include "cpu/ceiling.h"
@@ -195,7 +196,7 @@ static anyn_status describe(struct bench_report *report, uint64_t bytes)
         anyn_cpu_info cpu;
         TRY(anyn_cpu_describe(&cpu));
         (void)snprintf(report->description, sizeof report->description, "%s, %d thread%s",
-                       cpu.instruction_set, cpu.threads, cpu.threads == 1 ? "" : "s");
+                       cpu.instruction_set, cpu.threads, plural(cpu.threads));
         report->bytes = min_u64((uint64_t)1 << 30,
                                 (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4);
         cache_bytes = cpu_cache_bytes();

@@ -10,11 +10,6 @@ const char *const verdict_words[VERDICTS] = {
     [ONLY_IN_B] = "only in b",       [CLOSE] = "close",         [EQUAL] = "equal",
 };
 
-const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 void write_array_name(FILE *out, const char *name)
 {
     write_printable(out, name && *name ? name : "(no name)");

@@ -7,7 +7,6 @@
 
 extern const char *const verdict_words[VERDICTS];
 
-const char *plural(uint64_t count);
 void write_array_name(FILE *out, const char *name);
 
 /* What the sides have in common, or else both. */

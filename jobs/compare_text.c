@@ -1,6 +1,7 @@
 /* The headline of a comparison's text, and the order of the rest. */
 #include "jobs/compare_text.h"
 
+#include "core/plural.h"
 #include "jobs/compare_hints.h"
 #include "jobs/compare_phrases.h"
 #include "jobs/devices.h"

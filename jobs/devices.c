@@ -1,6 +1,8 @@
 #include "jobs/devices.h"
 
 #include "core/status.h"
+#include "cuda/gpu.h"
+#include "formats/buffer.h"
 
 #include <stdlib.h>
 
@@ -8,7 +10,7 @@ struct device_name device_name(int device)
 {
     struct device_name name = {"cpu"};
     if (device != ANYN_CPU)
-        snprintf(name.text, sizeof name.text, "gpu:%d", device - ANYN_GPU(0));
+        snprintf(name.text, sizeof name.text, "gpu:%d", gpu_ordinal(device));
     return name;
 }
 
@@ -22,7 +24,7 @@ static anyn_status describe_gpus(struct devices_report *report)
 {
     report->gpus = calloc(report->gpu_count, sizeof *report->gpus);
     if (!report->gpus)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
+        return out_of_memory();
     for (int i = 0; i < report->gpu_count; i++)
         TRY(anyn_gpu_describe(report->first_gpu + i, &report->gpus[i]));
     return ANYN_OK;

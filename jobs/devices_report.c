@@ -1,5 +1,6 @@
 #include "jobs/devices.h"
 
+#include "core/plural.h"
 #include "jobs/digits.h"
 #include "jobs/names.h"
 
@@ -48,7 +49,7 @@ void devices_write_text(FILE *out, const struct devices_report *report)
 {
     if (report->has_cpu)
         fprintf(out, "cpu     %s, %d thread%s\n", report->cpu.instruction_set, report->cpu.threads,
-                report->cpu.threads == 1 ? "" : "s");
+                plural(report->cpu.threads));
     for (int i = 0; i < report->gpu_count; i++)
         write_gpu(out, report->first_gpu + i, &report->gpus[i]);
     if (report->why_no_gpu[0])

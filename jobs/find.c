@@ -9,13 +9,6 @@
 #include "jobs/find_picture.h"
 #include "jobs/names.h"
 
-static int pass_on_progress(double done, void *context)
-{
-    const struct find_request *request = context;
-    notify_share(&request->listener, done);
-    return check_not_stopped(&request->listener) != ANYN_OK;
-}
-
 /* How many boxes of the sample's size fit in the image without overlapping. */
 static uint64_t room_for_matches(const anyn_image *sample, const anyn_image *image)
 {
@@ -97,7 +90,7 @@ static anyn_status search(const struct find_request *request, struct find_report
         return out_of_memory();
     anyn_options options = {.device = request->device,
                             .progress = pass_on_progress,
-                            .progress_context = (void *)request};
+                            .progress_context = (void *)&request->listener};
     TRY(anyn_find(sample, image, &report->search, report->matches, capacity, &report->found,
                   &options));
     note_what_is_flat(report, survey);

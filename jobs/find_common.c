@@ -1,6 +1,7 @@
 #include "jobs/find_common.h"
 
 #include "core/dtype.h"
+#include "core/plural.h"
 #include "formats/image/image.h"
 #include "jobs/digits.h"
 
@@ -182,6 +183,6 @@ anyn_status find_match_colours(struct find_side sides[SIDES], struct find_notes 
         }
     }
     return FAIL(ANYN_INVALID, "the sample has %u channel%s to score and the image %u%s",
-                colours[SAMPLE], colours[SAMPLE] == 1 ? "" : "s", colours[IMAGE],
+                colours[SAMPLE], plural(colours[SAMPLE]), colours[IMAGE],
                 sides[SAMPLE].is_cmyk != sides[IMAGE].is_cmyk ? ", since only one is CMYK" : "");
 }

@@ -6,6 +6,7 @@
 
 #include "core/shared.h"
 #include "core/status.h"
+#include "formats/buffer.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -140,7 +141,7 @@ anyn_status parse_real(const char **text, double *number)
 {
     locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
     if (!c_locale)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
+        return out_of_memory();
     char *end;
     errno = 0;
     *number = strtod_l(*text, &end, c_locale);

@@ -1,5 +1,6 @@
 #include "jobs/plan.h"
 
+#include "core/plural.h"
 #include "jobs/devices.h"
 #include "jobs/digits.h"
 #include "jobs/names.h"
@@ -33,8 +34,7 @@ static void write_headline(FILE *out, const struct plan_report *report)
     write_geometry(out, launch->grid, "block");
     fputs(" of ", out);
     write_geometry(out, launch->block, "thread");
-    fprintf(out, " for %s element%s, %s\n", count_text(launch->count).text,
-            launch->count == 1 ? "" : "s",
+    fprintf(out, " for %s element%s, %s\n", count_text(launch->count).text, plural(launch->count),
             launch->grid_stride ? "in a grid-stride loop" : "one a thread");
     if (report->loop_added)
         fputs(

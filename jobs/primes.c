@@ -26,19 +26,12 @@ const struct setting count_settings[] = {
     {0},
 };
 
-static int pass_on_progress(double done, void *context)
-{
-    const struct primes_request *request = context;
-    notify_share(&request->listener, done);
-    return is_stopped(request);
-}
-
 static anyn_options options_for(const struct primes_request *request)
 {
     return (anyn_options){.device = request->device,
                           .count_method = request->count_method,
                           .progress = pass_on_progress,
-                          .progress_context = (void *)request};
+                          .progress_context = (void *)&request->listener};
 }
 
 anyn_status prime_range_parse(struct prime_range *range, const char *lo, const char *hi)
@@ -82,7 +75,7 @@ static int print_primes(const uint64_t *primes, size_t count, void *context)
 {
     struct listing *listing = context;
     for (size_t done = 0; done < count; done += PRINTER_BATCH) {
-        if (is_stopped(listing->request))
+        if (check_not_stopped(&listing->request->listener) != ANYN_OK)
             return 1;
         if (!printer_write(&listing->printer, primes + done,
                            min_u64(count - done, PRINTER_BATCH))) {

@@ -22,11 +22,6 @@ struct primes_request {
 /* Its count_method, as `method`. */
 extern const struct setting count_settings[];
 
-static inline bool is_stopped(const struct primes_request *request)
-{
-    return check_not_stopped(&request->listener) != ANYN_OK;
-}
-
 /* ---- Ranges -------------------------------------------------------------------------------- */
 
 struct prime_range {

@@ -34,4 +34,11 @@ static inline void notify_share(const struct listener *listener, double done)
         listener->notify(listener->context, &progress);
 }
 
+/* An anyn_progress whose context is a listener. */
+static inline int pass_on_progress(double done, void *listener)
+{
+    notify_share(listener, done);
+    return check_not_stopped(listener) != ANYN_OK;
+}
+
 #endif

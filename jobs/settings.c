@@ -2,6 +2,7 @@
 
 #include "core/dtype.h"
 #include "core/status.h"
+#include "formats/buffer.h"
 #include "formats/reading.h"
 #include "jobs/number.h"
 
@@ -61,7 +62,7 @@ anyn_status set_shape(void *field, const char *text)
 {
     char *copy = strdup(text);
     if (!copy)
-        return FAIL(ANYN_NO_MEMORY, "out of memory");
+        return out_of_memory();
     anyn_status status = parse_extents(field, copy);
     free(copy);
     if (status != ANYN_OK)

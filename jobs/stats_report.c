@@ -1,6 +1,7 @@
 #include "jobs/stats.h"
 
 #include "core/dtype.h"
+#include "core/plural.h"
 #include "jobs/devices.h"
 #include "jobs/digits.h"
 #include "jobs/grid.h"
@@ -89,8 +90,8 @@ static void write_array(FILE *out, const struct file_stats *stats, size_t number
         return;
     }
     fprintf(out, "   %s %s   %s element%s   on %s\n", anyn_dtype_name(array->dtype),
-            shape_text(&array->shape).text, count_text(array->count).text,
-            array->count == 1 ? "" : "s", device_name(device).text);
+            shape_text(&array->shape).text, count_text(array->count).text, plural(array->count),
+            device_name(device).text);
     if (array->is_complex)
         fputs("  Complex numbers, read with a last axis of (real, imaginary).\n", out);
     if (stats->alongs)

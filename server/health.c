@@ -1,6 +1,7 @@
 #include "server/health.h"
 
 #include "core/status.h"
+#include "cuda/gpu.h"
 #include "jobs/devices.h"
 
 #include <pthread.h>
@@ -22,7 +23,7 @@ static pthread_cond_t probe_ended = PTHREAD_COND_INITIALIZER;
 
 void health_watch(int device)
 {
-    int ordinal = device - ANYN_GPU(0);
+    int ordinal = gpu_ordinal(device);
     if (ordinal >= 0 && ordinal < MOST_GPUS && !gpus[ordinal].is_watched &&
         check_device(device) == ANYN_OK)
         gpus[ordinal].is_watched = true;

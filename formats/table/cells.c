@@ -1,4 +1,5 @@
 /* Reading the body's fields into cells, a piece of the text to each thread. */
+#include "core/plural.h"
 #include "core/shared.h"
 #include "cpu/threads.h"
 #include "formats/table/table.h"
@@ -79,8 +80,8 @@ static anyn_status check_width(const struct table *table, const struct rows *row
     return FAIL(ANYN_INVALID,
                 "has %zu field%s, but line %" PRIu64
                 " has %zu; pass over a title or another stray line with --skip-lines%s",
-                row->count, row->count == 1 ? "" : "s",
-                text_line_number(&table->text, table->first_row), table->width,
+                row->count, plural(row->count), text_line_number(&table->text, table->first_row),
+                table->width,
                 may_be_decimal ? ", or give --decimal comma for numbers like 1,5" : "");
 }
 

@@ -10,6 +10,11 @@ void set_message(const char *format, ...) __attribute__((format(printf, 1, 2), c
 /* Sets the message and evaluates to `status`. */
 #define FAIL(status, ...) (set_message(__VA_ARGS__), (status))
 
+static inline anyn_status out_of_host_memory(void)
+{
+    return FAIL(ANYN_NO_MEMORY, "out of host memory");
+}
+
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \

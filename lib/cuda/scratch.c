@@ -91,8 +91,7 @@ anyn_status scratch_borrow(struct scratch **scratch, const struct visit *visit)
         return ANYN_OK;
 
     *scratch = calloc(1, sizeof **scratch);
-    anyn_status status =
-        *scratch ? equip(*scratch, visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status = *scratch ? equip(*scratch, visit) : out_of_host_memory();
     return status == ANYN_OK ? status : scratch_return(*scratch, visit, status);
 }
 

@@ -58,8 +58,7 @@ anyn_status anyn_workspace_create(anyn_workspace **workspace, int device)
     REQUIRE(workspace);
     TRY(visit_begin(&visit, device, NULL));
     anyn_workspace *made = malloc(sizeof *made);
-    anyn_status status =
-        made ? workspace_allocate(made, &visit) : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status = made ? workspace_allocate(made, &visit) : out_of_host_memory();
     if (status == ANYN_OK)
         *workspace = made;
     else
@@ -74,7 +73,7 @@ anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, i
     TRY(visit_end(&visit, ANYN_OK));
     *workspace = malloc(sizeof **workspace);
     if (!*workspace)
-        return FAIL(ANYN_NO_MEMORY, "out of host memory");
+        return out_of_host_memory();
     **workspace = (anyn_workspace){device, visit.epoch, memory, (char *)memory + ZEROED_BYTES};
     return ANYN_OK;
 }

@@ -38,7 +38,7 @@ anyn_status allocate_scratch(void *pointer, size_t bytes)
     bool is_large = bytes >= 2 * HUGE_PAGE;
     void *memory = NULL;
     if (posix_memalign(&memory, is_large ? PAGE : LINE, bytes) != 0)
-        return FAIL(ANYN_NO_MEMORY, "out of host memory");
+        return out_of_host_memory();
     if (is_large)
         madvise(memory, bytes - bytes % PAGE, MADV_HUGEPAGE);
     memcpy(pointer, &memory, sizeof memory);

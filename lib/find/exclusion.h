@@ -31,7 +31,7 @@ static inline anyn_status exclude_around(struct exclusion *exclusion, const stru
         exclusion->words = calloc(exclusion->words_across * job->down, sizeof(uint64_t));
     }
     if (!exclusion->words)
-        return FAIL(ANYN_NO_MEMORY, "out of host memory");
+        return out_of_host_memory();
     uint64_t left = match->x - min_u64(match->x, job->sample.width - 1);
     uint64_t right = min_u64(match->x + job->sample.width, job->across);
     uint64_t top = match->y - min_u64(match->y, job->sample.height - 1);

@@ -40,7 +40,7 @@ static anyn_status stand_in(void **copy, const struct find_job *job, int array, 
     if (job->placement.memories[array].kind != MEMORY_DEVICE)
         return ANYN_OK;
     *copy = malloc(bytes);
-    return *copy ? ANYN_OK : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    return *copy ? ANYN_OK : out_of_host_memory();
 }
 
 static anyn_status fetch(anyn_image *image, void **copy, const struct find_job *job, int array)

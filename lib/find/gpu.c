@@ -257,8 +257,7 @@ static anyn_status find_matches(struct gpu_search *search)
     if (search->bounding.patches_across == 0)
         return choose_matches(search, NULL);
     uint64_t *bounds = malloc(search->tiles * sizeof *bounds);
-    anyn_status status =
-        bounds ? choose_matches(search, bounds) : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status = bounds ? choose_matches(search, bounds) : out_of_host_memory();
     free(bounds);
     return status;
 }

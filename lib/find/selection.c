@@ -177,7 +177,7 @@ static anyn_status open_tiles(struct selection *s)
             s->list[count++] = s->heap[place].tile;
     struct batch *batch = malloc(sizeof *batch + count * area * sizeof *batch->ranks);
     if (!batch)
-        return FAIL(ANYN_NO_MEMORY, "out of host memory");
+        return out_of_host_memory();
     batch->earlier = s->batches;
     s->batches = batch;
     s->opened += count;
@@ -281,9 +281,8 @@ anyn_status select_matches(struct find_job *job, const struct scorer *scorer)
                           .ranks = calloc(tiles, sizeof *s.ranks),
                           .list = malloc(tiles * sizeof *s.list),
                           .bests = malloc(tiles * sizeof *s.bests)};
-    anyn_status status = s.waiting && s.heap && s.ranks && s.list && s.bests
-                             ? search(&s)
-                             : FAIL(ANYN_NO_MEMORY, "out of host memory");
+    anyn_status status =
+        s.waiting && s.heap && s.ranks && s.list && s.bests ? search(&s) : out_of_host_memory();
     release(&s);
     return status;
 }

@@ -1,6 +1,7 @@
 /* One function a finding. Each says what will happen, and then what to do instead. */
 #include "launch/findings.h"
 
+#include "core/plural.h"
 #include "launch/rule.h"
 
 #include <stdarg.h>
@@ -19,11 +20,6 @@ enum severity { WARNING, ERROR };
 static struct anyn_number_ number(uint64_t count)
 {
     return count == UINT64_MAX ? (struct anyn_number_){"2^64 or more"} : anyn_count_(count);
-}
-
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 /* Continues the latest finding's message. */

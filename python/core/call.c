@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/dtype.h"
 #include "core/status.h"
+#include "cuda/gpu.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -152,7 +153,7 @@ PyObject *index_object(uint64_t index)
 
 PyObject *device_object(int device)
 {
-    return device > ANYN_AUTO ? PyUnicode_FromFormat("gpu:%d", device - ANYN_GPU(0))
+    return device > ANYN_AUTO ? PyUnicode_FromFormat("gpu:%d", gpu_ordinal(device))
                               : PyUnicode_FromString("cpu");
 }
 

@@ -1,6 +1,7 @@
 #include "python/core/view.h"
 
 #include "core/dtype.h"
+#include "cuda/gpu.h"
 
 PyTypeObject *view_type;
 
@@ -162,7 +163,7 @@ static PyObject *get_count(PyObject *self, void *Py_UNUSED(closure))
 static PyObject *get_gpu(PyObject *self, void *Py_UNUSED(closure))
 {
     int device = ((struct py_view *)self)->device;
-    return device == ANYN_CPU ? Py_NewRef(Py_None) : PyLong_FromLong(device - ANYN_GPU(0));
+    return device == ANYN_CPU ? Py_NewRef(Py_None) : PyLong_FromLong(gpu_ordinal(device));
 }
 
 static PyObject *get_is_complex(PyObject *self, void *Py_UNUSED(closure))
