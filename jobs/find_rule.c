@@ -7,7 +7,7 @@
 #include <ctype.h>
 
 static const char *const metric_names[] = {
-    [ANYN_SSD] = "ssd", [ANYN_SAD] = "sad", [ANYN_EQUAL] = "equal", [ANYN_NCC] = "ncc"};
+    [ANYN_SSD] = "ssd", [ANYN_SAD] = "sad", [ANYN_EQUAL] = "equal", [ANYN_NCC] = "ncc", NULL};
 
 const char *metric_name(anyn_metric metric)
 {
@@ -16,13 +16,10 @@ const char *metric_name(anyn_metric metric)
 
 static anyn_status set_metric(void *field, const char *text)
 {
-    for (anyn_metric metric = ANYN_SSD; metric <= ANYN_NCC; metric++) {
-        if (strcmp(text, metric_names[metric]) == 0) {
-            *(anyn_metric *)field = metric;
-            return ANYN_OK;
-        }
-    }
-    return FAIL(ANYN_INVALID, "'%s' is not one of equal, sad, ssd and ncc", text);
+    int index;
+    TRY(parse_choice(text, metric_names, &index));
+    *(anyn_metric *)field = index;
+    return ANYN_OK;
 }
 
 static anyn_status set_top(void *field, const char *text)

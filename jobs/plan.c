@@ -29,10 +29,9 @@ static anyn_status set_arch(void *field, const char *text)
 
 static anyn_status set_index_bits(void *field, const char *text)
 {
-    bool wide = strcmp(text, "64") == 0;
-    if (!wide && strcmp(text, "32") != 0)
-        return FAIL(ANYN_INVALID, "'%s' is neither 32 nor 64", text);
-    *(uint32_t *)field = wide ? 64 : 32;
+    int index;
+    TRY(parse_choice(text, (const char *[]){"32", "64", NULL}, &index));
+    *(uint32_t *)field = index == 0 ? 32 : 64;
     return ANYN_OK;
 }
 

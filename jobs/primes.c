@@ -10,14 +10,11 @@
 static anyn_status set_method(void *field, const char *text)
 {
     static const char *const names[] = {
-        "auto", [ANYN_SIEVE] = "sieve", [ANYN_COMBINATORIAL] = "combinatorial"};
-    for (uint32_t method = 0; method <= ANYN_COMBINATORIAL; method++) {
-        if (strcmp(text, names[method]) == 0) {
-            *(uint32_t *)field = method;
-            return ANYN_OK;
-        }
-    }
-    return FAIL(ANYN_INVALID, "'%s' is not one of auto, sieve and combinatorial", text);
+        "auto", [ANYN_SIEVE] = "sieve", [ANYN_COMBINATORIAL] = "combinatorial", NULL};
+    int index;
+    TRY(parse_choice(text, names, &index));
+    *(uint32_t *)field = index;
+    return ANYN_OK;
 }
 
 const struct setting count_settings[] = {

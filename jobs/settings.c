@@ -9,13 +9,29 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define SPACE_AND_NAME(UPPER, lower, ...) " " #lower
-#define DTYPE_NAMES FOR_EACH_DTYPE(SPACE_AND_NAME, )
+#define NAME_AND_COMMA(UPPER, lower, ...) #lower,
 
 anyn_status setting_apply(const struct setting *setting, void *target, const char *text)
 {
     anyn_status status = setting->parse((char *)target + setting->offset, text);
     return status == ANYN_OK ? ANYN_OK : FAIL(status, "--%s: %s", setting->name, anyn_message());
+}
+
+anyn_status parse_choice(const char *text, const char *const *names, int *index)
+{
+    int count = 0;
+    for (; names[count]; count++) {
+        if (strcmp(text, names[count]) == 0) {
+            *index = count;
+            return ANYN_OK;
+        }
+    }
+    if (count == 2)
+        return FAIL(ANYN_INVALID, "'%s' is neither %s nor %s", text, names[0], names[1]);
+    set_message("'%s' is not one of %s", text, names[0]);
+    for (int i = 1; i < count; i++)
+        set_message("%s%s%s", anyn_message(), i < count - 1 ? ", " : " and ", names[i]);
+    return ANYN_INVALID;
 }
 
 anyn_status set_flag(void *field, const char *text)
@@ -36,15 +52,13 @@ anyn_status set_count(void *field, const char *text)
     return parse_number(text, INT64_MAX, field);
 }
 
-anyn_status set_dtype(void *field, const char *text)
+static anyn_status set_dtype(void *field, const char *text)
 {
-    for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++) {
-        if (strcmp(text, anyn_dtype_name(dtype)) == 0) {
-            *(anyn_dtype *)field = dtype;
-            return ANYN_OK;
-        }
-    }
-    return FAIL(ANYN_INVALID, "'%s' is not one of" DTYPE_NAMES, text);
+    static const char *const names[] = {FOR_EACH_DTYPE(NAME_AND_COMMA, ) NULL};
+    int index;
+    TRY(parse_choice(text, names, &index));
+    *(anyn_dtype *)field = ANYN_BOOL + index;
+    return ANYN_OK;
 }
 
 static anyn_status parse_extents(struct shape *shape, char *text)
@@ -88,35 +102,27 @@ anyn_status set_device(void *field, const char *text)
     return ANYN_OK;
 }
 
-static anyn_status choose(const char *text, const char *first, const char *second, bool *is_first)
-{
-    *is_first = strcmp(text, first) == 0;
-    if (!*is_first && strcmp(text, second) != 0)
-        return FAIL(ANYN_INVALID, "'%s' is neither %s nor %s", text, first, second);
-    return ANYN_OK;
-}
-
 static anyn_status set_byte_order(void *field, const char *text)
 {
-    bool little;
-    TRY(choose(text, "little", "big", &little));
-    *(enum byte_order *)field = little ? ORDER_LITTLE : ORDER_BIG;
+    int index;
+    TRY(parse_choice(text, (const char *[]){"little", "big", NULL}, &index));
+    *(enum byte_order *)field = index == 0 ? ORDER_LITTLE : ORDER_BIG;
     return ANYN_OK;
 }
 
 static anyn_status set_answer(void *field, const char *text)
 {
-    bool yes;
-    TRY(choose(text, "yes", "no", &yes));
-    *(enum answer *)field = yes ? ANSWER_YES : ANSWER_NO;
+    int index;
+    TRY(parse_choice(text, (const char *[]){"yes", "no", NULL}, &index));
+    *(enum answer *)field = index == 0 ? ANSWER_YES : ANSWER_NO;
     return ANYN_OK;
 }
 
 static anyn_status set_decimal_mark(void *field, const char *text)
 {
-    bool point;
-    TRY(choose(text, "point", "comma", &point));
-    *(char *)field = point ? '.' : ',';
+    int index;
+    TRY(parse_choice(text, (const char *[]){"point", "comma", NULL}, &index));
+    *(char *)field = index == 0 ? '.' : ',';
     return ANYN_OK;
 }
 

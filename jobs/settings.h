@@ -20,9 +20,11 @@ anyn_status setting_apply(const struct setting *setting, void *target, const cha
 anyn_status set_flag(void *field, const char *text);   /* bool */
 anyn_status set_text(void *field, const char *text);   /* const char *: `text` itself */
 anyn_status set_count(void *field, const char *text);  /* uint64_t below 2^63 */
-anyn_status set_dtype(void *field, const char *text);  /* anyn_dtype */
 anyn_status set_shape(void *field, const char *text);  /* struct shape */
 anyn_status set_device(void *field, const char *text); /* int: ANYN_AUTO, ANYN_CPU or ANYN_GPU(n) */
+
+/* For a parser of one word among `names`, which end with NULL. `index` gets its place there. */
+anyn_status parse_choice(const char *text, const char *const *names, int *index);
 
 /* The fields of struct reading, for every job that reads files. */
 extern const struct setting reading_settings[];

@@ -9,14 +9,12 @@ struct kept_text {
 
 static anyn_status set_format(void *field, const char *text)
 {
-    static const char *const names[] = {[AS_JSON] = "json", [AS_TEXT] = "text", [AS_PNG] = "png"};
-    for (enum answer_format format = AS_JSON; format <= AS_PNG; format++) {
-        if (strcmp(text, names[format]) == 0) {
-            *(enum answer_format *)field = format;
-            return ANYN_OK;
-        }
-    }
-    return FAIL(ANYN_INVALID, "'%s' is not one of json, text and png", text);
+    static const char *const names[] = {
+        [AS_JSON] = "json", [AS_TEXT] = "text", [AS_PNG] = "png", NULL};
+    int index;
+    TRY(parse_choice(text, names, &index));
+    *(enum answer_format *)field = index;
+    return ANYN_OK;
 }
 
 const struct setting call_settings[] = {

@@ -265,7 +265,7 @@ class Find(ProgramTest):
         self.assert_fails(self.begin(image, as_png(cut(noise(1)))), "the sample comes first")
         for options, phrase in [
             ("--top 0", "no matches"),
-            ("--metric mse", "not one of"),
+            ("--metric mse", "'mse' is not one of ssd, sad, equal and ncc"),
             ("--threshold 0.9", "--metric ncc"),
             ("--metric ncc --threshold 2", "-1 to 1"),
             ("--metric equal --threshold 101%", "percentage"),

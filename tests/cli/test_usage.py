@@ -38,7 +38,7 @@ class Usage(ProgramTest):
             ("stats a --\x1b", r"unknown option '--\x1b'"),
             ("stats a --dtype", "--dtype needs a value"),
             ("stats a --json=yes", "--json takes no value"),
-            ("stats a --dtype float", "--dtype: 'float' is not one of bool u8"),
+            ("stats a --dtype float", "--dtype: 'float' is not one of bool, u8, u16"),
             ("stats a --endian middle", "--endian: 'middle'"),
             ("stats a --header 1", "--header: '1' is neither yes nor no"),
             ("stats a --decimal ,", "--decimal: ',' is neither point nor comma"),
