@@ -3,6 +3,7 @@
 #include "formats/blame.h"
 #include "formats/source.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -41,6 +42,18 @@ static anyn_status check_replaceable(const char *target, const struct stat *fact
     return access(target, W_OK) == 0 ? ANYN_OK : cannot_write();
 }
 
+/* Only what looks like a format's suffix is held to its word: not the end of tmp.X7fQ2kLm9a, nor
+ * that of tolerance-0.5. */
+static anyn_status check_suffix(const char *path)
+{
+    enum { LONGEST_SUFFIX = sizeof ".jpeg" - 1 };
+    const char *suffix = strrchr(path, '.');
+    if (!suffix || strchr(suffix, '/') || strlen(suffix) > LONGEST_SUFFIX ||
+        !isalpha((unsigned char)suffix[1]) || strcasecmp(suffix, ".png") == 0)
+        return ANYN_OK;
+    return FAIL(ANYN_INVALID, "the picture is a PNG, so name it .png and not %s", suffix);
+}
+
 static anyn_status check(const char *path)
 {
     if (is_standard_input(path))
@@ -50,6 +63,7 @@ static anyn_status check(const char *path)
     TRY(resolve(path, &target));
     if (stat(path, &facts) == 0)
         TRY(check_replaceable(target.text, &facts));
+    TRY(check_suffix(path));
     return access(dirname(target.text), W_OK | X_OK) == 0 ? ANYN_OK : cannot_write();
 }
 

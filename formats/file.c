@@ -24,9 +24,10 @@ static anyn_status choose_format(struct array_file *file, const struct reading *
     }
     if (file->source.size == 0)
         return FAIL(ANYN_INVALID, "is empty");
-    return FAIL(ANYN_INVALID,
-                "is neither plain text nor in a format that anyn knows; to read it as "
-                "raw numbers, give their type, such as --dtype f32");
+    return FAIL(
+        ANYN_INVALID,
+        "is not in a format that anyn reads: npy, npz, safetensors, PNG, JPEG, TIFF, PNM, "
+        "PFM or a table of text; if it is raw numbers, give their type, such as --dtype f32");
 }
 
 static int compare_names(const void *a, const void *b)

@@ -1,4 +1,5 @@
-/* What a format provides. To add one, write its file and name it in the table in file.c. */
+/* What a format provides. To add one, write its file and name it in file.c: in the table,
+ * and in the message for a file that no format recognises. */
 #ifndef ANYN_FORMATS_FORMAT_H
 #define ANYN_FORMATS_FORMAT_H
 

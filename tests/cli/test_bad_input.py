@@ -26,6 +26,8 @@ class BadInput(ProgramTest):
     def test_no_known_format(self):
         self.assert_refused(b"", "is empty")
         self.assert_refused(b"\x93NUM", "--dtype")
+        for start in b"BM:\0\0\0", b"GIF89a\1\0\1\0", b"RIFF\x1a\0\0\0WEBPVP8L":
+            self.assert_refused(start + bytes(50), "anyn reads: npy, npz, safetensors, PNG, JPEG")
         self.assert_refused(bytes(1000), "--dtype", options="--shape 250")
 
     def test_cut_short_at_every_length(self):

@@ -132,8 +132,16 @@ class Writing(CompareTest):
             (".", "not a regular file"),
             ("pipe.png", "not a regular file"),
             ("-", "name a file"),
+            ("d.jpg", "d.jpg: the picture is a PNG, so name it .png and not .jpg"),
+            ("d.png.TIFF", "not .TIFF"),
         ]:
             self.assert_spares_all(f"a.png b.png --diff {name}", phrase)
+
+    def test_names_that_promise_no_other_format(self):
+        (self.folder / "a.b").mkdir()
+        for name in "D.PNG", "plain", "tmp.X7fQ2kLm9a", "tolerance-0.5", "a.b/c":
+            self.answer(self.start("compare", "a.png", "b.png", "--diff", name))
+            self.assertEqual((self.folder / name).read_bytes()[:4], b"\x89PNG")
 
     def test_a_failure_leaves_the_earlier_picture(self):
         def cap_files():

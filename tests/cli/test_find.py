@@ -239,6 +239,8 @@ class Find(ProgramTest):
         self.assertEqual(rows_of((self.folder / "out.png").read_bytes())[0][-6:-2], b"\f\f\f\xff")
         name = self.file(as_png(image), "in.png")
         self.assert_fails(self.start("find", name, name, "--mark", name), "is an input")
+        self.assert_fails(self.start("find", name, name, "--mark", "x.jpg"), "name it .png")
+        self.assertFalse((self.folder / "x.jpg").exists())
 
     def test_a_picture_may_be_wider_than_a_million(self):
         signal = npy([0] * 10**6 + [9], "u8", [1, 10**6 + 1])
