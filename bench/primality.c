@@ -1,4 +1,5 @@
 /* anyn_primes_test on each device, beside FLINT's n_is_prime if the build found it. */
+#include "bench/check.h"
 #include "core/clock.h"
 #include "core/dtype.h"
 #include "tests/support/random.h"
@@ -17,14 +18,6 @@ struct input {
     anyn_dtype dtype;
     bool only_primes;
 };
-
-static void check(anyn_status status)
-{
-    if (status != ANYN_OK) {
-        fprintf(stderr, "anyn: %s\n", anyn_message());
-        exit(2);
-    }
-}
 
 static void *allocate(size_t bytes, int device)
 {

@@ -4,6 +4,7 @@
 #define ANYN_BENCH_PRIME_TABLE_H
 
 #include "anyn.h"
+#include "bench/check.h"
 #include "core/clock.h"
 
 #include <stdbool.h>
@@ -26,14 +27,6 @@ struct table {
     uint64_t widest_on_cpu;
     const struct row *rows; /* they end with {0} */
 };
-
-static inline void check(anyn_status status)
-{
-    if (status != ANYN_OK) {
-        fprintf(stderr, "anyn: %s\n", anyn_message());
-        exit(2);
-    }
-}
 
 static inline uint64_t ask_anyn(struct row row, anyn_options options, uint64_t *list)
 {

@@ -1,6 +1,7 @@
 /* Strided views and histograms beside the same work on a plain array, as Markdown tables.
  * Usage: bench-views [cpu|gpu] */
 #include "anyn.h"
+#include "bench/check.h"
 #include "core/clock.h"
 #include "core/shared.h"
 
@@ -21,14 +22,6 @@ struct task {
     const double *edges;
     uint64_t bins, *counts;
 };
-
-static void check(anyn_status status)
-{
-    if (status != ANYN_OK) {
-        fprintf(stderr, "anyn: %s\n", anyn_message());
-        exit(2);
-    }
-}
 
 static anyn_status run(const struct task *task)
 {
