@@ -1,13 +1,13 @@
 add_library(anyn_jobs STATIC
   # What the jobs share
   digits.c division.c fold.c grid.c json.c names.c number.c parcel.c scan.c settings.c shortage.c
-  spool.c
+  sided_reading.c spool.c two_inputs.c
   # The jobs
   along.c along_report.c along_team.c
   bench.c bench_report.c
-  compare.c compare_hints.c compare_inputs.c compare_json.c compare_pairs.c compare_phrases.c
-  compare_picture.c compare_rule.c compare_sides.c compare_team.c compare_text.c
-  compare_text_pair.c compare_text_rows.c compare_tiles.c
+  compare.c compare_hints.c compare_json.c compare_pairs.c compare_phrases.c compare_picture.c
+  compare_rule.c compare_team.c compare_text.c compare_text_pair.c compare_text_rows.c
+  compare_tiles.c
   devices.c devices_report.c
   find.c find_common.c find_inputs.c find_picture.c find_report.c find_rule.c
   bins.c histogram.c histogram_report.c

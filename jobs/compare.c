@@ -2,7 +2,6 @@
 
 #include "compare/marks.h"
 #include "formats/blame.h"
-#include "jobs/compare_inputs.h"
 #include "jobs/compare_marks.h"
 #include "jobs/compare_pairs.h"
 #include "jobs/compare_team.h"
@@ -10,6 +9,7 @@
 #include "jobs/devices.h"
 #include "jobs/fold.h"
 #include "jobs/names.h"
+#include "jobs/two_inputs.h"
 
 /* ---- The elements of a pair ---------------------------------------------------------------- */
 

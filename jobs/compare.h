@@ -5,8 +5,8 @@
 #include "core/dtype.h"
 #include "jobs/compare_picture.h"
 #include "jobs/compare_rule.h"
-#include "jobs/compare_sides.h"
 #include "jobs/json.h"
+#include "jobs/sided_reading.h"
 
 #include <stdio.h>
 

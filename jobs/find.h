@@ -2,9 +2,9 @@
 #ifndef ANYN_JOBS_FIND_H
 #define ANYN_JOBS_FIND_H
 
-#include "jobs/compare_sides.h"
 #include "jobs/find_rule.h"
 #include "jobs/find_side.h"
+#include "jobs/sided_reading.h"
 
 #include <stdio.h>
 

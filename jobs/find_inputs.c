@@ -4,9 +4,9 @@
 #include "formats/blame.h"
 #include "formats/format.h"
 #include "formats/image/orientation.h"
-#include "jobs/compare_inputs.h"
 #include "jobs/digits.h"
 #include "jobs/names.h"
+#include "jobs/two_inputs.h"
 
 enum { MOST_CHANNELS = 4 };
 

@@ -1,4 +1,4 @@
-#include "jobs/compare_sides.h"
+#include "jobs/sided_reading.h"
 
 /* --array pairs the two files, and TensorFlow gives names such as "b:0". */
 static bool takes_side(const struct setting *setting)

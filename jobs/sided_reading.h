@@ -1,6 +1,6 @@
 /* Reading options for two files. A value that starts with a: or b: is for that file alone. */
-#ifndef ANYN_JOBS_COMPARE_SIDES_H
-#define ANYN_JOBS_COMPARE_SIDES_H
+#ifndef ANYN_JOBS_SIDED_READING_H
+#define ANYN_JOBS_SIDED_READING_H
 
 #include "jobs/scan.h"
 #include "jobs/settings.h"

@@ -1,4 +1,4 @@
-#include "jobs/compare_inputs.h"
+#include "jobs/two_inputs.h"
 
 #include "cpu/threads.h"
 #include "formats/blame.h"

@@ -1,8 +1,8 @@
 /* Opening the two files of a comparison or a search with their options. */
-#ifndef ANYN_JOBS_COMPARE_INPUTS_H
-#define ANYN_JOBS_COMPARE_INPUTS_H
+#ifndef ANYN_JOBS_TWO_INPUTS_H
+#define ANYN_JOBS_TWO_INPUTS_H
 
-#include "jobs/compare_sides.h"
+#include "jobs/sided_reading.h"
 
 struct two_inputs {
     const char *const *paths;
