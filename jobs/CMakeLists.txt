@@ -10,7 +10,7 @@ add_library(anyn_jobs STATIC
   compare_tiles.c
   devices.c devices_report.c
   find.c find_common.c find_inputs.c find_picture.c find_report.c find_rule.c
-  bins.c histogram.c histogram_report.c
+  bins.c finite_range.c histogram.c histogram_report.c histogram_settings.c
   plan.c plan_report.c
   primes.c primes_file.c primes_printer.c primes_report.c
   stats.c stats_report.c stats_team.c)

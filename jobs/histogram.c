@@ -2,65 +2,12 @@
 
 #include "core/rounding.h"
 #include "jobs/bins.h"
+#include "jobs/finite_range.h"
 #include "jobs/fold.h"
-#include "jobs/number.h"
 
-#include <errno.h>
 #include <math.h>
 
-/* ---- Settings ------------------------------------------------------------------------------ */
-
-enum { MOST_BINS = 65536, BINS_IN_A_RANGE = 20 };
-
-static anyn_status set_bins(void *field, const char *text)
-{
-    TRY(parse_number(text, MOST_BINS, field));
-    return *(uint64_t *)field != 0 ? ANYN_OK : FAIL(ANYN_INVALID, "there must be 1 or more");
-}
-
-static anyn_status parse_bound(const char **text, struct bound *bound)
-{
-    const char *start = *text;
-    char *end;
-    TRY(parse_real(text, &bound->real));
-    errno = 0;
-    bound->whole =
-        bound->real < 0 ? (int128)strtoll(start, &end, 10) : (int128)strtoull(start, &end, 10);
-    if (end != *text || errno != 0)
-        bound->whole = fabs(bound->real) < 0x1p64 && bound->real == floor(bound->real)
-                           ? (int128)bound->real
-                           : 0;
-    return ANYN_OK;
-}
-
-static anyn_status set_range(void *field, const char *text)
-{
-    struct value_range *range = field;
-    const char *rest = text;
-    TRY(parse_bound(&rest, &range->low));
-    bool has_colon = *rest == ':';
-    rest += has_colon;
-    TRY(parse_bound(&rest, &range->high));
-    if (!has_colon || *rest != '\0' || !isfinite(range->low.real) || !isfinite(range->high.real))
-        return FAIL(ANYN_INVALID, "'%s' is not a range such as 0:256 or -1.5:1e3", text);
-    if (range->low.real == range->high.real ? range->low.whole >= range->high.whole
-                                            : range->low.real > range->high.real)
-        return FAIL(ANYN_INVALID, "'%s' must go from a lower number to a higher", text);
-    range->is_given = true;
-    return ANYN_OK;
-}
-
-const struct setting histogram_settings[] = {
-    {"histogram", NULL, "draw how the values are spread, in bins with round edges", set_flag,
-     offsetof(struct histogram_request, is_asked)},
-    {"bins", "N", "the same in N equal bins, from the lowest finite value to the\nhighest",
-     set_bins, offsetof(struct histogram_request, bins)},
-    {"range", "LO:HI",
-     "the same from LO to HI, in 20 bins unless told. Without this,\n"
-     "a pipe is copied to a temporary file, to be read twice",
-     set_range, offsetof(struct histogram_request, range)},
-    {0},
-};
+enum { BINS_IN_A_RANGE = 20 };
 
 /* ---- Bins ---------------------------------------------------------------------------------- */
 
@@ -149,80 +96,6 @@ static struct bound bound_of(anyn_value value, anyn_dtype dtype, double outwards
     double rounded = (double)exact;
     bool falls_short = outwards < 0 ? (int128)rounded > exact : (int128)rounded < exact;
     return (struct bound){falls_short ? nextafter(rounded, outwards) : rounded, exact};
-}
-
-/* ---- The finite values among infinities ---------------------------------------------------- */
-
-struct keys {
-    uint64_t lowest, highest;
-};
-
-static anyn_status start_keys(void *context, void *partial, const struct item *item)
-{
-    (void)context, (void)item;
-    *(struct keys *)partial = (struct keys){UINT64_MAX, 0};
-    return ANYN_OK;
-}
-
-static anyn_status merge_keys(void *partial, const void *other)
-{
-    struct keys *ours = partial;
-    const struct keys *theirs = other;
-    ours->lowest = min_u64(ours->lowest, theirs->lowest);
-    ours->highest = max_u64(ours->highest, theirs->highest);
-    return ANYN_OK;
-}
-
-SHARED void add_keys_as(anyn_dtype dtype, void *partial, struct chunk chunk)
-{
-    struct keys keys = {UINT64_MAX, 0};
-    for (uint64_t i = 0; i < chunk.count; i++) {
-        uint64_t bits = element_at(dtype, chunk.data[0], i);
-        uint64_t left_out = -(uint64_t)(magnitude_of(dtype, bits) >= lowest_nonfinite(dtype));
-        keys.lowest = min_u64(keys.lowest, key_of(dtype, bits) | left_out);
-        keys.highest = max_u64(keys.highest, key_of(dtype, bits) & ~left_out);
-    }
-    (void)merge_keys(partial, &keys);
-}
-
-static anyn_status add_keys(void *context, void *partial, struct chunk chunk)
-{
-    (void)context;
-    switch (chunk.item->arrays[0]->dtype) {
-    case ANYN_F8_E5M2: add_keys_as(ANYN_F8_E5M2, partial, chunk); break;
-    case ANYN_F16: add_keys_as(ANYN_F16, partial, chunk); break;
-    case ANYN_BF16: add_keys_as(ANYN_BF16, partial, chunk); break;
-    case ANYN_F32: add_keys_as(ANYN_F32, partial, chunk); break;
-    default: add_keys_as(ANYN_F64, partial, chunk); break;
-    }
-    return ANYN_OK;
-}
-
-static anyn_status finish_keys(const void *partial, const struct item *item)
-{
-    const struct keys *keys = partial;
-    anyn_dtype dtype = item->arrays[0]->dtype;
-    anyn_result *result = item->owner;
-    result->min = widen(dtype, bits_of_key(dtype, keys->lowest));
-    result->max = widen(dtype, bits_of_key(dtype, keys->highest));
-    return ANYN_OK;
-}
-
-/* Changes the result's min and max to the finite ones, by reading the item again. */
-static anyn_status find_finite_range(anyn_result *result, struct item item, struct route route,
-                                     struct scanner *scanner)
-{
-    static const struct reducer reducer = {sizeof(struct keys), start_keys, add_keys, merge_keys,
-                                           finish_keys};
-    anyn_result finite = {0};
-    item.owner = &finite;
-    route.items = &item;
-    route.item_count = 1;
-    TRY(fold(scanner, &route, &reducer, NULL));
-    TRY(team_add(scanner->team, &finite, sizeof finite));
-    result->min = finite.min;
-    result->max = finite.max;
-    return ANYN_OK;
 }
 
 /* ---- Counting ------------------------------------------------------------------------------ */
