@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_AXES = 64 }; /* as in NumPy */
+enum { MAX_AXES = ANYN_MAX_AXES }; /* as in NumPy */
 
 struct shape {
     int axes;

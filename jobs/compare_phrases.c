@@ -10,11 +10,6 @@ const char *const verdict_words[VERDICTS] = {
     [ONLY_IN_B] = "only in b",       [CLOSE] = "close",         [EQUAL] = "equal",
 };
 
-void write_array_name(FILE *out, const char *name)
-{
-    write_printable(out, name && *name ? name : "(no name)");
-}
-
 static const char *type_name(const struct array *array)
 {
     return array->not_numbers ? "other" : anyn_dtype_name(array->dtype);

@@ -7,8 +7,6 @@
 
 extern const char *const verdict_words[VERDICTS];
 
-void write_array_name(FILE *out, const char *name);
-
 /* What the sides have in common, or else both. */
 void write_type_and_shape(FILE *out, const struct pair *pair, char between);
 

@@ -1,6 +1,7 @@
 #include "jobs/compare_phrases.h"
 #include "jobs/compare_text.h"
 #include "jobs/grid.h"
+#include "jobs/names.h"
 
 /* `lead` is what must come before the row's next remark. */
 static void write_count_remark(FILE *grid, const char **lead, uint64_t count, const char *what)

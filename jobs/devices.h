@@ -2,6 +2,7 @@
 #ifndef ANYN_JOBS_DEVICES_H
 #define ANYN_JOBS_DEVICES_H
 
+#include "core/status.h"
 #include "jobs/json.h"
 
 #include <stdio.h>
@@ -25,8 +26,8 @@ struct devices_report {
     bool has_cpu;
     anyn_cpu_info cpu;
     anyn_gpu_info *gpus;
-    int first_gpu, gpu_count; /* gpus[i] describes the device first_gpu + i */
-    char why_no_gpu[1024];    /* empty unless GPUs were looked for and none can be used */
+    int first_gpu, gpu_count;       /* gpus[i] describes the device first_gpu + i */
+    char why_no_gpu[MESSAGE_BYTES]; /* empty unless GPUs were looked for and none can be used */
 };
 
 /* Describes one device, or all for ANYN_AUTO. A failure leaves no report. */

@@ -175,7 +175,7 @@ struct digits element_digits(anyn_value value, anyn_dtype dtype)
 {
     if (is_float(dtype))
         return float_digits(value.f, dtype);
-    return integer_digits(is_signed_integer(dtype) ? (int128)value.i : (int128)value.u);
+    return integer_digits(integer_value(value, dtype));
 }
 
 struct digits rounded_digits(double value, int length)

@@ -2,7 +2,7 @@
 #ifndef ANYN_JOBS_DIGITS_H
 #define ANYN_JOBS_DIGITS_H
 
-#include "core/shared.h"
+#include "core/dtype.h"
 
 #include "anyn.h"
 
@@ -14,6 +14,12 @@ struct digits {
 static inline int128 int128_of(anyn_int128 value)
 {
     return (int128)((uint128)value.high << 64 | value.low);
+}
+
+/* An element of a type that is no float. */
+static inline int128 integer_value(anyn_value value, anyn_dtype dtype)
+{
+    return is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
 }
 
 struct digits integer_digits(int128 value);

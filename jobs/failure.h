@@ -12,7 +12,7 @@
 /* Start from zeros. */
 struct failure {
     _Atomic anyn_status status;
-    char message[1024];
+    char message[MESSAGE_BYTES];
 };
 
 /* Keeps `status` if it is the first failure. Returns whether there has been none. */

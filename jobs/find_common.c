@@ -42,11 +42,6 @@ static void scale_to_8_bits(struct find_side *side)
     pixels->dtype = ANYN_U8;
 }
 
-static int128 integer_of(anyn_dtype dtype, anyn_value value)
-{
-    return is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
-}
-
 /* Widens the range to hold the side's values, alpha apart. */
 static anyn_status widen_range(const anyn_image *pixels, int128 *lowest, int128 *highest)
 {
@@ -56,8 +51,8 @@ static anyn_status widen_range(const anyn_image *pixels, int128 *lowest, int128 
                          (int64_t[]){size * pixels->channels, size}};
     anyn_result result;
     TRY(anyn_reduce_view(&colours, ANYN_MIN | ANYN_MAX, &result, NULL));
-    int128 min = integer_of(pixels->dtype, result.min);
-    int128 max = integer_of(pixels->dtype, result.max);
+    int128 min = integer_value(result.min, pixels->dtype);
+    int128 max = integer_value(result.max, pixels->dtype);
     *lowest = min < *lowest ? min : *lowest;
     *highest = max > *highest ? max : *highest;
     return ANYN_OK;

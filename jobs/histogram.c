@@ -2,6 +2,7 @@
 
 #include "core/rounding.h"
 #include "jobs/bins.h"
+#include "jobs/digits.h"
 #include "jobs/finite_range.h"
 #include "jobs/fold.h"
 
@@ -92,7 +93,7 @@ static struct bound bound_of(anyn_value value, anyn_dtype dtype, double outwards
 {
     if (is_float(dtype))
         return (struct bound){value.f, 0};
-    int128 exact = is_signed_integer(dtype) ? (int128)value.i : (int128)value.u;
+    int128 exact = integer_value(value, dtype);
     double rounded = (double)exact;
     bool falls_short = outwards < 0 ? (int128)rounded > exact : (int128)rounded < exact;
     return (struct bound){falls_short ? nextafter(rounded, outwards) : rounded, exact};

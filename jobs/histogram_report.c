@@ -47,9 +47,7 @@ static struct label label_of(const struct histogram *histogram, uint64_t bin, an
     double low = histogram->edges[bin];
     double high = histogram->edges[bin + 1];
     bool is_last = bin + 1 == histogram->bins;
-    double max =
-        (double)((is_signed_integer(dtype) ? (int128)result->max.i : (int128)result->max.u) -
-                 histogram->origin);
+    double max = (double)(integer_value(result->max, dtype) - histogram->origin);
     bool is_closed = is_last && (is_float(dtype) || max >= high);
     bool is_one_integer = !is_float(dtype) && low == floor(low) && high - low == 1;
     struct label label;

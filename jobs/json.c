@@ -52,7 +52,7 @@ json_object *json_element(anyn_value value, anyn_dtype dtype)
 {
     if (is_float(dtype))
         return json_float(value.f);
-    return is_signed_integer(dtype) ? json_integer(value.i) : json_integer(value.u);
+    return json_integer(integer_value(value, dtype));
 }
 
 json_object *json_index(uint64_t index)

@@ -70,6 +70,11 @@ void write_quoted(FILE *out, const char *text)
     fputs(is_cut ? "'..." : "'", out);
 }
 
+void write_array_name(FILE *out, const char *name)
+{
+    write_printable(out, name && *name ? name : "(no name)");
+}
+
 static locale_t utf8_locale;
 
 static void load_utf8_locale(void)

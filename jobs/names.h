@@ -14,6 +14,9 @@ void write_printable(FILE *out, const char *text);
 /* The same for the start of the text, in quotes. */
 void write_quoted(FILE *out, const char *text);
 
+/* The same for an array's name, which may be NULL or empty. */
+void write_array_name(FILE *out, const char *name);
+
 /* The columns that UTF-8 takes on a terminal. */
 size_t text_width(const char *text, size_t bytes);
 

@@ -82,8 +82,6 @@ static anyn_status test_file(const struct primes_request *request, const struct 
 {
     struct array_file *file = &report->file;
     TRY(array_file_open(file, report->path, reading));
-    if (reading->arrays.count != 0 && !file->arrays[0].name)
-        return FAIL(ANYN_INVALID, "its array has no name for --array to choose by");
     struct item *items = calloc(file->array_count, sizeof *items);
     report->counts = calloc(file->array_count, sizeof *report->counts);
     anyn_status status =

@@ -66,7 +66,7 @@ static void write_arrays(FILE *out, const struct file_primes *report)
     for (size_t i = 0; i < report->file.array_count; i++) {
         const struct array *array = &report->file.arrays[i];
         fputs("  ", cells);
-        write_printable(cells, array->name ? array->name : "");
+        write_array_name(cells, array->name);
         if (array->not_numbers) {
             fputs("\tskipped: ", cells);
             write_printable(cells, array_content(array).text);

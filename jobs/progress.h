@@ -24,20 +24,15 @@ static inline anyn_status check_not_stopped(const struct listener *listener)
     return listener->stop && *listener->stop ? FAIL(ANYN_CANCELLED, "cancelled") : ANYN_OK;
 }
 
-/* `done` is from 0 to 1, as the library gives it. */
-static inline void notify_share(const struct listener *listener, double done)
+/* An anyn_progress whose context is a listener. */
+static inline int pass_on_progress(double done, void *context)
 {
+    const struct listener *listener = context;
     const uint64_t whole = (uint64_t)1 << 62;
     struct progress progress = {
         .done = (uint64_t)(done * (double)whole), .total = whole, .is_share = true};
     if (listener->notify)
         listener->notify(listener->context, &progress);
-}
-
-/* An anyn_progress whose context is a listener. */
-static inline int pass_on_progress(double done, void *listener)
-{
-    notify_share(listener, done);
     return check_not_stopped(listener) != ANYN_OK;
 }
 

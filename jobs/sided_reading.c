@@ -40,7 +40,7 @@ anyn_status advise_for_side(int side, anyn_status status)
     static const char lead[] = " --";
     if (status == ANYN_OK)
         return status;
-    char message[1024];
+    char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, "%s", anyn_message());
     for (char *at = message; (at = strstr(at, lead));) {
         at += strlen(lead);

@@ -117,15 +117,10 @@ static void write_remarks(FILE *grid, const struct array *array, const anyn_resu
         fprintf(grid, "%scomplex: the last axis is (real, imaginary)", lead);
 }
 
-static void write_name(FILE *out, const struct array *array)
-{
-    write_printable(out, array->name && *array->name ? array->name : "(no name)");
-}
-
 static void write_row(FILE *grid, const struct array *array, const anyn_result *result)
 {
     fputs("  ", grid);
-    write_name(grid, array);
+    write_array_name(grid, array->name);
     if (array->not_numbers) {
         fputs("\tskipped: ", grid);
         write_printable(grid, array_content(array).text);
@@ -164,7 +159,7 @@ static void write_histograms(FILE *out, const struct file_stats *stats)
         fputc('\n', out);
         if (stats->file.array_count != 1) {
             fputs("  ", out);
-            write_name(out, array);
+            write_array_name(out, array->name);
             fputs(":\n", out);
         }
         histogram_write_text(out, &stats->histograms[i], array->dtype, &stats->results[i]);

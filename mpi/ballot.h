@@ -4,6 +4,7 @@
 #define ANYN_MPI_BALLOT_H
 
 #include "anyn/mpi.h"
+#include "core/status.h"
 
 enum subject { ON_REDUCTION = 1, ON_COMPARISON, ON_PRIMES, ON_SUCCESS };
 
@@ -16,7 +17,7 @@ struct ballot {
         struct prime_share {
             uint64_t lo, hi, method, count;
         } primes;
-        char cause[1024]; /* unless the status is ANYN_OK */
+        char cause[MESSAGE_BYTES]; /* unless the status is ANYN_OK */
     };
 };
 

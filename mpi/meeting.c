@@ -39,7 +39,7 @@ static void wait_for(MPI_Request *request, bool has_failed)
 
 static anyn_status hear_cause(int failed_rank, int rank)
 {
-    char cause[1024] = "";
+    char cause[MESSAGE_BYTES] = "";
     char machine[MPI_MAX_PROCESSOR_NAME];
     int length;
     MPI_Get_processor_name(machine, &length);

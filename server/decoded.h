@@ -6,6 +6,7 @@
 #ifndef ANYN_SERVER_DECODED_H
 #define ANYN_SERVER_DECODED_H
 
+#include "core/status.h"
 #include "formats/file.h"
 
 #include <unistd.h>
@@ -22,7 +23,7 @@ struct decoder_order {
 
 struct decoder_outcome {
     anyn_status status; /* ANYN_OVERFLOW is for the limit */
-    char message[1024];
+    char message[MESSAGE_BYTES];
     uint64_t arrays, first_record;
     uint64_t header_line;
     struct omission omissions[OMISSIONS];

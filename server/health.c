@@ -14,7 +14,7 @@ struct gpu {
     atomic_bool is_watched;
     bool is_being_probed; /* by a thread of its own, since a GPU that hangs would hold the caller */
     uint64_t probes_ended;
-    char trouble[1024];
+    char trouble[MESSAGE_BYTES];
 };
 
 static struct gpu gpus[MOST_GPUS];

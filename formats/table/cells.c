@@ -25,7 +25,7 @@ struct pass {
     atomic_size_t first_failed;
     anyn_status status;
     const char *failed_row;
-    char message[1024];
+    char message[MESSAGE_BYTES];
 };
 
 static void note_first(const char **first, const char *row)

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 1024 };
-
 static _Thread_local char message[MESSAGE_BYTES];
 
 void set_message(const char *format, ...)

@@ -4,6 +4,8 @@
 
 #include "anyn.h"
 
+enum { MESSAGE_BYTES = 1024 }; /* room for any message, and its NUL */
+
 /* Sets this thread's anyn_message. The arguments may include the current message. */
 void set_message(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
 
