@@ -21,7 +21,7 @@ def ends(lo: int, hi: int | None) -> tuple[int, int]:
 
 def method_code(method: str) -> int:
     if method not in METHODS:
-        raise ValueError(f"`method` is {method!r}, not one of {', '.join(METHODS)}")
+        raise ValueError(f"{method!r} is no method: use 'auto', 'sieve' or 'combinatorial'")
     return METHODS.index(method)
 
 

@@ -47,7 +47,7 @@ REFUSALS = [
     (ValueError, "twice", lambda: anyn.sum(X, (1, -1))),
     (ValueError, "-1 is not from 0", lambda: anyn.var(X, ddof=-1)),
     (ValueError, "is not from 0", lambda: anyn.count_primes(2**64)),
-    (ValueError, "not one of auto", lambda: anyn.count_primes(9, method="guess")),
+    (ValueError, "no method: use 'auto'", lambda: anyn.count_primes(9, method="guess")),
     (ValueError, "is number 1", lambda: anyn.nth_prime(0)),
     (OverflowError, "past 2", lambda: anyn.nth_prime(10**18)),
     (ValueError, "past 2", lambda: anyn.is_prime(2**64)),
