@@ -16,6 +16,17 @@ function(anyn_add_test name library)
   add_test(NAME ${name} COMMAND ${name} ${test_ARGS})
 endfunction()
 
+find_program(PYTHON python3 REQUIRED)
+
+# anyn_add_script_test(NAME MODULE [VARIABLE=VALUE ...]) has ctest run this folder's test_MODULE.py,
+# which drives the built programs.
+function(anyn_add_script_test name module)
+  add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${module}.py)
+  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli ANYN_BUILD=${PROJECT_BINARY_DIR}
+    ANYN_SANITIZE=${ANYN_SANITIZE} ANYN_TEST_DEVICE=cpu ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+endfunction()
+
 # Sanitizers keep the loops scalar, which leaves time for only some of the trials.
 if(ANYN_SANITIZE)
   set(share --every 11)

@@ -12,7 +12,4 @@ if(ANYN_HAS_CUDA)
   target_link_options(fail_in_turn PRIVATE LINKER:--wrap=dlopen,--wrap=dlsym,--wrap=scratch_poll)
 endif()
 
-find_program(PYTHON python3 REQUIRED)
-add_test(NAME failures COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_failures.py)
-set_tests_properties(failures PROPERTIES ENVIRONMENT
-  "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli;ANYN_BUILD=${PROJECT_BINARY_DIR}")
+anyn_add_script_test(failures failures)

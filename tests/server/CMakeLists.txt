@@ -1,20 +1,10 @@
 anyn_add_test(server_forged_copy anyn_server forged_copy.c)
 anyn_add_test(server_trials anyn_server trials.c)
 
-find_program(PYTHON python3 REQUIRED)
-
-# Further arguments are more of its environment.
-function(add_server_test name module)
-  add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${module}.py)
-  set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli ANYN_BUILD=${PROJECT_BINARY_DIR}
-    ANYN_SANITIZE=${ANYN_SANITIZE} ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
-endfunction()
-
 foreach(module access api limits soak)
-  add_server_test(server_${module} ${module})
+  anyn_add_script_test(server_${module} ${module})
 endforeach()
-add_server_test(server_api_gpu api ANYN_TEST_DEVICE=gpu)
+anyn_add_script_test(server_api_gpu api ANYN_TEST_DEVICE=gpu)
 
 if(ANYN_HAS_CUDA)
   add_library(failing_driver SHARED failing_calls.c failing_driver.c)
@@ -27,7 +17,7 @@ endif()
 if(ANYN_SANITIZE)
   return()
 endif()
-add_server_test(server_page page)
+anyn_add_script_test(server_page page)
 
 # The program again, with ThreadSanitizer in the server and in what hands its work between threads.
 # These objects take the place of the libraries' own; the vector loops would take minutes to build.
@@ -43,5 +33,5 @@ target_link_options(anyn_with_tsan PRIVATE -fsanitize=thread)
 set_target_properties(anyn_with_tsan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # Its shadow memory has no room for the wider random addresses of recent kernels.
-add_server_test(server_soak_tsan soak ANYN_SANITIZE=thread ANYN_SOAK_ROUNDS=1
+anyn_add_script_test(server_soak_tsan soak ANYN_SANITIZE=thread ANYN_SOAK_ROUNDS=1
   "ANYN_SERVER=setarch -R $<TARGET_FILE:anyn_with_tsan>")
