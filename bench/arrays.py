@@ -15,6 +15,7 @@ import anyn
 import numpy as np
 from measure import (
     Work,
+    finished,
     host_array,
     optional,
     print_heading,
@@ -61,9 +62,6 @@ def host_table(build: Path) -> None:
 
 
 def torch_table(torch: Any) -> None:
-    def finished(work: Work) -> Work:
-        return lambda: (work(), torch.cuda.synchronize())
-
     def compare(job: str, ours: Work, theirs: Work) -> None:
         mine, peer = seconds(ours, finished(theirs), rounds=21)
         print_row(job, f"{mine * 1e6:.0f}", f"{peer * 1e6:.0f}", f"{peer / mine:.2f}x")

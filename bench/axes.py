@@ -4,12 +4,11 @@
 Usage: axes.py [cpu] [gpu]
 """
 
-import sys
 from functools import partial
 from typing import Any
 
 import anyn
-from measure import Work, host_array, optional, print_heading, print_row, seconds
+from measure import Work, host_array, print_heading, print_row, run_on_devices, seconds
 
 COUNT = 1 << 28
 WIDTHS = 4, 128, 1 << 14, 1 << 21, 1 << 26, 3, 17, 1000, 50_257
@@ -76,14 +75,5 @@ def gpu_table(torch: Any, cupy: Any) -> None:
         )
 
 
-def main(parts: list[str]) -> None:
-    if not set(parts) <= {"cpu", "gpu"}:
-        sys.exit(__doc__)
-    if "cpu" in parts:
-        host_table()
-    if "gpu" in parts and (torch := optional("torch")) and torch.cuda.is_available():
-        gpu_table(torch, optional("cupy"))
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["cpu", "gpu"])
+    run_on_devices(host_table, gpu_table, __doc__)

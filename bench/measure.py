@@ -68,6 +68,12 @@ def optional(module: str) -> Any:
     return importlib.util.find_spec(module) and importlib.import_module(module)
 
 
+def finished(work: Work) -> Work:
+    """The same, and then a wait for PyTorch's GPU."""
+    wait = importlib.import_module("torch").cuda.synchronize
+    return lambda: (work(), wait())
+
+
 def separate_calls(x: Any, isnan: Callable[[Any], Any]) -> object:
     return x.min(), x.max(), x.argmin(), x.argmax(), x.mean(), x.var(), isnan(x).sum()
 
@@ -107,3 +113,16 @@ def run_on_build(main: Callable[[Path], None], usage: str | None) -> None:
     if len(sys.argv) != 2:
         sys.exit(usage)
     main(Path(sys.argv[1]).resolve())
+
+
+def run_on_devices(
+    on_cpu: Callable[[], None], on_gpu: Callable[[Any, Any], None], usage: str | None
+) -> None:
+    """On those that the arguments name, or both. `on_gpu` gets PyTorch, and CuPy or None."""
+    devices = sys.argv[1:] or ["cpu", "gpu"]
+    if not set(devices) <= {"cpu", "gpu"}:
+        sys.exit(usage)
+    if "cpu" in devices:
+        on_cpu()
+    if "gpu" in devices and (torch := optional("torch")) and torch.cuda.is_available():
+        on_gpu(torch, optional("cupy"))

@@ -16,7 +16,16 @@ from typing import Any
 
 import anyn
 import numpy as np
-from measure import Work, host_array, optional, print_heading, print_row, seconds, separate_calls
+from measure import (
+    Work,
+    finished,
+    host_array,
+    print_heading,
+    print_row,
+    run_on_devices,
+    seconds,
+    separate_calls,
+)
 
 FIGURES = "max", "argmax", "sum"
 
@@ -72,9 +81,6 @@ def latency_table(x: Any, cupy: Any) -> None:
 
 
 def gpu_tables(torch: Any, cupy: Any) -> None:
-    def finished(work: Work) -> Work:
-        return lambda: (work(), torch.cuda.synchronize())
-
     x = torch.randn(1 << 28, device="cuda")
     latency_table(x[:512_000], cupy)
 
@@ -93,14 +99,5 @@ def gpu_tables(torch: Any, cupy: Any) -> None:
         print_race(f"argmax of {job}", *microseconds(*rivals, calls=3))
 
 
-def main(parts: list[str]) -> None:
-    if not set(parts) <= {"cpu", "gpu"}:
-        sys.exit(__doc__)
-    if "cpu" in parts:
-        host_tables()
-    if "gpu" in parts and (torch := optional("torch")) and torch.cuda.is_available():
-        gpu_tables(torch, optional("cupy"))
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["cpu", "gpu"])
+    run_on_devices(host_tables, gpu_tables, __doc__)

@@ -7,7 +7,7 @@ from typing import Any
 
 import anyn
 import numpy as np
-from measure import Work, separate_calls
+from measure import Work, finished, separate_calls
 
 from .inputs import FLOATS, TYPES, Place, size_of, torch
 from .rows import Cases, Race
@@ -29,9 +29,6 @@ def race(place: Place, x: Any, size: int, ours: Callable[..., object], peer: Wor
         return Race(work, limit=place.limit(size))
     if not place.is_gpu:
         return Race(work, peer, "NumPy", place.limit(size))
-
-    def finished(queue: Work) -> Work:
-        return lambda: (queue(), torch.cuda.synchronize())
 
     def answered() -> object:
         result: Any = peer()
