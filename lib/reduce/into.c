@@ -32,8 +32,8 @@ static anyn_status check_output(unsigned figure, anyn_dtype dtype, const void *o
                                 anyn_dtype out_dtype)
 {
     TRY(check_on_host(out, "out"));
-    if (!is_dtype(dtype) || !is_dtype(out_dtype))
-        return FAIL(ANYN_INVALID, "%d is no element type", is_dtype(dtype) ? out_dtype : dtype);
+    TRY(check_elements(0, dtype));
+    TRY(check_elements(0, out_dtype));
     const char *needed = unsuitable(figure, dtype, out_dtype);
     if (needed)
         return FAIL(ANYN_INVALID, "the output is %s, but for this figure of %s it must be %s",
