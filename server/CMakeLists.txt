@@ -20,3 +20,7 @@ string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}/" "" names "${paths}")
 list(JOIN names "," names)
 set_source_files_properties(assets.S PROPERTIES OBJECT_DEPENDS "${paths}"
   COMPILE_OPTIONS "-DASSETS=${names};-Wa,-I${CMAKE_CURRENT_SOURCE_DIR}")
+
+if(ANYN_SANITIZE MATCHES address) # clang does not say so by a macro
+  set_source_files_properties(decoder.c PROPERTIES COMPILE_DEFINITIONS WITH_ASAN)
+endif()

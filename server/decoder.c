@@ -35,7 +35,7 @@ static anyn_status confine(const struct decoder_order *order)
     prctl(PR_SET_DUMPABLE, 0);
     TRY(lower_limit(RLIMIT_NOFILE, DESCRIPTORS));
     TRY(lower_limit(RLIMIT_FSIZE, ELEMENTS_OFFSET + order->most_bytes));
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they map terabytes */
+#if !defined(WITH_ASAN) && !defined(__SANITIZE_THREAD__) /* they map terabytes */
     /* A progressive JPEG takes three times its samples, and each thread has a stack and blocks. */
     uint64_t working_bytes = (UINT64_C(64) + 4 * thread_count()) << 20;
     TRY(lower_limit(RLIMIT_DATA, 3 * order->most_bytes + working_bytes));
