@@ -56,7 +56,9 @@ static anyn_status begin(struct feed *feed, struct portion portion)
 
 static anyn_status end(struct feed *feed, struct portion portion)
 {
-    return is_on_cpu(feed) ? feed->work_on_cpu(feed, portion) : feed->collect(feed, portion);
+    if (is_on_cpu(feed))
+        return feed->work_on_cpu(feed, portion);
+    return feed->collect ? feed->collect(feed, portion) : visit_wait(&feed->visit);
 }
 
 static anyn_status deliver(struct feed *feed, struct portion portion)

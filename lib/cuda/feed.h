@@ -23,7 +23,8 @@ struct feed {
     } arrays[MAX_ARRAYS];
     uint64_t count, most_per_launch; /* elements */
 
-    /* On a GPU, each launch is collected, with all that it writes, before the next. */
+    /* On a GPU, each launch is collected, with all that it writes, before the next. With no
+     * `collect`, it is waited for. */
     anyn_status (*launch)(struct feed *feed, struct portion portion);
     anyn_status (*collect)(struct feed *feed, struct portion portion);
     anyn_status (*work_on_cpu)(struct feed *feed, struct portion portion);

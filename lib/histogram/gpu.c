@@ -109,12 +109,6 @@ static anyn_status launch(struct feed *feed, struct portion portion)
     return kernel_launch(&sized, &feed->visit, kernel_grid(kernel, tiles, 1), &arguments);
 }
 
-static anyn_status collect(struct feed *feed, struct portion portion)
-{
-    (void)portion;
-    return visit_wait(&feed->visit);
-}
-
 static anyn_status work_on_cpu(struct feed *feed, struct portion portion)
 {
     const struct histogram *histogram = feed->context;
@@ -131,7 +125,6 @@ anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, ui
                         .count = count,
                         .most_per_launch = HISTOGRAM_LAUNCH_ELEMENTS,
                         .launch = launch,
-                        .collect = collect,
                         .work_on_cpu = work_on_cpu,
                         .context = histogram};
     return feed_run(&feed);

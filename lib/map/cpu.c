@@ -32,10 +32,30 @@ SHARED void axpy(struct map map)
     apply(MAP_AXPY, map_part(map, done, map.count - done));
 }
 
+/* Each run of equal elements is found by halving, and filled. */
+SHARED void iota_in_runs(struct map map)
+{
+    enum { LONGEST_RUN = 1 << 12, SHORTEST_RUN = 1 << 3 };
+    for (uint64_t done = 0; done < map.count;) {
+        struct map run = map_part(map, done, min_u64(map.count - done, LONGEST_RUN));
+        while (run.count > SHORTEST_RUN && !iota_is_flat(DTYPE, run.constant, run.count))
+            run.count /= 2;
+        done += run.count;
+        if (run.count > SHORTEST_RUN) {
+            run.constant = iota_element(DTYPE, (int64_t)run.constant);
+            apply(MAP_FILL, run);
+        } else {
+            apply(MAP_IOTA, run);
+        }
+    }
+}
+
 void VARIANT(const struct map *map)
 {
     if (map->operation == MAP_FILL)
         apply(MAP_FILL, *map);
+    else if (map->operation == MAP_IOTA && DTYPE == ANYN_BF16)
+        iota_in_runs(*map);
     else if (map->operation == MAP_IOTA)
         apply(MAP_IOTA, *map);
     else if (has_axpy(DTYPE))

@@ -67,12 +67,18 @@ DEVICE void map_whole(enum map_operation operation, const struct map *map, int64
         map_word(operation, map->constant, offset, unskew(inputs[X]), unskew(inputs[Y]));
 }
 
+/* In bytes from the start of the array. */
+DEVICE int64_t tile_offset(enum map_operation operation, const struct map_launch *launch)
+{
+    unsigned threads = operation == MAP_AXPY ? blockDim.x : (unsigned)MAP_THREADS;
+    return (int64_t)((uint64_t)blockIdx.x * map_tile_bytes(operation, threads) -
+                     launch->tiling.begin);
+}
+
 DEVICE void map_tile(enum map_operation operation, const struct map_launch *launch)
 {
     int64_t bytes = (int64_t)launch->map.count * DTYPE_BYTES;
-    int64_t offset =
-        (int64_t)((uint64_t)blockIdx.x * map_tile_bytes(operation) - launch->tiling.begin) +
-        threadIdx.x * MAP_WORD_BYTES;
+    int64_t offset = tile_offset(operation, launch) + threadIdx.x * MAP_WORD_BYTES;
     /* The sooner a block's loads start, the fuller the memory's queues stay. */
     if (operation == MAP_AXPY && blockIdx.x - launch->tiling.first_whole < launch->plain_tiles) {
         char *const *arrays = launch->map.arrays;
@@ -107,5 +113,12 @@ KERNEL map_fill(const struct map_launch launch)
 
 KERNEL map_iota(const struct map_launch launch)
 {
-    map_tile(MAP_IOTA, &launch);
+    uint64_t first = launch.map.constant + tile_offset(MAP_IOTA, &launch) / DTYPE_BYTES;
+    if (iota_is_flat(DTYPE, first, map_tile_bytes(MAP_IOTA, MAP_THREADS) / DTYPE_BYTES)) {
+        struct map_launch fill = launch;
+        fill.map.constant = iota_element(DTYPE, (int64_t)first);
+        map_tile(MAP_FILL, &fill);
+    } else {
+        map_tile(MAP_IOTA, &launch);
+    }
 }

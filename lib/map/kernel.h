@@ -10,15 +10,18 @@
  * word of each input for each of its 2,048 threads. */
 enum { MAP_THREADS = 512, MAP_WORD_BYTES = 8 };
 
+/* Blocks that shift their inputs into place end less evenly, and smaller ones refill sooner. */
+enum { MAP_SKEWED_THREADS = 256 };
+
 /* Without inputs there is nothing to wait for, and blocks would end faster than they can start. */
 SHARED int thread_words(enum map_operation operation)
 {
     return operation == MAP_AXPY ? 1 : 8;
 }
 
-SHARED unsigned map_tile_bytes(enum map_operation operation)
+SHARED unsigned map_tile_bytes(enum map_operation operation, unsigned threads)
 {
-    return thread_words(operation) * MAP_THREADS * MAP_WORD_BYTES;
+    return thread_words(operation) * threads * MAP_WORD_BYTES;
 }
 
 struct map_launch {

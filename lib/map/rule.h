@@ -63,6 +63,14 @@ SHARED uint64_t iota_element(anyn_dtype dtype, int64_t value)
     return nearest_to_f32(dtype, (float)value);
 }
 
+/* An iota never falls, so if its ends round to one element it is a fill. That is true of most of a
+ * long one of bf16, whose elements take the most work. */
+SHARED bool iota_is_flat(anyn_dtype dtype, uint64_t first, uint64_t count)
+{
+    return dtype == ANYN_BF16 &&
+           iota_element(dtype, (int64_t)first) == iota_element(dtype, (int64_t)(first + count - 1));
+}
+
 /* `x` and `y` matter only to axpy. */
 SHARED uint64_t map_element(anyn_dtype dtype, enum map_operation operation, uint64_t constant,
                             uint64_t index, uint64_t x, uint64_t y)
