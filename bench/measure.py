@@ -80,7 +80,7 @@ def separate_calls(x: Any, isnan: Callable[[Any], Any]) -> object:
 
 def host_array(dtype: str) -> Any:
     pattern = np.random.default_rng(1).standard_normal(1 << 20)
-    scaled = pattern if "float" in dtype else np.abs(pattern) * 50
+    scaled = pattern if "float" in dtype else np.abs(pattern) * 40  # 255 would end a max early
     return np.resize(scaled.astype(dtype), HOST_BYTES // np.dtype(dtype).itemsize)
 
 

@@ -105,8 +105,8 @@ _Static_assert((int)OPERATIONS <= (int)MAX_BENCH_ROWS, "the report is too small"
 static uint64_t random_element(anyn_dtype dtype, unsigned short state[3])
 {
     uint64_t bits = (uint64_t)jrand48(state) << 32 | (uint32_t)jrand48(state);
-    if (!is_float(dtype))
-        return bits;
+    if (!is_float(dtype)) /* short of the largest, which would end a max early */
+        return bits % all_bits(dtype);
     return nearest(dtype, (double)(int64_t)bits * 0x1p-63);
 }
 

@@ -92,6 +92,27 @@ static void an_integer_sum_has_128_bits(void **state)
     assert_int_equal(sum.low, 0x8000000000000001);
 }
 
+/* The CPU stops reading at what nothing can beat, while other threads have earlier and later ones.
+ */
+static void the_first_of_several_unbeatable_values_wins(void **state)
+{
+    enum { COUNT = 3000017, FIRST = 1234567 };
+    static uint8_t mask[COUNT];
+    static float x[COUNT];
+    for (int i = FIRST; i < COUNT; i += 40009) {
+        mask[i] = UINT8_MAX;
+        x[i] = NAN;
+    }
+    for (anyn_dtype dtype = ANYN_BOOL; dtype <= ANYN_U8; dtype++) {
+        anyn_result result = reduce(mask, COUNT, dtype, ANYN_ARGMAX);
+        assert_true(result.argmax == FIRST && result.count == COUNT);
+        result = reduce(mask + FIRST, COUNT - FIRST, dtype, ANYN_ARGMIN | ANYN_ARGMAX);
+        assert_true(result.argmax == 0 && result.argmin == 1 && result.count == COUNT - FIRST);
+    }
+    anyn_result result = reduce(x, COUNT, ANYN_F32, ANYN_ARGMIN);
+    assert_true(result.argmin == FIRST && result.count == COUNT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -103,6 +124,7 @@ int main(void)
         cmocka_unit_test(the_std_exists_where_the_variance_overflows),
         cmocka_unit_test(twenty_million_ones_have_mean_one),
         cmocka_unit_test(an_integer_sum_has_128_bits),
+        cmocka_unit_test(the_first_of_several_unbeatable_values_wins),
     };
     device = ANYN_CPU;
     int failed = cmocka_run_group_tests_name("cpu", tests, NULL, NULL);

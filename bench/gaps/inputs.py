@@ -55,7 +55,7 @@ def doubles(values: str, dtype: str, count: int, seed: int) -> Any:
             return (8 * x).softmax(0)
         case "wide":
             return x.sign() * (0.9 * top) ** (2 * uniform() - 1) if is_float else uniform() * top
-    return x if is_float else (x * 20 + 60).clamp_(0, 127)
+    return x if is_float else (x * 20 + 60).clamp_(0, 126)  # i8's top would end a max early
 
 
 @lru_cache(maxsize=4)

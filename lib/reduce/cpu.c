@@ -92,6 +92,8 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
             add_block(&progress, &block);
         else
             add_ragged_block(&progress, block);
+        if (is_decided(DTYPE, partial, progress.leaders, block.first + block.length))
+            break;
     }
     settle_extremes(partial, progress.leaders, data, count, first);
     if (figures & NEEDS_SUM)

@@ -26,9 +26,15 @@ static void add_pieces(struct partial *partial, struct job *job)
     int size = size_of(job->question.dtype);
     float_mode callers = use_default_float_mode();
     for (uint64_t start; job->taken < job->count &&
-                         (start = atomic_fetch_add(&job->taken, job->piece)) < job->count;)
-        kernel(partial, job->data + start * size, min_u64(job->piece, job->count - start),
-               job->first + start);
+                         (start = atomic_fetch_add(&job->taken, job->piece)) < job->count;) {
+        uint64_t length = min_u64(job->piece, job->count - start);
+        kernel(partial, job->data + start * size, length, job->first + start);
+        /* The pieces that no thread has taken come after this one, and so need only be counted. */
+        if (is_decided(job->question.dtype, partial, partial->extremes,
+                       job->first + start + length))
+            partial->count +=
+                job->count - min_u64(atomic_exchange(&job->taken, job->count), job->count);
+    }
     restore_float_mode(&callers);
 }
 
