@@ -20,15 +20,47 @@ SHARED void empty_bins(const int128 *bins, int64_t *limbs, int count)
     }
 }
 
+/* A value in the units of its limb: the low 32 bits, and the rest, of which a block's sum fits. */
+typedef int64_t value_halves __attribute__((vector_size(2 * sizeof(int64_t))));
+
+/* The values are split in vectors, which leaves one addition for each to do by itself. */
 PASS void bin_values(const struct block *block, int64_t *limbs)
 {
-    int128 bins[SUM_LIMBS] = {0};
-    for (size_t i = 0; i < block->length; i++) {
-        word bits = word_at(block->data, i);
-        add_to_bin(bins, signed_significand(DTYPE, bits),
-                   position_of(DTYPE, bits, sum_origin(DTYPE)));
+    /* Neighbours use different copies of a bin, so that neither waits for the other's store. */
+    enum { STRIP_LENGTH = 128, COPIES = 4 };
+    value_halves bins[SUM_LIMBS * COPIES] = {0};
+    for (size_t start = 0; start < block->length; start += STRIP_LENGTH) {
+        size_t length = min_u64(STRIP_LENGTH, block->length - start);
+        _Alignas(CACHE_LINE) uint64_t halves[2 * STRIP_LENGTH];
+        _Alignas(CACHE_LINE) uint64_t places[STRIP_LENGTH];
+#pragma omp simd
+        for (size_t i = 0; i < length; i++) {
+            uint64_t bits = word_at(block->data, start + i);
+            /* position_of and significand_of, without their narrower lanes. */
+            uint64_t field = (bits & MAGNITUDE_BITS) >> fraction_bits(DTYPE);
+            uint64_t position = field + (field == 0);
+            uint64_t significand =
+                (bits & MAGNITUDE_BITS) - ((position - 1) << fraction_bits(DTYPE));
+            uint64_t sign = -(bits >> (WORD_BITS - 1));
+            halves[2 * i] = ((significand << position % 32 & UINT32_MAX) ^ sign) - sign;
+            halves[2 * i + 1] = (significand >> (32 - position % 32) ^ sign) - sign;
+            places[i] = position / 32 * COPIES + i % COPIES;
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < length; i++) {
+            value_halves value;
+            memcpy(&value, &halves[2 * i], sizeof value);
+            bins[places[i]] += value;
+        }
     }
-    empty_bins(bins, limbs, sum_limbs(DTYPE));
+    for (int i = 0; i < sum_limbs(DTYPE) - 2; i++) {
+        value_halves bin = {0};
+        for (int copy = 0; copy < COPIES; copy++)
+            bin += bins[i * COPIES + copy];
+        limbs[i] += (uint32_t)bin[0];
+        limbs[i + 1] += (bin[0] >> 32) + (uint32_t)bin[1];
+        limbs[i + 2] += bin[1] >> 32;
+    }
 }
 
 PASS void bin_squares(const struct block *block, int64_t *limbs)
