@@ -36,6 +36,8 @@ static void types_meet_by_exact_value(void)
     anyn_comparison how = {.a_dtype = ANYN_I64, .b_dtype = ANYN_F64};
     anyn_report r = compare(&(int64_t){(1LL << 53) + 1}, &(double){0x1p53}, 1, how);
     assert_true(r.unequal == 1 && r.max_abs.error == 1 && r.max_ulps.error == 1);
+    how.flags = ANYN_COUNT_ONLY;
+    assert_int_equal(compare(&(int64_t){(1LL << 53) + 1}, &(double){0x1p53}, 1, how).unequal, 1);
     how = (anyn_comparison){.a_dtype = ANYN_F32, .b_dtype = ANYN_F64};
     assert_int_equal(compare(&(float){0.1F}, &(double){0.1}, 1, how).mismatches, 1);
     how.ulps = 1;

@@ -28,7 +28,7 @@ struct worker {
     struct comparison *comparison;
     uint128 best_scores[ERRORS];
     struct gap worst_gaps[ERRORS];
-    bool expects_nonfinite;
+    bool expects_nonfinite, expects_unsquarable;
     uint64_t finite[2][BLOCK_PAIRS]; /* a copy of a block, with zeros for the other pairs */
     struct partial squares;          /* of the plain pairs */
 };
@@ -89,6 +89,12 @@ static void take_best_scores(struct worker *worker, struct pairs pairs)
     }
 }
 
+static void take_square(struct comparison *comparison, double size)
+{
+    struct square square = square_of(size);
+    exact_add_f64(comparison->squares, square.value, SQUARE_ORIGIN + square.exponent);
+}
+
 /* Returns whether it is a mismatch. */
 static bool take_other(struct worker *worker, struct witness pair)
 {
@@ -97,10 +103,8 @@ static bool take_other(struct worker *worker, struct witness pair)
     comparison->tallies[UNEQUAL] += verdict.is_unequal;
     for (int error = 0; error < ERRORS; error++)
         offer(worker, error, score_of(error, verdict.gap, are_integers(worker->rule)), pair);
-    if (verdict.gap.size != INFINITY) {
-        struct square square = square_of(verdict.gap.size);
-        exact_add_f64(comparison->squares, square.value, SQUARE_ORIGIN + square.exponent);
-    }
+    if (verdict.gap.size != INFINITY)
+        take_square(comparison, verdict.gap.size);
     return verdict.is_mismatch;
 }
 
@@ -135,7 +139,13 @@ static size_t take_in_full(struct worker *worker, struct pairs pairs)
     struct block *block = &worker->block;
     size_t rows = measure_block(worker, pairs);
     take_best_scores(worker, pairs);
+    worker->expects_unsquarable = false;
     for (size_t row = 0; row < rows; row++) {
+        for (uint64_t left = block->unsquarable[row]; left != 0; left &= left - 1) {
+            size_t i = row * ROW_PAIRS + trailing_zeros(left);
+            take_square(worker->comparison, fabs(block->a[i] - block->b[i]));
+            worker->expects_unsquarable = true;
+        }
         for (uint64_t left = block->others[row]; left != 0; left &= left - 1) {
             size_t i = row * ROW_PAIRS + trailing_zeros(left);
             if (take_other(worker, witness_at(worker->rule, pairs, i)))
@@ -190,7 +200,8 @@ static void take_nonfinite(struct worker *worker, struct pairs pairs, struct non
 /* For one type, this finds the pairs that are not finite even if it returns false. */
 static bool screen(struct worker *worker, struct pairs pairs, struct nonfinite *nonfinite)
 {
-    bool may_screen = may_hurry(worker) && pairs.count == BLOCK_PAIRS;
+    bool may_screen =
+        may_hurry(worker) && pairs.count == BLOCK_PAIRS && !worker->expects_unsquarable;
     if (worker->a != worker->b)
         return false;
     if (may_screen && !worker->expects_nonfinite &&
@@ -231,19 +242,42 @@ static uint64_t skip_equal(const struct worker *worker, struct pairs pairs)
     return worker->a->skip_equal(pairs.a, pairs.b, pairs.count, worker->best_scores[RELATIVE] == 0);
 }
 
+/* Two types meet as f64s, but for integers that those would round. */
+static uint64_t count_mixed_block(struct worker *worker, struct pairs pairs)
+{
+    struct block *block = &worker->block;
+    if (worker->a->decode(block->a, pairs.a, pairs.count) &&
+        worker->b->decode(block->b, pairs.b, pairs.count))
+        return element_loops_of[ANYN_F64][worker->isa]()->count_unequal(
+            (const char *)block->a, (const char *)block->b, pairs.count, worker->rule->flags);
+    uint64_t unequal = 0;
+    for (uint64_t i = 0; i < pairs.count; i++)
+        unequal += judge_witness(worker->rule, witness_at(worker->rule, pairs, i)).is_unequal;
+    return unequal;
+}
+
+static uint64_t count_unequal(struct worker *worker, struct pairs pairs)
+{
+    if (worker->a == worker->b)
+        return worker->a->count_unequal(pairs.a, pairs.b, pairs.count, worker->rule->flags);
+    uint64_t unequal = 0;
+    for (uint64_t done = 0; done < pairs.count; done += BLOCK_PAIRS)
+        unequal += count_mixed_block(worker, pairs_from(pairs, worker->rule, done, BLOCK_PAIRS));
+    return unequal;
+}
+
 void compare_piece(struct comparison *comparison, struct pairs pairs)
 {
     const struct rule *rule = &comparison->terms.rule;
     struct worker worker;
     start_worker(&worker, rule);
     comparison->count += pairs.count;
-    if ((rule->flags & ANYN_COUNT_ONLY) && worker.a == worker.b) {
-        comparison->tallies[UNEQUAL] +=
-            worker.a->count_unequal(pairs.a, pairs.b, pairs.count, rule->flags);
+    if (rule->flags & ANYN_COUNT_ONLY) {
+        comparison->tallies[UNEQUAL] += count_unequal(&worker, pairs);
         return;
     }
     worker.comparison = comparison;
-    worker.expects_nonfinite = false;
+    worker.expects_nonfinite = worker.expects_unsquarable = false;
     for (int error = 0; error < ERRORS; error++) {
         worker.best_scores[error] = score_of_witness(rule, error, comparison->worst[error]);
         worker.worst_gaps[error] = gap_of_witness(rule, comparison->worst[error]);

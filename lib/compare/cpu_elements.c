@@ -11,12 +11,18 @@ enum {
 };
 _Static_assert(RUN_ELEMENTS % ROW_PAIRS == 0 && RUN_WORDS <= UINT8_MAX, "a run is the wrong size");
 
-static void decode(double *restrict reals, const char *restrict elements, size_t count)
+static bool decode(double *restrict reals, const char *restrict elements, size_t count)
 {
     const loose_element *from = (const loose_element *)elements;
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
+    const uint64_t bias = is_signed_integer(DTYPE) ? 1ULL << 52 : 0;
+    const uint64_t may_round = mask_of(DTYPE_BYTES == 8 && !is_float(DTYPE));
+    uint64_t biased = 0;
+#pragma omp simd reduction(| : biased)
+    for (size_t i = 0; i < count; i++) {
         reals[i] = real_of_element(DTYPE, from[i]);
+        biased |= (from[i] + bias) & may_round;
+    }
+    return biased >> 53 == 0;
 }
 
 SHARED void prefetch_run(const char *a, const char *b, size_t ahead)

@@ -23,6 +23,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
         uint64_t mismatches = 0;
         uint64_t unequal = 0;
         uint64_t others = 0;
+        uint64_t unsquarable = 0;
         uint64_t nonfinite = 0;
         for (uint64_t lane = 0; lane < ROW_PAIRS; lane++) {
             size_t i = row * ROW_PAIRS + lane;
@@ -33,13 +34,14 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
                                               : steps_on(rule.grid, a, b);
             uint64_t differs = mask_of(size != 0);
             uint64_t plain = mask_of(fabs(a) < limit) & mask_of(fabs(b) < limit) &
-                             mask_of(size <= LARGEST_SQUARABLE) &
-                             (mask_of(size >= SMALLEST_SQUARABLE) | ~differs) &
-                             mask_of((int64_t)(steps + 1) > 0);
+                             mask_of(size < INFINITY) & mask_of((int64_t)(steps + 1) > 0);
+            uint64_t squarable =
+                mask_of(size <= LARGEST_SQUARABLE) & mask_of(size >= SMALLEST_SQUARABLE);
             uint64_t bit = lane_bits[lane];
             uint64_t finite = mask_of(fabs(a) < INFINITY) & mask_of(fabs(b) < INFINITY);
             nonfinite |= bit & ~finite;
             others |= bit & finite & ~plain;
+            unsquarable |= bit & plain & differs & ~squarable;
             unequal |= bit & plain & (differs | (bitwise & mask_of(f64_bits(a) != f64_bits(b))));
             mismatches |= bit & plain & mask_of((int64_t)steps > allowed_steps) &
                           mask_of(size > allowance(&rule, fabs(b)));
@@ -47,7 +49,8 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
             uint64_t steps_score = (steps + 1) & plain;
             uint64_t size_score = between_integers ? steps_score : (f64_bits(size) + 1) & plain;
             uint64_t ratio_score = (f64_bits(size / fabs(b)) + 1) & plain & mask_of(b != 0);
-            block->squares[i] = f64_from_bits(f64_bits(size * size) & plain);
+            double root = f64_from_bits(f64_bits(size) & plain & squarable);
+            block->squares[i] = root * root;
             best_size = higher(best_size, block->scores[ABSOLUTE][i] = size_score);
             best_ratio = higher(best_ratio, block->scores[RELATIVE][i] = ratio_score);
             best_steps = higher(best_steps, block->scores[STEPS][i] = steps_score);
@@ -56,6 +59,7 @@ SHARED void measure(struct block *restrict block, size_t rows, const struct rule
         block->unequal += __builtin_popcountll(unequal);
         block->nonfinite[row] = nonfinite;
         block->others[row] = others;
+        block->unsquarable[row] = unsquarable;
     }
     block->best_scores[ABSOLUTE] = best_size;
     block->best_scores[RELATIVE] = best_ratio;

@@ -31,7 +31,8 @@ struct block {
     double b[BLOCK_PAIRS];
     uint64_t scores[ERRORS][BLOCK_PAIRS], best_scores[ERRORS];
     uint64_t nonfinite[BLOCK_ROWS];
-    uint64_t others[BLOCK_ROWS]; /* marks the finite pairs that are not plain, or not squarable */
+    uint64_t others[BLOCK_ROWS];      /* marks the finite pairs that are not plain */
+    uint64_t unsquarable[BLOCK_ROWS]; /* marks the plain ones whose squares are left out */
 };
 
 struct nonfinite {
@@ -39,8 +40,8 @@ struct nonfinite {
 };
 
 struct element_loops {
-    /* Writes real_of_element of each. */
-    void (*decode)(double *reals, const char *elements, size_t count);
+    /* Writes real_of_element of each, and says whether all are sure to be exact. */
+    bool (*decode)(double *reals, const char *elements, size_t count);
 
     /* Returns a number of leading pairs, in whole rows, that are finite and have the same bits.
      * With `only_zeros`, they are also zero. */

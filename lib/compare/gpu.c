@@ -16,10 +16,9 @@ _Static_assert((int)ERRORS == SCORED_LEADS && (int)COMPARE_LEADS == TRAIL_LEADS 
 MODULE_TABLE(modules, compare);
 extern const char compare_as_f32_fatbin[], compare_as_f64_fatbin[];
 
-/* There is no kernel for a bare count of two types: the full comparison has it. */
 static bool is_bare_count(const struct rule *rule)
 {
-    return (rule->flags & ANYN_COUNT_ONLY) && rule->a_dtype == rule->b_dtype;
+    return rule->flags & ANYN_COUNT_ONLY;
 }
 
 enum task { REPORT, BREAK_TIES, COUNT, TASKS };
@@ -240,7 +239,7 @@ anyn_status compare_load(const struct visit *visit)
         for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
             TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = dtype, .b_dtype = dtype},
                             task));
-        for (anyn_dtype dtype = ANYN_F32; dtype <= ANYN_F64 && task != COUNT; dtype++)
+        for (anyn_dtype dtype = ANYN_F32; dtype <= ANYN_F64; dtype++)
             TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = dtype},
                             task));
     }

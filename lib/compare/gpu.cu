@@ -258,31 +258,39 @@ extern "C" __global__ void __launch_bounds__(TIEBREAK_THREADS, TIEBREAK_RESIDENT
     break_ties(&launch);
 }
 
-#ifndef MIXED
-
-DEVICE unsigned count_share(const struct compare_launch *launch, uint64_t offset)
+DEVICE unsigned count_share(const struct compare_launch *launch, const struct share *share)
 {
-    struct share share;
-    load_share(&share, launch, offset);
     unsigned unequal = 0;
 #pragma unroll
     for (int i = 0; i < SHARE_WORDS; i++)
         unequal += count_signs(
-            (word)unequal_signs(DTYPE, launch->terms.rule.flags, share.a[i], share.b[i]));
+            (word)unequal_signs(DTYPE, launch->terms.rule.flags, share->a[i], share->b[i]));
     return unequal;
 }
 
 DEVICE unsigned count_singly(const struct compare_launch *launch, uint64_t start)
 {
     unsigned unequal = 0;
-#pragma unroll 8
+#pragma unroll(IS_MIXED ? 1 : 8)
     for (unsigned i = this_lane(); i < SPAN_PAIRS; i += WARP_THREADS) {
         if (start + i >= launch->count)
             continue;
         struct witness pair = load_pair(launch, start + i);
-        unequal += are_unequal(DTYPE, launch->terms.rule.flags, pair.a, pair.b);
+        unequal += judge_pair(launch, pair).is_unequal;
     }
     return unequal;
+}
+
+DEVICE unsigned count_span(const struct compare_launch *launch, uint64_t offset)
+{
+    if (is_inside(launch, offset)) {
+        struct share share;
+        load_share(&share, launch, offset);
+        bool may_be_rounded = IS_MIXED && plain_limit(&launch->terms.rule) != INFINITY;
+        if (!may_be_rounded || __all_sync(ALL_LANES, is_ordinary(&share, &launch->terms.rule)))
+            return count_share(launch, &share);
+    }
+    return count_singly(launch, offset);
 }
 
 KERNEL count_unequal(const struct compare_launch launch)
@@ -292,8 +300,9 @@ KERNEL count_unequal(const struct compare_launch launch)
     for (struct walk walk = walk_start(launch.tiles); walk.tile < launch.tiles; walk_on(&walk)) {
         uint64_t offset = span_offset(&launch, span_in(walk.tile));
         walk_claim(&walk, launch.tiles, &launch.totals->tile_counter);
-        unequal += is_inside(&launch, offset) ? count_share(&launch, offset)
-                                              : count_singly(&launch, offset);
+        if (IS_MIXED) /* a share of narrow elements is too few bytes to cover the latency */
+            prefetch_span(&launch, span_in(walk.next));
+        unequal += count_span(&launch, offset);
     }
     unequal = anyn_block_sum(unequal);
     if (threadIdx.x == 0 && unequal != 0)
@@ -301,5 +310,3 @@ KERNEL count_unequal(const struct compare_launch launch)
     if (anyn_last_block(&launch.totals->ticket))
         conclude_count(&launch);
 }
-
-#endif

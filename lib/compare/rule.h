@@ -297,7 +297,10 @@ SHARED struct square square_of(double size)
 {
     bool is_small = size < SMALLEST_SQUARABLE;
     bool is_large = size > LARGEST_SQUARABLE;
-    size *= is_small ? 0x1p640 : is_large ? 0x1p-640 : 1;
+    /* A subnormal counts units of 2^-1074. A CPU would take forty times as long to multiply it. */
+    bool is_subnormal = f64_bits(size) >> fraction_bits(ANYN_F64) == 0;
+    double units = is_subnormal ? (double)(int64_t)f64_bits(size) : size;
+    size = units * (is_subnormal ? 0x1p-434 : is_small ? 0x1p640 : is_large ? 0x1p-640 : 1);
     struct square square = {size * size, (is_large - is_small) * SQUARE_SCALING};
     return square;
 }
