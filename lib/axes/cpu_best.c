@@ -21,14 +21,39 @@ static void search_runs(const struct query *query, const struct tile *tile, unio
             if (best <= tallies->best.scores[lane])
                 continue;
             int first = STRETCH;
-            const int searched = query->figure & NEEDS_INDEX ? (int)count : 0;
-            for (int i = 0; i < searched; i++) {
+            for (int i = 0; i < (int)count; i++) {
                 int place = i | (scores[i] == best ? 0 : STRETCH);
                 first = place < first ? place : first;
             }
             tallies->best.scores[lane] = best;
             tallies->best.indices[lane] = tile->first + at + first % STRETCH;
         }
+    }
+}
+
+/* With no place to find, a run's last row may overlap the one before, and so leave no tail. */
+static void score_runs(const struct query *query, const struct tile *tile, union tallies *tallies)
+{
+    enum { ROW = SHORTEST_RUN_BYTES / DTYPE_BYTES };
+    const struct scoring scoring = query->scoring;
+    const struct tile own = *tile;
+    for (size_t lane = 0; lane < own.lanes; lane++) {
+        const loose_element *run = (const void *)(own.data + own.runs[lane]);
+        element bests[ROW] = {0};
+        for (size_t at = 0; at < own.rows; at += ROW) {
+            const loose_element *row = run + min_u64(at, own.rows - ROW);
+            prefetch((uintptr_t)row + own.ahead);
+#pragma omp simd
+            for (size_t i = 0; i < ROW; i++) {
+                element score = score_of(&scoring, row[i]);
+                bests[i] = score > bests[i] ? score : bests[i];
+            }
+        }
+        element best = (element)tallies->best.scores[lane];
+#pragma omp simd reduction(max : best)
+        for (size_t i = 0; i < ROW; i++)
+            best = bests[i] > best ? bests[i] : best;
+        tallies->best.scores[lane] = best;
     }
 }
 
@@ -74,8 +99,40 @@ static void search_rows(const struct query *query, const struct tile *tile, unio
     }
 }
 
+SHARED void raise_lane(const struct scoring *scoring, struct block block, size_t lane,
+                       element *scores)
+{
+    element best = scores[lane];
+    for (size_t i = 0; i < BLOCK_ROWS; i++) {
+        element score = score_of(scoring, ((const loose_element *)block.rows[i])[lane]);
+        best = score > best ? score : best;
+    }
+    scores[lane] = best;
+}
+
+static void answer_rows(const struct query *query, const struct tile *tile)
+{
+    const struct scoring scoring = query->scoring;
+    const struct tile own = *tile;
+    _Alignas(CACHE_LINE) element scores[TILE_LANES];
+    memset(scores, 0, own.lanes * sizeof(element));
+    for (struct block block = {0}; next_block(&block, &own, DTYPE_BYTES, false);) {
+#pragma omp simd
+        for (size_t lane = 0; lane < block.lanes; lane++)
+            raise_lane(&scoring, block, lane, scores + block.lane);
+    }
+#pragma omp simd
+    for (size_t lane = 0; lane < own.lanes; lane++)
+        ((element *)own.answers)[lane] = element_of_score(&scoring, scores[lane]);
+}
+
 tile_kernel VARIANT;
 void VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies)
 {
-    (tile->runs ? search_runs : search_rows)(query, tile, tallies);
+    if (tile->answers)
+        answer_rows(query, tile);
+    else if (!tile->runs)
+        search_rows(query, tile, tallies);
+    else
+        (query->figure & NEEDS_INDEX ? search_runs : score_runs)(query, tile, tallies);
 }

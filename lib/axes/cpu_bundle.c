@@ -149,7 +149,7 @@ void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
  * then holds several consecutive positions of each. */
 static struct tile tile_of(const struct bundle *bundle, struct patch patch, char *copy)
 {
-    enum { FEWEST_FOLDED_ROWS = 16, SHORTEST_RUN_BYTES = 64 };
+    enum { FEWEST_FOLDED_ROWS = 16 };
     const struct query *query = &bundle->lines->query;
     const int size = size_of(query->dtype);
     if (patch.stride == size && patch.positions * size >= SHORTEST_RUN_BYTES &&
@@ -231,6 +231,23 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, stru
         put_answer(lines->out, query->out_bytes, bundle_spot(bundle, line).slot, bits);
     }
     return troubles;
+}
+
+bool bundle_answer_at_once(const struct bundle *bundle)
+{
+    const struct lines *lines = bundle->lines;
+    const struct query *query = &lines->query;
+    if (!(query->figure & (ANYN_MIN | ANYN_MAX)) || query->skip_nan || !bundle->in_sequence ||
+        lines->positions > COPIED_ROWS || lines->positions != lines->reduced[0].extent)
+        return false;
+    _Alignas(CACHE_LINE) char copy[COPY_BYTES];
+    struct tile tile =
+        tile_of(bundle, patch_at(lines, bundle->offsets, bundle->count, 0, lines->positions), copy);
+    if (tile.runs || tile.rows != lines->positions)
+        return false;
+    tile.answers = (char *)lines->out + bundle->slots[0] * query->out_bytes;
+    kernel_for(query)(query, &tile, NULL);
+    return true;
 }
 
 /* ---- Lines that go through the whole-array reduction --------------------------------------- */

@@ -55,6 +55,9 @@ void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
 unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies,
                        struct chosen *unproven);
 
+/* Answers a min or max of lines so short that tallies would be most of the work, if it can. */
+bool bundle_answer_at_once(const struct bundle *bundle);
+
 /* Whether the runs are dense, and long enough for the whole-array reduction to be quicker. */
 bool suits_single_lines(const struct lines *lines);
 

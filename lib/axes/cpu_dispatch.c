@@ -157,6 +157,8 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
     struct chosen rest;
     for (; line < end && job->status == ANYN_OK; line += bundle.count) {
         bundle_start(&bundle, &job->lines, line, end);
+        if (bundle_answer_at_once(&bundle))
+            continue;
         for (rest.count = 0; singly && rest.count < bundle.count; rest.count++)
             rest.lanes[rest.count] = rest.count;
         if (!singly)

@@ -13,6 +13,7 @@ enum {
     TILE_ROWS = 128,
     /* A run is taken a stretch at a time, for the same reasons. */
     STRETCH = 256,
+    SHORTEST_RUN_BYTES = 64,
     /* A block's rows share one visit to the running results, and are as many streams from memory.
      * It is narrow, so that its prefetches come in small bursts. */
     BLOCK_ROWS = 4,
@@ -27,6 +28,8 @@ struct tile {
     int64_t ahead;           /* from a row to what should be fetched meanwhile; 0 for nothing */
     /* Or, if has_run_kernel: each lane is a dense run, at this offset. */
     const int64_t *runs;
+    /* For a min or max of whole lines, where the answers go in place of tallies; or NULL. */
+    void *answers;
 };
 
 SHARED bool has_run_kernel(const struct query *query)

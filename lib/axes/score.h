@@ -21,4 +21,15 @@ SHARED element score_of(const struct scoring *scoring, element bits)
     return has_nan_bits(scoring, bits) ? nan_score : score;
 }
 
+/* best_answer for a min or max, kept narrow. */
+SHARED element element_of_score(const struct scoring *scoring, element score)
+{
+    element sign = (element)scoring->float_sign;
+    element positive = score ^ (element)scoring->flip_positive;
+    element negative = score ^ (element)scoring->flip_negative;
+    element bits = (positive & sign) == sign ? positive ^ sign : negative;
+    bool is_nan = (sign != 0) & (score == (element)scoring->nan_score);
+    return is_nan ? (element)scoring->nan : bits;
+}
+
 #endif
