@@ -51,10 +51,20 @@ def even_edges(low: float, high: float, bins: int) -> list[float]:
         low, high = low - 0.5, high + 0.5
     scale = 1 if math.isfinite(high - low) else 4
     step = (high / scale - low / scale) / bins
-    edges = [*(min(scale * (i * step + low / scale), high) for i in range(bins)), high]
-    if len(set(edges)) <= bins:
+    start = low / scale
+    edges = [scale * (i * step + start) for i in range(bins)] + [high]
+    if edges[-2] >= high or len(set(edges)) <= bins:
         cut = f"cut {low} to {high} into {bins} bins"
         raise ValueError(f"edges are f64, which cannot {cut}: subtract an origin first")
+    return edges
+
+
+def checked_edges(edges: list[float]) -> list[float]:
+    for edge in edges:
+        if isinstance(edge, int) and float(edge) != edge:
+            raise ValueError(f"edges are f64, which cannot hold {edge}: subtract an origin first")
+    if len(edges) < 2:
+        raise ValueError("there must be at least two edges")
     return edges
 
 
@@ -89,16 +99,11 @@ def histogram(
         low, high = extremes(view, device, threads) if range is None else range
         if low <= high:
             low, high = enclosing(low, view.dtype, -1), enclosing(high, view.dtype, 1)
-        given = even_edges(float(low), float(high), index(given))
+        edges = array("d", even_edges(float(low), float(high), index(given)))
     elif range is not None:
         raise ValueError("give either the edges or `range`, not both")
-    given = list(given)
-    edges = array("d", given)
-    for edge in given:
-        if isinstance(edge, int) and float(edge) != edge:
-            raise ValueError(f"edges are f64, which cannot hold {edge}: subtract an origin first")
-    if len(edges) < 2:
-        raise ValueError("there must be at least two edges")
+    else:
+        edges = array("d", checked_edges(list(given)))
     counts = array("q", [0]) * (len(edges) - 1)
     _core.histogram(view, view_of(edges), view_of(counts), device, threads)
     return beside(x, counts), beside(x, edges)
