@@ -1,4 +1,4 @@
-/* The reductions along axes, for one WORK and one size of element. docs/axes.md has the tour. */
+/* The reductions along axes, for one WORK and one size of element: docs/internals/axes.md. */
 #include "axes/gpu_batch.cuh"
 #include "cuda/warp.cuh"
 

@@ -1,5 +1,5 @@
 /* How one x is counted by Gourdon's method, and which share of the work is this call's. The terms
- * and the words for them are in docs/counting.md. */
+ * and the words for them are in docs/internals/counting.md. */
 #ifndef ANYN_COUNT_PLAN_H
 #define ANYN_COUNT_PLAN_H
 

@@ -1,4 +1,4 @@
-/* What find's kernels and their launcher agree on. docs/find.md explains the two layouts. */
+/* What find's kernels and their launcher agree on. docs/internals/find.md has the layouts. */
 #ifndef ANYN_FIND_KERNEL_H
 #define ANYN_FIND_KERNEL_H
 

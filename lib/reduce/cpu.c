@@ -1,5 +1,5 @@
 /* The CPU's reduction of one element type: cut the array into blocks, and make only the passes over
- * each that the question needs. docs/cpu.md has the tour. */
+ * each that the question needs. docs/internals/cpu.md has the tour. */
 #include "reduce/cpu_extremes.h"
 #include "reduce/cpu_floats.h"
 #include "reduce/cpu_integers.h"
