@@ -221,8 +221,7 @@ DEVICE void take_strip(const struct correlate_launch *launch, uint32_t strip)
     }
 }
 
-/* There are few rounds. Left to itself, the hardware would give the whole of the last to the
- * multiprocessors that are free first. */
+/* The grid is no more than the card holds at once. */
 KERNEL find_correlations(struct correlate_launch launch)
 {
     assume_block(FIND_THREADS);

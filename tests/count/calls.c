@@ -129,24 +129,27 @@ static void only_a_large_count_starts_the_gpu(void **state)
     assert_int_equal(found.device, ANYN_GPU(0));
 }
 
-/* Its tables would take 300 MB and more. */
+/* Even a thin share needs all the tables, which are more than an earlier call can have left. */
 static void a_full_card_is_refused_or_passed_over(void **state)
 {
-    enum { MOST_BLOCKS = 64 };
+    enum { MOST_BLOCKS = 64, SHARES = 1024 };
     void *blocks[MOST_BLOCKS];
     int taken = 0;
     anyn_options options = {.device = ANYN_GPU(0)};
     anyn_primes found;
+    anyn_primes with_room;
     need_gpu();
+    assert_ok(anyn_primes_count_share(0, UINT64_MAX, 1, SHARES, &with_room, NULL));
+    assert_int_equal(with_room.device, options.device);
     for (size_t bytes = 1ULL << 38; bytes >= 1 << 24 && taken < MOST_BLOCKS; bytes /= 2)
         taken += anyn_alloc(&blocks[taken], bytes, options.device) == ANYN_OK;
     anyn_status asked = anyn_primes_count(0, UINT64_MAX, &found, &options);
-    anyn_status automatic = anyn_primes_count(0, 4e16, &found, NULL);
+    anyn_status automatic = anyn_primes_count_share(0, UINT64_MAX, 1, SHARES, &found, NULL);
     while (taken != 0)
         assert_ok(anyn_free(blocks[--taken]));
     assert_status(asked, ANYN_NO_MEMORY);
     assert_ok(automatic);
-    assert_int_equal(found.count, 1075292778753150);
+    assert_int_equal(found.count, with_room.count);
     assert_int_equal(found.device, ANYN_CPU);
 }
 
