@@ -28,9 +28,11 @@ anyn_status parse_choice(const char *text, const char *const *names, int *index)
     }
     if (count == 2)
         return FAIL(ANYN_INVALID, "'%s' is neither %s nor %s", text, names[0], names[1]);
-    set_message("'%s' is not one of %s", text, names[0]);
-    for (int i = 1; i < count; i++)
-        set_message("%s%s%s", anyn_message(), i < count - 1 ? ", " : " and ", names[i]);
+    set_message("'%s' is not one of", text);
+    for (int i = 0; i < count; i++) {
+        const char *joint = i == 0 ? " " : i < count - 1 ? ", " : " and ";
+        set_message("%s%s%s", anyn_message(), joint, names[i]);
+    }
     return ANYN_INVALID;
 }
 

@@ -13,7 +13,8 @@ uint64_t repeating_axes(const struct view *view)
 {
     uint64_t axes = 0;
     for (int axis = 0; axis < view->axes; axis++)
-        axes |= (uint64_t)(view->strides[axis] == 0 && view->shape[axis] > 1) << axis;
+        if (view->strides[axis] == 0 && view->shape[axis] > 1)
+            axes |= 1ULL << axis;
     return axes;
 }
 
