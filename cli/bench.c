@@ -1,4 +1,4 @@
-#include "jobs/bench.h"
+#include "jobs/bench/bench.h"
 
 #include "cli/command.h"
 
@@ -28,7 +28,7 @@ static enum exit_status run(const struct invocation *call)
     json_object *whole = json_record();
     json_set(whole, "devices", reports);
     if (call->json)
-        print_json(whole);
+        json_print(stdout, whole);
     else
         json_object_put(whole);
     return EXIT_YES;

@@ -2,9 +2,9 @@
 #ifndef ANYN_CLI_COMMAND_H
 #define ANYN_CLI_COMMAND_H
 
-#include "jobs/json.h"
-#include "jobs/settings.h"
-#include "jobs/team.h"
+#include "jobs/shared/json.h"
+#include "jobs/shared/settings.h"
+#include "jobs/shared/team.h"
 
 enum exit_status {
     EXIT_YES = 0,  /* success, the same, or found */
@@ -58,8 +58,5 @@ void print_message(void);
 /* The first and last things that a program does. */
 void prepare_process(void);
 anyn_status close_output(void);
-
-/* Prints a report on standard output, and frees it. */
-void print_json(json_object *report);
 
 #endif

@@ -1,4 +1,4 @@
-#include "jobs/devices.h"
+#include "jobs/devices/devices.h"
 
 #include "cli/command.h"
 
@@ -8,7 +8,7 @@ static enum exit_status run(const struct invocation *call)
     if (devices_run(call->device, &report) != ANYN_OK)
         return complain();
     if (call->json)
-        print_json(devices_json(&report));
+        json_print(stdout, devices_json(&report));
     else
         devices_write_text(stdout, &report);
     devices_free(&report);

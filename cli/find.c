@@ -1,4 +1,4 @@
-#include "jobs/find.h"
+#include "jobs/find/find.h"
 
 #include "cli/command.h"
 #include "cli/interrupt.h"

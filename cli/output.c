@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "jobs/names.h"
-#include "jobs/shortage.h"
+#include "jobs/shared/names.h"
+#include "jobs/shared/shortage.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -27,9 +27,4 @@ void print_message(void)
     fputs("anyn: ", stderr);
     write_printable(stderr, anyn_message());
     fputc('\n', stderr);
-}
-
-void print_json(json_object *report)
-{
-    json_write(&(struct json_writer){.out = stdout}, NULL, report);
 }

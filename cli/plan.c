@@ -1,4 +1,4 @@
-#include "jobs/plan.h"
+#include "jobs/plan/plan.h"
 
 #include "cli/command.h"
 
@@ -12,7 +12,7 @@ static enum exit_status run(const struct invocation *call)
         plan_run(&request, &report) != ANYN_OK)
         return complain();
     if (call->json)
-        print_json(plan_json(&report));
+        json_print(stdout, plan_json(&report));
     else
         plan_write_text(stdout, &report);
     return report.verdict.ok ? EXIT_YES : EXIT_NO;

@@ -1,9 +1,9 @@
-#include "jobs/primes.h"
+#include "jobs/primes/primes.h"
 
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
-#include "jobs/digits.h"
+#include "jobs/shared/digits.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -58,7 +58,7 @@ static anyn_status count(struct action *action)
     if (!team_is_led_here(action->request.team))
         return ANYN_OK;
     if (action->json)
-        print_json(primes_count_json(found));
+        json_print(stdout, primes_count_json(found));
     else
         puts(integer_digits(found.count).text);
     return ANYN_OK;
@@ -72,7 +72,7 @@ static anyn_status nth(struct action *action)
         return misuse("nth takes one number: N");
     TRY(ended(action, primes_nth(&action->request, action->numbers[0], &prime, &found)));
     if (action->json)
-        print_json(primes_nth_json(prime, found));
+        json_print(stdout, primes_nth_json(prime, found));
     else
         puts(integer_digits(prime).text);
     return ANYN_OK;
@@ -104,7 +104,7 @@ static anyn_status test_typed(struct action *action)
     TRY(ended(action, primes_test_typed(&action->request, action->numbers, action->number_count,
                                         &verdicts)));
     if (action->json)
-        print_json(verdicts_json(&verdicts));
+        json_print(stdout, verdicts_json(&verdicts));
     else
         verdicts_write_text(stdout, &verdicts);
     verdicts_free(&verdicts);
@@ -118,7 +118,7 @@ static anyn_status test_file(struct action *action)
         return misuse("test takes numbers or --file, not both");
     TRY(ended(action, primes_test_file(&action->request, path, &reading, &report)));
     if (action->json)
-        print_json(file_primes_json(&report));
+        json_print(stdout, file_primes_json(&report));
     else
         file_primes_write_text(stdout, &report);
     file_primes_free(&report);

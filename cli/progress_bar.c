@@ -2,7 +2,7 @@
 
 #include "core/clock.h"
 
-#include "jobs/digits.h"
+#include "jobs/shared/digits.h"
 
 #include <math.h>
 #include <stdio.h>

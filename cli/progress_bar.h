@@ -2,7 +2,7 @@
 #ifndef ANYN_CLI_PROGRESS_BAR_H
 #define ANYN_CLI_PROGRESS_BAR_H
 
-#include "jobs/progress.h"
+#include "jobs/shared/progress.h"
 
 struct progress_bar {
     double start, next_draw; /* in seconds on the monotonic clock */

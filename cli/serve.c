@@ -13,7 +13,7 @@ static enum exit_status run(const struct invocation *call)
         json_object *report = json_record();
         json_set(report, "url", json_text(server.url.text));
         json_set(report, "needs_token", json_flag(server.needs_token));
-        print_json(report);
+        json_print(stdout, report);
     } else {
         printf("Serving at %s%s\n", server.url.text, server.needs_token ? " with a token" : "");
     }

@@ -1,4 +1,4 @@
-#include "jobs/stats.h"
+#include "jobs/stats/stats.h"
 
 #include "cli/command.h"
 #include "cli/progress_bar.h"

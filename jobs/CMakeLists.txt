@@ -1,17 +1,16 @@
 add_library(anyn_jobs STATIC
-  # What the jobs share
-  digits.c division.c fold.c grid.c json.c names.c number.c parcel.c scan.c settings.c shortage.c
-  sided_reading.c spool.c two_inputs.c
-  # The jobs
-  along.c along_report.c along_team.c
-  bench.c bench_report.c
-  compare.c compare_hints.c compare_json.c compare_pairs.c compare_phrases.c compare_picture.c
-  compare_rule.c compare_team.c compare_text.c compare_text_pair.c compare_text_rows.c
-  compare_tiles.c
-  devices.c devices_report.c
-  find.c find_common.c find_inputs.c find_picture.c find_report.c find_rule.c
-  bins.c finite_range.c histogram.c histogram_report.c histogram_settings.c
-  plan.c plan_report.c
-  primes.c primes_file.c primes_printer.c primes_report.c
-  stats.c stats_report.c stats_team.c)
+  shared/digits.c shared/division.c shared/fold.c shared/grid.c shared/json.c shared/names.c
+  shared/number.c shared/parcel.c shared/scan.c shared/settings.c shared/shortage.c
+  shared/sided_reading.c shared/spool.c shared/two_inputs.c
+  bench/bench.c bench/report.c
+  compare/compare.c compare/hints.c compare/json.c compare/pairs.c compare/phrases.c
+  compare/picture.c compare/rule.c compare/team.c compare/text.c compare/text_pair.c
+  compare/text_rows.c compare/tiles.c
+  devices/devices.c devices/report.c
+  find/find.c find/common.c find/inputs.c find/picture.c find/report.c find/rule.c
+  plan/plan.c plan/report.c
+  primes/primes.c primes/file.c primes/printer.c primes/report.c
+  stats/stats.c stats/along.c stats/along_report.c stats/along_team.c stats/bins.c
+  stats/finite_range.c stats/histogram.c stats/histogram_report.c stats/histogram_settings.c
+  stats/report.c stats/team.c)
 target_link_libraries(anyn_jobs PUBLIC anyn_formats)

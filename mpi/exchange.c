@@ -1,7 +1,7 @@
 #include "mpi/exchange.h"
 
 #include "core/shared.h"
-#include "jobs/failure.h"
+#include "jobs/shared/failure.h"
 #include "mpi/meeting.h"
 #include "mpi/records.h"
 

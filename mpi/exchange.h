@@ -2,7 +2,7 @@
 #ifndef ANYN_MPI_EXCHANGE_H
 #define ANYN_MPI_EXCHANGE_H
 
-#include "jobs/team.h"
+#include "jobs/shared/team.h"
 
 /* Meets the others, and then makes the exchange. */
 anyn_status exchange_make(struct exchange exchange);

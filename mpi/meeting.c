@@ -2,7 +2,7 @@
 
 #include "core/clock.h"
 #include "core/shared.h"
-#include "jobs/failure.h"
+#include "jobs/shared/failure.h"
 #include "mpi/alarm.h"
 
 #include <mpi.h>

@@ -2,7 +2,7 @@
  * stopped even while it waits for a pipe, or is deep in a long count. */
 #include "mpi/world.h"
 
-#include "jobs/failure.h"
+#include "jobs/shared/failure.h"
 #include "mpi/alarm.h"
 #include "mpi/cores.h"
 #include "mpi/exchange.h"

@@ -2,7 +2,7 @@
 #ifndef ANYN_SERVER_DECODER_PROCESS_H
 #define ANYN_SERVER_DECODER_PROCESS_H
 
-#include "jobs/progress.h"
+#include "jobs/shared/progress.h"
 #include "server/decoded.h"
 #include "server/refusal.h"
 

@@ -7,12 +7,6 @@
 
 #include <fnmatch.h>
 
-static enum refusal write_json(struct reply *reply, json_object *value)
-{
-    json_write(&(struct json_writer){.out = reply->out}, NULL, value);
-    return ACCEPTED;
-}
-
 static enum refusal write_page(struct reply *reply, const char *path,
                                struct MHD_Connection *connection)
 {
@@ -31,7 +25,8 @@ static enum refusal write_openapi(struct reply *reply, const char *path,
     (void)path;
     char origin[300];
     snprintf(origin, sizeof origin, "http://%s", header_of(connection, MHD_HTTP_HEADER_HOST));
-    return write_json(reply, openapi_json(origin));
+    json_print(reply->out, openapi_json(origin));
+    return ACCEPTED;
 }
 
 static enum refusal write_health(struct reply *reply, const char *path,
@@ -47,7 +42,8 @@ static enum refusal write_health(struct reply *reply, const char *path,
     json_set(root, "jobs", schedule_load_json());
     json_set(root, "limits", limits_json(reply->limits));
     reply->status = is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
-    return write_json(reply, root);
+    json_print(reply->out, root);
+    return ACCEPTED;
 }
 
 static enum refusal write_progress(struct reply *reply, const char *path,
@@ -57,7 +53,8 @@ static enum refusal write_progress(struct reply *reply, const char *path,
     json_object *progress = schedule_progress_json(path + strlen("/api/jobs/"));
     if (!progress)
         return FAIL(NOT_FOUND, "no job with that Anyn-Job header is running or queued");
-    return write_json(reply, progress);
+    json_print(reply->out, progress);
+    return ACCEPTED;
 }
 
 const struct document *document_at(const char *path)

@@ -74,10 +74,4 @@ static inline const char *operand_value(const struct call *call, int operand)
     return operand_count(call, operand) != 0 ? operand_values(call, operand)[0] : NULL;
 }
 
-/* Writes a report, and frees it. */
-static inline void answer_json(const struct call *call, json_object *report)
-{
-    json_write(&(struct json_writer){.out = call->reply->out}, NULL, report);
-}
-
 #endif

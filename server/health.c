@@ -2,7 +2,7 @@
 
 #include "core/status.h"
 #include "cuda/gpu.h"
-#include "jobs/devices.h"
+#include "jobs/devices/devices.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

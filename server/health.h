@@ -3,7 +3,7 @@
 #ifndef ANYN_SERVER_HEALTH_H
 #define ANYN_SERVER_HEALTH_H
 
-#include "jobs/json.h"
+#include "jobs/shared/json.h"
 
 /* Warms the CPU's threads and the device: for ANYN_AUTO, gpu:0 if there is one. Only a GPU that was
  * asked for must work. */

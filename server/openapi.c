@@ -1,6 +1,6 @@
 #include "server/openapi.h"
 
-#include "jobs/shortage.h"
+#include "jobs/shared/shortage.h"
 #include "server/access.h"
 #include "server/arguments.h"
 #include "server/assets.h"

@@ -2,7 +2,7 @@
 #ifndef ANYN_SERVER_OPENAPI_H
 #define ANYN_SERVER_OPENAPI_H
 
-#include "jobs/json.h"
+#include "jobs/shared/json.h"
 
 /* `origin` is for the examples, as "http://127.0.0.1:8470". */
 json_object *openapi_json(const char *origin);

@@ -1,6 +1,6 @@
 #include "server/reply.h"
 
-#include "jobs/shortage.h"
+#include "jobs/shared/shortage.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -80,7 +80,7 @@ void reply_refuse(struct reply *reply, enum refusal refusal)
     bool can_write = reply_begin(reply) == ACCEPTED;
     reply->status = refusal_forms[refusal].status;
     if (can_write)
-        json_write(&(struct json_writer){.out = reply->out}, NULL, body);
+        json_print(reply->out, body);
     else
         json_object_put(body);
     reply_end(reply);

@@ -5,7 +5,7 @@
 #ifndef ANYN_SERVER_SCHEDULE_H
 #define ANYN_SERVER_SCHEDULE_H
 
-#include "jobs/progress.h"
+#include "jobs/shared/progress.h"
 #include "server/refusal.h"
 #include "server/settings.h"
 

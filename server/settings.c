@@ -1,7 +1,7 @@
 #include "server/settings.h"
 
 #include "core/status.h"
-#include "jobs/number.h"
+#include "jobs/shared/number.h"
 
 static anyn_status set_port(void *field, const char *text)
 {

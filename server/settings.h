@@ -2,8 +2,8 @@
 #ifndef ANYN_SERVER_SETTINGS_H
 #define ANYN_SERVER_SETTINGS_H
 
-#include "jobs/json.h"
-#include "jobs/settings.h"
+#include "jobs/shared/json.h"
+#include "jobs/shared/settings.h"
 
 enum { MAX_ALLOWED_HOSTS = 16 };
 

@@ -3,7 +3,7 @@
 #include "python/core/functions.h"
 
 #include "core/rounding.h"
-#include "jobs/digits.h"
+#include "jobs/shared/digits.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "jobs/compare.h"
+#include "jobs/compare/compare.h"
 
 #include "server/api/picture.h"
 #include "server/api/sides.h"

@@ -1,4 +1,4 @@
-#include "jobs/devices.h"
+#include "jobs/devices/devices.h"
 
 #include "server/endpoint.h"
 
@@ -7,7 +7,7 @@ static anyn_status run(const struct call *call)
     struct devices_report report;
     TRY(devices_run(call->device, &report));
     if (call->format == AS_JSON)
-        answer_json(call, devices_json(&report));
+        json_print(call->reply->out, devices_json(&report));
     else
         devices_write_text(call->reply->out, &report);
     devices_free(&report);

@@ -1,4 +1,4 @@
-#include "jobs/find.h"
+#include "jobs/find/find.h"
 
 #include "server/api/picture.h"
 #include "server/api/sides.h"

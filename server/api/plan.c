@@ -1,4 +1,4 @@
-#include "jobs/plan.h"
+#include "jobs/plan/plan.h"
 
 #include "server/endpoint.h"
 
@@ -10,7 +10,7 @@ static anyn_status run(const struct call *call)
     TRY(set_count(&request.count, operand_value(call, 0)));
     TRY(plan_run(&request, &report));
     if (call->format == AS_JSON)
-        answer_json(call, plan_json(&report));
+        json_print(call->reply->out, plan_json(&report));
     else
         plan_write_text(call->reply->out, &report);
     return ANYN_OK;

@@ -1,4 +1,4 @@
-#include "jobs/primes.h"
+#include "jobs/primes/primes.h"
 
 #include "server/endpoint.h"
 
@@ -33,7 +33,7 @@ static anyn_status count(const struct call *call)
     TRY(parse_range(&range, call));
     TRY(primes_count(&request, range, &found));
     if (call->format == AS_JSON)
-        answer_json(call, primes_count_json(found));
+        json_print(call->reply->out, primes_count_json(found));
     else
         fprintf(call->reply->out, "%" PRIu64 "\n", found.count);
     return ANYN_OK;
@@ -57,7 +57,7 @@ static anyn_status nth(const struct call *call)
     anyn_primes found;
     TRY(primes_nth(&request, operand_value(call, 0), &prime, &found));
     if (call->format == AS_JSON)
-        answer_json(call, primes_nth_json(prime, found));
+        json_print(call->reply->out, primes_nth_json(prime, found));
     else
         fprintf(call->reply->out, "%" PRIu64 "\n", prime);
     return ANYN_OK;
@@ -109,7 +109,7 @@ static anyn_status test(const struct call *call)
     struct verdicts verdicts;
     TRY(primes_test_typed(&request, operand_values(call, 0), operand_count(call, 0), &verdicts));
     if (call->format == AS_JSON)
-        answer_json(call, verdicts_json(&verdicts));
+        json_print(call->reply->out, verdicts_json(&verdicts));
     else
         verdicts_write_text(call->reply->out, &verdicts);
     verdicts_free(&verdicts);
@@ -139,7 +139,7 @@ static anyn_status test_file(const struct call *call)
     struct file_primes report;
     TRY(primes_test_file(&request, operand_value(call, 0), &reading, &report));
     if (call->format == AS_JSON)
-        answer_json(call, file_primes_json(&report));
+        json_print(call->reply->out, file_primes_json(&report));
     else
         file_primes_write_text(call->reply->out, &report);
     file_primes_free(&report);

@@ -2,7 +2,7 @@
 #ifndef ANYN_SERVER_API_SIDES_H
 #define ANYN_SERVER_API_SIDES_H
 
-#include "jobs/sided_reading.h"
+#include "jobs/shared/sided_reading.h"
 #include "server/endpoint.h"
 
 static inline void name_sides(const struct call *call, const char *paths[SIDES],

@@ -1,4 +1,4 @@
-#include "jobs/stats.h"
+#include "jobs/stats/stats.h"
 
 #include "server/endpoint.h"
 

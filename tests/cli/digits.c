@@ -1,5 +1,5 @@
 /* Floats are printed in the fewest digits that identify them, with MPFR as the judge. */
-#include "jobs/digits.h"
+#include "jobs/shared/digits.h"
 
 #include "core/rounding.h"
 #include "random.h"

@@ -1,5 +1,5 @@
 /* The syntax of numbers in options. */
-#include "jobs/number.h"
+#include "jobs/shared/number.h"
 
 #include "testing.h"
 

@@ -1,5 +1,5 @@
 #include "cli/options.h"
-#include "jobs/shortage.h"
+#include "jobs/shared/shortage.h"
 #include "tests/failures/injection.h"
 #include "tests/failures/trial.h"
 #include "tests/failures/works.h"

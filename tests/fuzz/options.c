@@ -1,8 +1,8 @@
 /* The words are a command and its arguments. Whatever operands they name, a job's files are the
  * small pictures that seeds.py has put in the working folder. */
-#include "jobs/bench.h"
-#include "jobs/number.h"
-#include "jobs/primes.h"
+#include "jobs/bench/bench.h"
+#include "jobs/primes/primes.h"
+#include "jobs/shared/number.h"
 #include "server/settings.h"
 #include "tests/fuzz/input.h"
 #include "tests/fuzz/reports.h"

@@ -1,6 +1,6 @@
 #include "tests/fuzz/reports.h"
 
-#include "jobs/names.h"
+#include "jobs/shared/names.h"
 #include "tests/fuzz/input.h"
 
 #include <ctype.h>
@@ -96,6 +96,6 @@ void try_plan(const struct plan_request *request)
         return;
     open_pages(&pages);
     plan_write_text(pages.text.out, &report);
-    json_write(&(struct json_writer){.out = pages.json.out}, NULL, plan_json(&report));
+    json_print(pages.json.out, plan_json(&report));
     free(check_pages(&pages));
 }

@@ -2,10 +2,10 @@
 #ifndef ANYN_TESTS_FUZZ_REPORTS_H
 #define ANYN_TESTS_FUZZ_REPORTS_H
 
-#include "jobs/compare.h"
-#include "jobs/find.h"
-#include "jobs/plan.h"
-#include "jobs/stats.h"
+#include "jobs/compare/compare.h"
+#include "jobs/find/find.h"
+#include "jobs/plan/plan.h"
+#include "jobs/stats/stats.h"
 
 /* Returns the JSON, to be freed; or NULL for a refusal. */
 char *try_stats(const struct stats_request *request);
