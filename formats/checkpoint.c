@@ -5,7 +5,7 @@
 
 #include "formats/blame.h"
 #include "formats/format.h"
-#include "formats/json_text.h"
+#include "formats/json_scan.h"
 #include "formats/safetensors.h"
 
 #include <dirent.h>
@@ -15,12 +15,19 @@
 struct shard {
     struct shard *next;
     struct source source;
-    char name[];
+};
+
+/* A line of the index. */
+struct entry {
+    const char *tensor, *shard;
+    bool is_found;
 };
 
 struct checkpoint {
-    struct buffer text;
-    json_object *index;
+    struct buffer text; /* which holds the names */
+    struct entry *entries;
+    struct entry **by_tensor;
+    size_t entry_count;
     struct shard *shards;
 };
 
@@ -91,54 +98,102 @@ static bool stays_in_folder(char *path, char *name)
     return stays;
 }
 
-static anyn_status open_path(struct shard *shard, char *path)
+static anyn_status open_path(struct source *source, char *path, const char *name)
 {
     struct stat facts;
-    if (!stays_in_folder(path, path + strlen(path) - strlen(shard->name)))
+    if (!stays_in_folder(path, path + strlen(path) - strlen(name)))
         return FAIL(ANYN_INVALID, "an index may not point outside its folder");
     /* Opening a pipe would wait for ever. */
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return FAIL(ANYN_INVALID, "is not a regular file");
-    return source_open(&shard->source, path);
+    return source_open(source, path);
 }
 
-static anyn_status open_shard(struct shard *shard, const char *index_path)
+static anyn_status open_shard(struct source *source, const char *index_path, const char *name)
 {
     const char *slash = strrchr(index_path, '/');
     char *path;
-    TRY(join_path(&path, slash ? index_path : ".", slash ? slash - index_path : 1, shard->name));
-    anyn_status status = open_path(shard, path);
+    TRY(join_path(&path, slash ? index_path : ".", slash ? slash - index_path : 1, name));
+    anyn_status status = open_path(source, path, name);
     free(path);
-    shard->source.part = shard->name;
+    source->part = name;
     return status;
 }
 
-/* Lists the shard's tensors, and strikes out the index's entries that they bear out. */
-static anyn_status add_shard(struct array_file *file, json_object *weight_map, const char *name)
+static int compare_tensors(const void *a, const void *b)
+{
+    return strcmp((*(struct entry *const *)a)->tensor, (*(struct entry *const *)b)->tensor);
+}
+
+/* Refusing a tensor's second copy at once keeps a shard with many paths from being read by each. */
+static anyn_status mark_found(struct checkpoint *checkpoint, const char *tensor, const char *shard)
+{
+    struct entry *key = &(struct entry){.tensor = tensor};
+    struct entry **entry = bsearch(&key, checkpoint->by_tensor, checkpoint->entry_count,
+                                   sizeof(struct entry *), compare_tensors);
+    if (!entry)
+        return ANYN_OK;
+    if ((*entry)->is_found)
+        return FAIL(ANYN_INVALID, "makes two arrays named '%s', with the one in %s", tensor,
+                    (*entry)->shard);
+    (*entry)->is_found = strcmp((*entry)->shard, shard) == 0;
+    return ANYN_OK;
+}
+
+static anyn_status add_shard(struct array_file *file, const struct entry *entry)
 {
     struct checkpoint *checkpoint = file->state;
-    struct shard *shard = malloc(sizeof *shard + strlen(name) + 1);
+    struct shard *shard = malloc(sizeof *shard);
     if (!shard)
         return out_of_memory();
     *shard = (struct shard){.next = checkpoint->shards, .source.descriptor = -1};
-    memcpy(shard->name, name, strlen(name) + 1);
     checkpoint->shards = shard;
 
     size_t first = file->array_count;
     uint64_t size;
-    TRY(open_shard(shard, file->path));
+    TRY(open_shard(&shard->source, file->path, entry->shard));
     TRY(safetensors_list(file, &shard->source, &size));
-    for (size_t i = first; i < file->array_count; i++) {
-        json_object *home = json_object_object_get(weight_map, file->arrays[i].name);
-        if (home && strcmp(json_object_get_string(home), name) == 0)
-            json_object_set_userdata(home, shard, NULL);
-    }
-    return safetensors_check_size(&shard->source, size);
+    TRY(safetensors_check_size(&shard->source, size));
+    size_t at = first;
+    while (at < file->array_count && strcmp(file->arrays[at].name, entry->tensor) != 0)
+        at++;
+    if (at == file->array_count)
+        return FAIL(ANYN_INVALID, "lacks '%s', which the index puts there", entry->tensor);
+    for (size_t i = first; i < file->array_count; i++)
+        TRY(mark_found(checkpoint, file->arrays[i].name, entry->shard));
+    return ANYN_OK;
 }
 
-static bool is_struck_out(json_object *home)
+static anyn_status find_weight_map(struct source *source, struct buffer *text, char **weight_map)
 {
-    return json_object_get_userdata(home) != NULL;
+    TRY(source_load_whole(source, MAX_JSON_BYTES, "a checkpoint's index", text));
+    TRY(json_scan_check(text, "it starts like a checkpoint's index, but"));
+    TRY(json_scan_members(text->data, (const char *[]){"weight_map"}, 1, weight_map));
+    if (!*weight_map || **weight_map != '{')
+        return FAIL(ANYN_INVALID, "is JSON, but not a checkpoint's index: it has no 'weight_map'");
+    return ANYN_OK;
+}
+
+static anyn_status read_entries(struct checkpoint *checkpoint, char *weight_map, size_t count)
+{
+    checkpoint->entries = calloc(count, sizeof(struct entry));
+    checkpoint->by_tensor = calloc(count, sizeof(struct entry *));
+    if (!checkpoint->entries || !checkpoint->by_tensor)
+        return out_of_memory();
+    struct json_scan line = json_scan_start(weight_map);
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = checkpoint->by_tensor[i] = &checkpoint->entries[i];
+        json_scan_next(&line);
+        *entry = (struct entry){json_scan_string(line.key), json_scan_string(line.value), false};
+        if (!entry->shard)
+            return FAIL(ANYN_INVALID, "names no file for '%s'", entry->tensor);
+    }
+    checkpoint->entry_count = count;
+    qsort(checkpoint->by_tensor, count, sizeof(struct entry *), compare_tensors);
+    for (struct entry **entry = checkpoint->by_tensor; count > 1; count--, entry++)
+        if (compare_tensors(entry, entry + 1) == 0)
+            return FAIL(ANYN_INVALID, "names '%s' twice", (*entry)->tensor);
+    return ANYN_OK;
 }
 
 static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
@@ -146,24 +201,19 @@ static anyn_status list_arrays(struct array_file *file, const struct reading *re
     (void)reading;
     TRY(array_file_make_state(file, sizeof(struct checkpoint)));
     struct checkpoint *checkpoint = file->state;
-    TRY(source_load_whole(&file->source, MAX_JSON_BYTES, "a checkpoint's index",
-                          &checkpoint->text));
-    TRY(parse_json_object(&checkpoint->text, "it starts like a checkpoint's index, but",
-                          &checkpoint->index));
-    json_object *weight_map = json_object_object_get(checkpoint->index, "weight_map");
-    if (!json_object_is_type(weight_map, json_type_object))
-        return FAIL(ANYN_INVALID, "is JSON, but not a checkpoint's index: it has no 'weight_map'");
-
-    json_object_object_foreach(weight_map, tensor, home)
-    {
-        if (!json_object_is_type(home, json_type_string))
-            return blame(tensor, FAIL(ANYN_INVALID, "the index names no file for it"));
-        const char *shard = json_object_get_string(home);
-        if (!is_struck_out(home))
-            TRY(blame(shard, add_shard(file, weight_map, shard)));
-        if (!is_struck_out(home))
-            return blame(shard,
-                         FAIL(ANYN_INVALID, "lacks '%s', which the index puts there", tensor));
+    char *weight_map;
+    TRY(find_weight_map(&file->source, &checkpoint->text, &weight_map));
+    size_t count = 0;
+    for (struct json_scan line = json_scan_start(weight_map); json_scan_next(&line);)
+        count++;
+    if (count == 0)
+        return ANYN_OK;
+    TRY(array_file_reserve(file, count));
+    TRY(read_entries(checkpoint, weight_map, count));
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *entry = &checkpoint->entries[i];
+        if (!entry->is_found)
+            TRY(blame(entry->shard, add_shard(file, entry)));
     }
     return ANYN_OK;
 }
@@ -177,7 +227,8 @@ static void free_state(void *state)
         source_close(&shard->source);
         free(shard);
     }
-    json_object_put(checkpoint->index);
+    free(checkpoint->entries);
+    free(checkpoint->by_tensor);
     free(checkpoint->text.data);
 }
 

@@ -274,18 +274,24 @@ void array_file_free(struct array_file *file)
     free(file->path);
 }
 
+anyn_status array_file_reserve(struct array_file *file, size_t count)
+{
+    if (count > MAX_ARRAYS)
+        return FAIL(ANYN_INVALID, "has more than the limit of %d arrays", MAX_ARRAYS);
+    if (count <= file->array_capacity)
+        return ANYN_OK;
+    size_t capacity = min_u64(count + file->array_capacity, MAX_ARRAYS);
+    struct array *arrays = reallocarray(file->arrays, capacity, sizeof *arrays);
+    if (!arrays)
+        return out_of_memory();
+    file->arrays = arrays;
+    file->array_capacity = capacity;
+    return ANYN_OK;
+}
+
 anyn_status array_file_add(struct array_file *file, const char *name, struct array **array)
 {
-    if (file->array_count == MAX_ARRAYS)
-        return FAIL(ANYN_INVALID, "has more than the limit of %d arrays", MAX_ARRAYS);
-    if (file->array_count == file->array_capacity) {
-        size_t capacity = 2 * file->array_capacity + 1;
-        struct array *arrays = reallocarray(file->arrays, capacity, sizeof *arrays);
-        if (!arrays)
-            return out_of_memory();
-        file->arrays = arrays;
-        file->array_capacity = capacity;
-    }
+    TRY(array_file_reserve(file, file->array_count + 1));
     *array = &file->arrays[file->array_count++];
     **array = (struct array){.name = name ? strdup(name) : NULL};
     return name && !(*array)->name ? out_of_memory() : ANYN_OK;

@@ -36,6 +36,9 @@ extern const struct format npy_format, npz_format, safetensors_format, checkpoin
  * is added. The file owns whatever is put in it. */
 anyn_status array_file_add(struct array_file *file, const char *name, struct array **array);
 
+/* Makes room for `count` arrays in all, or refuses so many before any work is spent on them. */
+anyn_status array_file_reserve(struct array_file *file, size_t count);
+
 /* Gives the file a state of `bytes` zeros. */
 anyn_status array_file_make_state(struct array_file *file, size_t bytes);
 

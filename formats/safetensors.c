@@ -6,7 +6,7 @@
 #include "core/dtype.h"
 #include "formats/blame.h"
 #include "formats/format.h"
-#include "formats/json_text.h"
+#include "formats/json_scan.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -32,15 +32,13 @@ static bool recognises(const struct source *source, const struct reading *readin
     return !table_format.recognises(source, reading) && json[1] && strchr("\"} \t\r\n", json[1]);
 }
 
-static anyn_status read_counts(json_object *tensor, const char *key, struct shape *counts)
+static anyn_status read_counts(char *list, const char *key, struct shape *counts)
 {
-    json_object *list = json_object_object_get(tensor, key);
-    if (!json_object_is_type(list, json_type_array))
+    if (!list || *list != '[')
         return FAIL(ANYN_INVALID, "has no list '%s'", key);
-    for (size_t i = 0; i < json_object_array_length(list); i++) {
-        json_object *item = json_object_array_get_idx(list, i);
-        int64_t count = json_object_get_int64(item); /* any larger number is given as the largest */
-        if (!json_object_is_type(item, json_type_int) || count < 0 || count == INT64_MAX)
+    for (struct json_scan item = json_scan_start(list); json_scan_next(&item);) {
+        uint64_t count;
+        if (!json_scan_count(item.value, &count))
             return FAIL(ANYN_INVALID, "its '%s' holds something that is not a count", key);
         TRY(shape_append(counts, count));
     }
@@ -73,35 +71,48 @@ static anyn_status read_type(struct array *array, const char *name, uint64_t byt
     return array_check_ends_at(array, array->offset + bytes);
 }
 
-static anyn_status describe_tensor(struct array *array, json_object *tensor, uint64_t data_at)
+static anyn_status describe_tensor(struct array *array, char *tensor, uint64_t data_at)
 {
-    json_object *dtype = json_object_object_get(tensor, "dtype");
-    if (!json_object_is_type(dtype, json_type_string))
+    enum { DTYPE, SHAPE, OFFSETS, KEYS };
+    static const char *const keys[] = {"dtype", "shape", "data_offsets"};
+    char *values[KEYS];
+    TRY(json_scan_members(tensor, keys, KEYS, values));
+    const char *dtype = json_scan_string(values[DTYPE]);
+    if (!dtype)
         return FAIL(ANYN_INVALID, "has no 'dtype'");
     struct shape span = {0};
-    TRY(read_counts(tensor, "shape", &array->shape));
-    TRY(read_counts(tensor, "data_offsets", &span));
+    TRY(read_counts(values[SHAPE], keys[SHAPE], &array->shape));
+    TRY(read_counts(values[OFFSETS], keys[OFFSETS], &span));
     if (span.axes != 2 || span.extents[0] > span.extents[1])
         return FAIL(ANYN_INVALID, "its 'data_offsets' are not a start and an end");
     array->offset = data_at + span.extents[0];
-    return read_type(array, json_object_get_string(dtype), span.extents[1] - span.extents[0]);
+    return read_type(array, dtype, span.extents[1] - span.extents[0]);
 }
 
-static anyn_status add_tensors(struct array_file *file, struct source *source, json_object *header)
+static anyn_status add_tensors(struct array_file *file, struct source *source,
+                               const struct buffer *header)
 {
-    json_object_object_foreach(header, name, tensor)
-    {
-        if (strcmp(name, "__metadata__") == 0)
+    static const char metadata[] = "__metadata__";
+    TRY(json_scan_check(header, "its safetensors header"));
+    /* Counting is far cheaper than listing. */
+    size_t count = file->array_count;
+    for (struct json_scan tensor = json_scan_start(header->data); json_scan_next(&tensor);)
+        count += !json_scan_equals(tensor.key, metadata);
+    TRY(array_file_reserve(file, count));
+
+    for (struct json_scan tensor = json_scan_start(header->data); json_scan_next(&tensor);) {
+        if (json_scan_equals(tensor.key, metadata))
             continue;
         struct array *array;
-        TRY(array_file_add(file, name, &array));
+        TRY(array_file_add(file, json_scan_string(tensor.key), &array));
         array->source = source;
-        TRY(blame(name, describe_tensor(array, tensor, HEADER_AT + header_length(source))));
+        TRY(blame(array->name,
+                  describe_tensor(array, tensor.value, HEADER_AT + header_length(source))));
     }
     return ANYN_OK;
 }
 
-static anyn_status read_header(struct source *source, struct buffer *text, json_object **header)
+static anyn_status read_header(struct source *source, struct buffer *text)
 {
     if (source->head_bytes <= HEADER_AT || source->head[HEADER_AT] != '{')
         return FAIL(ANYN_INVALID, "is not a safetensors file");
@@ -115,7 +126,7 @@ static anyn_status read_header(struct source *source, struct buffer *text, json_
         return FAIL(ANYN_INVALID,
                     "cut short: it ends after %" PRIu64 " bytes, in its safetensors header",
                     source->size);
-    return parse_json_object(text, "its safetensors header", header);
+    return ANYN_OK;
 }
 
 /* An empty tensor goes before the one that starts at the same byte. */
@@ -150,13 +161,11 @@ static anyn_status lay_end_to_end(struct array_file *file, size_t first, uint64_
 anyn_status safetensors_list(struct array_file *file, struct source *source, uint64_t *size)
 {
     size_t first = file->array_count;
-    struct buffer text = {0};
-    json_object *header = NULL;
-    anyn_status status = read_header(source, &text, &header);
-    free(text.data);
+    struct buffer header = {0};
+    anyn_status status = read_header(source, &header);
     if (status == ANYN_OK)
-        status = add_tensors(file, source, header);
-    json_object_put(header);
+        status = add_tensors(file, source, &header);
+    free(header.data);
     TRY(status);
     *size = HEADER_AT + header_length(source);
     return lay_end_to_end(file, first, size);

@@ -1,3 +1,5 @@
+find_library(JSON_C_LIBRARY json-c REQUIRED)
+
 add_library(anyn_jobs STATIC
   shared/digits.c shared/division.c shared/fold.c shared/grid.c shared/json.c shared/names.c
   shared/number.c shared/parcel.c shared/scan.c shared/settings.c shared/shortage.c
@@ -13,4 +15,4 @@ add_library(anyn_jobs STATIC
   stats/stats.c stats/along.c stats/along_report.c stats/along_team.c stats/bins.c
   stats/finite_range.c stats/histogram.c stats/histogram_report.c stats/histogram_settings.c
   stats/report.c stats/team.c)
-target_link_libraries(anyn_jobs PUBLIC anyn_formats)
+target_link_libraries(anyn_jobs PUBLIC anyn_formats ${JSON_C_LIBRARY})

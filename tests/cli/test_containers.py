@@ -1,5 +1,6 @@
 """Files of several arrays: npz, safetensors and checkpoints, and choosing with --array."""
 
+import json
 import math
 import os
 import pickle
@@ -113,9 +114,27 @@ class Npz(ContainerTest):
 
 
 class Safetensors(ContainerTest):
-    def test_what_json_c_would_pass_over(self):
-        self.assert_refused(with_json_header(b"{}\0more"), "NUL")
-        self.assert_refused(with_json_header({"a": entry("U8", [2**70, 0], 0, 0)}), "not a count")
+    def test_names_are_decoded(self):
+        for name in 'a"\\/\b\f\n\r\t', "\x7f\x80\u07ff\u0800\uffff", "\U00010000\U0010ffff":
+            self.assertEqual(self.names(safetensors({name: ("u8", [1])})), [name])
+        halves = safetensors({"\udc00\ud800\ud800x": ("u8", [1])})
+        self.assertEqual(self.names(halves), ["\ufffd\ufffd\ufffdx"])
+        self.assert_refused(safetensors({"a\0b": ("u8", [1])}), "NUL character")
+
+    def test_the_header_is_json_as_python_has_it(self):
+        tensor = b'"x" :\n{"d\\u0074ype":"U8", "shape":[ ],"data_offsets":[0 ,1],"more":%s}\t} '
+        for value in [
+            *b'0 -0 1.5e-3 2E+7 true false null [] [[],{}] {"a":[1]} "\\/\\u00e9"'.split(),
+            *b'01 - 1. .5 1e +1 tru nul [1,] [,] [1} {1:2} {"a"} {"a":1,} "\\x" "\\u12"'.split(),
+            *[b"", b"1 2", b"'a'", b'"\n"', b'"', b"1}}\0"],
+        ]:
+            header = b"{ " + tensor % value
+            try:
+                json.loads(header)
+            except ValueError:
+                self.assert_refused(with_json_header(header, b"1"), "not valid JSON")
+            else:
+                self.assertEqual(self.names(with_json_header(header, b"1")), ["x"])
 
     def test_unaligned_tensors(self):
         self.assert_tensors(self.read(safetensors(TENSORS))["arrays"], TENSORS)
@@ -158,18 +177,18 @@ class Safetensors(ContainerTest):
             ({"x": entry("U8", [8.0], 0, 8)}, "not a count"),
             ({"x": entry("U8", 8, 0, 8)}, "no list 'shape'"),
             ({"x": None}, "no 'dtype'"),
-            (b'{"x": ' + b"[" * 1000, "not valid JSON"),
+            ({"x": entry("U8", [2**70, 0], 0, 0)}, "not a count"),
+            (b'{"x": {"dtype": "U8", "dtype": "I8"}}', "x: has 'dtype' twice"),
+            (b'{"x": ' + b"[" * 1000, "32 levels"),
             (b'{"x": 1} {', "not valid JSON"),
         ]:
             self.assert_refused(with_json_header(header, bytes(8)), phrase)
         self.assert_refused(struct.pack("<Q", 2**63) + b'{"x"', "limit of 100000000")
 
-    def test_a_header_is_weighed_before_it_is_parsed(self):
-        for item, count, phrase in (b"{}", 2**21, "1048576 arrays"), (b"[]", 7 * 10**6, "4 GiB"):
-            header = b'{"__metadata__": [' + (item + b",") * count + b"{}]}"
+    def test_tensors_are_counted_before_any_is_listed(self):
+        for count, phrase in (2**20, "x: has no 'dtype'"), (2**20 + 1, "limit of 1048576 arrays"):
+            header = b"{" + b'"x":0,' * count + b'"__metadata__":{}}'
             self.assert_refused(with_json_header(header), phrase)
-        braces = {"__metadata__": {"a": '"{' * 2**21}, "x": entry("U8", [1], 0, 1)}
-        self.assertEqual(self.names(with_json_header(braces, b"1")), ["x"])
 
     def test_raw_numbers_may_start_like_one(self):
         self.assertEqual(self.read(pack([2, 123], "i64"), "--dtype i64")["arrays"][0]["sum"], 125)
@@ -229,11 +248,18 @@ class Checkpoint(ContainerTest):
             ("pipe", "pipe: is not a regular file"),
             ("1.safetensors", "1.safetensors: lacks 'c'"),
             ("all", "two arrays named 'a'"),
-            (7, "c: the index names no file"),
+            (7, "names no file for 'c'"),
         ]:
             self.assert_fails(self.start("stats", self.write_index(c=shard)), phrase)
 
+    def test_a_shard_is_not_read_by_a_third_path(self):
+        name = self.write_index(b="./1.safetensors", d="././1.safetensors")
+        self.assert_fails(self.start("stats", name), " ./1.safetensors: makes two arrays named 'a'")
+
     def test_other_json(self):
+        self.assert_refused(b'{"weight_map": {"a": "1", "a": "2"}}', "names 'a' twice")
+        self.assert_refused(b'{"weight_map": {' + b'"":0,' * 2**20 + b'"":0}}', "1048576 arrays")
+        self.assert_refused(b'{"weight_map": {}}', "holds no arrays")
         self.assert_refused(b'{"hidden_size": 768}', "no 'weight_map'")
         self.assert_refused(index({"a": "b"})[:-1], "not valid JSON")
 

@@ -9,7 +9,7 @@ import zipfile
 from functools import partial
 
 from arrays import npy_of_bytes
-from containers import safetensors
+from containers import entry, safetensors, with_json_header
 from program import DEVICE, PATIENCE, SANITIZERS, ProgramTest, main, skip_all
 
 COUNT = 2**32 + 1
@@ -75,6 +75,13 @@ class Large(ProgramTest):
                 process = self.start(*args, preexec_fn=partial(cap_memory, megabytes << 20))
                 out = process.communicate(timeout=PATIENCE)[0].decode()
                 self.assertEqual(process.returncode, 0 if out == want else 2, megabytes)
+
+    def test_a_header_takes_memory_in_proportion(self):
+        header = {f"t{i}": entry("U8", [1], i, i + 1) for i in range(50_000)}
+        header["__metadata__"] = {"lists": [[]] * 10**6}
+        name = self.file(with_json_header(header, bytes(50_000)))
+        (got,) = self.stats(name, "--array=t7", preexec_fn=lambda: cap_memory(64_000_000))
+        self.assertEqual(got["name"], "t7")
 
     def test_a_deflated_member_through_a_pipe(self):
         zeros = bytes(2**24)

@@ -49,11 +49,10 @@ static bool succeeds(const void *words)
 int try_command(char **words, bool is_refused)
 {
     static const char *const spared[] = {
-        "dlopen",                /* glibc may exit */
-        "iconv_open",            /* it does not say why it failed */
-        "json_tokener_parse_ex", /* json-c before 0.17 crashes, so room is made sure of first */
-        "TIFFSetField",          /* libtiff 4.5 crashes */
-        "anyn_free",             /* the job is over, and could do nothing more */
+        "dlopen",       /* glibc may exit */
+        "iconv_open",   /* it does not say why it failed */
+        "TIFFSetField", /* libtiff 4.5 crashes */
+        "anyn_free",    /* the job is over, and could do nothing more */
         NULL};
     spare_steps_in(spared);
     is_to_be_refused = is_refused;
