@@ -2,7 +2,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL cmocka mpfr gmp)
 
 # It calls the public API, and leaves it to each program to say which library provides that.
-add_library(test_support STATIC support/reference.c support/samples.c support/testing.c)
+add_library(test_support STATIC
+  support/reference.c support/running.c support/samples.c support/testing.c)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC anyn_settings PkgConfig::TEST_LIBRARIES)
 

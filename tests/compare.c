@@ -24,7 +24,6 @@ struct trial {
     uint64_t *marks;
 };
 
-static uint64_t every = 1;
 static char *arenas[PLACES][ARRAYS]; /* the host's always hold the trial */
 static anyn_workspace *workspace;
 static anyn_report *pinned_report;
@@ -177,7 +176,7 @@ static void run_trials(void (*check)(const struct trial *, uint64_t *), int plac
     enum { TRIALS = 9000 };
     for (int i = 0; i < places * ARRAYS; i++)
         arenas[i / ARRAYS][i % ARRAYS] = allocate_in(i / ARRAYS, ROOM);
-    for (int number = 0; number < TRIALS; number += (int)every) {
+    for (int number = 0; number < TRIALS; number += (int)test_extent.every) {
         uint64_t random = number;
         struct trial trial;
         make_trial(&trial, number, number % long_every == long_every - 1, &random);
@@ -196,7 +195,6 @@ static void the_cpu_matches_mpfr(void **state)
 
 static void the_gpu_matches_mpfr(void **state)
 {
-    need_gpu();
     pinned_report = allocate_in(IN_PINNED, sizeof *pinned_report);
     assert_ok(anyn_workspace_create(&workspace, ANYN_GPU(0)));
     run_trials(on_the_gpu, PLACES, 223);
@@ -206,12 +204,10 @@ static void the_gpu_matches_mpfr(void **state)
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], "--every") == 0)
-        every = strtoull(argv[2], NULL, 10);
     setenv("ANYN_THREADS", "3", 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cpu_matches_mpfr),
-        cmocka_unit_test(the_gpu_matches_mpfr),
+        ON_GPU(the_gpu_matches_mpfr),
     };
-    return every == 0 || cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

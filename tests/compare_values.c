@@ -88,7 +88,6 @@ static void on_the_cpu(void **state)
 
 static void on_the_gpu(void **state)
 {
-    need_gpu();
     check_all(ANYN_GPU(0));
 }
 
@@ -154,14 +153,14 @@ static void bad_arguments_are_refused(void **state)
     assert_refusal(anyn_compare_merge(&one, &other), ANYN_INVALID, "differ");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_the_cpu),
-        cmocka_unit_test(on_the_gpu),
+        ON_GPU(on_the_gpu),
         cmocka_unit_test(a_bare_count_takes_types_from_pointers),
         cmocka_unit_test(indices_pass_32_bits),
         cmocka_unit_test(bad_arguments_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

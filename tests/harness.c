@@ -1,32 +1,21 @@
 /* Seeded random arrays go through every instruction set, several thread counts and the GPU, and
- * each answer must equal the reference's bit for bit. This file chooses the trials. */
+ * each answer must equal the reference's bit for bit. This file chooses the trials.
+ * --quick makes a few hundred calls that reach every type, set of figures and kind of data. */
 #include "harness_check.h"
 #include "layout.h"
 #include "random.h"
 #include "testing.h"
 
-#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static const char usage[] =
-    "usage: harness [--seed N] [--trial N] [--every N] [--only cpu|gpu] [--quick]\n"
-    "  --trial  repeats one trial of a run with the same options\n"
-    "  --every  runs only one trial in N\n"
-    "  --quick  a few hundred calls that reach every type, set of figures and kind of data\n";
-
-static struct {
-    uint64_t seed, trial, every;
-    const char *only;
-    bool quick;
-} settings = {.seed = 1, .every = 1};
 
 static struct backend backends[MAX_BACKENDS];
 static int backend_count;
 static uint64_t wrong[MAX_BACKENDS];
 static uint64_t choices; /* the random state */
-static uint64_t trial_count;
+static uint64_t seed, trial_count;
+static uint64_t only_trial; /* repeats one trial of a run with the same arguments */
 
 /* 0 stands for a random mix. */
 static const unsigned figure_sets[] = {ANYN_MIN,
@@ -45,7 +34,7 @@ enum { FIGURE_SETS = COUNT_OF(figure_sets) };
 
 static struct trial new_trial(anyn_dtype dtype, uint64_t length)
 {
-    struct trial trial = {.run_seed = settings.seed, .number = ++trial_count};
+    struct trial trial = {.run_seed = seed, .number = ++trial_count};
     int size = layout_of(dtype)->bytes;
     trial.sample = random_sample(dtype, length, &choices);
     /* Aligned at the start, at the end, as an element, or not at all. */
@@ -66,7 +55,7 @@ static void add_query(struct trial *trial, unsigned figures, bool skip_nan)
 
 static void run_on(const struct trial *trial, int first_backend, int count)
 {
-    if (settings.trial ? trial->number == settings.trial : trial->number % settings.every == 0)
+    if (only_trial ? trial->number == only_trial : trial->number % test_extent.every == 0)
         check_trial(trial, backends + first_backend, count, wrong + first_backend);
 }
 
@@ -198,49 +187,19 @@ static void quick_tour(void **state)
     assert_all_right();
 }
 
-static bool wanted(const char *device)
-{
-    return !settings.only || strcmp(settings.only, device) == 0;
-}
-
 static void cpu_takes_part(void **state)
 {
-    if (!wanted("cpu"))
-        skip();
     backend_count += add_cpu_backends(backends + backend_count);
 }
 
 static void gpu_takes_part(void **state)
 {
-    if (!wanted("gpu"))
-        skip();
-    need_gpu();
     backend_count += add_gpu_backends(backends + backend_count);
-}
-
-static bool read_settings(int argc, char **argv)
-{
-    static const struct option options[] = {
-        {"seed", required_argument, NULL, 's'},  {"trial", required_argument, NULL, 't'},
-        {"every", required_argument, NULL, 'e'}, {"only", required_argument, NULL, 'o'},
-        {"quick", no_argument, NULL, 'q'},       {0}};
-    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
-        switch (option) {
-        case 's': settings.seed = strtoull(optarg, NULL, 0); break;
-        case 't': settings.trial = strtoull(optarg, NULL, 0); break;
-        case 'e': settings.every = strtoull(optarg, NULL, 0); break;
-        case 'o': settings.only = optarg; break;
-        case 'q': settings.quick = true; break;
-        default: return false;
-        }
-    }
-    return optind == argc && settings.every != 0 && (wanted("cpu") || wanted("gpu"));
 }
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest devices[] = {cmocka_unit_test(cpu_takes_part),
-                                         cmocka_unit_test(gpu_takes_part)};
+    const struct CMUnitTest devices[] = {cmocka_unit_test(cpu_takes_part), ON_GPU(gpu_takes_part)};
     const struct CMUnitTest quick[] = {cmocka_unit_test(quick_tour)};
     const struct CMUnitTest thorough[] = {cmocka_unit_test(short_lengths),
                                           cmocka_unit_test(every_kind_and_question),
@@ -248,16 +207,13 @@ int main(int argc, char **argv)
                                           cmocka_unit_test(every_offset),
                                           cmocka_unit_test(every_spread_of_exponents),
                                           cmocka_unit_test(long_arrays)};
-    if (!read_settings(argc, argv)) {
-        (void)fputs(usage, stderr);
-        return 2;
-    }
     setenv("ANYN_THREADS", "7", false);
-    choices = settings.seed;
-    int failed = cmocka_run_group_tests(devices, NULL, NULL);
+    choices = seed = test_setting("ANYN_SEED", 1);
+    only_trial = test_setting("ANYN_TRIAL", 0);
+    int failed = run_chosen(devices, COUNT_OF(devices), argc, argv);
     if (backend_count != 0)
-        failed += settings.quick ? cmocka_run_group_tests(quick, NULL, NULL)
-                                 : cmocka_run_group_tests(thorough, NULL, NULL);
+        failed += test_extent.quick ? cmocka_run_group_tests(quick, NULL, NULL)
+                                    : cmocka_run_group_tests(thorough, NULL, NULL);
     release_backends();
     return failed != 0;
 }

@@ -37,8 +37,8 @@ static void report(const struct trial *trial, const struct backend *backend,
     if (!is_news(backend, sample->dtype, difference.field))
         return;
     print_error("MISMATCH %s %s figures=0x%02x skip_nan=%u ddof=%u %s binades=%d length=%" PRIu64
-                " offset=%zu: %s want %#" PRIx64 " got %#" PRIx64 " (--seed %" PRIu64
-                " --trial %" PRIu64 ") %s\n",
+                " offset=%zu: %s want %#" PRIx64 " got %#" PRIx64 " (ANYN_SEED=%" PRIu64
+                " ANYN_TRIAL=%" PRIu64 ") %s\n",
                 backend->name, anyn_dtype_name(sample->dtype), query->figures,
                 query->options.skip_nan, query->options.ddof, kind_name(sample->kind),
                 sample->binades, sample->length, trial->offset, difference.field, difference.want,

@@ -210,16 +210,15 @@ static void the_cpu_matches_mpfr(void **state)
 
 static void the_gpu_matches_mpfr(void **state)
 {
-    need_gpu();
     run_trials(on_the_gpu, PLACES);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     setenv("ANYN_THREADS", "3", 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cpu_matches_mpfr),
-        cmocka_unit_test(the_gpu_matches_mpfr),
+        ON_GPU(the_gpu_matches_mpfr),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

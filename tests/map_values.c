@@ -5,17 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-static anyn_options on(void **state)
-{
-    int device = *(int *)*state;
-    if (device != ANYN_CPU)
-        need_gpu();
-    return (anyn_options){.device = device};
-}
-
 static void axpy_rounds_once(void **state)
 {
-    anyn_options options = on(state);
+    anyn_options options = test_options();
     float x = 1 + 0x1p-12F;
     float y = -(1 + 0x1p-11F);
     assert_ok(anyn_axpy(&y, x, &x, &y, 1, ANYN_F32, &options));
@@ -25,7 +17,7 @@ static void axpy_rounds_once(void **state)
 /* 2^17 is too large for an f16. */
 static void the_scalar_of_f16_is_an_f32(void **state)
 {
-    anyn_options options = on(state);
+    anyn_options options = test_options();
     uint16_t x = 0x1400; /* 2^-10 */
     uint16_t y = 0;
     assert_ok(anyn_axpy(&y, 0x1p17, &x, &y, 1, ANYN_F16, &options));
@@ -35,7 +27,7 @@ static void the_scalar_of_f16_is_an_f32(void **state)
 /* The middle value is a tie, and an f32 would round its neighbours onto it. */
 static void iota_rounds_once(void **state)
 {
-    anyn_options options = on(state);
+    anyn_options options = test_options();
     uint16_t out[3];
     assert_ok(anyn_iota(out, (1LL << 40) + (1LL << 32) - 1, 3, ANYN_BF16, &options));
     assert_memory_equal(out, ((uint16_t[]){0x5380, 0x5380, 0x5381}), sizeof out);
@@ -43,7 +35,7 @@ static void iota_rounds_once(void **state)
 
 static void the_rounding_mode_is_ignored(void **state)
 {
-    anyn_options options = on(state);
+    anyn_options options = test_options();
     static const float x[2] = {1, 1};
     static const float y[2] = {0, 0x1p-30F};
     float out[2];
@@ -83,22 +75,12 @@ static void bad_calls_write_nothing(void **state)
     assert_memory_equal(v, ((float[]){6, 8, 10, 12, 5, 6, 7, 8}), sizeof v);
 }
 
-static int cpu = ANYN_CPU;
-static int gpu = ANYN_GPU(0);
-#define ON_BOTH(test)                                                                              \
-    {#test " on the CPU", test, NULL, NULL, &cpu},                                                 \
-    {                                                                                              \
-#test " on the GPU", test, NULL, NULL, &gpu                                                \
-    }
-
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(axpy_rounds_once),
-        ON_BOTH(the_scalar_of_f16_is_an_f32),
-        ON_BOTH(iota_rounds_once),
-        ON_BOTH(the_rounding_mode_is_ignored),
+        ON_EACH_DEVICE(axpy_rounds_once),          ON_EACH_DEVICE(the_scalar_of_f16_is_an_f32),
+        ON_EACH_DEVICE(iota_rounds_once),          ON_EACH_DEVICE(the_rounding_mode_is_ignored),
         cmocka_unit_test(bad_calls_write_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -39,7 +39,6 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
 {
     enum { COUNT = 3 << 20 };
     static const float host[COUNT];
-    need_gpu();
     float *x = allocate_in(IN_DEVICE, sizeof host);
     anyn_options options = {.device = ANYN_GPU(0)};
     anyn_result result;
@@ -59,11 +58,11 @@ static void nor_do_warm_calls_on_a_gpu(void **state)
     assert_ok(anyn_free(x));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(warming_up_is_seen_to_allocate),
                                        cmocka_unit_test(warm_calls_do_not),
-                                       cmocka_unit_test(nor_do_warm_calls_on_a_gpu)};
+                                       ON_GPU(nor_do_warm_calls_on_a_gpu)};
     setenv("ANYN_THREADS", "4", true);
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -147,15 +147,14 @@ static void chunks_in_fortran_order(void **state)
 
 static void chunks_on_both_devices(void **state)
 {
-    need_gpu();
     check_c_order(ROUNDS / 4, ANYN_GPU(0));
     check_fortran_order(ROUNDS / 4, ANYN_GPU(0));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(chunks_in_c_order),
                                        cmocka_unit_test(chunks_in_fortran_order),
-                                       cmocka_unit_test(chunks_on_both_devices)};
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+                                       ON_GPU(chunks_on_both_devices)};
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

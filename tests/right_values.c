@@ -5,20 +5,16 @@
 #include <math.h>
 #include <string.h>
 
-static int device;
-
 static anyn_result reduce(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures)
 {
     size_t bytes = count * anyn_dtype_size(dtype);
     anyn_result result;
     void *placed;
-    if (device != ANYN_CPU)
-        need_gpu();
-    assert_ok(anyn_alloc(&placed, bytes, device));
+    assert_ok(anyn_alloc(&placed, bytes, test_device()));
     assert_ok(anyn_copy(placed, data, bytes));
     assert_ok(anyn_reduce(placed, count, dtype, figures, &result, NULL));
     assert_ok(anyn_free(placed));
-    assert_int_equal(result.device, device);
+    assert_int_equal(result.device, test_device());
     return result;
 }
 
@@ -113,21 +109,18 @@ static void the_first_of_several_unbeatable_values_wins(void **state)
     assert_true(result.argmin == FIRST && result.count == COUNT);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(max_of_minus_infinity_is_itself),
-        cmocka_unit_test(zeros_are_ordered_but_their_indices_tie),
-        cmocka_unit_test(a_small_term_survives_cancellation),
-        cmocka_unit_test(an_f32_sum_is_rounded_once),
-        cmocka_unit_test(the_mean_does_not_overflow),
-        cmocka_unit_test(the_std_exists_where_the_variance_overflows),
-        cmocka_unit_test(twenty_million_ones_have_mean_one),
-        cmocka_unit_test(an_integer_sum_has_128_bits),
-        cmocka_unit_test(the_first_of_several_unbeatable_values_wins),
+        ON_EACH_DEVICE(max_of_minus_infinity_is_itself),
+        ON_EACH_DEVICE(zeros_are_ordered_but_their_indices_tie),
+        ON_EACH_DEVICE(a_small_term_survives_cancellation),
+        ON_EACH_DEVICE(an_f32_sum_is_rounded_once),
+        ON_EACH_DEVICE(the_mean_does_not_overflow),
+        ON_EACH_DEVICE(the_std_exists_where_the_variance_overflows),
+        ON_EACH_DEVICE(twenty_million_ones_have_mean_one),
+        ON_EACH_DEVICE(an_integer_sum_has_128_bits),
+        ON_EACH_DEVICE(the_first_of_several_unbeatable_values_wins),
     };
-    device = ANYN_CPU;
-    int failed = cmocka_run_group_tests_name("cpu", tests, NULL, NULL);
-    device = ANYN_GPU(0);
-    return failed + cmocka_run_group_tests_name("gpu", tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

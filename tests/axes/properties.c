@@ -188,11 +188,9 @@ static anyn_status prepare(struct trial *trial, uint64_t seed)
     return expect(trial);
 }
 
-/* ANYN_TRIALS asks for a longer search. */
 static uint64_t trial_count(void)
 {
-    const char *text = getenv("ANYN_TRIALS");
-    return text ? strtoull(text, NULL, 10) : 2000;
+    return test_setting("ANYN_TRIALS", 2000);
 }
 
 static void on_the_cpu(void **state)
@@ -210,7 +208,6 @@ static void on_the_cpu(void **state)
 
 static void on_the_gpu(void **state)
 {
-    need_gpu();
     char *inputs[PLACES];
     char *outputs[PLACES];
     for (enum place place = IN_HOST; place < PLACES; place++) {
@@ -239,8 +236,6 @@ static void on_the_gpu(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(on_the_gpu)};
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_GPU(on_the_gpu)};
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -6,16 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static enum place places[] = {IN_HOST, IN_DEVICE};
-
-static enum place place_of(void **state)
-{
-    enum place place = *(enum place *)*state;
-    if (place != IN_HOST)
-        need_gpu();
-    return place;
-}
-
 static void *filled(enum place place, const void *element, uint64_t count, anyn_dtype dtype)
 {
     void *array = allocate_in(place, count * anyn_dtype_size(dtype));
@@ -30,7 +20,7 @@ static void bytes_add_up_past_32_bits(void **state)
     print_message("Skipped: under a sanitizer, 6 GiB take minutes\n");
     skip();
 #endif
-    uint8_t *ones = filled(place_of(state), &(uint8_t){1}, 4 << 19, ANYN_U8);
+    uint8_t *ones = filled(test_place(), &(uint8_t){1}, 4 << 19, ANYN_U8);
     anyn_view x = {ones, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19},
                    (int64_t[]){1 << 19, 64, 1}};
     int64_t sums[3];
@@ -44,7 +34,7 @@ static void bytes_add_up_past_32_bits(void **state)
 static void long_columns_of_ones_have_mean_one(void **state)
 {
     enum { ROWS = 20000000 };
-    float *ones = filled(place_of(state), &(float){1}, 2 * ROWS, ANYN_F32);
+    float *ones = filled(test_place(), &(float){1}, 2 * ROWS, ANYN_F32);
     anyn_view x = {ones, ANYN_F32, 2, (uint64_t[]){ROWS, 2}, NULL};
     float means[2];
     assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F32, NULL));
@@ -56,7 +46,7 @@ static void long_columns_of_ones_have_mean_one(void **state)
 static void many_answers_keep_their_order(void **state)
 {
     enum { ROWS = 1001, COLUMNS = 1100, COUNT = 2 * ROWS * COLUMNS };
-    int32_t *numbers = allocate_in(place_of(state), COUNT * sizeof *numbers);
+    int32_t *numbers = allocate_in(test_place(), COUNT * sizeof *numbers);
     int64_t *sums = allocate(COUNT / 2 * sizeof *sums);
     assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
     anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){ROWS, COLUMNS, 2},
@@ -106,7 +96,7 @@ static void the_smallest_term_can_decide(void **state)
         {{-DBL_MAX, -DBL_MAX, INFINITY}, INFINITY, ANYN_F64},
         {{FLT_MAX, 0x1p103, -1}, FLT_MAX, ANYN_F32},
     };
-    enum place place = place_of(state);
+    enum place place = test_place();
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (uint64_t gap = 1; gap <= 1 << 14; gap <<= 7) {
             const double *values = cases[i].values;
@@ -123,7 +113,7 @@ static void the_smallest_term_can_decide(void **state)
 static void long_lines_that_overflow_on_the_way(void **state)
 {
     enum { ROWS = 1 << 16, COLUMNS = 40 };
-    enum place place = place_of(state);
+    enum place place = test_place();
     double *matrix = filled(place, &(double){DBL_MAX}, ROWS * COLUMNS, ANYN_F64);
     anyn_view x = {matrix, ANYN_F64, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
     double means[COLUMNS];
@@ -150,7 +140,7 @@ static void long_columns_of_any_width(void **state)
 {
     enum { COUNT = 1 << 23 };
     static const uint64_t widths[] = {3, 85, 200, 1001};
-    int32_t *numbers = allocate_in(place_of(state), COUNT * sizeof *numbers);
+    int32_t *numbers = allocate_in(test_place(), COUNT * sizeof *numbers);
     uint64_t answers[1001];
     assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
     for (const uint64_t *width = widths; width < widths + COUNT_OF(widths); width++) {
@@ -171,7 +161,7 @@ static void repeats_are_read_once(void **state)
 {
     enum { LINES = 1 << 16, LENGTH = 1 << 20 };
     const uint64_t repeats = (uint64_t)1 << 24;
-    int32_t *numbers = allocate_in(place_of(state), LENGTH * sizeof *numbers);
+    int32_t *numbers = allocate_in(test_place(), LENGTH * sizeof *numbers);
     uint64_t *wholes = allocate(LINES * sizeof *wholes);
     assert_ok(anyn_iota(numbers, 0, LENGTH, ANYN_I32, NULL));
     anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){LINES, LENGTH, repeats},
@@ -209,7 +199,7 @@ static int cancel_once_begun(double done, void *latest)
 static void long_work_can_be_cancelled(void **state)
 {
     enum { SIDE = 1 << 20 };
-    float *ones = filled(place_of(state), &(float){1}, 4 * SIDE, ANYN_F32);
+    float *ones = filled(test_place(), &(float){1}, 4 * SIDE, ANYN_F32);
     double *out = allocate(4 * SIDE * sizeof *out);
     for (int64_t gap = 4; gap <= 8; gap += 4) {
         for (uint64_t axes = 4; axes <= 7; axes++) {
@@ -230,7 +220,7 @@ static void elements_go_to_the_device_asked_for(void **state)
 {
     enum { COUNT = 3 * 1100 * 1001 };
     need_gpu();
-    enum place place = place_of(state);
+    enum place place = test_place();
     anyn_options options = {.device = place == IN_HOST ? ANYN_GPU(0) : ANYN_CPU};
     int32_t *numbers = allocate_in(place, COUNT * sizeof *numbers);
     int64_t *answers = allocate(COUNT / 3 * sizeof *answers);
@@ -307,26 +297,18 @@ static void bad_arguments_are_refused(void **state)
                        ANYN_INVALID, cases[i].cause);
 }
 
-#define IN_BOTH_PLACES(test)                                                                       \
-    {#test " on the CPU", test, NULL, NULL, &places[0]},                                           \
-    {                                                                                              \
-#test " on the GPU", test, NULL, NULL, &places[1]                                          \
-    }
-
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {IN_BOTH_PLACES(bytes_add_up_past_32_bits),
-                                       IN_BOTH_PLACES(long_columns_of_ones_have_mean_one),
-                                       IN_BOTH_PLACES(many_answers_keep_their_order),
-                                       IN_BOTH_PLACES(the_smallest_term_can_decide),
-                                       IN_BOTH_PLACES(long_lines_that_overflow_on_the_way),
-                                       IN_BOTH_PLACES(long_columns_of_any_width),
-                                       IN_BOTH_PLACES(repeats_are_read_once),
-                                       IN_BOTH_PLACES(long_work_can_be_cancelled),
-                                       IN_BOTH_PLACES(elements_go_to_the_device_asked_for),
+    const struct CMUnitTest tests[] = {ON_EACH_DEVICE(bytes_add_up_past_32_bits),
+                                       ON_EACH_DEVICE(long_columns_of_ones_have_mean_one),
+                                       ON_EACH_DEVICE(many_answers_keep_their_order),
+                                       ON_EACH_DEVICE(the_smallest_term_can_decide),
+                                       ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),
+                                       ON_EACH_DEVICE(long_columns_of_any_width),
+                                       ON_EACH_DEVICE(repeats_are_read_once),
+                                       ON_EACH_DEVICE(long_work_can_be_cancelled),
+                                       ON_EACH_DEVICE(elements_go_to_the_device_asked_for),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
                                        cmocka_unit_test(bad_arguments_are_refused)};
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

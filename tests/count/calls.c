@@ -42,7 +42,7 @@ static void shares_add_up_whatever_does_each(void **state)
     static const uint64_t ranges[][3] = {{0, 0, 0},          {2, 3, 2},     {0, 168, 39},
                                          {169, 1000, 129},   {170, 200, 7}, {0, 3628800, 258689},
                                          {1e6, 1e8, 5682957}};
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     for (size_t cut = 0; cut < COUNT_OF(cuts); cut++) {
         for (options.count_method = 0; options.count_method <= 2; options.count_method++)
             for (size_t i = 0; i < COUNT_OF(ranges); i++)
@@ -56,7 +56,7 @@ static void shares_add_up_whatever_does_each(void **state)
 
 static void the_last_of_the_most_shares_is_valid(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes part;
     assert_ok(anyn_primes_count_share(0, 1e10, UINT32_MAX - 1, UINT32_MAX, &part, &options));
     options.count_method = ANYN_SIEVE;
@@ -66,7 +66,7 @@ static void the_last_of_the_most_shares_is_valid(void **state)
 
 static void long_jobs_report_and_can_be_cancelled(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     uint64_t x = options.device == ANYN_CPU ? 100000000000000000 : UINT64_MAX;
     anyn_primes found = {.count = 7};
     uint64_t prime;
@@ -84,7 +84,7 @@ static void long_jobs_report_and_can_be_cancelled(void **state)
 /* The range grows until it takes long enough to report. */
 static void progress_never_falls(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes found;
     int reports = 0;
     for (uint64_t x = 1e12; reports < 2 && x < UINT64_MAX / 2; x *= 2) {
@@ -99,7 +99,7 @@ static void progress_never_falls(void **state)
 
 static void the_rounding_mode_does_not_matter(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes found;
     uint64_t prime = 0;
     feclearexcept(FE_ALL_EXCEPT);
@@ -116,7 +116,7 @@ static void the_rounding_mode_does_not_matter(void **state)
 
 static void threads_may_call_at_once(void **state)
 {
-    count_in_threads(1e11, 4118054813, options_for(state));
+    count_in_threads(1e11, 4118054813, test_options());
 }
 
 static void only_a_large_count_starts_the_gpu(void **state)
@@ -138,7 +138,6 @@ static void a_full_card_is_refused_or_passed_over(void **state)
     anyn_options options = {.device = ANYN_GPU(0)};
     anyn_primes found;
     anyn_primes with_room;
-    need_gpu();
     assert_ok(anyn_primes_count_share(0, UINT64_MAX, 1, SHARES, &with_room, NULL));
     assert_int_equal(with_room.device, options.device);
     for (size_t bytes = 1ULL << 38; bytes >= 1 << 24 && taken < MOST_BLOCKS; bytes /= 2)
@@ -153,23 +152,19 @@ static void a_full_card_is_refused_or_passed_over(void **state)
     assert_int_equal(found.device, ANYN_CPU);
 }
 
-static int run_on(int device)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(threads_may_call_at_once, &device),
-        cmocka_unit_test_prestate(shares_add_up_whatever_does_each, &device),
-        cmocka_unit_test_prestate(the_last_of_the_most_shares_is_valid, &device),
-        cmocka_unit_test_prestate(long_jobs_report_and_can_be_cancelled, &device),
-        cmocka_unit_test_prestate(progress_never_falls, &device),
-        cmocka_unit_test_prestate(the_rounding_mode_does_not_matter, &device)};
-    return cmocka_run_group_tests_name(device == ANYN_CPU ? "cpu" : "gpu", tests, NULL, NULL);
-}
-
-int main(void)
-{
-    const struct CMUnitTest first[] = {cmocka_unit_test(only_a_large_count_starts_the_gpu),
-                                       cmocka_unit_test(bad_arguments_are_refused),
-                                       cmocka_unit_test(a_full_card_is_refused_or_passed_over)};
+        cmocka_unit_test(only_a_large_count_starts_the_gpu),
+        cmocka_unit_test(bad_arguments_are_refused),
+        ON_GPU(a_full_card_is_refused_or_passed_over),
+        ON_EACH_DEVICE(threads_may_call_at_once),
+        ON_EACH_DEVICE(shares_add_up_whatever_does_each),
+        ON_EACH_DEVICE(the_last_of_the_most_shares_is_valid),
+        ON_EACH_DEVICE(long_jobs_report_and_can_be_cancelled),
+        ON_EACH_DEVICE(progress_never_falls),
+        ON_EACH_DEVICE(the_rounding_mode_does_not_matter),
+    };
     setenv("ANYN_THREADS", "4", true);
-    return cmocka_run_group_tests(first, NULL, NULL) + run_on(ANYN_CPU) + run_on(ANYN_GPU(0)) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

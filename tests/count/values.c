@@ -1,28 +1,27 @@
-/* Combinatorial counts and n-th primes, against the sieve, primecount and published values.
- * usage: count_values [--only cpu|gpu] [--quick] */
+/* Combinatorial counts and n-th primes, against the sieve, primecount and published values. */
 #include "count/backends.h"
 #include "cpu/isa.h"
-#include "on_devices.h"
 #include "random.h"
+#include "testing.h"
 
 #include <inttypes.h>
 #include <primecount.h>
 #include <stdlib.h>
 
-static anyn_options options = {.count_method = ANYN_COMBINATORIAL};
-static bool quick;
+static unsigned threads;
 
-static bool on_gpu(void)
+static const anyn_options *options(void)
 {
-    if (options.device != ANYN_CPU)
-        need_gpu();
-    return options.device != ANYN_CPU;
+    static anyn_options latest = {.count_method = ANYN_COMBINATORIAL};
+    latest.device = test_device();
+    latest.threads = threads;
+    return &latest;
 }
 
 /* The oracle runs on the CPU, and limits both devices. */
 static int most_bits(void)
 {
-    return quick ? 36 : on_gpu() ? 50 : 45;
+    return test_extent.quick ? 36 : on_gpu() ? 50 : 45;
 }
 
 static void check(uint64_t got, uint64_t want, uint64_t x)
@@ -32,14 +31,14 @@ static void check(uint64_t got, uint64_t want, uint64_t x)
         fail_msg("for %" PRIu64 ", got %" PRIu64 " and not %" PRIu64, x, got, want);
     /* Trials take turns with the instruction sets, and with the number of threads. */
     use_isa(++trial % ISA_COUNT);
-    options.threads = 1 + trial % 4;
+    threads = 1 + trial % 4;
 }
 
 static uint64_t count(uint64_t lo, uint64_t hi)
 {
     anyn_primes found;
-    assert_ok(anyn_primes_count(lo, hi, &found, &options));
-    assert_int_equal(found.device, options.device);
+    assert_ok(anyn_primes_count(lo, hi, &found, options()));
+    assert_int_equal(found.device, test_device());
     return found.count;
 }
 
@@ -47,7 +46,7 @@ static uint64_t nth(uint64_t n)
 {
     anyn_primes found;
     uint64_t prime;
-    assert_ok(anyn_primes_nth(n, &prime, &found, &options));
+    assert_ok(anyn_primes_nth(n, &prime, &found, options()));
     assert_int_equal(found.count, n);
     return prime;
 }
@@ -63,7 +62,7 @@ static void every_small_x(void **state)
     static uint64_t primes[PRIMES + 1];
     anyn_primes found;
     /* Each takes a GPU a dozen launches. */
-    uint64_t step = (on_gpu() ? 7 : 1) * (quick ? 211 : 1);
+    uint64_t step = (on_gpu() ? 7 : 1) * (test_extent.quick ? 211 : 1);
     assert_ok(anyn_primes_list(0, LAST, primes, PRIMES, &found, NULL));
     for (uint64_t x = 0, below = 0; x <= LAST; x++) {
         below += primes[below] == x;
@@ -78,7 +77,6 @@ static void every_small_x(void **state)
 static void around_powers(void **state)
 {
     static const uint64_t bases[] = {5, 13, 17, 19, 30, 31, 120, 121, 127, 211, 1009, 4096, 30011};
-    on_gpu();
     for (size_t i = 0; i < COUNT_OF(bases); i++) {
         uint64_t power = bases[i] * bases[i];
         for (int degree = 2; degree <= 6 && power >> (most_bits() - 5) == 0; degree++) {
@@ -92,7 +90,6 @@ static void around_powers(void **state)
 static void random_ranges_of_every_magnitude(void **state)
 {
     uint64_t random = 9;
-    on_gpu();
     for (int bits = 8; bits <= most_bits(); bits++) {
         uint64_t hi = random_of_bits(&random, bits);
         uint64_t lo = bits % 3 == 0 ? random_bits(&random) % hi >> bits % 7 : 0;
@@ -105,8 +102,7 @@ static void random_ranges_of_every_magnitude(void **state)
 static void any_tuning_and_any_shares_give_one_count(void **state)
 {
     uint64_t random = 10;
-    on_gpu();
-    for (int trial = 0; trial < (quick ? 60 : 400); trial++) {
+    for (int trial = 0; trial < (test_extent.quick ? 60 : 400); trial++) {
         uint64_t x = random_of_bits(&random, 9 + trial % (most_bits() - 14));
         struct tuning tuning = {16 + random_bits(&random) % (1 << trial % 14),
                                 16 + random_bits(&random) % (1 << trial % 11)};
@@ -115,8 +111,8 @@ static void any_tuning_and_any_shares_give_one_count(void **state)
             struct plan plan = plan_for(x, tuning, share);
             uint64_t sum;
             assert_ok(on_gpu() && share.number != 1
-                          ? count_on_gpu(&sum, &plan, &options, options.device)
-                          : count_on_cpu(&sum, &plan, &options));
+                          ? count_on_gpu(&sum, &plan, options(), test_device())
+                          : count_on_cpu(&sum, &plan, options()));
             total += sum;
         }
         check(total, primecount_pi((int64_t)x), x);
@@ -126,7 +122,6 @@ static void any_tuning_and_any_shares_give_one_count(void **state)
 static void nth_primes_of_every_magnitude(void **state)
 {
     uint64_t random = 11;
-    on_gpu();
     for (int bits = 10; bits <= most_bits() - 8; bits++) {
         uint64_t n = random_of_bits(&random, bits);
         check(nth(n), primecount_nth_prime((int64_t)n), n);
@@ -135,9 +130,9 @@ static void nth_primes_of_every_magnitude(void **state)
 
 static void published_values(void **state)
 {
-    assert_int_equal(on_gpu() || !quick ? count(0, 1e14) : count(0, 1e12),
-                     on_gpu() || !quick ? 3204941750802 : 37607912018);
-    if (!on_gpu() || quick)
+    assert_int_equal(on_gpu() || !test_extent.quick ? count(0, 1e14) : count(0, 1e12),
+                     on_gpu() || !test_extent.quick ? 3204941750802 : 37607912018);
+    if (!on_gpu() || test_extent.quick)
         return;
     assert_int_equal(count(0, 1e16), 279238341033925);
     assert_int_equal(count(0, 1e17), 2623557157654233);
@@ -152,8 +147,9 @@ static void published_values(void **state)
 static void the_highest_counts_differ_by_the_sieves(void **state)
 {
     uint64_t random = 12;
-    anyn_options sieve = {.device = options.device, .count_method = ANYN_SIEVE};
-    for (int bits = most_bits() + 1; bits <= (on_gpu() && !quick ? 64 : most_bits() + 1); bits++) {
+    anyn_options sieve = {.device = test_device(), .count_method = ANYN_SIEVE};
+    for (int bits = most_bits() + 1;
+         bits <= (on_gpu() && !test_extent.quick ? 64 : most_bits() + 1); bits++) {
         uint64_t hi = random_of_bits(&random, bits);
         uint64_t lo = hi - (on_gpu() ? hi >> (bits - 31) : 1000000);
         anyn_primes found;
@@ -162,23 +158,22 @@ static void the_highest_counts_differ_by_the_sieves(void **state)
         uint64_t total = -count(0, lo - 1);
         for (uint32_t share = 0; share < 2; share++) {
             anyn_primes part;
-            assert_ok(anyn_primes_count_share(0, hi, share, 2, &part, &options));
+            assert_ok(anyn_primes_count_share(0, hi, share, 2, &part, options()));
             total += part.count;
         }
         check(total, found.count, hi);
     }
 }
 
-int main(int argument_count, char **arguments)
+int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_small_x),
-                                       cmocka_unit_test(around_powers),
-                                       cmocka_unit_test(random_ranges_of_every_magnitude),
-                                       cmocka_unit_test(any_tuning_and_any_shares_give_one_count),
-                                       cmocka_unit_test(nth_primes_of_every_magnitude),
-                                       cmocka_unit_test(published_values),
-                                       cmocka_unit_test(the_highest_counts_differ_by_the_sieves)};
+    const struct CMUnitTest tests[] = {ON_EACH_DEVICE(every_small_x),
+                                       ON_EACH_DEVICE(around_powers),
+                                       ON_EACH_DEVICE(random_ranges_of_every_magnitude),
+                                       ON_EACH_DEVICE(any_tuning_and_any_shares_give_one_count),
+                                       ON_EACH_DEVICE(nth_primes_of_every_magnitude),
+                                       ON_EACH_DEVICE(published_values),
+                                       ON_EACH_DEVICE(the_highest_counts_differ_by_the_sieves)};
     setenv("ANYN_THREADS", "4", true);
-    return run_on_devices(tests, COUNT_OF(tests), &options.device, &quick, argument_count,
-                          arguments);
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

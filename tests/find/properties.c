@@ -1,5 +1,5 @@
 /* On every back end, maps and matches are those of a brute force. ANYN_TRIALS sets how many seeds
- * are tried, and ANYN_SEED the first. An argument chooses a test by name. */
+ * are tried, and ANYN_SEED the first. */
 #include "cpu/isa.h"
 #include "expected.h"
 #include "places.h"
@@ -257,12 +257,6 @@ static void check_on_the_gpu(struct trial *trial, const struct answers *answers)
     }
 }
 
-static uint64_t setting(const char *name, uint64_t usual)
-{
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : usual;
-}
-
 static void run_trial(struct trial trial, void (*check_on)(struct trial *, const struct answers *))
 {
     struct answers answers = answers_to(&trial);
@@ -274,8 +268,8 @@ static void run_trial(struct trial trial, void (*check_on)(struct trial *, const
 
 static void run_trials(void (*check_on)(struct trial *, const struct answers *))
 {
-    uint64_t first = setting("ANYN_SEED", 1);
-    for (uint64_t seed = first; seed < first + setting("ANYN_TRIALS", TRIALS); seed++)
+    uint64_t first = test_setting("ANYN_SEED", 1);
+    for (uint64_t seed = first; seed < first + test_setting("ANYN_TRIALS", TRIALS); seed++)
         run_trial(trial_of(seed, false), check_on);
 }
 
@@ -286,7 +280,6 @@ static void on_the_cpu(void **state)
 
 static void on_the_gpu(void **state)
 {
-    need_gpu();
     run_trials(check_on_the_gpu);
 }
 
@@ -294,17 +287,14 @@ static void on_the_gpu(void **state)
 static void vast_on_the_gpu(void **state)
 {
     enum { SEED_STEP = 13 }; /* with which a few have each metric, type and kind of alpha */
-    need_gpu();
-    for (uint64_t i = 0; i < setting("ANYN_TRIALS", 20); i++)
-        run_trial(trial_of(setting("ANYN_SEED", 0) + i * SEED_STEP, true), check_on_the_gpu);
+    for (uint64_t i = 0; i < test_setting("ANYN_TRIALS", 20); i++)
+        run_trial(trial_of(test_setting("ANYN_SEED", 0) + i * SEED_STEP, true), check_on_the_gpu);
 }
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(on_the_gpu),
-                                       cmocka_unit_test(vast_on_the_gpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_GPU(on_the_gpu),
+                                       ON_GPU(vast_on_the_gpu)};
     setenv("ANYN_THREADS", "3", 0);
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -7,14 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The state is NULL for the CPU. */
-static anyn_options options_for(void **state)
-{
-    if (*state)
-        need_gpu();
-    return (anyn_options){.device = *state ? ANYN_GPU(0) : ANYN_CPU};
-}
-
 /* Every byte is `fill`, or random if that is negative. Free the data. */
 static anyn_image image_of(uint64_t width, uint64_t height, anyn_dtype dtype, int channels,
                            int fill)
@@ -51,7 +43,7 @@ static anyn_match best_match(anyn_image sample, anyn_image image, anyn_metric me
 
 static void white_is_found_in_white_at_the_origin(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_image image = image_of(640, 480, ANYN_U8, 3, 255);
     anyn_image sample = part_of(image, 9, 9, 25, 25);
     anyn_match matches[27];
@@ -74,7 +66,7 @@ static void white_is_found_in_white_at_the_origin(void **state)
 
 static void copies_are_exact_in_the_first_and_last_positions(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     for (anyn_dtype dtype = ANYN_U8; dtype <= ANYN_U16; dtype++) {
         anyn_image image = image_of(531, 277, dtype, 3, -1);
         for (uint64_t last = 0; last < 2; last++) {
@@ -95,7 +87,7 @@ static void copies_are_exact_in_the_first_and_last_positions(void **state)
 static void a_column_gives_the_same_with_gaps_or_without(void **state)
 {
     enum { HEIGHT = 700, TOP = 611, TALL = 37, POSITIONS = HEIGHT - TALL + 1, MATCHES = 5 };
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_image wide = image_of(2, HEIGHT, ANYN_U8, 1, -1);
     uint8_t packed[HEIGHT];
     for (size_t y = 0; y < HEIGHT; y++)
@@ -122,7 +114,7 @@ static void a_column_gives_the_same_with_gaps_or_without(void **state)
 static void the_largest_sums_are_exact(void **state)
 {
     enum { WIDTH = 2300, HEIGHT = LARGE_HEIGHT, VALUES = WIDTH * HEIGHT * 4 };
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     for (anyn_dtype dtype = ANYN_U8; dtype <= ANYN_U16; dtype++) {
         uint64_t level = dtype == ANYN_U8 ? UINT8_MAX : UINT16_MAX;
         anyn_image white = image_of(WIDTH + 2, HEIGHT + 1, dtype, 4, 255);
@@ -149,7 +141,7 @@ static void the_largest_sums_are_exact(void **state)
 
 static void the_rounding_mode_changes_nothing(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_image image = image_of(600, 400, ANYN_U16, 1, -1);
     anyn_image sample = image_of(31, 17, ANYN_U16, 1, -1);
     size_t bytes = 570 * 384 * sizeof(double);
@@ -174,7 +166,7 @@ static int cancel(double done, void *calls)
 
 static void progress_can_cancel(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_image image = image_of(500, 400, ANYN_U8, 1, -1);
     anyn_image sample = image_of(40, 40, ANYN_U8, 1, -1);
     anyn_match match;
@@ -213,7 +205,7 @@ static void expect_refused(anyn_image sample, anyn_image image, const char *caus
 
 static void bad_images_are_refused(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     const struct {
         anyn_image sample;
         const char *cause;
@@ -262,26 +254,18 @@ static void bad_arguments_are_refused(void **state)
                    ANYN_INVALID, "overlaps");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    static bool gpu;
     setenv("ANYN_THREADS", "3", 0);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_rounding_mode_changes_nothing), /* first, for the pool to inherit it */
-        cmocka_unit_test(white_is_found_in_white_at_the_origin),
-        cmocka_unit_test(copies_are_exact_in_the_first_and_last_positions),
-        cmocka_unit_test(a_column_gives_the_same_with_gaps_or_without),
-        cmocka_unit_test(the_largest_sums_are_exact),
-        cmocka_unit_test(progress_can_cancel),
-        cmocka_unit_test(bad_images_are_refused),
+        ON_EACH_DEVICE(the_rounding_mode_changes_nothing), /* first, for the pool to inherit it */
+        ON_EACH_DEVICE(white_is_found_in_white_at_the_origin),
+        ON_EACH_DEVICE(copies_are_exact_in_the_first_and_last_positions),
+        ON_EACH_DEVICE(a_column_gives_the_same_with_gaps_or_without),
+        ON_EACH_DEVICE(the_largest_sums_are_exact),
+        ON_EACH_DEVICE(progress_can_cancel),
+        ON_EACH_DEVICE(bad_images_are_refused),
         cmocka_unit_test(bad_arguments_are_refused),
-        {"gpu: rounding", the_rounding_mode_changes_nothing, NULL, NULL, &gpu},
-        {"gpu: white", white_is_found_in_white_at_the_origin, NULL, NULL, &gpu},
-        {"gpu: copies", copies_are_exact_in_the_first_and_last_positions, NULL, NULL, &gpu},
-        {"gpu: column", a_column_gives_the_same_with_gaps_or_without, NULL, NULL, &gpu},
-        {"gpu: largest sums", the_largest_sums_are_exact, NULL, NULL, &gpu},
-        {"gpu: progress", progress_can_cancel, NULL, NULL, &gpu},
-        {"gpu: bad images", bad_images_are_refused, NULL, NULL, &gpu},
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

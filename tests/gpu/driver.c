@@ -31,7 +31,6 @@ static void check_sum(const float *x)
 
 static void the_callers_context_stays_current(void **state)
 {
-    need_gpu();
     CUcontext own;
     CUcontext current;
     float *x = allocate_in(IN_DEVICE, sizeof host);
@@ -59,7 +58,6 @@ static void the_callers_context_stays_current(void **state)
 /* One array over two mappings, as PyTorch's expandable segments make. */
 static void virtual_memory_is_read_only_where_it_is_mapped(void **state)
 {
-    need_gpu();
     CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
     CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
@@ -82,12 +80,12 @@ static void virtual_memory_is_read_only_where_it_is_mapped(void **state)
     assert_refusal(anyn_sum(x, 2 * page + 1, &sum), ANYN_INVALID, "allocation ends");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(work_on_the_cpu_leaves_cuda_alone), /* first, while CUDA is untouched */
-        cmocka_unit_test(the_callers_context_stays_current),
-        cmocka_unit_test(virtual_memory_is_read_only_where_it_is_mapped),
+        ON_GPU(the_callers_context_stays_current),
+        ON_GPU(virtual_memory_is_read_only_where_it_is_mapped),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

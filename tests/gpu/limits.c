@@ -10,7 +10,6 @@ static const uint64_t count = past + 1000003;
 
 static void *allocate_large(size_t bytes)
 {
-    need_gpu();
     if (free_device_bytes() < bytes + (256 << 20)) {
         print_message("Skipped: this needs %zu MiB on the GPU\n", bytes >> 20);
         skip();
@@ -149,7 +148,6 @@ static int hog_memory(void **pieces, int most)
 
 static void a_full_gpu_is_an_error_and_not_the_end(void **state)
 {
-    need_gpu();
     const anyn_options on_gpu = {.device = ANYN_GPU(0)};
     const size_t host_bytes = (size_t)1 << 30;
     uint8_t *host =
@@ -204,15 +202,15 @@ static void a_failed_kernel_ends_the_wait(void **state)
     assert_true(best == 3);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bytes_past_two_to_the_32),
-        cmocka_unit_test(axpy_past_two_to_the_32),
-        cmocka_unit_test(comparing_past_two_to_the_32),
-        cmocka_unit_test(long_runs_that_fill_the_accumulators),
-        cmocka_unit_test(a_full_gpu_is_an_error_and_not_the_end),
-        cmocka_unit_test(a_failed_kernel_ends_the_wait), /* last, since it ends the context */
+        ON_GPU(bytes_past_two_to_the_32),
+        ON_GPU(axpy_past_two_to_the_32),
+        ON_GPU(comparing_past_two_to_the_32),
+        ON_GPU(long_runs_that_fill_the_accumulators),
+        ON_GPU(a_full_gpu_is_an_error_and_not_the_end),
+        ON_GPU(a_failed_kernel_ends_the_wait), /* last, since it ends the context */
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

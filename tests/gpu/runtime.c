@@ -33,7 +33,6 @@ static void pause_stream(void *unused)
 
 static void each_kind_of_memory_is_told_apart(void **state)
 {
-    need_gpu();
     size_t bytes = COUNT * sizeof(int32_t);
     void *managed;
     void *pinned;
@@ -94,7 +93,6 @@ static void *work_on_own_stream(void *wrong)
 
 static void eight_threads_on_their_own_streams(void **state)
 {
-    need_gpu();
     pthread_t threads[8];
     int wrong[8] = {0};
     for (int i = 0; i < 8; i++)
@@ -107,7 +105,6 @@ static void eight_threads_on_their_own_streams(void **state)
 /* bf16's kernels are first used here, inside the capture, and x exists only in the graph. */
 static void a_graph_replays_with_new_data(void **state)
 {
-    need_gpu();
     const uint16_t one = 0x3f80;
     uint16_t *x;
     uint16_t *y;
@@ -163,7 +160,6 @@ static void a_graph_replays_with_new_data(void **state)
 
 static void calls_survive_a_device_reset(void **state)
 {
-    need_gpu();
     for (int round = 0; round < 3; round++) {
         anyn_workspace *workspace;
         int32_t *x = device_iota();
@@ -190,7 +186,6 @@ static void calls_survive_a_device_reset(void **state)
 
 static void bad_pointers_are_refused_before_a_kernel_meets_them(void **state)
 {
-    need_gpu();
     int32_t *x = device_iota();
     int32_t on_host[4] = {0};
     anyn_result result;
@@ -222,7 +217,6 @@ static void bad_pointers_are_refused_before_a_kernel_meets_them(void **state)
 
 static void a_forked_child_keeps_the_cpu(void **state)
 {
-    need_gpu();
     void *parents;
     assert_ok(anyn_alloc(&parents, 1, ANYN_GPU(0)));
     pid_t child = fork();
@@ -241,15 +235,15 @@ static void a_forked_child_keeps_the_cpu(void **state)
     assert_ok(anyn_free(parents));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_kind_of_memory_is_told_apart),
-        cmocka_unit_test(eight_threads_on_their_own_streams),
-        cmocka_unit_test(a_graph_replays_with_new_data),
-        cmocka_unit_test(calls_survive_a_device_reset),
-        cmocka_unit_test(bad_pointers_are_refused_before_a_kernel_meets_them),
-        cmocka_unit_test(a_forked_child_keeps_the_cpu),
+        ON_GPU(each_kind_of_memory_is_told_apart),
+        ON_GPU(eight_threads_on_their_own_streams),
+        ON_GPU(a_graph_replays_with_new_data),
+        ON_GPU(calls_survive_a_device_reset),
+        ON_GPU(bad_pointers_are_refused_before_a_kernel_meets_them),
+        ON_GPU(a_forked_child_keeps_the_cpu),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

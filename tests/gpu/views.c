@@ -56,7 +56,6 @@ static void check_views_of(int32_t *array, int device, cudaStream_t stream)
 
 static void views_follow_their_stream_in_any_memory(void **state)
 {
-    need_gpu();
     size_t bytes = (COUNT + 1) * sizeof(int32_t);
     cudaStream_t stream;
     void *arrays[3];
@@ -82,7 +81,6 @@ static void views_past_32_bits(void **state)
     uint8_t *x;
     anyn_result result;
     anyn_report report;
-    need_gpu();
     if (free_device_bytes() < 2 * rows * columns)
         skip();
     assert_cuda(cudaMalloc((void **)&x, rows * columns));
@@ -106,11 +104,11 @@ static void views_past_32_bits(void **state)
     assert_cuda(cudaFree(x));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(views_follow_their_stream_in_any_memory),
-        cmocka_unit_test(views_past_32_bits),
+        ON_GPU(views_follow_their_stream_in_any_memory),
+        ON_GPU(views_past_32_bits),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

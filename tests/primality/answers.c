@@ -21,7 +21,7 @@ static void add_ends(void)
             add_case(&cases, ((uint64_t)2 << (bits - 1)) + offset);
 }
 
-static int make_cases(void **state)
+static void make_cases(void)
 {
     uint64_t random = 5;
     for (uint64_t n = 0; n <= UINT16_MAX; n++)
@@ -33,14 +33,12 @@ static int make_cases(void **state)
     verdicts = allocate(cases.count);
     for (size_t i = 0; i < cases.count; i++)
         verdicts[i] = gmp_says_prime(cases.numbers[i]);
-    return 0;
 }
 
-static int free_cases(void **state)
+static void free_cases(void)
 {
     free(cases.numbers);
     free(verdicts);
-    return 0;
 }
 
 static void assert_answers(const void *numbers, size_t count, anyn_dtype dtype, const uint8_t *want,
@@ -116,16 +114,18 @@ static void every_instruction_set_agrees_with_the_oracles(void **state)
 
 static void the_gpu_agrees_with_the_oracles(void **state)
 {
-    need_gpu();
     check_cases(ANYN_GPU(0));
     check_ranges(1 << 23, ANYN_GPU(0));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_agrees_with_the_oracles),
-        cmocka_unit_test(the_gpu_agrees_with_the_oracles),
+        ON_GPU(the_gpu_agrees_with_the_oracles),
     };
-    return cmocka_run_group_tests(tests, make_cases, free_cases);
+    make_cases();
+    int status = run_chosen(tests, COUNT_OF(tests), argc, argv);
+    free_cases();
+    return status;
 }

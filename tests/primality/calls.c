@@ -105,7 +105,6 @@ static void any_length_and_address_on_the_cpu(void **state)
 static void any_length_and_address_on_the_gpu(void **state)
 {
     static const struct route routes[] = {{IN_DEVICE, IN_DEVICE, {0}}, {IN_DEVICE, NO_FLAGS, {0}}};
-    need_gpu();
     check_lengths(routes, COUNT_OF(routes));
 }
 
@@ -115,7 +114,6 @@ static void every_kind_of_memory_by_every_route(void **state)
     struct route routes[PLACES * (NO_FLAGS + 1) * 3];
     size_t count = 0;
     uint64_t random = 2;
-    need_gpu();
     for (int numbers = 0; numbers < PLACES; numbers++)
         for (int flags = 0; flags <= NO_FLAGS; flags++)
             for (int device = ANYN_CPU; device <= ANYN_GPU(0); device++)
@@ -167,7 +165,6 @@ static void progress_and_cancelling_on_the_cpu(void **state)
 
 static void progress_and_cancelling_on_the_gpu(void **state)
 {
-    need_gpu();
     check_progress(ANYN_GPU(0), 1 << 28, 14630843);
 }
 
@@ -207,7 +204,6 @@ static void arrays_that_leave_their_allocations_are_refused(void **state)
 {
     enum { BYTES = 2 << 20 };
     anyn_primes found;
-    need_gpu();
     void *small = allocate_in(IN_DEVICE, BYTES);
     void *large = allocate_in(IN_HOST, 2 * BYTES);
     assert_refusal(anyn_primes_test(small, BYTES, ANYN_U16, NULL, &found, NULL), ANYN_INVALID,
@@ -218,20 +214,17 @@ static void arrays_that_leave_their_allocations_are_refused(void **state)
     assert_ok(anyn_free(large));
 }
 
-/* An argument picks tests by a pattern, such as '*length*gpu'. */
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_length_and_address_on_the_cpu),
-        cmocka_unit_test(any_length_and_address_on_the_gpu),
-        cmocka_unit_test(every_kind_of_memory_by_every_route),
+        ON_GPU(any_length_and_address_on_the_gpu),
+        ON_GPU(every_kind_of_memory_by_every_route),
         cmocka_unit_test(progress_and_cancelling_on_the_cpu),
-        cmocka_unit_test(progress_and_cancelling_on_the_gpu),
+        ON_GPU(progress_and_cancelling_on_the_gpu),
         cmocka_unit_test(an_empty_array_has_no_primes),
         cmocka_unit_test(bad_arguments_are_refused_by_name),
-        cmocka_unit_test(arrays_that_leave_their_allocations_are_refused),
+        ON_GPU(arrays_that_leave_their_allocations_are_refused),
     };
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -72,7 +72,7 @@ static void check_capacity(struct expected expected, uint64_t capacity, enum pla
 
 static void a_list_stops_at_its_capacity_in_any_memory(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     struct expected expected = expect(0, 20000000);
     const uint64_t capacities[] = {
         0, 1, 2, 3, 4, 1000, 3 + (1 << 19), expected.count, expected.count + 1};
@@ -86,7 +86,7 @@ static void a_list_stops_at_its_capacity_in_any_memory(void **state)
 static void a_list_reaches_across_a_gap(void **state)
 {
     const uint64_t before_gap = 18361375334787046697U;
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes found;
     uint64_t prime;
     assert_ok(anyn_primes_list(before_gap + 1, UINT64_MAX, &prime, 1, &found, &options));
@@ -95,7 +95,7 @@ static void a_list_reaches_across_a_gap(void **state)
 
 static void a_stream_is_whole_and_in_order(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     options.threads = 2;
     for (uint64_t lo = 1; lo < 1e13; lo *= 1000000000000) {
         struct expected expected = expect(lo, lo + (lo == 1 ? 150000000 : 20000000));
@@ -117,7 +117,7 @@ static void long_jobs_report_and_can_be_cancelled(void **state)
 {
     const uint64_t lo = 1000000;
     const uint64_t hi = 100000000000000;
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes found = {.count = untouched};
     options.count_method = ANYN_SIEVE;
     for (int streams = 0; streams <= 1; streams++) {
@@ -137,7 +137,7 @@ static void long_jobs_report_and_can_be_cancelled(void **state)
 static void the_rounding_mode_does_not_matter(void **state)
 {
     const uint64_t lo = 100000000000000;
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     anyn_primes found;
     uint64_t count = primesieve_count_primes(lo, lo + 1000000);
     feclearexcept(FE_ALL_EXCEPT);
@@ -152,30 +152,23 @@ static void the_rounding_mode_does_not_matter(void **state)
 
 static void threads_may_call_at_once(void **state)
 {
-    anyn_options options = options_for(state);
+    anyn_options options = test_options();
     options.count_method = ANYN_SIEVE;
     count_in_threads(10000000, 664579, options);
 }
 
-static int run_on(int device)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(threads_may_call_at_once, &device),
-        cmocka_unit_test_prestate(a_list_stops_at_its_capacity_in_any_memory, &device),
-        cmocka_unit_test_prestate(a_list_reaches_across_a_gap, &device),
-        cmocka_unit_test_prestate(a_stream_is_whole_and_in_order, &device),
-        cmocka_unit_test_prestate(long_jobs_report_and_can_be_cancelled, &device),
-        cmocka_unit_test_prestate(the_rounding_mode_does_not_matter, &device)};
-    return cmocka_run_group_tests_name(device == ANYN_CPU ? "cpu" : "gpu", tests, NULL, NULL);
-}
-
-int main(void)
-{
-    const struct CMUnitTest first[] = {cmocka_unit_test(small_jobs_do_not_start_cuda),
-                                       cmocka_unit_test(bad_arguments_are_refused)};
+        cmocka_unit_test(small_jobs_do_not_start_cuda),
+        cmocka_unit_test(bad_arguments_are_refused),
+        ON_EACH_DEVICE(threads_may_call_at_once),
+        ON_EACH_DEVICE(a_list_stops_at_its_capacity_in_any_memory),
+        ON_EACH_DEVICE(a_list_reaches_across_a_gap),
+        ON_EACH_DEVICE(a_stream_is_whole_and_in_order),
+        ON_EACH_DEVICE(long_jobs_report_and_can_be_cancelled),
+        ON_EACH_DEVICE(the_rounding_mode_does_not_matter),
+    };
     setenv("ANYN_THREADS", "4", true);
-    int failures = cmocka_run_group_tests(first, NULL, NULL);
-    failures += run_on(ANYN_CPU);
-    failures += run_on(ANYN_GPU(0));
-    return failures != 0;
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

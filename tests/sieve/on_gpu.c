@@ -1,26 +1,24 @@
 /* Sieves that only a GPU has the time for. */
 #include "places.h"
 
-static const anyn_options on_gpu = {.device = ANYN_GPU(0), .count_method = ANYN_SIEVE};
+static const anyn_options sieving = {.device = ANYN_GPU(0), .count_method = ANYN_SIEVE};
 
 static uint64_t count_on_gpu(uint64_t lo, uint64_t hi)
 {
     anyn_primes found;
-    assert_ok(anyn_primes_count(lo, hi, &found, &on_gpu));
+    assert_ok(anyn_primes_count(lo, hi, &found, &sieving));
     return found.count;
 }
 
 /* The counts are primesieve's. */
 static void large_counts(void **state)
 {
-    need_gpu();
     assert_int_equal(count_on_gpu(0, 1000000000000), 37607912018);
     assert_int_equal(count_on_gpu(UINT64_MAX - 10000000000, UINT64_MAX), 225402976);
 }
 
 static void a_hundred_repeats_give_one_answer(void **state)
 {
-    need_gpu();
     for (int repeat = 0; repeat < 100; repeat++) {
         assert_int_equal(count_on_gpu(0, 10000000000), 455052511);
         assert_int_equal(count_on_gpu(1000000000000000000, 1000000010000000000), 241272176);
@@ -31,7 +29,6 @@ static void a_hundred_repeats_give_one_answer(void **state)
 static void every_u32_agrees_with_the_test(void **state)
 {
     enum { PRIMES = 203280221, CHUNK = 1 << 26 };
-    need_gpu();
     uint64_t *primes = allocate_in(IN_DEVICE, CHUNK * sizeof *primes);
     uint64_t *copy = allocate_in(IN_PINNED, CHUNK / 8 * sizeof *copy);
     uint32_t *numbers = allocate_in(IN_DEVICE, CHUNK * sizeof *numbers);
@@ -66,7 +63,6 @@ static void a_long_list_is_the_cpus(void **state)
     enum { ROOM = 60000000 };
     const uint64_t lo = 1000000000000000;
     const uint64_t hi = lo + 2000000000;
-    need_gpu();
     uint64_t *of_gpu = allocate_in(IN_DEVICE, ROOM * sizeof *of_gpu);
     uint64_t *of_cpu = allocate_in(IN_HOST, ROOM * sizeof *of_cpu);
     anyn_primes on_one;
@@ -88,19 +84,17 @@ static void a_long_list_is_the_cpus(void **state)
 static void a_large_job_goes_to_the_gpu(void **state)
 {
     anyn_primes found;
-    need_gpu();
     assert_ok(
         anyn_primes_count(0, 100000000000, &found, &(anyn_options){.count_method = ANYN_SIEVE}));
     assert_int_equal(found.count, 4118054813);
     assert_int_equal(found.device, ANYN_GPU(0));
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_large_job_goes_to_the_gpu),
-                                       cmocka_unit_test(large_counts),
-                                       cmocka_unit_test(a_hundred_repeats_give_one_answer),
-                                       cmocka_unit_test(a_long_list_is_the_cpus),
-                                       cmocka_unit_test(every_u32_agrees_with_the_test)};
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    const struct CMUnitTest tests[] = {ON_GPU(a_large_job_goes_to_the_gpu), ON_GPU(large_counts),
+                                       ON_GPU(a_hundred_repeats_give_one_answer),
+                                       ON_GPU(a_long_list_is_the_cpus),
+                                       ON_GPU(every_u32_agrees_with_the_test)};
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

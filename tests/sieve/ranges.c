@@ -1,17 +1,23 @@
-/* Ranges of every height and width against primesieve, on each device.
- * Usage: sieve_ranges [--quick] [--only cpu|gpu] */
+/* Ranges of every height and width against primesieve, on each device. */
 #include "cpu/isa.h"
-#include "on_devices.h"
 #include "oracle.h"
 #include "primes/sieve_window.h"
 #include "random.h"
+#include "testing.h"
 
 #include <gmp.h>
 #include <stdlib.h>
 
-static anyn_options options = {.count_method = ANYN_SIEVE};
-static bool quick;
+static unsigned threads;
 static enum isa best_isa;
+
+static const anyn_options *options(void)
+{
+    static anyn_options latest = {.count_method = ANYN_SIEVE};
+    latest.device = test_device();
+    latest.threads = threads;
+    return &latest;
+}
 
 /* Trials take turns with the instruction sets, and with the number of threads. */
 static void vary_the_cpu(void)
@@ -19,24 +25,18 @@ static void vary_the_cpu(void)
     static unsigned trial;
     trial++;
     use_isa(trial % ISA_COUNT);
-    options.threads = 1 + trial % 4;
-}
-
-static void need_device(void)
-{
-    if (options.device != ANYN_CPU)
-        need_gpu();
+    threads = 1 + trial % 4;
 }
 
 static void check_count(uint64_t lo, uint64_t hi, uint64_t count)
 {
     anyn_primes found;
     vary_the_cpu();
-    assert_ok(anyn_primes_count(lo, hi, &found, &options));
+    assert_ok(anyn_primes_count(lo, hi, &found, options()));
     if (found.count != count)
         fail_msg("[%" PRIu64 ", %" PRIu64 "] holds %" PRIu64 " primes, not %" PRIu64, lo, hi, count,
                  found.count);
-    assert_int_equal(found.device, options.device);
+    assert_int_equal(found.device, test_device());
 }
 
 /* With room to spare, so that the range is not cut short. */
@@ -45,7 +45,7 @@ static void check_list(struct expected expected)
     anyn_primes found;
     size_t capacity = 2 * expected.count + 100;
     uint64_t *primes = allocate(capacity * sizeof *primes);
-    assert_ok(anyn_primes_list(expected.lo, expected.hi, primes, capacity, &found, &options));
+    assert_ok(anyn_primes_list(expected.lo, expected.hi, primes, capacity, &found, options()));
     assert_int_equal(follow(primes, found.count, &expected), 0);
     assert_int_equal(found.count, expected.count);
     free(primes);
@@ -61,7 +61,6 @@ static void check_range(uint64_t lo, uint64_t hi)
 
 static void known_counts(void **state)
 {
-    need_device();
     check_count(0, 49, 15);
     check_count(7, 17144, 1972);
     check_count(0, 3628800, 258689);
@@ -76,8 +75,7 @@ static void known_counts(void **state)
 
 static void small_bounds(void **state)
 {
-    need_device();
-    for (uint64_t n = 0; n < 3 * WORD_NUMBERS + 10; n += quick ? 7 : 1) {
+    for (uint64_t n = 0; n < 3 * WORD_NUMBERS + 10; n += test_extent.quick ? 7 : 1) {
         check_range(0, n);
         check_range(n, n);
         check_range(n, 1000);
@@ -91,8 +89,7 @@ static void bounds_on_and_beside_prime_squares(void **state)
     static const uint32_t primes[] = {7,      37,     41,      251,     257,      1021,    1031,
                                       4817,   4831,   16381,   16411,   65521,    65537,   262139,
                                       262147, 999983, 7405547, 7405571, 67108859, 67108879};
-    need_device();
-    for (size_t i = 0; i < COUNT_OF(primes) && (!quick || primes[i] < 1000000); i++) {
+    for (size_t i = 0; i < COUNT_OF(primes) && (!test_extent.quick || primes[i] < 1000000); i++) {
         uint64_t square = (uint64_t)primes[i] * primes[i];
         uint64_t width = primes[i] / 7 + 2;
         uint64_t below = primesieve_count_primes(square - width, square);
@@ -108,7 +105,6 @@ static void bounds_on_and_beside_edges(void **state)
 {
     static const uint64_t edges[] = {1, 64, 256, 1024, 6144, 8192, 132 * 256, 49152};
     const uint64_t lo = ((uint64_t)1 << 32) / WORD_NUMBERS * WORD_NUMBERS - 100 * WORD_NUMBERS;
-    need_device();
     for (size_t i = 0; i < COUNT_OF(edges); i++) {
         for (uint64_t words = edges[i]; words <= edges[i] + 1; words++) {
             check_range(lo, lo + words * WORD_NUMBERS - 1);
@@ -125,9 +121,8 @@ static void bounds_on_and_beside_edges(void **state)
 static void random_wide_ranges(void **state)
 {
     uint64_t seed = 3;
-    need_device();
-    for (int bits = 4; bits <= (quick ? 53 : 57); bits++) {
-        for (int trial = 0; trial < (bits < 44 && !quick ? 4 : 1); trial++) {
+    for (int bits = 4; bits <= (test_extent.quick ? 53 : 57); bits++) {
+        for (int trial = 0; trial < (bits < 44 && !test_extent.quick ? 4 : 1); trial++) {
             uint64_t lo = (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
             uint64_t width = square_root(lo) / 7 + random_below(&seed, 1 << (4 + bits % 20));
             assert_false(bits > 10 && cpu_depth_for((struct stretch){lo, lo + width}, 0).tests);
@@ -143,7 +138,6 @@ static void random_narrow_ranges(void **state)
     static uint64_t primes[WIDEST];
     uint64_t seed = 4;
     mpz_t n;
-    need_device();
     mpz_init(n);
     for (int bits = 20; bits <= 65; bits++) {
         uint64_t width = random_below(&seed, WIDEST >> bits % 5 * 3);
@@ -162,39 +156,37 @@ static void random_narrow_ranges(void **state)
 
 static void ranges_of_many_windows(void **state)
 {
-    const uint64_t width = quick ? 150000000 : options.device == ANYN_CPU ? 500000000 : 3000000000;
-    need_device();
+    const uint64_t width = test_extent.quick ? 150000000 : on_gpu() ? 3000000000 : 500000000;
     check_count(0, width, primesieve_count_primes(0, width));
-    for (uint64_t lo = 1000000000000; lo < (quick ? 1e13 : 1e16); lo *= 1000)
+    for (uint64_t lo = 1000000000000; lo < (test_extent.quick ? 1e13 : 1e16); lo *= 1000)
         check_count(lo, lo + width, primesieve_count_primes(lo, lo + width));
-    check_range(1000000000000000, 1000000000000000 + (quick ? 1 : 150) * 900000);
+    check_range(1000000000000000, 1000000000000000 + (test_extent.quick ? 1 : 150) * 900000);
 }
 
 static void the_top_of_u64(void **state)
 {
     const uint64_t lo = UINT64_MAX - 140000000;
-    need_device();
-    if (quick)
+    if (test_extent.quick)
         skip();
     struct expected expected = expect(lo, UINT64_MAX);
     assert_false(cpu_depth_for((struct stretch){lo, UINT64_MAX}, 1).tests);
     use_isa(best_isa);
-    options.threads = 1;
+    threads = 1;
     check_list(expected);
     primesieve_free(expected.primes);
 }
 
-int main(int count, char **arguments)
+int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(known_counts),
-                                       cmocka_unit_test(small_bounds),
-                                       cmocka_unit_test(bounds_on_and_beside_prime_squares),
-                                       cmocka_unit_test(bounds_on_and_beside_edges),
-                                       cmocka_unit_test(random_wide_ranges),
-                                       cmocka_unit_test(random_narrow_ranges),
-                                       cmocka_unit_test(ranges_of_many_windows),
-                                       cmocka_unit_test(the_top_of_u64)};
+    const struct CMUnitTest tests[] = {ON_EACH_DEVICE(known_counts),
+                                       ON_EACH_DEVICE(small_bounds),
+                                       ON_EACH_DEVICE(bounds_on_and_beside_prime_squares),
+                                       ON_EACH_DEVICE(bounds_on_and_beside_edges),
+                                       ON_EACH_DEVICE(random_wide_ranges),
+                                       ON_EACH_DEVICE(random_narrow_ranges),
+                                       ON_EACH_DEVICE(ranges_of_many_windows),
+                                       ON_EACH_DEVICE(the_top_of_u64)};
     setenv("ANYN_THREADS", "4", true);
     best_isa = current_isa();
-    return run_on_devices(tests, COUNT_OF(tests), &options.device, &quick, count, arguments);
+    return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -6,6 +6,12 @@
 
 enum place { IN_HOST, IN_PINNED, IN_DEVICE, PLACES };
 
+/* Where the running test's device keeps its data. */
+static inline enum place test_place(void)
+{
+    return on_gpu() ? IN_DEVICE : IN_HOST;
+}
+
 /* Release it with anyn_free. */
 static inline void *allocate_in(enum place place, size_t bytes)
 {

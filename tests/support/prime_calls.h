@@ -6,15 +6,6 @@
 
 #include <pthread.h>
 
-/* A test's state is its device. */
-static inline anyn_options options_for(void **state)
-{
-    anyn_options options = {.device = *(int *)*state};
-    if (options.device != ANYN_CPU)
-        need_gpu();
-    return options;
-}
-
 struct listener {
     pthread_t caller;
     int reports_left;

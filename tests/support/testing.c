@@ -54,23 +54,6 @@ struct difference first_difference(const anyn_result *got, const anyn_result *wa
     return (struct difference){0};
 }
 
-bool have_gpu(void)
-{
-    int count;
-    return anyn_gpu_count(&count) == ANYN_OK;
-}
-
-void need_gpu(void)
-{
-    if (have_gpu())
-        return;
-    const char *required = getenv("ANYN_REQUIRE_GPU");
-    if (required && strcmp(required, "1") == 0)
-        fail_msg("ANYN_REQUIRE_GPU is set, but: %s", anyn_message());
-    print_message("The GPU's part is skipped: %s\n", anyn_message());
-    skip();
-}
-
 void *allocate(size_t bytes)
 {
     void *memory = malloc(bytes ? bytes : 1);

@@ -3,6 +3,7 @@
 #define ANYN_TESTS_TESTING_H
 
 #include "anyn.h"
+#include "running.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -33,11 +34,6 @@ struct difference {
     uint64_t got, want;
 };
 struct difference first_difference(const anyn_result *got, const anyn_result *want);
-
-bool have_gpu(void);
-
-/* Without a GPU, says why and skips the running test, or fails it if ANYN_REQUIRE_GPU=1. */
-void need_gpu(void);
 
 /* Never returns NULL. Release with free. */
 void *allocate(size_t bytes);

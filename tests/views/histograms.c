@@ -108,7 +108,7 @@ static void check_routes(int number, const struct trial *trial, struct strided *
 
 void histograms_match_a_plain_count(void **state)
 {
-    bool with_gpu = uses_gpu(state);
+    bool with_gpu = on_gpu();
     uint64_t random = 3;
     for (int number = 0; number < (with_gpu ? 330 : 750); number++) {
         struct shape shape = random_shape(random_count(number, with_gpu, &random), &random);
@@ -134,7 +134,7 @@ void histograms_match_a_plain_count(void **state)
 static void expect_counts(void **state, anyn_dtype dtype, const void *four, const double *edges,
                           const uint64_t *want)
 {
-    anyn_options options = {.device = uses_gpu(state) ? ANYN_GPU(0) : ANYN_CPU};
+    anyn_options options = test_options();
     uint64_t got[2];
     assert_ok(anyn_histogram(&(anyn_view){four, dtype, 1, &(uint64_t){4}, NULL}, edges, 2, got,
                              &options));

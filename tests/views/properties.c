@@ -41,7 +41,7 @@ static void check_reduction(int trial, struct strided *x, uint64_t count, struct
 
 void reductions_match_a_plain_copy(void **state)
 {
-    bool with_gpu = uses_gpu(state);
+    bool with_gpu = on_gpu();
     uint64_t random = 1;
     for (int trial = 0; trial < (with_gpu ? 330 : 1200); trial++) {
         anyn_dtype dtype = FIRST_DTYPE + trial % LAST_DTYPE;
@@ -95,7 +95,7 @@ static void check_comparison(int trial, struct strided *sides, anyn_comparison h
 
 void comparisons_match_plain_copies(void **state)
 {
-    bool with_gpu = uses_gpu(state);
+    bool with_gpu = on_gpu();
     uint64_t random = 2;
     for (int trial = 0; trial < (with_gpu ? 240 : 750); trial++) {
         anyn_dtype a = FIRST_DTYPE + trial % LAST_DTYPE;
@@ -124,7 +124,7 @@ void comparisons_match_plain_copies(void **state)
 /* Whole blocks of random bits, so that a gather fills its tiles and can misplace nothing unseen. */
 void every_element_keeps_its_place(void **state)
 {
-    enum place place = uses_gpu(state) ? IN_DEVICE : IN_HOST;
+    enum place place = test_place();
     uint64_t random = 4;
     traversal_limit_blocks(0);
     for (int trial = 0; trial < 300; trial++) {
@@ -149,7 +149,7 @@ void every_element_keeps_its_place(void **state)
 void repeats_cost_nothing(void **state)
 {
     const uint64_t times = (1ULL << 59) + 12345;
-    anyn_options options = {.device = uses_gpu(state) ? ANYN_GPU(0) : ANYN_CPU};
+    anyn_options options = test_options();
     anyn_view x = {(int8_t[]){-7, 100, 3}, ANYN_I8, 2, (uint64_t[]){3, times}, (int64_t[]){1, 0}};
     anyn_result r;
     uint64_t counts[2];

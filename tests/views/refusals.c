@@ -63,7 +63,6 @@ void bad_edges_are_refused(void **state)
 void views_past_an_allocation_are_refused(void **state)
 {
     enum { BYTES = 4 << 20 };
-    need_gpu();
     char *array = allocate_in(IN_DEVICE, BYTES);
     expect_refused((anyn_view){array, ANYN_U8, 1, (uint64_t[]){2}, (int64_t[]){BYTES}},
                    ANYN_INVALID, "allocation ends");

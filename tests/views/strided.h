@@ -57,11 +57,4 @@ void bad_views_are_refused(void **state);
 void bad_edges_are_refused(void **state);
 void views_past_an_allocation_are_refused(void **state);
 
-static inline bool uses_gpu(void **state)
-{
-    if (*state)
-        need_gpu();
-    return *state;
-}
-
 #endif

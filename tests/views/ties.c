@@ -52,7 +52,7 @@ void the_first_of_many_ties_wins(void **state)
 {
     static const anyn_dtype dtypes[] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_I64, ANYN_F64};
     static const uint64_t ties[] = {0, 2, 30, 1000, 100000, 10};
-    bool with_gpu = uses_gpu(state);
+    bool with_gpu = on_gpu();
     uint64_t random = 5;
     traversal_limit_blocks(0);
     for (size_t trial = 0; trial < COUNT_OF(dtypes) * COUNT_OF(ties); trial++) {
