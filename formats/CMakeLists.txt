@@ -9,7 +9,8 @@ add_library(anyn_formats STATIC
   array.c blame.c file.c loader.c mapping.c reading.c shape.c source.c tiles.c
   checkpoint.c json_scan.c npy.c npy_header.c npz.c raw.c safetensors.c zip.c zip_member.c
   image/image.c image/jpeg.c image/netpbm.c image/png.c image/png_writer.c
-  image/libtiff.c image/orientation.c image/tiff.c image/tiff_colour.c image/tiff_samples.c
+  image/libtiff.c image/orientation.c image/tiff.c image/tiff_colour.c image/tiff_deflate.c
+  image/tiff_samples.c
   table/arrays.c table/cells.c table/columns.c table/dialect.c table/field.c table/layout.c
   table/rows.c table/table.c table/text.c)
 target_link_libraries(anyn_formats

@@ -13,7 +13,7 @@
     X(TIFFClientOpen) X(TIFFClose) X(TIFFSetErrorHandler) X(TIFFSetWarningHandler)                 \
     X(TIFFLastDirectory) X(TIFFReadDirectory)                                                      \
     X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField) X(TIFFIsTiled)                        \
-    X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile)
+    X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile) X(TIFFReverseBits)
 /* clang-format on */
 
 #define TIFF_POINTER(name) __typeof__(name) *(name);

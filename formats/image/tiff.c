@@ -53,7 +53,7 @@ static anyn_status add_page(struct array_file *file, TIFF *tiff, uint64_t *held_
     if (libtiff_dropped_tag())
         return ANYN_INVALID;
     struct image image = {0};
-    anyn_status status = tiff_read_samples(tiff, file->source.size, &image);
+    anyn_status status = tiff_read_samples(tiff, &file->source, &image);
     image.is_cmyk = tiff_short(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_SEPARATED;
     if (status == ANYN_OK)
         status = tiff_interpret_samples(tiff, &image);

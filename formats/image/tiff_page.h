@@ -21,7 +21,12 @@ static inline uint32_t tiff_long(TIFF *tiff, uint32_t tag)
 }
 
 /* The stored samples, upright and each in whole bytes. The caller frees them, even on failure. */
-anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *image);
+anyn_status tiff_read_samples(TIFF *tiff, struct source *source, struct image *image);
+
+/* For a deflated page that has been read: whether each block's checksum is right, and comes within
+ * `most_bytes`. The usual block inflates to `block_bytes`. */
+anyn_status tiff_check_deflated(TIFF *tiff, struct source *source, uint64_t blocks,
+                                uint64_t block_bytes, uint64_t most_bytes);
 
 /* Gives them the meaning that they have in every other format: black is 0, gray has at least 8
  * bits, a palette is RGB and alpha is straight. */

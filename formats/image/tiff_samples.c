@@ -8,10 +8,11 @@
 
 struct page {
     TIFF *tiff;
+    struct source *source;
     uint64_t width, height; /* as stored */
     unsigned bits, sample_bytes;
 
-    bool is_tiled, is_compressed;
+    bool is_tiled, is_compressed, is_deflated;
     uint64_t block_width, block_height, block_row_bytes;
     unsigned planes, block_channels;
 
@@ -117,9 +118,7 @@ static void place_row(const struct page *page, const unsigned char *row, uint64_
  * inflater then leaves up to 64 KiB of the rows that count unwritten. */
 static void allow_padding(const struct page *page, uint64_t rows)
 {
-    unsigned compression = tiff_short(page->tiff, TIFFTAG_COMPRESSION);
-    if ((compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) &&
-        !page->is_tiled && rows < tiff_long(page->tiff, TIFFTAG_ROWSPERSTRIP))
+    if (page->is_deflated && !page->is_tiled && rows < tiff_long(page->tiff, TIFFTAG_ROWSPERSTRIP))
         libtiff.TIFFSetField(page->tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
 }
 
@@ -153,17 +152,27 @@ static anyn_status read_blocks(const struct page *page, unsigned char *block)
         for (uint64_t y = 0; y < page->height; y += page->block_height)
             for (uint64_t x = 0; x < page->width; x += page->block_width)
                 TRY(read_block(page, index++, block, plane, x, y));
-    return ANYN_OK;
+    if (!page->is_deflated)
+        return ANYN_OK;
+    uint64_t padded_rows =
+        page->is_tiled ? page->block_height : tiff_long(page->tiff, TIFFTAG_ROWSPERSTRIP);
+    return tiff_check_deflated(
+        page->tiff, page->source, index, page->block_height * page->block_row_bytes,
+        min_u64(padded_rows, MAX_HELD_BYTES / page->block_row_bytes) * page->block_row_bytes);
 }
 
-anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *image)
+anyn_status tiff_read_samples(TIFF *tiff, struct source *source, struct image *image)
 {
+    unsigned compression = tiff_short(tiff, TIFFTAG_COMPRESSION);
     struct page page = {
         .tiff = tiff,
+        .source = source,
         .width = tiff_long(tiff, TIFFTAG_IMAGEWIDTH),
         .height = tiff_long(tiff, TIFFTAG_IMAGELENGTH),
         .bits = tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
-        .is_compressed = tiff_short(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE,
+        .is_compressed = compression != COMPRESSION_NONE,
+        .is_deflated =
+            compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE,
     };
     if (tiff_long(tiff, TIFFTAG_IMAGEDEPTH) > 1)
         return FAIL(ANYN_INVALID, "is a TIFF volume; anyn reads stacks that are saved as pages");
@@ -175,7 +184,7 @@ anyn_status tiff_read_samples(TIFF *tiff, uint64_t file_bytes, struct image *ima
     TRY(ask_for_rgb(&page));
     /* Some of the codecs have no best ratio. */
     TRY(image_check_claim(image, page.is_compressed ? 0 : image->channels * page.bits, 1,
-                          file_bytes));
+                          source->size));
     TRY(image_allocate(image));
     turn_upright(&page, image);
 

@@ -82,6 +82,7 @@ TIFF_TAGS = {
     "bits": (258, SHORT),
     "compression": (259, SHORT),
     "photometric": (262, SHORT),
+    "fill_order": (266, SHORT),
     "strip_offsets": (273, LONG),
     "orientation": (274, SHORT),
     "channels": (277, SHORT),

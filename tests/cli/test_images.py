@@ -1,10 +1,11 @@
 """Every image format gives height x width x channels, top row first, with the same meanings."""
 
+import random
 import struct
 import zlib
 
 from arrays import figures, pack
-from images import jpeg, packed, png, png_chunk, tiff, tiff_page
+from images import jpeg, jpeg_segment, packed, png, png_chunk, tiff, tiff_page
 from program import ProgramTest, main
 
 GRAY, RGB, PALETTE, GRAY_ALPHA, RGBA = 0, 2, 3, 4, 6
@@ -102,6 +103,19 @@ class Jpeg(ImageTest):
     def test_progressive(self):
         self.assert_image(jpeg([(100,)], progressive=True), "u8", [8, 8, 1], [100] * 64)
 
+    def test_the_limit_on_scans(self):
+        def with_scans(count):
+            """After the first, each coefficient has scans of its own that add a zero bit."""
+            steps = [0x08, *(0x11 * low + 0x10 for low in range(7, -1, -1))]
+            headers = [bytes([1, 1, 0, k, k, step]) for k in range(1, 64) for step in steps]
+            scans = b"".join(
+                jpeg_segment(0xDA, header) + b"\x7f" for header in headers[: count - 1]
+            )
+            return jpeg([(100,)], progressive=True)[:-2] + scans + b"\xff\xd9"
+
+        self.assert_image(with_scans(500), "u8", [8, 8, 1], [100] * 64)
+        self.assert_refused(with_scans(501), "limit of 500 JPEG scans")
+
     def test_sizes_that_lie(self):
         self.assert_refused(jpeg([(100,)], size=(30000, 30000)), "cannot hold")
         self.assert_refused(jpeg([(100,)], size=(65000, 65000)), "limit of 1073741824")
@@ -181,6 +195,29 @@ class Tiff(ImageTest):
                 self.assert_image(tiff(page), "u8", [3, 40, 1], rows[0] + rows[1] + rows[2])
         page = tiff_page(8, 9, jpeg([(100,)]), jpeg([(7,)]), strip_rows=8, compression=7)
         self.assert_image(tiff(page), "u8", [9, 8, 1], [100] * 64 + [7] * 8)
+
+    def test_a_deflated_block_is_read_to_its_checksum(self):
+        def blocks(data):
+            for tags in {"strip_rows": 16}, {"tile_width": 16, "tile_height": 16}, {}:
+                yield tiff(tiff_page(16, 16, data, compression=8, **tags))
+
+        good, longer = zlib.compress(bytes(range(256))), zlib.compress(bytes(range(256)) * 2)
+        for content in blocks(good + bytes(3)):
+            self.assert_image(content, "u8", [16, 16, 1], list(range(256)))
+        for content in [*blocks(longer[:-4] + good[-4:]), next(blocks(longer))]:
+            self.assert_refused(content, "deflated strip or tile")
+
+        mirrored = bytes(int(f"{byte:08b}"[::-1], 2) for byte in good)
+        page = tiff_page(16, 16, mirrored, compression=8, fill_order=2)
+        self.assert_image(tiff(page), "u8", [16, 16, 1], list(range(256)))
+
+        noise = random.Random(1).randbytes(100_000)
+        strips = [zlib.compress(noise)] * 7
+        page = tiff_page(len(noise), 7, *strips, strip_rows=1, compression=8)
+        self.assertEqual(self.read(tiff(page))["arrays"][0]["sum"], 7 * sum(noise))
+        strips[-1] = zlib.compress(noise + b"1")
+        page = tiff_page(len(noise), 7, *strips, strip_rows=1, compression=8)
+        self.assert_refused(tiff(page), "deflated strip or tile")
 
     def test_no_tag_that_shapes_the_pixels_is_dropped(self):
         steps = zlib.compress(bytes([10, 1, 1]))
