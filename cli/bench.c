@@ -1,8 +1,24 @@
 #include "jobs/bench/bench.h"
 
 #include "cli/command.h"
+#include "formats/buffer.h"
+#include "jobs/devices/devices.h"
 
 static struct bench_request request;
+
+/* The text is printed as it comes, since each device takes a while. */
+static anyn_status run_each(const struct invocation *call, struct bench_report *reports, int gpus)
+{
+    for (int i = 0; i <= gpus; i++) {
+        request.device = i != 0 ? ANYN_GPU(i - 1) : device_for_files(call->device);
+        TRY(bench_run(request, &reports[i]));
+        if (!call->json)
+            bench_write_text(stdout, &reports[i]);
+    }
+    if (call->json)
+        bench_write_json(stdout, reports, 1 + gpus);
+    return ANYN_OK;
+}
 
 /* With no device named, that is the CPU and then every GPU. */
 static enum exit_status run(const struct invocation *call)
@@ -10,28 +26,10 @@ static enum exit_status run(const struct invocation *call)
     int gpus = 0;
     if (call->device == ANYN_AUTO)
         (void)anyn_gpu_count(&gpus);
-    json_object *reports = json_list();
-    for (int gpu = -1; gpu < gpus; gpu++) {
-        struct bench_report report;
-        request.device = gpu >= 0                    ? ANYN_GPU(gpu)
-                         : call->device == ANYN_AUTO ? ANYN_CPU
-                                                     : call->device;
-        if (bench_run(request, &report) != ANYN_OK) {
-            json_object_put(reports);
-            return complain();
-        }
-        if (call->json)
-            json_append(reports, bench_json(&report));
-        else
-            bench_write_text(stdout, &report);
-    }
-    json_object *whole = json_record();
-    json_set(whole, "devices", reports);
-    if (call->json)
-        json_print(stdout, whole);
-    else
-        json_object_put(whole);
-    return EXIT_YES;
+    struct bench_report *reports = calloc(1 + gpus, sizeof *reports);
+    anyn_status status = reports ? run_each(call, reports, gpus) : out_of_memory();
+    free(reports);
+    return status == ANYN_OK ? EXIT_YES : complain();
 }
 
 const struct command bench_command = {

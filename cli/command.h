@@ -2,9 +2,10 @@
 #ifndef ANYN_CLI_COMMAND_H
 #define ANYN_CLI_COMMAND_H
 
-#include "jobs/shared/json.h"
 #include "jobs/shared/settings.h"
 #include "jobs/shared/team.h"
+
+#include <stdio.h>
 
 enum exit_status {
     EXIT_YES = 0,  /* success, the same, or found */

@@ -7,10 +7,7 @@ static enum exit_status run(const struct invocation *call)
     struct devices_report report;
     if (devices_run(call->device, &report) != ANYN_OK)
         return complain();
-    if (call->json)
-        json_print(stdout, devices_json(&report));
-    else
-        devices_write_text(stdout, &report);
+    (call->json ? devices_write_json : devices_write_text)(stdout, &report);
     devices_free(&report);
     return EXIT_YES;
 }

@@ -11,10 +11,7 @@ static enum exit_status run(const struct invocation *call)
     if (set_count(&request.count, call->operands[0]) != ANYN_OK ||
         plan_run(&request, &report) != ANYN_OK)
         return complain();
-    if (call->json)
-        json_print(stdout, plan_json(&report));
-    else
-        plan_write_text(stdout, &report);
+    (call->json ? plan_write_json : plan_write_text)(stdout, &report);
     return report.verdict.ok ? EXIT_YES : EXIT_NO;
 }
 

@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/progress_bar.h"
-#include "jobs/shared/digits.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -57,10 +56,7 @@ static anyn_status count(struct action *action)
     TRY(ended(action, primes_count(&action->request, range, &found)));
     if (!team_is_led_here(action->request.team))
         return ANYN_OK;
-    if (action->json)
-        json_print(stdout, primes_count_json(found));
-    else
-        puts(integer_digits(found.count).text);
+    primes_write_count(stdout, action->json, found);
     return ANYN_OK;
 }
 
@@ -71,10 +67,7 @@ static anyn_status nth(struct action *action)
     if (action->number_count != 1)
         return misuse("nth takes one number: N");
     TRY(ended(action, primes_nth(&action->request, action->numbers[0], &prime, &found)));
-    if (action->json)
-        json_print(stdout, primes_nth_json(prime, found));
-    else
-        puts(integer_digits(prime).text);
+    primes_write_nth(stdout, action->json, prime, found);
     return ANYN_OK;
 }
 
@@ -103,10 +96,7 @@ static anyn_status test_typed(struct action *action)
         return misuse("test needs N... or --file FILE");
     TRY(ended(action, primes_test_typed(&action->request, action->numbers, action->number_count,
                                         &verdicts)));
-    if (action->json)
-        json_print(stdout, verdicts_json(&verdicts));
-    else
-        verdicts_write_text(stdout, &verdicts);
+    (action->json ? verdicts_write_json : verdicts_write_text)(stdout, &verdicts);
     verdicts_free(&verdicts);
     return ANYN_OK;
 }
@@ -117,10 +107,7 @@ static anyn_status test_file(struct action *action)
     if (action->number_count != 0)
         return misuse("test takes numbers or --file, not both");
     TRY(ended(action, primes_test_file(&action->request, path, &reading, &report)));
-    if (action->json)
-        json_print(stdout, file_primes_json(&report));
-    else
-        file_primes_write_text(stdout, &report);
+    (action->json ? file_primes_write_json : file_primes_write_text)(stdout, &report);
     file_primes_free(&report);
     return ANYN_OK;
 }

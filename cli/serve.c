@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "jobs/shared/json.h"
 #include "server/server.h"
 
 static struct server_settings settings = SERVER_DEFAULTS;
@@ -10,10 +11,11 @@ static enum exit_status run(const struct invocation *call)
     if (server_start(&server, &settings) != ANYN_OK)
         return complain();
     if (call->json) {
-        json_object *report = json_record();
-        json_set(report, "url", json_text(server.url.text));
-        json_set(report, "needs_token", json_flag(server.needs_token));
-        json_print(stdout, report);
+        struct json json;
+        json_start(&json, stdout);
+        json_set(&json, "url", json_text(server.url.text));
+        json_set(&json, "needs_token", json_flag(server.needs_token));
+        json_finish(&json);
     } else {
         printf("Serving at %s%s\n", server.url.text, server.needs_token ? " with a token" : "");
     }

@@ -1,5 +1,5 @@
-/* The JSON of a safetensors header, or of a checkpoint's index, read where it lies. A tree of it,
- * such as json-c builds, can be 300 times as large as the text.
+/* The JSON of a safetensors header, or of a checkpoint's index, read where it lies. A tree of it
+ * can be 300 times as large as the text.
  *
  * A value is a pointer to its first character, in a text that has passed json_scan_check. */
 #ifndef ANYN_FORMATS_JSON_SCAN_H

@@ -45,10 +45,10 @@ struct shape shape_locate(const struct shape *shape, uint64_t index)
 
 struct shape_text shape_text(const struct shape *shape)
 {
-    struct shape_text out = {"["};
-    char *end = out.text + 1;
+    struct shape_text out;
+    char *end = stpcpy(out.text, "[");
     for (int axis = 0; axis < shape->axes; axis++)
         end += sprintf(end, "%s%" PRIu64, axis ? ", " : "", shape->extents[axis]);
-    *end = ']';
+    stpcpy(end, "]");
     return out;
 }

@@ -1,5 +1,3 @@
-find_library(JSON_C_LIBRARY json-c REQUIRED)
-
 add_library(anyn_jobs STATIC
   shared/digits.c shared/division.c shared/fold.c shared/grid.c shared/json.c shared/names.c
   shared/number.c shared/parcel.c shared/scan.c shared/settings.c shared/shortage.c
@@ -14,5 +12,5 @@ add_library(anyn_jobs STATIC
   primes/primes.c primes/file.c primes/printer.c primes/report.c
   stats/stats.c stats/along.c stats/along_report.c stats/along_team.c stats/bins.c
   stats/finite_range.c stats/histogram.c stats/histogram_report.c stats/histogram_settings.c
-  stats/report.c stats/team.c)
-target_link_libraries(anyn_jobs PUBLIC anyn_formats ${JSON_C_LIBRARY})
+  stats/json.c stats/team.c stats/text.c)
+target_link_libraries(anyn_jobs PUBLIC anyn_formats)

@@ -14,8 +14,7 @@ set(ANYN_MICROHTTPD_FILE ${library} PARENT_SCOPE)
 set_source_files_properties(http.c PROPERTIES COMPILE_DEFINITIONS MICROHTTPD_FILE="${library}")
 target_include_directories(anyn_server SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIR})
 
-file(GLOB_RECURSE paths CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg)
-list(APPEND paths ${CMAKE_CURRENT_SOURCE_DIR}/openapi.json)
+file(GLOB_RECURSE paths CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg openapi/*.json)
 string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}/" "" names "${paths}")
 list(JOIN names "," names)
 set_source_files_properties(assets.S PROPERTIES OBJECT_DEPENDS "${paths}"

@@ -25,7 +25,7 @@ static enum refusal write_openapi(struct reply *reply, const char *path,
     (void)path;
     char origin[300];
     snprintf(origin, sizeof origin, "http://%s", header_of(connection, MHD_HTTP_HEADER_HOST));
-    json_print(reply->out, openapi_json(origin));
+    openapi_write(reply->out, origin);
     return ACCEPTED;
 }
 
@@ -33,16 +33,15 @@ static enum refusal write_health(struct reply *reply, const char *path,
                                  struct MHD_Connection *connection)
 {
     (void)path, (void)connection;
-    bool is_well;
-    json_object *gpus = health_check(&is_well);
-    json_object *root = json_record();
-    json_set(root, "ok", json_flag(is_well));
-    json_set(root, "version", json_text(anyn_version()));
-    json_set(root, "gpus", gpus);
-    json_set(root, "jobs", schedule_load_json());
-    json_set(root, "limits", limits_json(reply->limits));
+    struct json json;
+    json_start(&json, reply->out);
+    json_set(&json, "version", json_text(anyn_version()));
+    bool is_well = health_check(&json);
+    json_set(&json, "ok", json_flag(is_well));
+    schedule_set_json(&json);
+    limits_set_json(&json, reply->limits);
+    json_finish(&json);
     reply->status = is_well ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
-    json_print(reply->out, root);
     return ACCEPTED;
 }
 
@@ -50,10 +49,8 @@ static enum refusal write_progress(struct reply *reply, const char *path,
                                    struct MHD_Connection *connection)
 {
     (void)connection;
-    json_object *progress = schedule_progress_json(path + strlen("/api/jobs/"));
-    if (!progress)
+    if (!schedule_write_progress(reply->out, path + strlen("/api/jobs/")))
         return FAIL(NOT_FOUND, "no job with that Anyn-Job header is running or queued");
-    json_print(reply->out, progress);
     return ACCEPTED;
 }
 

@@ -40,7 +40,7 @@ struct call {
 struct endpoint {
     const char *path, *summary;
     const char *example; /* what follows `curl`; URL stands for the endpoint's own */
-    const char *schema;  /* of its report, in openapi.json */
+    const char *schema;  /* of its report, in openapi/schemas.json */
     bool takes_files;    /* then its operands are uploads and its method POST; otherwise GET */
     struct operand operands[MAX_OPERANDS];
     struct parameter_group groups[MAX_GROUPS];
@@ -52,7 +52,7 @@ struct endpoint {
     anyn_status (*run)(const struct call *call);
 };
 
-/* Ends with NULL. */
+/* Ends with NULL. Those of one path are together. */
 extern const struct endpoint *const endpoints[];
 
 extern const struct endpoint stats_endpoint, compare_endpoint, find_endpoint, count_endpoint,

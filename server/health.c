@@ -80,24 +80,25 @@ static const char *trouble_of(struct gpu *gpu, const struct timespec *deadline)
     return gpu->trouble[0] ? gpu->trouble : NULL;
 }
 
-json_object *health_check(bool *is_well)
+bool health_check(struct json *json)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += SECONDS_TO_ANSWER;
-    json_object *list = json_list();
-    *is_well = true;
+    bool is_well = true;
+    json_open_list(json, "gpus");
     pthread_mutex_lock(&lock);
     for (struct gpu *gpu = gpus; gpu < gpus + MOST_GPUS; gpu++) {
         if (!gpu->is_watched)
             continue;
         const char *trouble = trouble_of(gpu, &deadline);
-        *is_well &= !trouble;
-        json_object *entry = json_record();
-        json_set(entry, "device", json_text(device_name(device_of(gpu)).text));
-        json_set(entry, "error", json_text(trouble));
-        json_append(list, entry);
+        is_well &= !trouble;
+        json_open_record(json, NULL);
+        json_set(json, "device", json_text(device_name(device_of(gpu)).text));
+        json_set(json, "error", json_text(trouble));
+        json_close(json);
     }
     pthread_mutex_unlock(&lock);
-    return list;
+    json_close(json);
+    return is_well;
 }

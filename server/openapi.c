@@ -1,185 +1,213 @@
 #include "server/openapi.h"
 
-#include "jobs/shared/shortage.h"
+#include "jobs/shared/json.h"
 #include "server/access.h"
 #include "server/arguments.h"
 #include "server/assets.h"
 
 #include <stdarg.h>
 
-/* Adds an empty record, and returns it. */
-static json_object *add_record(json_object *parent, const char *key)
-{
-    json_set(parent, key, json_record());
-    return json_object_object_get(parent, key);
-}
-
-static json_object *record_of(const char *key, json_object *value)
-{
-    json_object *record = json_record();
-    json_set(record, key, value);
-    return record;
-}
-
-static json_object *list_of(json_object *value)
-{
-    json_object *list = json_list();
-    json_append(list, value);
-    return list;
-}
-
-static json_object *of_type(const char *type)
-{
-    return record_of("type", json_text(type));
-}
-
-__attribute__((format(printf, 1, 2))) static json_object *formatted(const char *format, ...)
+__attribute__((format(printf, 3, 4))) static void set_formatted(struct json *json, const char *key,
+                                                                const char *format, ...)
 {
     char text[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    return json_text(text);
+    json_set(json, key, json_text(text));
 }
 
-static json_object *reference(const char *kind, const char *name)
+static void set_reference(struct json *json, const char *key, const char *kind, const char *name)
 {
-    return record_of("$ref", formatted("#/components/%s/%s", kind, name));
+    json_open_record(json, key);
+    set_formatted(json, "$ref", "#/components/%s/%s", kind, name);
+    json_close(json);
+}
+
+static void set_empty(struct json *json, const char *key)
+{
+    json_open_record(json, key);
+    json_close(json);
 }
 
 /* ---- What an endpoint takes ---------------------------------------------------------------- */
 
-static json_object *operand_schema(const struct operand *operand, bool is_file)
+static void set_operand_schema(struct json *json, const char *key, const struct operand *operand,
+                               bool is_file)
 {
-    json_object *schema = of_type("string");
-    if (is_file)
-        json_set(schema, "format", json_text("binary"));
-    if (!operand->may_repeat)
-        return schema;
-    json_object *list = of_type("array");
-    json_set(list, "items", schema);
-    return list;
+    json_open_record(json, key);
+    json_set(json, "type", json_text(operand->may_repeat ? "array" : "string"));
+    if (operand->may_repeat)
+        set_operand_schema(json, "items", &(struct operand){0}, is_file);
+    else if (is_file)
+        json_set(json, "format", json_text("binary"));
+    if (is_file && operand->help)
+        json_set(json, "description", json_text(operand->help));
+    json_close(json);
 }
 
-static json_object *parameter(const char *name, json_object *description, json_object *schema)
+static void open_parameter(struct json *json, const char *name)
 {
-    json_object *record = record_of("name", json_text(name));
-    json_set(record, "in", json_text("query"));
-    json_set(record, "description", description);
-    json_set(record, "schema", schema);
-    return record;
+    json_open_record(json, NULL);
+    json_set(json, "name", json_text(name));
+    json_set(json, "in", json_text("query"));
 }
 
-static void add_settings(json_object *list, const struct setting *settings)
+static void append_settings(struct json *json, const struct setting *settings)
 {
-    for (const struct setting *each = settings; each && each->name; each++)
-        json_append(list,
-                    each->value
-                        ? parameter(each->name, formatted("`%s`: %s", each->value, each->help),
-                                    of_type("string"))
-                        : parameter(each->name, json_text(each->help), of_type("boolean")));
+    for (const struct setting *each = settings; each && each->name; each++) {
+        open_parameter(json, each->name);
+        if (each->value)
+            set_formatted(json, "description", "`%s`: %s", each->value, each->help);
+        else
+            json_set(json, "description", json_text(each->help));
+        json_open_record(json, "schema");
+        json_set(json, "type", json_text(each->value ? "string" : "boolean"));
+        json_close(json);
+        json_close(json);
+    }
 }
 
-static json_object *parameters_of(const struct endpoint *endpoint)
+static void set_parameters(struct json *json, const struct endpoint *endpoint)
 {
-    json_object *list = json_list();
+    json_open_list(json, "parameters");
     for (int i = 0; i < MAX_OPERANDS && endpoint->operands[i].name && !endpoint->takes_files; i++) {
         const struct operand *operand = &endpoint->operands[i];
-        json_object *record =
-            parameter(operand->name, json_text(operand->help), operand_schema(operand, false));
-        json_set(record, "required", json_flag(!operand->is_optional));
-        json_append(list, record);
+        open_parameter(json, operand->name);
+        json_set(json, "description", json_text(operand->help));
+        set_operand_schema(json, "schema", operand, false);
+        json_set(json, "required", json_flag(!operand->is_optional));
+        json_close(json);
     }
     for (int i = 0; i < MAX_GROUPS; i++)
-        add_settings(list, endpoint->groups[i].settings);
-    add_settings(list, endpoint->picture);
-    add_settings(list, call_settings);
-    json_append(list, reference("parameters", "Job"));
-    return list;
+        append_settings(json, endpoint->groups[i].settings);
+    append_settings(json, endpoint->picture);
+    append_settings(json, call_settings);
+    set_reference(json, NULL, "parameters", "Job");
+    json_close(json);
 }
 
-static json_object *body_of(const struct endpoint *endpoint)
+static void set_form_schema(struct json *json, const struct operand *operands)
 {
-    json_object *form = of_type("object");
-    json_object *fields = add_record(form, "properties");
-    json_object *required = json_list();
-    for (int i = 0; i < MAX_OPERANDS && endpoint->operands[i].name; i++) {
-        const struct operand *operand = &endpoint->operands[i];
-        json_object *schema = operand_schema(operand, true);
-        json_set(schema, "description", json_text(operand->help));
-        json_set(fields, operand->name, schema);
-        json_append(required, json_text(operand->name));
-    }
-    json_set(form, "required", required);
-    json_object *body = record_of("required", json_flag(true));
-    json_object *content = add_record(body, "content");
-    json_set(content, "multipart/form-data", record_of("schema", form));
+    json_open_record(json, "schema");
+    json_set(json, "type", json_text("object"));
+    json_open_record(json, "properties");
+    for (int i = 0; i < MAX_OPERANDS && operands[i].name; i++)
+        set_operand_schema(json, operands[i].name, &operands[i], true);
+    json_close(json);
+    json_open_list(json, "required");
+    for (int i = 0; i < MAX_OPERANDS && operands[i].name; i++)
+        json_append(json, json_text(operands[i].name));
+    json_close(json);
+    json_close(json);
+}
+
+static void set_body(struct json *json, const struct endpoint *endpoint)
+{
+    json_open_record(json, "requestBody");
+    json_set(json, "required", json_flag(true));
+    json_open_record(json, "content");
+    json_open_record(json, "multipart/form-data");
+    set_form_schema(json, endpoint->operands);
+    json_close(json);
     if (!endpoint->operands[1].name)
-        add_record(content, "application/octet-stream");
-    return body;
+        set_empty(json, "application/octet-stream");
+    json_close(json);
+    json_close(json);
 }
 
 /* ---- What it gives ------------------------------------------------------------------------- */
 
-static json_object *responses_of(const struct endpoint *endpoint)
+static void set_success(struct json *json, const struct endpoint *endpoint)
 {
-    json_object *responses = json_record();
-    json_object *success = add_record(responses, "200");
-    json_set(success, "description", json_text("The report, whether its answer is yes or no"));
-    json_set(add_record(success, "headers"), "Server-Timing", reference("headers", "Timing"));
-    json_object *content = add_record(success, "content");
-    json_set(content, JSON_TYPE, record_of("schema", reference("schemas", endpoint->schema)));
-    add_record(content, "text/plain");
+    json_open_record(json, "200");
+    json_set(json, "description", json_text("The report, whether its answer is yes or no"));
+    json_open_record(json, "headers");
+    set_reference(json, "Server-Timing", "headers", "Timing");
+    json_close(json);
+    json_open_record(json, "content");
+    json_open_record(json, JSON_TYPE);
+    set_reference(json, "schema", "schemas", endpoint->schema);
+    json_close(json);
+    set_empty(json, "text/plain");
     if (endpoint->picture)
-        add_record(content, "image/png");
-    json_set(responses, "default", reference("responses", "Refusal"));
-    return responses;
+        set_empty(json, "image/png");
+    json_close(json);
+    json_close(json);
 }
 
-static json_object *operation_of(const struct endpoint *endpoint, const char *origin)
+static void set_operation(struct json *json, const struct endpoint *endpoint, const char *origin)
 {
     static const char mark[] = "URL";
     const char *url = strstr(endpoint->example, mark);
-    json_object *operation = record_of("operationId", json_text(endpoint->schema));
-    json_set(operation, "summary", json_text(endpoint->summary));
-    json_set(operation, "description",
-             formatted("    curl %.*s%s%s%s", (int)(url - endpoint->example), endpoint->example,
-                       origin, endpoint->path, url + strlen(mark)));
-    json_set(operation, "parameters", parameters_of(endpoint));
+    json_open_record(json, endpoint->takes_files ? "post" : "get");
+    json_set(json, "operationId", json_text(endpoint->schema));
+    json_set(json, "summary", json_text(endpoint->summary));
+    set_formatted(json, "description", "    curl %.*s%s%s%s", (int)(url - endpoint->example),
+                  endpoint->example, origin, endpoint->path, url + strlen(mark));
+    set_parameters(json, endpoint);
     if (endpoint->takes_files)
-        json_set(operation, "requestBody", body_of(endpoint));
-    json_set(operation, "responses", responses_of(endpoint));
-    return operation;
+        set_body(json, endpoint);
+    json_open_record(json, "responses");
+    set_success(json, endpoint);
+    set_reference(json, "default", "responses", "Refusal");
+    json_close(json);
+    json_close(json);
 }
 
-static json_object *refusal_codes(void)
+/* ---- The document -------------------------------------------------------------------------- */
+
+/* Opens a record with the members that are in openapi/KEY.json. */
+static void open_part(struct json *json, const char *key)
 {
-    json_object *codes = json_list();
+    char name[32];
+    snprintf(name, sizeof name, "openapi/%s.json", key);
+    json_open_record(json, key);
+    json_splice(json, asset_named(name)->data);
+}
+
+static void set_paths(struct json *json, const char *origin)
+{
+    open_part(json, "paths");
+    for (const struct endpoint *const *each = endpoints; *each;) {
+        const char *path = (*each)->path;
+        json_open_record(json, path);
+        for (; *each && strcmp((*each)->path, path) == 0; each++)
+            set_operation(json, *each, origin);
+        json_close(json);
+    }
+    json_close(json);
+}
+
+static void set_refusal_codes(struct json *json)
+{
+    json_open_record(json, "RefusalCode");
+    json_open_list(json, "oneOf");
     for (const struct refusal_form *form = refusal_forms + 1; form < refusal_forms + REFUSALS;
          form++) {
-        json_object *code = record_of("const", json_text(form->code));
-        json_set(code, "description", formatted("%u: %s", form->status, form->meaning));
-        json_append(codes, code);
+        json_open_record(json, NULL);
+        json_set(json, "const", json_text(form->code));
+        set_formatted(json, "description", "%u: %s", form->status, form->meaning);
+        json_close(json);
     }
-    return record_of("oneOf", codes);
+    json_close(json);
+    json_close(json);
 }
 
-json_object *openapi_json(const char *origin)
+void openapi_write(FILE *out, const char *origin)
 {
-    json_object *root = json_tokener_parse(asset_named("openapi.json")->data);
-    shortage_note(root != NULL);
-    json_set(json_object_object_get(root, "info"), "version", json_text(anyn_version()));
+    struct json json;
+    json_start(&json, out);
+    json_set(&json, "openapi", json_text("3.1.0"));
+    open_part(&json, "info");
+    json_set(&json, "version", json_text(anyn_version()));
+    json_close(&json);
     if (access_needs_token())
-        json_set(root, "security", list_of(record_of("token", json_list())));
-    json_object *components = json_object_object_get(root, "components");
-    json_set(json_object_object_get(components, "schemas"), "RefusalCode", refusal_codes());
-
-    json_object *paths = json_object_object_get(root, "paths");
-    for (const struct endpoint *const *each = endpoints; *each; each++) {
-        json_object *path = json_object_object_get(paths, (*each)->path);
-        json_set(path ? path : add_record(paths, (*each)->path),
-                 (*each)->takes_files ? "post" : "get", operation_of(*each, origin));
-    }
-    return root;
+        json_splice(&json, "{\n  \"security\": [{\"token\": []}]\n}");
+    set_paths(&json, origin);
+    open_part(&json, "components");
+    open_part(&json, "schemas");
+    set_refusal_codes(&json);
+    json_finish(&json);
 }

@@ -1,10 +1,10 @@
-/* The OpenAPI document: openapi.json, with an operation added for each endpoint. */
+/* The OpenAPI document: the parts in openapi/, with an operation added for each endpoint. */
 #ifndef ANYN_SERVER_OPENAPI_H
 #define ANYN_SERVER_OPENAPI_H
 
-#include "jobs/shared/json.h"
+#include <stdio.h>
 
 /* `origin` is for the examples, as "http://127.0.0.1:8470". */
-json_object *openapi_json(const char *origin);
+void openapi_write(FILE *out, const char *origin);
 
 #endif

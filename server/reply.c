@@ -74,15 +74,15 @@ enum refusal reply_end(struct reply *reply)
 
 void reply_refuse(struct reply *reply, enum refusal refusal)
 {
-    json_object *body = json_record();
-    json_set(body, "code", json_text(refusal_forms[refusal].code));
-    json_set(body, "error", json_text(anyn_message()));
     bool can_write = reply_begin(reply) == ACCEPTED;
     reply->status = refusal_forms[refusal].status;
-    if (can_write)
-        json_print(reply->out, body);
-    else
-        json_object_put(body);
+    if (can_write) {
+        struct json json;
+        json_start(&json, reply->out);
+        json_set(&json, "code", json_text(refusal_forms[refusal].code));
+        json_set(&json, "error", json_text(anyn_message()));
+        json_finish(&json);
+    }
     reply_end(reply);
 }
 

@@ -195,29 +195,30 @@ void schedule_watch(const struct limits *limits, bool stops_all)
     pthread_mutex_unlock(&schedule.lock);
 }
 
-json_object *schedule_progress_json(const char *tag)
+bool schedule_write_progress(FILE *out, const char *tag)
 {
-    json_object *record = NULL;
     pthread_mutex_lock(&schedule.lock);
     struct job *job = TAILQ_FIRST(&schedule.jobs);
     while (job && !(job->tag && strcmp(job->tag, tag) == 0))
         job = TAILQ_NEXT(job, link);
     if (job) {
-        record = json_record();
-        json_set(record, "state", json_text(is_waiting(job) ? "queued" : "running"));
-        json_set(record, "done", json_float(job->done < 1 ? job->done : 1));
+        struct json json;
+        json_start(&json, out);
+        json_set(&json, "state", json_text(is_waiting(job) ? "queued" : "running"));
+        json_set(&json, "done", json_float(job->done < 1 ? job->done : 1));
+        json_finish(&json);
     }
     pthread_mutex_unlock(&schedule.lock);
-    return record;
+    return job != NULL;
 }
 
-json_object *schedule_load_json(void)
+void schedule_set_json(struct json *json)
 {
-    json_object *record = json_record();
+    json_open_record(json, "jobs");
     pthread_mutex_lock(&schedule.lock);
-    json_set(record, "running", json_integer(trials() + schedule.in_stage[JOB_LONG]));
-    json_set(record, "queued",
+    json_set(json, "running", json_integer(trials() + schedule.in_stage[JOB_LONG]));
+    json_set(json, "queued",
              json_integer(schedule.in_stage[JOB_ARRIVED] + schedule.in_stage[JOB_QUEUED]));
     pthread_mutex_unlock(&schedule.lock);
-    return record;
+    json_close(json);
 }

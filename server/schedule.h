@@ -38,10 +38,10 @@ enum refusal schedule_run(struct job *job, const struct limits *limits, job_func
  * lost their client; with `stops_all`, every job. */
 void schedule_watch(const struct limits *limits, bool stops_all);
 
-/* The state of the job with that tag; or NULL. */
-json_object *schedule_progress_json(const char *tag);
+/* Writes the state of the job with that tag, if there is one. */
+bool schedule_write_progress(FILE *out, const char *tag);
 
 /* How many jobs are running, and how many are queued. */
-json_object *schedule_load_json(void);
+void schedule_set_json(struct json *json);
 
 #endif

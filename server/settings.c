@@ -70,11 +70,11 @@ const struct setting limit_settings[] = {
     {0},
 };
 
-json_object *limits_json(const struct limits *limits)
+void limits_set_json(struct json *json, const struct limits *limits)
 {
-    json_object *record = json_record();
+    json_open_record(json, "limits");
     for (const struct setting *limit = limit_settings; limit->name; limit++)
-        json_set(record, limit->name,
+        json_set(json, limit->name,
                  json_integer(*(const uint64_t *)((const char *)limits + limit->offset)));
-    return record;
+    json_close(json);
 }

@@ -39,6 +39,6 @@ struct server_settings {
 extern const struct setting listening_settings[], limit_settings[];
 
 /* Each limit, by the name of its option. */
-json_object *limits_json(const struct limits *limits);
+void limits_set_json(struct json *json, const struct limits *limits);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef ANYN_JOBS_BENCH_BENCH_H
 #define ANYN_JOBS_BENCH_BENCH_H
 
-#include "jobs/shared/json.h"
 #include "jobs/shared/settings.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
 enum { MAX_BENCH_ROWS = 12, BENCH_TYPES = 4 };
@@ -34,6 +34,6 @@ struct bench_report {
 anyn_status bench_run(struct bench_request request, struct bench_report *report);
 
 void bench_write_text(FILE *out, const struct bench_report *report);
-json_object *bench_json(const struct bench_report *report);
+void bench_write_json(FILE *out, const struct bench_report *reports, int count);
 
 #endif

@@ -5,7 +5,6 @@
 #include "core/dtype.h"
 #include "jobs/compare/picture.h"
 #include "jobs/compare/rule.h"
-#include "jobs/shared/json.h"
 #include "jobs/shared/sided_reading.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "jobs/compare/compare.h"
 
 #include "jobs/devices/devices.h"
-#include "jobs/shared/digits.h"
+#include "jobs/shared/json.h"
 
 #include <math.h>
 
@@ -10,64 +10,57 @@ static const char *const statuses[VERDICTS] = {
     [ONLY_IN_B] = "only_in_b", [CLOSE] = "close",         [EQUAL] = "equal",
 };
 
-static json_object *json_side(const struct array *array)
+static void set_side(struct json *json, const char *key, const struct array *array)
 {
-    if (!array)
-        return NULL;
-    json_object *side = json_record();
-    json_set(side, "name", json_text(array->name));
-    json_set(side, "dtype", array->not_numbers ? NULL : json_text(anyn_dtype_name(array->dtype)));
-    json_set(side, "shape", array->is_longer ? NULL : json_shape(&array->shape));
-    json_set(side, "longer_than", array->is_longer ? json_integer(array->shape.extents[0]) : NULL);
-    json_set(side, "complex", json_flag(array->is_complex));
-    json_set(side, "not_numbers", array->not_numbers ? json_text(array_content(array).text) : NULL);
-    return side;
+    if (!json_has(json, key, array))
+        return;
+    json_open_record(json, key);
+    json_set(json, "name", json_text(array->name));
+    json_set(json, "dtype", json_if(!array->not_numbers, json_text(anyn_dtype_name(array->dtype))));
+    json_set(json, "shape", json_if(!array->is_longer, json_shape(&array->shape)));
+    json_set(json, "longer_than", json_if(array->is_longer, json_integer(array->shape.extents[0])));
+    json_set(json, "complex", json_flag(array->is_complex));
+    json_set(json, "not_numbers", json_text(array->not_numbers ? array_content(array).text : NULL));
+    json_close(json);
 }
 
-static json_object *with_place(json_object *object, const struct pair *pair, const anyn_pair *at)
+static void set_place(struct json *json, const struct pair *pair, const anyn_pair *at)
 {
-    json_set(object, "index", json_index(at->index));
-    json_set(object, "a", json_element(at->a, pair->arrays[0]->dtype));
-    json_set(object, "b", json_element(at->b, pair->arrays[1]->dtype));
-    return object;
+    json_set(json, "index", json_index(at->index));
+    json_set(json, "a", json_element(at->a, pair->arrays[0]->dtype));
+    json_set(json, "b", json_element(at->b, pair->arrays[1]->dtype));
 }
 
-static json_object *json_error(const struct pair *pair, const anyn_error *error, bool is_integer)
+static void set_first(struct json *json, const struct pair *pair)
 {
-    if (error->at.index == ANYN_NO_INDEX)
-        return NULL;
-    json_object *object = json_record();
-    json_set(object, "error",
+    if (!json_has(json, "first", pair_has_figures(pair) && pair->figures.mismatches != 0))
+        return;
+    json_open_record(json, "first");
+    set_place(json, pair, &pair->figures.first);
+    json_close(json);
+}
+
+static void set_error(struct json *json, const char *key, const struct pair *pair,
+                      const anyn_error *error, bool is_integer)
+{
+    if (!json_has(json, key, pair_has_figures(pair) && error->at.index != ANYN_NO_INDEX))
+        return;
+    json_open_record(json, key);
+    json_set(json, "error",
              is_integer ? json_integer(int128_of(error->exact)) : json_float(error->error));
-    return with_place(object, pair, &error->at);
+    set_place(json, pair, &error->at);
+    json_close(json);
 }
 
-static json_object *json_region(const struct pair *pair)
+static void set_region(struct json *json, const struct pair *pair)
 {
-    json_object *region = json_list();
-    for (int axis = 0; axis < pair->arrays[0]->shape.axes; axis++) {
-        json_object *bounds = json_list();
-        for (int end = 0; end < 2; end++)
-            json_append(bounds, json_integer(pair->figures.region[axis][end]));
-        json_append(region, bounds);
-    }
-    return region;
-}
-
-static void set_counts(json_object *entry, const struct figures *figures, bool exist)
-{
-    const struct {
-        const char *key;
-        uint64_t count;
-    } counts[] = {
-        {"count", figures->count},
-        {"unequal", figures->unequal},
-        {"mismatches", figures->mismatches},
-        {"nonfinite_mismatches", figures->nonfinite_mismatches},
-        {"matched_nans", figures->matched_nans},
-    };
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        json_set(entry, counts[i].key, exist ? json_integer(counts[i].count) : NULL);
+    uint64_t(*region)[2] = pair->figures.region;
+    if (!json_has(json, "region", pair_has_figures(pair) && region))
+        return;
+    json_open_list(json, "region");
+    for (int axis = 0; axis < pair->arrays[0]->shape.axes; axis++)
+        json_append(json, json_shape(&(struct shape){2, {region[axis][0], region[axis][1]}}));
+    json_close(json);
 }
 
 /* Only 100 if it is, however many elements there are. */
@@ -77,84 +70,86 @@ static double percent_matching(const struct figures *figures)
     return figures->mismatches == 0 ? 100 : fmin(percent, nextafter(100, 0));
 }
 
-static void set_figures(json_object *entry, const struct pair *pair)
+static void set_figures(struct json *json, const struct pair *pair)
 {
     const struct figures *figures = &pair->figures;
     bool exist = pair_has_figures(pair);
-    json_set(entry, "rtol", exist ? json_float(figures->rtol) : NULL);
-    json_set(entry, "atol", exist ? json_float(figures->atol) : NULL);
-    set_counts(entry, figures, exist);
-    json_set(entry, "percent_matching",
-             exist && figures->count ? json_float(percent_matching(figures)) : NULL);
-    json_set(entry, "first_nonfinite", exist ? json_index(figures->first_nonfinite.index) : NULL);
-    json_set(entry, "first",
-             exist && figures->mismatches ? with_place(json_record(), pair, &figures->first)
-                                          : NULL);
-    json_set(entry, "max_abs",
-             exist ? json_error(pair, &figures->max_abs, pair_is_of_integers(pair)) : NULL);
-    json_set(entry, "max_rel", exist ? json_error(pair, &figures->max_rel, false) : NULL);
-    json_set(entry, "max_ulps", exist ? json_error(pair, &figures->max_ulps, true) : NULL);
-    json_set(entry, "rmse", exist && !isnan(figures->rmse) ? json_float(figures->rmse) : NULL);
-    json_set(entry, "region", exist && figures->region ? json_region(pair) : NULL);
-    json_set(entry, "pixel_mismatches",
-             pair_has_pixels(pair) ? json_integer(pair->pixel_mismatches) : NULL);
+    json_set(json, "rtol", json_if(exist, json_float(figures->rtol)));
+    json_set(json, "atol", json_if(exist, json_float(figures->atol)));
+    json_set(json, "count", json_if(exist, json_integer(figures->count)));
+    json_set(json, "unequal", json_if(exist, json_integer(figures->unequal)));
+    json_set(json, "mismatches", json_if(exist, json_integer(figures->mismatches)));
+    json_set(json, "nonfinite_mismatches",
+             json_if(exist, json_integer(figures->nonfinite_mismatches)));
+    json_set(json, "matched_nans", json_if(exist, json_integer(figures->matched_nans)));
+    json_set(json, "percent_matching",
+             exist && figures->count != 0 ? json_float(percent_matching(figures)) : json_null());
+    json_set(json, "first_nonfinite", json_if(exist, json_index(figures->first_nonfinite.index)));
+    set_first(json, pair);
+    set_error(json, "max_abs", pair, &figures->max_abs, exist && pair_is_of_integers(pair));
+    set_error(json, "max_rel", pair, &figures->max_rel, false);
+    set_error(json, "max_ulps", pair, &figures->max_ulps, true);
+    json_set(json, "rmse", json_if(exist && !isnan(figures->rmse), json_float(figures->rmse)));
+    set_region(json, pair);
+    json_set(json, "pixel_mismatches",
+             json_if(pair_has_pixels(pair), json_integer(pair->pixel_mismatches)));
 }
 
-static json_object *json_picture(const struct compare_report *report)
+static void append_pair(struct json *json, const struct pair *pair)
 {
-    const struct picture *picture = &report->picture;
-    if (picture->png.size == 0)
-        return NULL;
-    json_object *object = json_record();
-    json_set(object, "file", json_text(report->picture_name));
-    json_set(object, "cell",
-             json_shape(&(struct shape){2, {picture->down.step, picture->across.step}}));
-    json_set(object, "zoom",
-             json_shape(&(struct shape){2, {picture->down.zoom, picture->across.zoom}}));
-    return object;
+    json_open_record(json, NULL);
+    json_set(json, "name", json_text(pair_name(pair)));
+    json_set(json, "status", json_text(statuses[pair->verdict]));
+    set_side(json, "a", pair->arrays[0]);
+    set_side(json, "b", pair->arrays[1]);
+    set_figures(json, pair);
+    json_close(json);
 }
 
-static json_object *json_omissions(const struct compare_report *report)
+static void set_omissions(struct json *json, const struct compare_report *report)
 {
-    json_object *list = json_list();
+    json_open_list(json, "left_out");
     for (int side = 0; side < SIDES; side++) {
         for (int kind = 0; kind < OMISSIONS; kind++) {
             const struct omission *omission = &report->files[side].omissions[kind];
             if (omission->count == 0)
                 continue;
-            json_object *entry = json_record();
-            json_set(entry, "side", json_text((char[]){side_letter(side), '\0'}));
-            json_set(entry, "option", json_text(omission_option(kind)));
-            json_set(entry, "lines", json_integer(omission->count));
-            json_set(entry, "first_line", json_integer(omission->first_line));
-            json_append(list, entry);
+            json_open_record(json, NULL);
+            json_set(json, "side", json_text((char[]){side_letter(side), '\0'}));
+            json_set(json, "option", json_text(omission_option(kind)));
+            json_set(json, "lines", json_integer(omission->count));
+            json_set(json, "first_line", json_integer(omission->first_line));
+            json_close(json);
         }
     }
-    return list;
+    json_close(json);
 }
 
-static json_object *json_pair(const struct pair *pair)
+static void set_picture(struct json *json, const struct compare_report *report)
 {
-    json_object *entry = json_record();
-    json_set(entry, "name", json_text(pair_name(pair)));
-    json_set(entry, "status", json_text(statuses[pair->verdict]));
-    json_set(entry, "a", json_side(pair->arrays[0]));
-    json_set(entry, "b", json_side(pair->arrays[1]));
-    set_figures(entry, pair);
-    return entry;
+    const struct picture *picture = &report->picture;
+    if (!json_has(json, "diff", picture->png.size != 0))
+        return;
+    json_open_record(json, "diff");
+    json_set(json, "file", json_text(report->picture_name));
+    json_set(json, "cell",
+             json_shape(&(struct shape){2, {picture->down.step, picture->across.step}}));
+    json_set(json, "zoom",
+             json_shape(&(struct shape){2, {picture->down.zoom, picture->across.zoom}}));
+    json_close(json);
 }
 
 void compare_write_json(FILE *out, const struct compare_report *report)
 {
-    struct json_writer writer = {.out = out};
-    json_open(&writer, NULL, '{');
-    json_write(&writer, "device", json_text(device_name(report->device).text));
-    json_write(&writer, "same", json_flag(report->same));
-    json_open(&writer, "arrays", '[');
+    struct json json;
+    json_start(&json, out);
+    json_set(&json, "device", json_text(device_name(report->device).text));
+    json_set(&json, "same", json_flag(report->same));
+    json_open_list(&json, "arrays");
     for (size_t i = 0; i < report->pair_count && !ferror(out); i++)
-        json_write(&writer, NULL, json_pair(report->worst_first[i]));
-    json_close(&writer, ']');
-    json_write(&writer, "left_out", json_omissions(report));
-    json_write(&writer, "diff", json_picture(report));
-    json_close(&writer, '}');
+        append_pair(&json, report->worst_first[i]);
+    json_close(&json);
+    set_omissions(&json, report);
+    set_picture(&json, report);
+    json_finish(&json);
 }

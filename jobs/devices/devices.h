@@ -3,7 +3,9 @@
 #define ANYN_JOBS_DEVICES_DEVICES_H
 
 #include "core/status.h"
-#include "jobs/shared/json.h"
+
+#include <stdbool.h>
+#include <stdio.h>
 
 #include <stdio.h>
 
@@ -35,6 +37,6 @@ anyn_status devices_run(int device, struct devices_report *report);
 void devices_free(struct devices_report *report);
 
 void devices_write_text(FILE *out, const struct devices_report *report);
-json_object *devices_json(const struct devices_report *report);
+void devices_write_json(FILE *out, const struct devices_report *report);
 
 #endif

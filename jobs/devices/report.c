@@ -2,6 +2,7 @@
 
 #include "core/plural.h"
 #include "jobs/shared/digits.h"
+#include "jobs/shared/json.h"
 #include "jobs/shared/names.h"
 
 /* "9.0" */
@@ -58,51 +59,48 @@ void devices_write_text(FILE *out, const struct devices_report *report)
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-static json_object *extents_json(const int32_t *extents)
+static void set_extents(struct json *json, const char *key, const int32_t *extents)
 {
-    return json_shape(&(struct shape){3, {extents[0], extents[1], extents[2]}});
+    json_set(json, key, json_shape(&(struct shape){3, {extents[0], extents[1], extents[2]}}));
 }
 
-static json_object *gpu_json(int device, const anyn_gpu_info *gpu)
+static void append_gpu(struct json *json, int device, const anyn_gpu_info *gpu)
 {
-    json_object *entry = json_record();
-    json_set(entry, "device", json_text(device_name(device).text));
-    json_set(entry, "name", json_text(gpu->name));
-    json_set(entry, "capability", json_text(version_text(gpu->major, gpu->minor).text));
-    json_set(entry, "driver_cuda", json_text(cuda_version(gpu).text));
-    json_set(entry, "memory_bytes", json_integer(gpu->memory_bytes));
-    json_set(entry, "l2_bytes", json_integer(gpu->l2_bytes));
-    json_set(entry, "multiprocessors", json_integer(gpu->multiprocessors));
-    json_set(entry, "threads_per_multiprocessor", json_integer(gpu->threads_per_multiprocessor));
-    json_set(entry, "blocks_per_multiprocessor", json_integer(gpu->blocks_per_multiprocessor));
-    json_set(entry, "registers_per_multiprocessor",
-             json_integer(gpu->registers_per_multiprocessor));
-    json_set(entry, "shared_bytes_per_multiprocessor",
+    json_open_record(json, NULL);
+    json_set(json, "device", json_text(device_name(device).text));
+    json_set(json, "name", json_text(gpu->name));
+    json_set(json, "capability", json_text(version_text(gpu->major, gpu->minor).text));
+    json_set(json, "driver_cuda", json_text(cuda_version(gpu).text));
+    json_set(json, "memory_bytes", json_integer(gpu->memory_bytes));
+    json_set(json, "l2_bytes", json_integer(gpu->l2_bytes));
+    json_set(json, "multiprocessors", json_integer(gpu->multiprocessors));
+    json_set(json, "threads_per_multiprocessor", json_integer(gpu->threads_per_multiprocessor));
+    json_set(json, "blocks_per_multiprocessor", json_integer(gpu->blocks_per_multiprocessor));
+    json_set(json, "registers_per_multiprocessor", json_integer(gpu->registers_per_multiprocessor));
+    json_set(json, "shared_bytes_per_multiprocessor",
              json_integer(gpu->shared_bytes_per_multiprocessor));
-    json_set(entry, "max_threads_per_block", json_integer(gpu->max_threads_per_block));
-    json_set(entry, "shared_bytes_per_block", json_integer(gpu->shared_bytes_per_block));
-    json_set(entry, "max_block", extents_json(gpu->max_block));
-    json_set(entry, "max_grid", extents_json(gpu->max_grid));
-    json_set(entry, "warp_size", json_integer(gpu->warp_size));
-    return entry;
+    json_set(json, "max_threads_per_block", json_integer(gpu->max_threads_per_block));
+    json_set(json, "shared_bytes_per_block", json_integer(gpu->shared_bytes_per_block));
+    set_extents(json, "max_block", gpu->max_block);
+    set_extents(json, "max_grid", gpu->max_grid);
+    json_set(json, "warp_size", json_integer(gpu->warp_size));
+    json_close(json);
 }
 
-static json_object *cpu_json(const anyn_cpu_info *cpu)
+void devices_write_json(FILE *out, const struct devices_report *report)
 {
-    json_object *entry = json_record();
-    json_set(entry, "instruction_set", json_text(cpu->instruction_set));
-    json_set(entry, "threads", json_integer(cpu->threads));
-    return entry;
-}
-
-json_object *devices_json(const struct devices_report *report)
-{
-    json_object *gpus = json_list();
+    struct json json;
+    json_start(&json, out);
+    if (json_has(&json, "cpu", report->has_cpu)) {
+        json_open_record(&json, "cpu");
+        json_set(&json, "instruction_set", json_text(report->cpu.instruction_set));
+        json_set(&json, "threads", json_integer(report->cpu.threads));
+        json_close(&json);
+    }
+    json_open_list(&json, "gpus");
     for (int i = 0; i < report->gpu_count; i++)
-        json_append(gpus, gpu_json(report->first_gpu + i, &report->gpus[i]));
-    json_object *root = json_record();
-    json_set(root, "cpu", report->has_cpu ? cpu_json(&report->cpu) : NULL);
-    json_set(root, "gpus", gpus);
-    json_set(root, "why_no_gpu", report->why_no_gpu[0] ? json_text(report->why_no_gpu) : NULL);
-    return root;
+        append_gpu(&json, report->first_gpu + i, &report->gpus[i]);
+    json_close(&json);
+    json_set(&json, "why_no_gpu", json_if(report->why_no_gpu[0], json_text(report->why_no_gpu)));
+    json_finish(&json);
 }

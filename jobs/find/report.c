@@ -3,6 +3,7 @@
 #include "jobs/devices/devices.h"
 #include "jobs/shared/digits.h"
 #include "jobs/shared/grid.h"
+#include "jobs/shared/json.h"
 #include "jobs/shared/names.h"
 
 static anyn_dtype score_type(const struct find_report *report)
@@ -66,49 +67,50 @@ void find_write_text(FILE *out, const struct find_report *report)
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-static json_object *json_side(const struct find_side *side)
+static void set_side(struct json *json, const char *key, const struct find_side *side)
 {
-    json_object *record = json_record();
-    json_set(record, "file", json_text(side->path));
-    json_set(record, "width", json_integer(side->pixels.width));
-    json_set(record, "height", json_integer(side->pixels.height));
-    return record;
+    json_open_record(json, key);
+    json_set(json, "file", json_text(side->path));
+    json_set(json, "width", json_integer(side->pixels.width));
+    json_set(json, "height", json_integer(side->pixels.height));
+    json_close(json);
 }
 
-static json_object *json_match(const struct find_report *report, const anyn_match *match)
+static void append_match(struct json *json, const struct find_report *report,
+                         const anyn_match *match)
 {
-    json_object *record = json_record();
-    json_set(record, "x", json_integer(match->x));
-    json_set(record, "y", json_integer(match->y));
-    json_set(record, "score", json_element(match->score, score_type(report)));
-    json_set(record, "equal_pixels", json_integer(match->equal_pixels));
-    json_set(record, "percent_equal", json_float(match->percent_equal));
-    return record;
+    json_open_record(json, NULL);
+    json_set(json, "x", json_integer(match->x));
+    json_set(json, "y", json_integer(match->y));
+    json_set(json, "score", json_element(match->score, score_type(report)));
+    json_set(json, "equal_pixels", json_integer(match->equal_pixels));
+    json_set(json, "percent_equal", json_float(match->percent_equal));
+    json_close(json);
 }
 
 void find_write_json(FILE *out, const struct find_report *report)
 {
     const anyn_search *search = &report->search;
-    struct json_writer writer = {.out = out};
-    json_open(&writer, NULL, '{');
-    json_write(&writer, "device", json_text(device_name(report->found.device).text));
-    json_write(&writer, "metric", json_text(metric_name(search->metric)));
-    json_write(&writer, "threshold",
-               search->has_threshold ? json_element(search->threshold, score_type(report)) : NULL);
+    struct json json;
+    json_start(&json, out);
+    json_set(&json, "device", json_text(device_name(report->found.device).text));
+    json_set(&json, "metric", json_text(metric_name(search->metric)));
+    json_set(&json, "threshold",
+             json_if(search->has_threshold, json_element(search->threshold, score_type(report))));
     for (int side = 0; side < SIDES; side++)
-        json_write(&writer, side_name(side), json_side(&report->sides[side]));
-    json_write(&writer, "pixels", json_integer(report->found.pixels));
-    json_open(&writer, "matches", '[');
+        set_side(&json, side_name(side), &report->sides[side]);
+    json_set(&json, "pixels", json_integer(report->found.pixels));
+    json_open_list(&json, "matches");
     for (uint64_t i = 0; i < report->found.count && !ferror(out); i++)
-        json_write(&writer, NULL, json_match(report, &report->matches[i]));
-    json_close(&writer, ']');
-    json_open(&writer, "notes", '[');
+        append_match(&json, report, &report->matches[i]);
+    json_close(&json);
+    json_open_list(&json, "notes");
     for (int i = 0; i < report->notes.count; i++)
-        json_write(&writer, NULL, json_text(report->notes.texts[i]));
-    json_close(&writer, ']');
-    json_object *mark = report->picture_name ? json_record() : NULL;
-    if (report->picture_name)
-        json_set(mark, "file", json_text(report->picture_name));
-    json_write(&writer, "mark", mark);
-    json_close(&writer, '}');
+        json_append(&json, json_text(report->notes.texts[i]));
+    json_close(&json);
+    if (json_has(&json, "mark", report->picture_name)) {
+        json_open_record(&json, "mark");
+        json_set(&json, "file", json_text(report->picture_name));
+    }
+    json_finish(&json);
 }

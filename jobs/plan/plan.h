@@ -2,7 +2,7 @@
 #ifndef ANYN_JOBS_PLAN_PLAN_H
 #define ANYN_JOBS_PLAN_PLAN_H
 
-#include "jobs/shared/json.h"
+#include "formats/shape.h"
 #include "jobs/shared/settings.h"
 
 #include <stdio.h>
@@ -29,6 +29,6 @@ struct plan_report {
 anyn_status plan_run(const struct plan_request *request, struct plan_report *report);
 
 void plan_write_text(FILE *out, const struct plan_report *report);
-json_object *plan_json(const struct plan_report *report);
+void plan_write_json(FILE *out, const struct plan_report *report);
 
 #endif

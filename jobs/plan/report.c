@@ -3,6 +3,7 @@
 #include "core/plural.h"
 #include "jobs/devices/devices.h"
 #include "jobs/shared/digits.h"
+#include "jobs/shared/json.h"
 #include "jobs/shared/names.h"
 
 static const char *severity(const anyn_finding *finding)
@@ -84,51 +85,54 @@ void plan_write_text(FILE *out, const struct plan_report *report)
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-static json_object *geometry_json(const uint64_t extents[3])
+static void set_geometry(struct json *json, const char *key, const uint64_t extents[3])
 {
-    return json_shape(&(struct shape){3, {extents[0], extents[1], extents[2]}});
+    json_set(json, key, json_shape(&(struct shape){3, {extents[0], extents[1], extents[2]}}));
 }
 
-static json_object *findings_json(const anyn_verdict *verdict)
+static void set_findings(struct json *json, const anyn_verdict *verdict)
 {
-    json_object *list = json_list();
+    json_open_list(json, "findings");
     for (const anyn_finding *finding = verdict->findings;
          finding < verdict->findings + verdict->count; finding++) {
-        json_object *entry = json_record();
-        json_set(entry, "code", json_text(finding->code));
-        json_set(entry, "severity", json_text(severity(finding)));
-        json_set(entry, "message", json_text(finding->message));
-        json_append(list, entry);
+        json_open_record(json, NULL);
+        json_set(json, "code", json_text(finding->code));
+        json_set(json, "severity", json_text(severity(finding)));
+        json_set(json, "message", json_text(finding->message));
+        json_close(json);
     }
-    return list;
+    json_close(json);
 }
 
-static json_object *ranking_json(const anyn_ranking *ranking)
+static void set_ranking(struct json *json, const anyn_ranking *ranking)
 {
-    json_object *list = json_list();
+    if (!json_has(json, "sweep", ranking->count != 0))
+        return;
+    json_open_list(json, "sweep");
     for (const anyn_timing *row = ranking->timings; row < ranking->timings + ranking->count;
          row++) {
-        json_object *entry = json_record();
-        json_set(entry, "blocks", json_integer(row->blocks));
-        json_set(entry, "threads", json_integer(row->threads));
-        json_set(entry, "seconds", json_float(row->seconds));
-        json_set(entry, "planned", json_flag(row->planned));
-        json_set(entry, "given", json_flag(row->given));
-        json_append(list, entry);
+        json_open_record(json, NULL);
+        json_set(json, "blocks", json_integer(row->blocks));
+        json_set(json, "threads", json_integer(row->threads));
+        json_set(json, "seconds", json_float(row->seconds));
+        json_set(json, "planned", json_flag(row->planned));
+        json_set(json, "given", json_flag(row->given));
+        json_close(json);
     }
-    return list;
+    json_close(json);
 }
 
-json_object *plan_json(const struct plan_report *report)
+void plan_write_json(FILE *out, const struct plan_report *report)
 {
-    json_object *root = json_record();
-    json_set(root, "ok", json_flag(report->verdict.ok));
-    json_set(root, "count", json_integer(report->launch.count));
-    json_set(root, "grid", geometry_json(report->launch.grid));
-    json_set(root, "block", geometry_json(report->launch.block));
-    json_set(root, "grid_stride", json_flag(report->launch.grid_stride));
-    json_set(root, "limits", json_text(report->verdict.limits));
-    json_set(root, "findings", findings_json(&report->verdict));
-    json_set(root, "sweep", report->ranking.count != 0 ? ranking_json(&report->ranking) : NULL);
-    return root;
+    struct json json;
+    json_start(&json, out);
+    json_set(&json, "ok", json_flag(report->verdict.ok));
+    json_set(&json, "count", json_integer(report->launch.count));
+    set_geometry(&json, "grid", report->launch.grid);
+    set_geometry(&json, "block", report->launch.block);
+    json_set(&json, "grid_stride", json_flag(report->launch.grid_stride));
+    json_set(&json, "limits", json_text(report->verdict.limits));
+    set_findings(&json, &report->verdict);
+    set_ranking(&json, &report->ranking);
+    json_finish(&json);
 }

@@ -1,5 +1,6 @@
 #include "jobs/primes/primes.h"
 
+#include "core/shared.h"
 #include "jobs/devices/devices.h"
 #include "jobs/primes/printer.h"
 #include "jobs/shared/number.h"

@@ -3,7 +3,6 @@
 #define ANYN_JOBS_PRIMES_PRIMES_H
 
 #include "formats/file.h"
-#include "jobs/shared/json.h"
 #include "jobs/shared/progress.h"
 #include "jobs/shared/settings.h"
 #include "jobs/shared/team.h"
@@ -33,12 +32,12 @@ anyn_status prime_range_parse(struct prime_range *range, const char *lo, const c
 
 anyn_status primes_count(const struct primes_request *request, struct prime_range range,
                          anyn_primes *found);
-json_object *primes_count_json(anyn_primes found);
+void primes_write_count(FILE *out, bool as_json, anyn_primes found);
 
 /* `n` is as it was typed. `found` gets it as its count. */
 anyn_status primes_nth(const struct primes_request *request, const char *n, uint64_t *prime,
                        anyn_primes *found);
-json_object *primes_nth_json(uint64_t prime, anyn_primes found);
+void primes_write_nth(FILE *out, bool as_json, uint64_t prime, anyn_primes found);
 
 /* A list may be endless in effect, so its report is written as it is found: one prime a line, or
  * JSON. After a failure, what was written ends with a whole prime. `out_name` is for messages. */
@@ -60,7 +59,7 @@ anyn_status primes_test_typed(const struct primes_request *request, char *const 
 void verdicts_free(struct verdicts *verdicts);
 
 void verdicts_write_text(FILE *out, const struct verdicts *verdicts);
-json_object *verdicts_json(const struct verdicts *verdicts);
+void verdicts_write_json(FILE *out, const struct verdicts *verdicts);
 
 /* ---- Files --------------------------------------------------------------------------------- */
 
@@ -77,6 +76,6 @@ anyn_status primes_test_file(const struct primes_request *request, const char *p
 void file_primes_free(struct file_primes *report);
 
 void file_primes_write_text(FILE *out, const struct file_primes *report);
-json_object *file_primes_json(const struct file_primes *report);
+void file_primes_write_json(FILE *out, const struct file_primes *report);
 
 #endif

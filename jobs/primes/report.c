@@ -2,21 +2,37 @@
 #include "jobs/primes/primes.h"
 #include "jobs/shared/digits.h"
 #include "jobs/shared/grid.h"
+#include "jobs/shared/json.h"
 #include "jobs/shared/names.h"
 
-json_object *primes_count_json(anyn_primes found)
+static void start_with_count(struct json *json, FILE *out, anyn_primes found)
 {
-    json_object *root = json_record();
-    json_set(root, "device", json_text(device_name(found.device).text));
-    json_set(root, "count", json_integer(found.count));
-    return root;
+    json_start(json, out);
+    json_set(json, "device", json_text(device_name(found.device).text));
+    json_set(json, "count", json_integer(found.count));
 }
 
-json_object *primes_nth_json(uint64_t prime, anyn_primes found)
+void primes_write_count(FILE *out, bool as_json, anyn_primes found)
 {
-    json_object *root = primes_count_json(found);
-    json_set(root, "prime", json_integer(prime));
-    return root;
+    if (!as_json) {
+        fprintf(out, "%s\n", integer_digits(found.count).text);
+        return;
+    }
+    struct json json;
+    start_with_count(&json, out, found);
+    json_finish(&json);
+}
+
+void primes_write_nth(FILE *out, bool as_json, uint64_t prime, anyn_primes found)
+{
+    if (!as_json) {
+        fprintf(out, "%s\n", integer_digits(prime).text);
+        return;
+    }
+    struct json json;
+    start_with_count(&json, out, found);
+    json_set(&json, "prime", json_integer(prime));
+    json_finish(&json);
 }
 
 void verdicts_write_text(FILE *out, const struct verdicts *verdicts)
@@ -30,18 +46,18 @@ void verdicts_write_text(FILE *out, const struct verdicts *verdicts)
                 verdicts->flags[i] ? "prime" : "not prime");
 }
 
-json_object *verdicts_json(const struct verdicts *verdicts)
+void verdicts_write_json(FILE *out, const struct verdicts *verdicts)
 {
-    json_object *numbers = json_list();
-    json_object *flags = json_list();
-    for (size_t i = 0; i < verdicts->count; i++) {
-        json_append(numbers, json_integer(verdicts->numbers[i]));
-        json_append(flags, json_integer(verdicts->flags[i]));
-    }
-    json_object *root = primes_count_json(verdicts->found);
-    json_set(root, "numbers", numbers);
-    json_set(root, "is_prime", flags);
-    return root;
+    struct json json;
+    start_with_count(&json, out, verdicts->found);
+    json_open_list(&json, "numbers");
+    for (size_t i = 0; i < verdicts->count; i++)
+        json_append(&json, json_integer(verdicts->numbers[i]));
+    json_close(&json);
+    json_open_list(&json, "is_prime");
+    for (size_t i = 0; i < verdicts->count; i++)
+        json_append(&json, json_integer(verdicts->flags[i]));
+    json_finish(&json);
 }
 
 struct totals {
@@ -90,28 +106,34 @@ void file_primes_write_text(FILE *out, const struct file_primes *report)
         write_arrays(out, report);
 }
 
-json_object *file_primes_json(const struct file_primes *report)
+static void set_entries(struct json *json, const struct file_primes *report, bool of_numbers)
 {
-    json_object *tested = json_list();
-    json_object *skipped = json_list();
+    json_open_list(json, of_numbers ? "arrays" : "skipped");
     for (size_t i = 0; i < report->file.array_count; i++) {
         const struct array *array = &report->file.arrays[i];
-        json_object *entry = json_record();
-        json_append(array->not_numbers ? skipped : tested, entry);
-        json_set(entry, "name", json_text(array->name));
-        if (array->not_numbers) {
-            json_set(entry, "why", json_text(array_content(array).text));
+        if (of_numbers == (array->not_numbers != NULL))
+            continue;
+        json_open_record(json, NULL);
+        json_set(json, "name", json_text(array->name));
+        if (of_numbers) {
+            json_set(json, "dtype", json_text(anyn_dtype_name(array->dtype)));
+            json_set(json, "shape", json_shape(&array->shape));
+            json_set(json, "count", json_integer(report->counts[i]));
         } else {
-            json_set(entry, "dtype", json_text(anyn_dtype_name(array->dtype)));
-            json_set(entry, "shape", json_shape(&array->shape));
-            json_set(entry, "count", json_integer(report->counts[i]));
+            json_set(json, "why", json_text(array_content(array).text));
         }
+        json_close(json);
     }
+    json_close(json);
+}
+
+void file_primes_write_json(FILE *out, const struct file_primes *report)
+{
     struct totals totals = totals_of(report);
-    json_object *root =
-        primes_count_json((anyn_primes){.count = totals.primes, .device = report->device});
-    json_set(root, "tested", json_integer(totals.tested));
-    json_set(root, "arrays", tested);
-    json_set(root, "skipped", skipped);
-    return root;
+    struct json json;
+    start_with_count(&json, out, (anyn_primes){.count = totals.primes, .device = report->device});
+    json_set(&json, "tested", json_integer(totals.tested));
+    set_entries(&json, report, true);
+    set_entries(&json, report, false);
+    json_finish(&json);
 }

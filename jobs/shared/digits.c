@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* digits * 10^exponent */
 struct decimal {
@@ -15,19 +16,28 @@ struct decimal {
     int exponent;
 };
 
+/* Writes the digits that end at `end`, and returns their start. */
+static char *put_backwards(char *end, uint64_t value)
+{
+    do {
+        *--end = (char)('0' + value % 10);
+        value /= 10;
+    } while (value != 0);
+    return end;
+}
+
 struct digits integer_digits(int128 value)
 {
-    char backwards[40];
-    int length = 0;
+    struct digits out;
+    char text[2 * sizeof out] = ""; /* so that a whole `out` follows the first digit */
+    char *start = text + sizeof out;
     uint128 rest = value < 0 ? -(uint128)value : (uint128)value;
-    do {
-        backwards[length++] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest != 0);
-
-    struct digits out = {"-"};
-    for (char *end = out.text + (value < 0); length > 0; end++)
-        *end = backwards[--length];
+    for (; rest > UINT64_MAX; rest /= 10) /* dividing 128 bits is slow */
+        *--start = (char)('0' + rest % 10);
+    start = put_backwards(start, (uint64_t)rest);
+    if (value < 0)
+        *--start = '-';
+    memcpy(&out, start, sizeof out);
     return out;
 }
 
@@ -100,6 +110,14 @@ static int most_digits(anyn_dtype dtype)
     return 2 + (int)((fraction_bits(dtype) + 1) * log10(2));
 }
 
+static uint64_t power_of_five(int exponent)
+{
+    uint64_t power = 1;
+    for (uint64_t square = 5; exponent != 0; exponent /= 2, square *= square)
+        power *= exponent % 2 ? square : 1;
+    return power;
+}
+
 /* Values of everyday size scale exactly, in 128 bits, to integers of more digits than are needed.
  * That is far quicker, and a report on thousands of tensors is mostly digits. */
 static struct decimal shortest_decimal(double value, anyn_dtype dtype)
@@ -112,9 +130,7 @@ static struct decimal shortest_decimal(double value, anyn_dtype dtype)
     if (size_of(dtype) == 1 || tens < 0 || tens > MOST_FIVES || shift < 0)
         return shortest_by_trial(value, dtype);
 
-    uint128 quarter_step = 1;
-    for (int i = 0; i < tens; i++)
-        quarter_step *= 5;
+    uint128 quarter_step = power_of_five(tens);
     /* The integers that read back as the value. A tie does so if the significand is even. */
     uint128 scaled = 4 * significand * quarter_step;
     bool is_odd = significand & 1;
@@ -129,7 +145,7 @@ static struct decimal shortest_decimal(double value, anyn_dtype dtype)
         highest /= 10;
     }
     uint128 divisor = (uint128)unit << shift;
-    uint64_t digits = (uint64_t)(scaled / divisor);
+    uint64_t digits = (uint64_t)(scaled >> shift) / unit;
     digits += 2 * (scaled - digits * divisor) + (digits & 1) > divisor;
     return (struct decimal){min_u64(max_u64(digits, lowest), highest), -tens};
 }
@@ -141,21 +157,34 @@ static int most_whole_digits(anyn_dtype dtype)
     return dtype == ANYN_F64 ? 16 : most_digits(dtype);
 }
 
+/* Returns the end. A point that no digit would follow is left out. */
+static char *put_with_point(char *out, const char *digits, int length, int before_point)
+{
+    out = mempcpy(out, digits, before_point);
+    if (length > before_point)
+        *out++ = '.';
+    return mempcpy(out, digits + before_point, length - before_point);
+}
+
+/* The text has room, and is zeros from `out` on. */
 static void write_positive(char *out, double value, anyn_dtype dtype)
 {
     struct decimal decimal = shortest_decimal(value, dtype);
-    char digits[24];
-    int length = sprintf(digits, "%" PRIu64, decimal.digits);
+    char text[24];
+    const char *digits = put_backwards(text + sizeof text, decimal.digits);
+    int length = (int)(text + sizeof text - digits);
     int before_point = length + decimal.exponent;
-    if (before_point < -3 || before_point > most_whole_digits(dtype))
-        sprintf(out, "%c%s%se%+03d", digits[0], length > 1 ? "." : "", digits + 1,
-                before_point - 1);
-    else if (decimal.exponent >= 0)
-        sprintf(out, "%.0f", value);
-    else if (before_point > 0)
-        sprintf(out, "%.*s.%s", before_point, digits, digits + before_point);
-    else
-        sprintf(out, "0.%.*s%s", -before_point, "000", digits);
+    if (before_point < -3 || before_point > most_whole_digits(dtype)) {
+        int power = before_point - 1;
+        out = stpcpy(put_with_point(out, digits, length, 1), power < 0 ? "e-00" : "e+00");
+        put_backwards(out + (abs(power) >= 100), abs(power));
+    } else if (decimal.exponent >= 0) {
+        stpcpy(out, integer_digits((int64_t)value).text);
+    } else if (before_point > 0) {
+        put_with_point(out, digits, length, before_point);
+    } else {
+        memcpy(mempcpy(out, "0.000", strlen("0.") - before_point), digits, length);
+    }
 }
 
 struct digits float_digits(double value, anyn_dtype dtype)
@@ -165,7 +194,7 @@ struct digits float_digits(double value, anyn_dtype dtype)
     struct digits out = {"-"};
     char *magnitude = out.text + (signbit(value) != 0);
     if (isinf(value) || value == 0)
-        sprintf(magnitude, "%s", value == 0 ? "0" : "inf");
+        stpcpy(magnitude, value == 0 ? "0" : "inf");
     else
         write_positive(magnitude, fabs(value), dtype);
     return out;

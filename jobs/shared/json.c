@@ -1,169 +1,189 @@
 #include "jobs/shared/json.h"
 
-#include "core/dtype.h"
-#include "jobs/shared/digits.h"
 #include "jobs/shared/names.h"
-#include "jobs/shared/shortage.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
-static json_object *made(json_object *value)
+enum { INDENT = 2 };
+
+/* ---- Text ---------------------------------------------------------------------------------- */
+
+static void flush(struct json *json)
 {
-    shortage_note(value != NULL);
-    return value;
+    fwrite(json->text, 1, json->held, json->out);
+    json->held = 0;
 }
 
-json_object *json_record(void)
+/* Returns the place for a few more bytes. */
+static inline char *room_for(struct json *json, size_t bytes)
 {
-    return made(json_object_new_object());
+    if (json->held + bytes > sizeof json->text)
+        flush(json);
+    return json->text + json->held;
 }
 
-json_object *json_list(void)
+static inline void put(struct json *json, const char *piece)
 {
-    return made(json_object_new_array());
+    size_t bytes = strlen(piece);
+    memcpy(room_for(json, bytes), piece, bytes);
+    json->held += bytes;
 }
 
-json_object *json_flag(bool value)
+static inline void put_byte(struct json *json, char byte)
 {
-    return made(json_object_new_boolean(value));
+    *room_for(json, 1) = byte;
+    json->held++;
 }
 
-json_object *json_integer(int128 value)
+static void start_line(struct json *json, int depth)
 {
-    if (value == (int64_t)value)
-        return made(json_object_new_int64((int64_t)value));
-    return made(json_object_new_double_s((double)value, integer_digits(value).text));
+    enum { LONGEST = 1 + JSON_DEEPEST * INDENT }; /* a fixed length needs no call */
+    *(char *)memset(room_for(json, LONGEST), ' ', LONGEST) = '\n';
+    json->held += 1 + depth * INDENT;
 }
 
-json_object *json_float(double value)
+static void start_value(struct json *json, const char *key)
+{
+    if (json->has_value)
+        put_byte(json, ',');
+    json->has_value = true;
+    start_line(json, json->depth);
+    if (key) {
+        put_byte(json, '"');
+        put(json, key);
+        put(json, "\": ");
+    }
+}
+
+/* ---- Values -------------------------------------------------------------------------------- */
+
+static void put_escape(struct json *json, char byte)
+{
+    static const char named[] = "\"\\\b\f\n\r\t";
+    const char *found = strchr(named, byte);
+    char escape[sizeof "\\u0000"];
+    if (found)
+        sprintf(escape, "\\%c", "\"\\bfnrt"[found - named]);
+    else
+        sprintf(escape, "\\u%04x", (unsigned char)byte);
+    put(json, escape);
+}
+
+static void put_string(struct json *json, const char *text)
+{
+    put_byte(json, '"');
+    for (struct character next; *text; text += next.bytes) {
+        next = first_character(text);
+        if (next.code == NOT_UTF8)
+            put(json, "\xef\xbf\xbd"); /* the replacement character */
+        else if (next.code < ' ' || next.code == '"' || next.code == '\\')
+            put_escape(json, *text);
+        else
+            for (int i = 0; i < next.bytes; i++)
+                put_byte(json, text[i]);
+    }
+    put_byte(json, '"');
+}
+
+static void put_float(struct json *json, double value)
 {
     struct digits digits = float_digits(value, ANYN_F64);
-    if (!isfinite(value))
-        return made(json_object_new_string(digits.text));
+    if (!isfinite(value)) {
+        put_string(json, digits.text);
+        return;
+    }
+    put(json, digits.text);
     /* Many parsers would read "-0" as an integer, and lose its sign. */
-    if (!strpbrk(digits.text, ".e"))
-        memcpy(strchr(digits.text, '\0'), ".0", sizeof ".0");
-    return made(json_object_new_double_s(value, digits.text));
+    if (!strchr(digits.text, '.') && !strchr(digits.text, 'e'))
+        put(json, ".0");
 }
 
-json_object *json_element(anyn_value value, anyn_dtype dtype)
+static void put_shape(struct json *json, const struct shape *shape)
 {
-    if (is_float(dtype))
-        return json_float(value.f);
-    return json_integer(integer_value(value, dtype));
-}
-
-json_object *json_index(uint64_t index)
-{
-    return index == ANYN_NO_INDEX ? NULL : json_integer(index);
-}
-
-json_object *json_text(const char *text)
-{
-    if (!text)
-        return NULL;
-    char *valid = valid_utf8(text);
-    json_object *string = made(valid ? json_object_new_string(valid) : NULL);
-    free(valid);
-    return string;
-}
-
-json_object *json_shape(const struct shape *shape)
-{
-    json_object *list = json_list();
-    for (int axis = 0; axis < shape->axes; axis++)
-        json_append(list, json_integer(shape->extents[axis]));
-    return list;
-}
-
-/* After a shortage a container may be one that was freed for want of room in its own. */
-static bool can_add_to(const json_object *container)
-{
-    return container && !shortage_noted();
-}
-
-void json_set(json_object *object, const char *key, json_object *value)
-{
-    unsigned options = JSON_C_OBJECT_KEY_IS_CONSTANT;
-    if (!shortage_note(can_add_to(object) &&
-                       json_object_object_add_ex(object, key, value, options) == 0))
-        json_object_put(value);
-}
-
-void json_append(json_object *list, json_object *value)
-{
-    if (!shortage_note(can_add_to(list) && json_object_array_add(list, value) == 0))
-        json_object_put(value);
-}
-
-/* ---- Writing ------------------------------------------------------------------------------- */
-
-enum { INDENT = 2 }; /* json-c's */
-
-static void start_line(const struct json_writer *writer)
-{
-    fprintf(writer->out, "\n%*s", writer->depth * INDENT, "");
-}
-
-static void start_value(struct json_writer *writer, const char *key)
-{
-    if (writer->depth != 0) {
-        fputs(writer->has_value ? "," : "", writer->out);
-        start_line(writer);
+    put_byte(json, '[');
+    for (int axis = 0; axis < shape->axes; axis++) {
+        if (axis != 0)
+            put(json, ", ");
+        put(json, integer_digits(shape->extents[axis]).text);
     }
-    if (key)
-        fprintf(writer->out, "\"%s\": ", key);
+    put_byte(json, ']');
 }
 
-static void end_value(struct json_writer *writer)
+void json_set(struct json *json, const char *key, struct json_value value)
 {
-    writer->has_value = true;
-    if (writer->depth == 0)
-        fputc('\n', writer->out);
-}
-
-void json_open(struct json_writer *writer, const char *key, char bracket)
-{
-    if (shortage_noted())
-        return;
-    start_value(writer, key);
-    fputc(bracket, writer->out);
-    writer->depth++;
-    writer->has_value = false;
-}
-
-void json_close(struct json_writer *writer, char bracket)
-{
-    if (shortage_noted())
-        return;
-    writer->depth--;
-    if (writer->has_value)
-        start_line(writer);
-    fputc(bracket, writer->out);
-    end_value(writer);
-}
-
-void json_write(struct json_writer *writer, const char *key, json_object *value)
-{
-    int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    errno = 0; /* json-c drops the text that it has no room for, and gives no other sign */
-    const char *text = json_object_to_json_string_ext(value, style);
-    shortage_note(text && errno != ENOMEM);
-    if (text && !shortage_noted()) {
-        start_value(writer, key);
-        for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
-            fwrite(text, 1, end - text, writer->out);
-            start_line(writer);
-        }
-        fputs(text, writer->out);
-        end_value(writer);
+    start_value(json, key);
+    switch (value.kind) {
+    case JSON_NULL: put(json, "null"); break;
+    case JSON_FLAG: put(json, value.integer ? "true" : "false"); break;
+    case JSON_INTEGER: put(json, integer_digits(value.integer).text); break;
+    case JSON_FLOAT: put_float(json, value.real); break;
+    case JSON_TEXT: put_string(json, value.text); break;
+    case JSON_SHAPE: put_shape(json, value.shape); break;
     }
-    json_object_put(value);
 }
 
-void json_print(FILE *out, json_object *document)
+bool json_has(struct json *json, const char *key, bool exists)
 {
-    json_write(&(struct json_writer){.out = out}, NULL, document);
+    if (!exists)
+        json_set(json, key, json_null());
+    return exists;
+}
+
+void json_splice(struct json *json, const char *record)
+{
+    const char *end = strrchr(record, '}') - strlen("\n");
+    start_value(json, NULL);
+    for (const char *at = strchr(record, '"'); at < end; at++) {
+        if (*at == '\n')
+            start_line(json, json->depth - 1);
+        else
+            put_byte(json, *at);
+    }
+}
+
+/* ---- Records and lists --------------------------------------------------------------------- */
+
+static void open_with(struct json *json, const char brackets[2])
+{
+    put_byte(json, brackets[0]);
+    json->closers[json->depth++] = brackets[1];
+    json->has_value = false;
+}
+
+void json_open_record(struct json *json, const char *key)
+{
+    start_value(json, key);
+    open_with(json, "{}");
+}
+
+void json_open_list(struct json *json, const char *key)
+{
+    start_value(json, key);
+    open_with(json, "[]");
+}
+
+void json_close(struct json *json)
+{
+    json->depth--;
+    if (json->has_value)
+        start_line(json, json->depth);
+    put_byte(json, json->closers[json->depth]);
+    json->has_value = true;
+}
+
+void json_start(struct json *json, FILE *out)
+{
+    json->out = out;
+    json->depth = 0;
+    json->held = 0;
+    open_with(json, "{}");
+}
+
+void json_finish(struct json *json)
+{
+    while (json->depth != 0)
+        json_close(json);
+    put_byte(json, '\n');
+    flush(json);
 }

@@ -1,52 +1,112 @@
-/* The JSON forms that every report shares. To json-c, NULL is null, so these note a want of memory
- * as a shortage, after which nothing more is written. */
+/* Writes a report as JSON, in order and in fixed memory:
+ *
+ *     struct json json;
+ *     json_start(&json, out);
+ *     json_set(&json, "count", json_integer(count));
+ *     json_finish(&json);
+ *
+ * A failure to write shows in the stream. */
 #ifndef ANYN_JOBS_SHARED_JSON_H
 #define ANYN_JOBS_SHARED_JSON_H
 
-#include "core/shared.h"
 #include "formats/shape.h"
+#include "jobs/shared/digits.h"
 
-#include <json-c/json.h>
 #include <stdio.h>
 
-json_object *json_record(void);
-json_object *json_list(void);
-json_object *json_flag(bool value);
+/* ---- Values -------------------------------------------------------------------------------- */
+
+/* It borrows its text or shape. */
+struct json_value {
+    enum { JSON_NULL, JSON_FLAG, JSON_INTEGER, JSON_FLOAT, JSON_TEXT, JSON_SHAPE } kind;
+    union {
+        int128 integer;
+        double real;
+        const char *text;
+        const struct shape *shape;
+    };
+};
+
+static inline struct json_value json_null(void)
+{
+    return (struct json_value){.kind = JSON_NULL};
+}
+
+static inline struct json_value json_if(bool exists, struct json_value value)
+{
+    return exists ? value : json_null();
+}
+
+static inline struct json_value json_flag(bool value)
+{
+    return (struct json_value){JSON_FLAG, .integer = value};
+}
 
 /* Exact however long. */
-json_object *json_integer(int128 value);
+static inline struct json_value json_integer(int128 value)
+{
+    return (struct json_value){JSON_INTEGER, .integer = value};
+}
+
+static inline struct json_value json_index(uint64_t index)
+{
+    return json_if(index != ANYN_NO_INDEX, json_integer(index));
+}
 
 /* Parses as a double to exactly `value`; or is the string "nan", "inf" or "-inf". */
-json_object *json_float(double value);
+static inline struct json_value json_float(double value)
+{
+    return (struct json_value){JSON_FLOAT, .real = value};
+}
 
-json_object *json_element(anyn_value value, anyn_dtype dtype);
-
-/* null for ANYN_NO_INDEX. */
-json_object *json_index(uint64_t index);
+static inline struct json_value json_element(anyn_value value, anyn_dtype dtype)
+{
+    return is_float(dtype) ? json_float(value.f) : json_integer(integer_value(value, dtype));
+}
 
 /* null for NULL, and valid whatever bytes the text holds. */
-json_object *json_text(const char *text);
+static inline struct json_value json_text(const char *text)
+{
+    return json_if(text, (struct json_value){JSON_TEXT, .text = text});
+}
 
-json_object *json_shape(const struct shape *shape);
+static inline struct json_value json_shape(const struct shape *shape)
+{
+    return (struct json_value){JSON_SHAPE, .shape = shape};
+}
 
-/* The object takes `value` over, and keeps `key` itself, which must be a literal. */
-void json_set(json_object *object, const char *key, json_object *value);
-void json_append(json_object *list, json_object *value);
+/* ---- A document ---------------------------------------------------------------------------- */
 
-/* Writes a document piece by piece, since json-c takes kilobytes to hold a report on one array.
- * Start from zeros and a stream. A key needs no escapes; it is NULL outside a record. */
-struct json_writer {
+enum { JSON_DEEPEST = 16 };
+
+struct json {
     FILE *out;
     int depth;
-    bool has_value; /* in the innermost record or list */
+    char closers[JSON_DEEPEST]; /* of the records and lists that are open */
+    bool has_value;             /* in the innermost of them */
+    size_t held;
+    char text[8192]; /* a call of stdio for each piece would take most of the time */
 };
-void json_open(struct json_writer *writer, const char *key, char bracket);
-void json_close(struct json_writer *writer, char bracket);
 
-/* Frees the value. */
-void json_write(struct json_writer *writer, const char *key, json_object *value);
+/* A document is a record. Finishing closes whatever is open. */
+void json_start(struct json *json, FILE *out);
+void json_finish(struct json *json);
 
-/* Writes a whole document, and frees it. */
-void json_print(FILE *out, json_object *document);
+/* A key needs no escapes. In a list it is NULL. */
+void json_set(struct json *json, const char *key, struct json_value value);
+void json_open_record(struct json *json, const char *key);
+void json_open_list(struct json *json, const char *key);
+void json_close(struct json *json);
+
+static inline void json_append(struct json *json, struct json_value value)
+{
+    json_set(json, NULL, value);
+}
+
+/* For what is not a plain value, and may not exist: sets null unless it does. Returns `exists`. */
+bool json_has(struct json *json, const char *key, bool exists);
+
+/* Adds the members of a record that is already JSON, with each of its braces on a line alone. */
+void json_splice(struct json *json, const char *record);
 
 #endif

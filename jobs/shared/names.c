@@ -9,20 +9,11 @@
 #include <unistd.h>
 #include <wchar.h>
 
-enum { NOT_UTF8 = -1 };
-
-struct character {
-    int32_t code; /* or NOT_UTF8, for one byte */
-    int bytes;
-};
-
-static struct character first_character(const char *text)
+struct character first_wide_character(const char *text)
 {
     static const int32_t lowest_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const struct character invalid = {NOT_UTF8, 1};
     const unsigned char *byte = (const unsigned char *)text;
-    if (byte[0] < 0x80)
-        return (struct character){byte[0], 1};
     if (byte[0] < 0xc0 || byte[0] >= 0xf8)
         return invalid;
 
@@ -50,15 +41,16 @@ static bool is_printable(int32_t code)
 
 void write_printable(FILE *out, const char *text)
 {
-    while (*text) {
-        struct character next = first_character(text);
-        for (int i = 0; i < next.bytes; i++, text++) {
-            if (is_printable(next.code))
-                fputc(*text, out);
-            else
-                fprintf(out, "\\x%02x", (unsigned char)*text);
-        }
+    const char *unwritten = text;
+    for (struct character next; *text; text += next.bytes) {
+        next = first_character(text);
+        if (is_printable(next.code))
+            continue;
+        fwrite(unwritten, 1, text - unwritten, out);
+        for (unwritten = text; unwritten < text + next.bytes; unwritten++)
+            fprintf(out, "\\x%02x", (unsigned char)*unwritten);
     }
+    fputs(unwritten, out);
 }
 
 void write_quoted(FILE *out, const char *text)
@@ -103,18 +95,6 @@ size_t text_width(const char *text, size_t bytes)
         text += next.bytes;
     }
     return width;
-}
-
-char *valid_utf8(const char *text)
-{
-    static const char replacement[] = "\xef\xbf\xbd";
-    char *copy = calloc(strlen(text) + 1, strlen(replacement));
-    for (char *end = copy; copy && *text;) {
-        struct character next = first_character(text);
-        end = next.code == NOT_UTF8 ? stpcpy(end, replacement) : mempcpy(end, text, next.bytes);
-        text += next.bytes;
-    }
-    return copy;
 }
 
 const char *input_name(const char *path)

@@ -8,6 +8,21 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+enum { NOT_UTF8 = -1 };
+
+struct character {
+    int32_t code; /* or NOT_UTF8, for one byte */
+    int bytes;
+};
+
+/* Of a text that does not start with ASCII. */
+struct character first_wide_character(const char *text);
+
+static inline struct character first_character(const char *text)
+{
+    return (unsigned char)*text < 0x80 ? (struct character){*text, 1} : first_wide_character(text);
+}
+
 /* Writes \xNN for each byte that is not UTF-8, or that a terminal would obey instead of show. */
 void write_printable(FILE *out, const char *text);
 
@@ -19,9 +34,6 @@ void write_array_name(FILE *out, const char *name);
 
 /* The columns that UTF-8 takes on a terminal. */
 size_t text_width(const char *text, size_t bytes);
-
-/* A copy, to be freed, with U+FFFD for each byte that is not UTF-8. NULL if memory ran out. */
-char *valid_utf8(const char *text);
 
 /* What to call the input at a path. */
 const char *input_name(const char *path);

@@ -53,7 +53,6 @@ anyn_status along_measure_item(struct along *along, const struct axis_list *axes
 
 void along_write_text(FILE *out, const struct along *along);
 
-/* Writes a record that starts with the members of `entry`, and frees that. */
-void along_write_json(struct json_writer *writer, json_object *entry, const struct along *along);
+void along_set_json(struct json *json, const struct along *along);
 
 #endif

@@ -53,25 +53,17 @@ void along_write_text(FILE *out, const struct along *along)
     grid_finish(&grid);
 }
 
-void along_write_json(struct json_writer *writer, json_object *entry, const struct along *along)
+void along_set_json(struct json *json, const struct along *along)
 {
-    json_set(entry, "axes", json_shape(&along->axes));
-    json_set(entry, "lines_shape", json_shape(&along->kept));
-    json_open(writer, NULL, '{');
-    if (entry) {
-        json_object_iter member;
-        json_object_object_foreachC(entry, member)
-            json_write(writer, member.key, json_object_get(member.val));
-    }
-    json_object_put(entry);
+    json_set(json, "axes", json_shape(&along->axes));
+    json_set(json, "lines_shape", json_shape(&along->kept));
     for (int figure = 0; figure < ALONG_FIGURES; figure++) {
-        json_open(writer, names[figure], '[');
-        for (uint64_t line = 0; line < along->lines && !ferror(writer->out); line++) {
+        json_open_list(json, names[figure]);
+        for (uint64_t line = 0; line < along->lines && !ferror(json->out); line++) {
             anyn_value value;
             bool exists = find_value(&value, along, figure, line);
-            json_write(writer, NULL, exists ? json_element(value, along->dtypes[figure]) : NULL);
+            json_append(json, json_if(exists, json_element(value, along->dtypes[figure])));
         }
-        json_close(writer, ']');
+        json_close(json);
     }
-    json_close(writer, '}');
 }

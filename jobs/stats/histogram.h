@@ -56,6 +56,7 @@ void histograms_free(struct histogram *histograms, size_t count);
 
 void histogram_write_text(FILE *out, const struct histogram *histogram, anyn_dtype dtype,
                           const anyn_result *result);
-json_object *histogram_json(const struct histogram *histogram, const anyn_result *result);
+void histogram_set_json(struct json *json, const struct histogram *histogram,
+                        const anyn_result *result);
 
 #endif

@@ -98,20 +98,21 @@ void histogram_write_text(FILE *out, const struct histogram *histogram, anyn_dty
 
 /* ---- JSON ---------------------------------------------------------------------------------- */
 
-json_object *histogram_json(const struct histogram *histogram, const anyn_result *result)
+void histogram_set_json(struct json *json, const struct histogram *histogram,
+                        const anyn_result *result)
 {
-    if (histogram->bins == 0)
-        return NULL;
-    json_object *edges = json_list();
-    json_object *counts = json_list();
+    if (!json_has(json, "histogram", histogram->bins != 0))
+        return;
+    json_open_record(json, "histogram");
+    json_open_list(json, "edges");
     for (uint64_t i = 0; i <= histogram->bins; i++)
-        json_append(edges, histogram->origin != 0 ? json_integer(whole_edge(histogram, i))
-                                                  : json_float(histogram->edges[i]));
+        json_append(json, histogram->origin != 0 ? json_integer(whole_edge(histogram, i))
+                                                 : json_float(histogram->edges[i]));
+    json_close(json);
+    json_open_list(json, "counts");
     for (uint64_t bin = 0; bin < histogram->bins; bin++)
-        json_append(counts, json_integer(histogram->counts[bin]));
-    json_object *root = json_record();
-    json_set(root, "edges", edges);
-    json_set(root, "counts", counts);
-    json_set(root, "outside", json_integer(count_outside(histogram, result)));
-    return root;
+        json_append(json, json_integer(histogram->counts[bin]));
+    json_close(json);
+    json_set(json, "outside", json_integer(count_outside(histogram, result)));
+    json_close(json);
 }

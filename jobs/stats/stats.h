@@ -3,7 +3,6 @@
 #define ANYN_JOBS_STATS_STATS_H
 
 #include "formats/file.h"
-#include "jobs/shared/json.h"
 #include "jobs/shared/progress.h"
 #include "jobs/stats/along.h"
 #include "jobs/stats/histogram.h"
@@ -39,6 +38,11 @@ struct stats_report {
 /* One file's failure is the whole job's, and leaves no report. */
 anyn_status stats_run(const struct stats_request *request, struct stats_report *report);
 void stats_free(struct stats_report *report);
+
+static inline bool has_values(const anyn_result *result)
+{
+    return result->count > result->nan_count;
+}
 
 void stats_write_text(FILE *out, const struct stats_report *report);
 void stats_write_json(FILE *out, const struct stats_report *report);

@@ -6,10 +6,7 @@ static anyn_status run(const struct call *call)
 {
     struct devices_report report;
     TRY(devices_run(call->device, &report));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, devices_json(&report));
-    else
-        devices_write_text(call->reply->out, &report);
+    (call->format == AS_JSON ? devices_write_json : devices_write_text)(call->reply->out, &report);
     devices_free(&report);
     return ANYN_OK;
 }

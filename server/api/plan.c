@@ -9,10 +9,7 @@ static anyn_status run(const struct call *call)
     request.device = call->device;
     TRY(set_count(&request.count, operand_value(call, 0)));
     TRY(plan_run(&request, &report));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, plan_json(&report));
-    else
-        plan_write_text(call->reply->out, &report);
+    (call->format == AS_JSON ? plan_write_json : plan_write_text)(call->reply->out, &report);
     return ANYN_OK;
 }
 

@@ -2,8 +2,6 @@
 
 #include "server/endpoint.h"
 
-#include <inttypes.h>
-
 static struct primes_request request_for(const struct call *call)
 {
     struct primes_request request = *(const struct primes_request *)call->request;
@@ -32,10 +30,7 @@ static anyn_status count(const struct call *call)
     anyn_primes found;
     TRY(parse_range(&range, call));
     TRY(primes_count(&request, range, &found));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, primes_count_json(found));
-    else
-        fprintf(call->reply->out, "%" PRIu64 "\n", found.count);
+    primes_write_count(call->reply->out, call->format == AS_JSON, found);
     return ANYN_OK;
 }
 
@@ -56,10 +51,7 @@ static anyn_status nth(const struct call *call)
     uint64_t prime;
     anyn_primes found;
     TRY(primes_nth(&request, operand_value(call, 0), &prime, &found));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, primes_nth_json(prime, found));
-    else
-        fprintf(call->reply->out, "%" PRIu64 "\n", prime);
+    primes_write_nth(call->reply->out, call->format == AS_JSON, prime, found);
     return ANYN_OK;
 }
 
@@ -108,10 +100,8 @@ static anyn_status test(const struct call *call)
     struct primes_request request = request_for(call);
     struct verdicts verdicts;
     TRY(primes_test_typed(&request, operand_values(call, 0), operand_count(call, 0), &verdicts));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, verdicts_json(&verdicts));
-    else
-        verdicts_write_text(call->reply->out, &verdicts);
+    (call->format == AS_JSON ? verdicts_write_json : verdicts_write_text)(call->reply->out,
+                                                                          &verdicts);
     verdicts_free(&verdicts);
     return ANYN_OK;
 }
@@ -138,10 +128,8 @@ static anyn_status test_file(const struct call *call)
     reading.supplier = call->uploads;
     struct file_primes report;
     TRY(primes_test_file(&request, operand_value(call, 0), &reading, &report));
-    if (call->format == AS_JSON)
-        json_print(call->reply->out, file_primes_json(&report));
-    else
-        file_primes_write_text(call->reply->out, &report);
+    (call->format == AS_JSON ? file_primes_write_json : file_primes_write_text)(call->reply->out,
+                                                                                &report);
     file_primes_free(&report);
     return ANYN_OK;
 }

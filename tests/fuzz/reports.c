@@ -1,5 +1,6 @@
 #include "tests/fuzz/reports.h"
 
+#include "formats/json_scan.h"
 #include "jobs/shared/names.h"
 #include "tests/fuzz/input.h"
 
@@ -24,10 +25,9 @@ static void open_pages(struct pages *pages)
 static void close_as_utf8(struct page *page)
 {
     fclose(page->out);
-    char *valid = valid_utf8(page->text);
-    require(strlen(page->text) == page->bytes && strcmp(valid, page->text) == 0,
-            "a report is UTF-8");
-    free(valid);
+    require(strlen(page->text) == page->bytes, "a report has no NUL");
+    for (const char *at = page->text; *at; at += first_character(at).bytes)
+        require(first_character(at).code != NOT_UTF8, "a report is UTF-8");
 }
 
 /* Returns the JSON. */
@@ -39,13 +39,8 @@ static char *check_pages(struct pages *pages)
         require(*at == '\n' || !iscntrl((unsigned char)*at), "text has no control characters");
     free(pages->text.text);
 
-    enum { DEPTH = 2 * MAX_AXES };
-    json_tokener *tokener = json_tokener_new_ex(DEPTH);
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    json_object *parsed = json_tokener_parse_ex(tokener, pages->json.text, -1);
-    require(parsed, "a report is JSON");
-    json_object_put(parsed);
-    json_tokener_free(tokener);
+    struct buffer json = {.data = pages->json.text, .size = pages->json.bytes};
+    require(json_scan_check(&json, "it") == ANYN_OK, "a report is JSON");
     return pages->json.text;
 }
 
@@ -96,6 +91,6 @@ void try_plan(const struct plan_request *request)
         return;
     open_pages(&pages);
     plan_write_text(pages.text.out, &report);
-    json_print(pages.json.out, plan_json(&report));
+    plan_write_json(pages.json.out, &report);
     free(check_pages(&pages));
 }

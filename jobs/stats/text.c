@@ -7,11 +7,6 @@
 #include "jobs/shared/grid.h"
 #include "jobs/shared/names.h"
 
-static bool has_values(const anyn_result *result)
-{
-    return result->count > result->nan_count;
-}
-
 static struct digits sum_digits(const struct array *array, const anyn_result *result)
 {
     return is_float(array->dtype) ? float_digits(result->sum, ANYN_F64)
@@ -181,71 +176,4 @@ void stats_write_text(FILE *out, const struct stats_report *report)
             write_arrays(out, &report->files[i], report->device);
         write_histograms(out, &report->files[i]);
     }
-}
-
-/* ---- JSON ---------------------------------------------------------------------------------- */
-
-static void set_figures(json_object *entry, const struct file_stats *stats, size_t number)
-{
-    const struct array *array = &stats->file.arrays[number];
-    anyn_dtype dtype = array->dtype;
-    json_set(entry, "dtype", json_text(anyn_dtype_name(dtype)));
-    json_set(entry, "shape", json_shape(&array->shape));
-    json_set(entry, "complex", json_flag(array->is_complex));
-    if (stats->alongs)
-        return;
-    const anyn_result *result = &stats->results[number];
-    bool exist = has_values(result);
-    json_set(entry, "count", json_integer(result->count));
-    json_set(entry, "nan_count", json_integer(result->nan_count));
-    json_set(entry, "inf_count", json_integer(result->inf_count));
-    json_set(entry, "first_nan", json_index(result->first_nan));
-    json_set(entry, "min", exist ? json_element(result->min, dtype) : NULL);
-    json_set(entry, "argmin", exist ? json_index(result->argmin) : NULL);
-    json_set(entry, "max", exist ? json_element(result->max, dtype) : NULL);
-    json_set(entry, "argmax", exist ? json_index(result->argmax) : NULL);
-    json_set(entry, "sum",
-             is_float(dtype) ? json_float(result->sum)
-                             : json_integer(int128_of(result->sum_integer)));
-    json_set(entry, "mean", exist ? json_float(result->mean) : NULL);
-    json_set(entry, "std", exist ? json_float(result->std) : NULL);
-}
-
-static void write_entries(struct json_writer *writer, const struct stats_report *report,
-                          bool of_numbers)
-{
-    json_open(writer, of_numbers ? "arrays" : "skipped", '[');
-    for (size_t file = 0; file < report->file_count; file++) {
-        const struct file_stats *stats = &report->files[file];
-        for (size_t i = 0; i < stats->file.array_count && !ferror(writer->out); i++) {
-            const struct array *array = &stats->file.arrays[i];
-            if (of_numbers == (array->not_numbers != NULL))
-                continue;
-            json_object *entry = json_record();
-            json_set(entry, "file", json_text(stats->path));
-            json_set(entry, "name", json_text(array->name));
-            if (of_numbers)
-                set_figures(entry, stats, i);
-            else
-                json_set(entry, "why", json_text(array_content(array).text));
-            if (of_numbers && stats->histograms)
-                json_set(entry, "histogram",
-                         histogram_json(&stats->histograms[i], &stats->results[i]));
-            if (of_numbers && stats->alongs)
-                along_write_json(writer, entry, &stats->alongs[i]);
-            else
-                json_write(writer, NULL, entry);
-        }
-    }
-    json_close(writer, ']');
-}
-
-void stats_write_json(FILE *out, const struct stats_report *report)
-{
-    struct json_writer writer = {.out = out};
-    json_open(&writer, NULL, '{');
-    json_write(&writer, "device", json_text(device_name(report->device).text));
-    write_entries(&writer, report, true);
-    write_entries(&writer, report, false);
-    json_close(&writer, '}');
 }
