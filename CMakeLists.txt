@@ -12,7 +12,7 @@ option(ANYN_FUZZ "Build only the fuzzers, as tests/fuzz/run does" OFF)
 option(ANYN_WERROR "Treat warnings as errors" OFF)
 set(ANYN_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 set(ANYN_BUILT_LIBRARY "" CACHE FILEPATH
-  "For a wheel: libanyn_internal.a from a build of the same source, to save compiling it again")
+  "For a wheel or a fuzzer: libanyn_internal.a from a build of the same source, to save compiling it again")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -43,7 +43,7 @@ endif()
 include(cmake/Variants.cmake)
 include(cmake/Cuda.cmake)
 
-if(SKBUILD AND ANYN_BUILT_LIBRARY)
+if((SKBUILD OR ANYN_FUZZ) AND ANYN_BUILT_LIBRARY)
   add_library(anyn_internal STATIC IMPORTED)
   set_target_properties(anyn_internal PROPERTIES IMPORTED_LOCATION "${ANYN_BUILT_LIBRARY}")
   target_link_libraries(anyn_internal INTERFACE anyn_settings)
@@ -53,9 +53,6 @@ endif()
 add_subdirectory(python)
 if(SKBUILD) # a wheel holds only the module
   return()
-endif()
-if(ANYN_FUZZ) # it is guided by the parsers, and not by the library's many copies of each loop
-  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 add_subdirectory(formats)
 add_subdirectory(jobs)

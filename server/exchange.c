@@ -118,7 +118,7 @@ static enum refusal run_job(void *context, struct listener listener)
     call.reply = reply;
 
     int64_t start = nanoseconds();
-    health_watch(call.device);
+    (void)health_watch(call.device);
     ADMIT(reply_begin(reply));
     reply->type = types[call.format];
     reply->stop = listener.stop;
@@ -126,7 +126,7 @@ static enum refusal run_job(void *context, struct listener listener)
     enum refusal refusal = uploads_end_run(&exchange->uploads, endpoint->run(&call));
     reply->nanoseconds = nanoseconds() - start;
     if (refusal == GPU_FAILED && call.device == ANYN_AUTO)
-        health_watch(ANYN_GPU(0));
+        (void)health_watch(ANYN_GPU(0));
     ADMIT(reply_end(reply));
     return refusal;
 }

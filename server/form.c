@@ -1,5 +1,6 @@
 #include "server/form.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -26,6 +27,12 @@ static enum refusal check_coding(const char *coding, const char *const *harmless
             return ACCEPTED;
     return coding ? FAIL(BAD_REQUEST, "the upload is encoded as '%.100s': send it as it is", coding)
                   : ACCEPTED;
+}
+
+/* The parser goes on without a part's name or coding if it has no memory to copy that. */
+static enum refusal check_parser_had_memory(void)
+{
+    return errno == ENOMEM ? refusal_for(out_of_memory()) : ACCEPTED;
 }
 
 static enum refusal add_file(struct form *form, int operand, const char *claimed)
@@ -103,6 +110,8 @@ static enum MHD_Result hear_piece(void *context, enum MHD_ValueKind kind, const 
     (void)kind, (void)type;
     struct form *form = context;
     if (form->refusal == ACCEPTED)
+        form->refusal = check_parser_had_memory();
+    if (form->refusal == ACCEPTED)
         form->refusal = check_coding(encoding, (const char *[]){"binary", "8bit", "7bit", NULL});
     if (form->refusal == ACCEPTED)
         form->refusal = take_piece(form, field, file, data, offset, bytes);
@@ -125,7 +134,10 @@ static enum refusal parse(struct form *form, const char *data, size_t bytes)
 {
     for (size_t step; bytes != 0; data += step, bytes -= step) {
         step = form->is_in_doubt ? 1 : bytes;
-        if (http.post_process(form->parser, data, step) != MHD_YES || form->refusal != ACCEPTED)
+        errno = 0;
+        bool is_parsed = http.post_process(form->parser, data, step) == MHD_YES;
+        ADMIT(check_parser_had_memory());
+        if (!is_parsed || form->refusal != ACCEPTED)
             return malformed(form);
         form->is_in_doubt = form->part_is_empty;
     }
@@ -147,7 +159,9 @@ enum refusal form_start(struct form *form, struct MHD_Connection *connection)
     const char *boundary = strstr(type, "boundary=");
     if (boundary && strchr(boundary, ';')) /* the parser would take the rest for part of it */
         return FAIL(BAD_REQUEST, "the form's boundary must come last in its Content-Type");
+    errno = 0;
     form->parser = http.create_post_processor(connection, PARSER_BYTES, hear_piece, form);
+    ADMIT(check_parser_had_memory());
     return form->parser ? ACCEPTED : FAIL(BAD_REQUEST, "the multipart form has no boundary");
 }
 
@@ -166,6 +180,7 @@ static bool end_parsing(struct form *form)
 {
     struct MHD_PostProcessor *parser = form->parser;
     form->parser = NULL;
+    errno = 0;
     return !parser || http.destroy_post_processor(parser) == MHD_YES;
 }
 

@@ -21,20 +21,23 @@ static struct gpu gpus[MOST_GPUS];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t probe_ended = PTHREAD_COND_INITIALIZER;
 
-void health_watch(int device)
+anyn_status health_watch(int device)
 {
     int ordinal = gpu_ordinal(device);
-    if (ordinal >= 0 && ordinal < MOST_GPUS && !gpus[ordinal].is_watched &&
-        check_device(device) == ANYN_OK)
-        gpus[ordinal].is_watched = true;
+    if (ordinal < 0 || ordinal >= MOST_GPUS || gpus[ordinal].is_watched)
+        return ANYN_OK;
+    TRY(check_device(device));
+    gpus[ordinal].is_watched = true;
+    return ANYN_OK;
 }
 
 anyn_status health_start(int device)
 {
     int gpu = device == ANYN_AUTO ? ANYN_GPU(0) : device;
     TRY(anyn_warm_up(ANYN_CPU));
-    health_watch(gpu);
-    anyn_status status = anyn_warm_up(gpu);
+    anyn_status status = health_watch(gpu);
+    if (status == ANYN_OK)
+        status = anyn_warm_up(gpu);
     return device == ANYN_AUTO ? ANYN_OK : status;
 }
 
@@ -70,7 +73,7 @@ static const char *trouble_of(struct gpu *gpu, const struct timespec *deadline)
     pthread_t thread;
     if (!gpu->is_being_probed) {
         if (pthread_create(&thread, NULL, probe, gpu) != 0)
-            return "no thread can be started to check it";
+            return "there is no memory for a thread to check it";
         pthread_detach(thread);
         gpu->is_being_probed = true;
     }

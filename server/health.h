@@ -10,7 +10,7 @@
 anyn_status health_start(int device);
 
 /* From now on, a job's GPU is among those that are checked. It may be any device. */
-void health_watch(int device);
+anyn_status health_watch(int device);
 
 /* Gives each of them a sum to do, and lists how they did. Returns whether all are well, within two
  * seconds. */

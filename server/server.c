@@ -94,10 +94,17 @@ anyn_status server_start(struct server *server, const struct server_settings *se
     TRY(http_load());
     prepare_to_serve();
     TRY(address_listen(&address, &listener));
-    TRY(health_start(settings->device));
+    anyn_status status = health_start(settings->device);
+    if (status != ANYN_OK) {
+        close(listener);
+        return status;
+    }
     *server = (struct server){*settings, NULL, address_url(&address), access_needs_token()};
     server->daemon = start_daemon(&server->settings, listener);
-    return server->daemon ? ANYN_OK : FAIL(ANYN_NO_MEMORY, "libmicrohttpd could not start");
+    if (server->daemon)
+        return ANYN_OK;
+    close(listener); /* which it has done itself after some failures */
+    return FAIL(ANYN_NO_MEMORY, "no memory, thread or descriptor for libmicrohttpd to start with");
 }
 
 /* Returns whether a signal came. */

@@ -76,12 +76,20 @@ static void bind_if_loaded(void)
         loads_when_absent = loads;
 }
 
+/* Once it has run, only a fork or the process's exit stops it. To take another failure for that
+ * would have the CPU read device memory. */
 bool driver_is_running(void)
 {
+    static atomic_bool has_run;
     int count;
     if (!bound)
         bind_if_loaded();
-    return bound && driver.cuDeviceGetCount(&count) == CUDA_SUCCESS;
+    if (!bound)
+        return false;
+    CUresult result = driver.cuDeviceGetCount(&count);
+    if (result == CUDA_SUCCESS && !has_run)
+        has_run = true;
+    return has_run && result != CUDA_ERROR_NOT_INITIALIZED && result != CUDA_ERROR_DEINITIALIZED;
 }
 
 static const char *why_no_gpu(CUresult result)

@@ -1,4 +1,5 @@
-add_executable(fail_in_turn allocator.c command.c injection.c main.c operations.c trial.c)
+add_executable(fail_in_turn allocator.c command.c injection.c main.c operations.c request.c
+  trial.c)
 target_link_libraries(fail_in_turn PRIVATE anyn_commands)
 set_target_properties(fail_in_turn PROPERTIES ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 #include "jobs/shared/shortage.h"
-#include "tests/failures/injection.h"
 #include "tests/failures/trial.h"
 #include "tests/failures/works.h"
 
@@ -48,13 +47,8 @@ static bool succeeds(const void *words)
 
 int try_command(char **words, bool is_refused)
 {
-    static const char *const spared[] = {
-        "dlopen",       /* glibc may exit */
-        "iconv_open",   /* it does not say why it failed */
-        "TIFFSetField", /* libtiff 4.5 crashes */
-        "anyn_free",    /* the job is over, and could do nothing more */
-        NULL};
-    spare_steps_in(spared);
     is_to_be_refused = is_refused;
-    return fail_in_turn(&(struct work){.succeeds = succeeds, .context = words});
+    bool is_bench = strcmp(words[0], "bench") == 0;
+    return fail_in_turn(&(struct work){
+        .succeeds = succeeds, .context = words, .skips_repeats = is_bench, .is_timed = is_bench});
 }

@@ -142,11 +142,12 @@ static CUresult start(unsigned flags)
     return result;
 }
 
-/* This is how the library asks whether the driver is running, so that is all that fails it. */
+/* This is also how the library asks whether the driver is running, which it may know by then. */
 static CUresult count_gpus(int *count)
 {
-    *count = 1;
-    return has_started ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
+    CUresult result = has_started ? excusable_call() : CUDA_ERROR_NOT_INITIALIZED;
+    *count = result == CUDA_SUCCESS;
+    return result;
 }
 
 static CUresult explain(CUresult result, const char **text)

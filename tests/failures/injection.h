@@ -19,6 +19,16 @@ void fail_step(long number);
 /* Nothing fails within these exported functions. The list ends with NULL. */
 void spare_steps_in(const char *const *functions);
 
+/* The steps that are the first to be reached by their chain of calls, and are not spared. */
+enum { MOST_FIRSTS = 1 << 12 };
+struct firsts {
+    long numbers[MOST_FIRSTS];
+    atomic_int count;
+};
+
+/* Lists those of a run in which no step has been chosen. NULL ends the listing. */
+void list_firsts(struct firsts *list);
+
 /* Since the process began, if no step has been chosen. */
 long steps_taken(void);
 

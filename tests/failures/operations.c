@@ -169,6 +169,11 @@ static anyn_status plan(void)
     return anyn_launch_plan(&(anyn_launch){.count = COUNT}, &answer.verdict, &options);
 }
 
+static anyn_status warm_up(void)
+{
+    return anyn_warm_up(options.device);
+}
+
 static anyn_status memory(void)
 {
     TRY(anyn_copy(out, x, ARRAY_BYTES));
@@ -208,6 +213,7 @@ static const struct operation {
     anyn_status (*run)(void);
     unsigned places;
     bool finds_tables_made; /* those of the GPU's sieve, which are many steps */
+    bool skips_repeats;
 } operations[] = {
 #define OPERATION(function) .name = #function, .run = function
     {OPERATION(reduce), .places = ANYWHERE | PINNED},
@@ -230,6 +236,7 @@ static const struct operation {
     {OPERATION(count_primes), .places = NO_ARRAYS, .finds_tables_made = true},
     {OPERATION(count_share), .places = NO_ARRAYS, .finds_tables_made = true},
     {OPERATION(plan), .places = NO_ARRAYS},
+    {OPERATION(warm_up), .places = NO_ARRAYS, .skips_repeats = true},
     {OPERATION(memory), .places = ANYWHERE},
     {OPERATION(queue), .places = ON_GPU | PINNED},
     {0},
@@ -282,5 +289,6 @@ int try_operation(char **words)
         ((float *)x)[i] = (float)(i * i % 65521) / 7;
     if (operation->finds_tables_made && options.device != ANYN_CPU)
         require(anyn_warm_up(options.device) == ANYN_OK, "the GPU warms up");
-    return fail_in_turn(&(struct work){.succeeds = succeeds, .context = operation});
+    return fail_in_turn(&(struct work){
+        .succeeds = succeeds, .context = operation, .skips_repeats = operation->skips_repeats});
 }

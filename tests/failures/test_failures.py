@@ -48,6 +48,7 @@ ON_EITHER_DEVICE = [
     "primes test --file integers.npy",
     "plan 50000 --grid 48 --block 1024",
     "devices",
+    "bench --bytes 1024",
 ]
 ON_THE_CPU = [
     *(f"{command} --json" for command in ON_EITHER_DEVICE),
@@ -58,6 +59,36 @@ ON_THE_CPU = [
     "primes nth 1e6",
 ]
 ON_THE_GPU = ["plan 1000 --block 256 --sweep"]
+
+# Each is a target, and the files to upload by their fields' names.
+REQUESTS = [
+    ("/api/stats?histogram", {"file": "c.npy"}),
+    ("/api/compare?format=png", {"a": "c.npy", "b": "fortran.npy"}),
+    ("/api/find", {"sample": "a.png", "image": "a.ppm"}),
+    ("/api/primes/list?hi=100", {}),
+    ("/healthz", {}),
+]
+REQUESTS_OF_THE_CPU = [
+    ("/api/stats?format=text", {"file": "pair.npz"}),
+    ("/api/primes/test", {"file": "integers.npy"}),
+    ("/api/primes/test?n=7&n=9", {}),
+    ("/api/primes/count?hi=100", {}),
+    ("/api/plan?n=1000", {}),
+    ("/openapi.json", {}),
+    ("/", {}),
+]
+
+
+def request(target, uploads):
+    head = f"{'POST' if uploads else 'GET'} {target} HTTP/1.1\r\nHost: localhost\r\n"
+    body = b""
+    for field, name in uploads.items():
+        disposition = f'Content-Disposition: form-data; name="{field}"; filename="{name}"'
+        body += f"--edge\r\n{disposition}\r\n\r\n".encode() + FILES[name] + b"\r\n"
+    if uploads:
+        head += "Content-Type: multipart/form-data; boundary=edge\r\n"
+        body += b"--edge--\r\n"
+    return f"{head}Connection: close\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
 
 
 class Failures(ProgramTest):
@@ -92,6 +123,14 @@ class Failures(ProgramTest):
             f"anyn {command} --device gpu" for command in ON_EITHER_DEVICE + ON_THE_GPU
         ] * HAS_CUDA
         self.assertGreater(sum(map(self.fail_in_turn, lines)), 1000)
+
+    def test_the_server(self):
+        for device in ["cpu"] + ["gpu"] * HAS_CUDA:
+            self.fail_in_turn(f"serve {device}")
+            for target, uploads in REQUESTS + REQUESTS_OF_THE_CPU * (device == "cpu"):
+                with self.subTest(target):
+                    self.file(request(target, uploads), "request")
+                    self.assertNotEqual(self.fail_in_turn(f"serve {device} request"), 0)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@
 #include "anyn.h"
 #include "tests/failures/injection.h"
 
+#include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -23,6 +25,7 @@ struct holdings {
 /* What the work does when nothing fails. All the processes share it. */
 static struct usual {
     struct holdings holdings;
+    struct firsts firsts;
     ssize_t bytes;
     char answer[MOST_ANSWER_BYTES];
 } * usual;
@@ -42,6 +45,27 @@ static void note_crash(int signal)
     raise(signal);
 }
 
+/* Without the allocator, which would count it. */
+static bool others_are_asleep(void)
+{
+    _Alignas(struct dirent64) char listing[4096];
+    int folder = open("/proc/self/task", O_RDONLY | O_CLOEXEC);
+    ssize_t bytes = getdents64(folder, listing, sizeof listing);
+    int awake = 0;
+    for (const struct dirent64 *thread = (void *)listing; (char *)thread < listing + bytes;
+         thread = (void *)((char *)thread + thread->d_reclen)) {
+        char text[NAME_MAX + sizeof "/stat"];
+        snprintf(text, sizeof text, "%s/stat", thread->d_name);
+        int file = openat(folder, text, O_RDONLY | O_CLOEXEC);
+        memset(text, 0, sizeof text);
+        bool is_asleep = read(file, text, sizeof text - 1) > 0 && strstr(text, ") S ");
+        awake += thread->d_name[0] != '.' && !is_asleep;
+        close(file);
+    }
+    close(folder);
+    return awake == 1;
+}
+
 static struct holdings holdings(void)
 {
     struct holdings now = {held_on_host, held_of_driver, 0};
@@ -50,11 +74,21 @@ static struct holdings holdings(void)
     return now;
 }
 
-static bool answer_is_usual(void)
+static size_t count_lines(const char *text, ssize_t bytes)
+{
+    size_t lines = 0;
+    for (ssize_t i = 0; i < bytes; i++)
+        lines += text[i] == '\n';
+    return lines;
+}
+
+static bool answer_is_usual(const struct work *work)
 {
     static char answer[MOST_ANSWER_BYTES];
-    return pread(STDOUT_FILENO, answer, sizeof answer, 0) == usual->bytes &&
-           memcmp(answer, usual->answer, usual->bytes) == 0;
+    ssize_t bytes = pread(STDOUT_FILENO, answer, sizeof answer, 0);
+    if (work->is_timed)
+        return count_lines(answer, bytes) == count_lines(usual->answer, usual->bytes);
+    return bytes == usual->bytes && memcmp(answer, usual->answer, bytes) == 0;
 }
 
 struct attempt {
@@ -67,7 +101,12 @@ static void *make_attempt(void *context)
 {
     struct attempt *attempt = context;
     fail_step(attempt->step);
+    if (attempt->work->skips_repeats && usual->firsts.count == 0)
+        list_firsts(&usual->firsts);
     attempt->has_succeeded = attempt->work->succeeds(attempt->work->context);
+    while (!others_are_asleep()) /* they may have steps left to take */
+        usleep(100);
+    list_firsts(NULL);
     fail_step(-1);
     fflush(stdout);
     require(attempt->has_succeeded || (attempt->step >= 0 && failed_step() != NO_STEP),
@@ -91,11 +130,12 @@ static bool succeeds(const struct work *work, long step)
 /* The second attempt fills what caches the first did not, so that they can hide no leak. */
 static enum trial_end try_step(const struct work *work, long step)
 {
+    require(!work->prepares || work->prepares(work->context), "it is prepared");
     if (succeeds(work, step) && step >= 0) {
         if (failed_step() == NO_STEP)
             return NO_STEP_LEFT;
         require(failed_step() != DRIVER_CALL, "the driver's failure is reported");
-        require(answer_is_usual(), "a success has the usual answer");
+        require(answer_is_usual(work), "a success has the usual answer");
     }
     succeeds(work, -1);
     struct holdings now = holdings();
@@ -103,7 +143,7 @@ static enum trial_end try_step(const struct work *work, long step)
         usual->holdings = now;
         usual->bytes = pread(STDOUT_FILENO, usual->answer, sizeof usual->answer, 0);
     }
-    require(answer_is_usual(), "the next attempt has the usual answer");
+    require(answer_is_usual(work), "the next attempt has the usual answer");
     require(now.on_host <= usual->holdings.on_host, "no host memory leaks");
     require(now.of_driver <= usual->holdings.of_driver, "nothing of the driver's leaks");
     require(now.descriptors <= usual->holdings.descriptors, "no descriptor leaks");
@@ -136,9 +176,14 @@ int fail_in_turn(const struct work *work)
     if (in_new_process(work, -1) != PASSED)
         return 1;
     int faults = 0;
-    long step = 0;
-    for (enum trial_end end; (end = in_new_process(work, step)) != NO_STEP_LEFT; step++)
+    long tried = 0;
+    for (; !work->skips_repeats || tried < usual->firsts.count; tried++) {
+        long step = work->skips_repeats ? usual->firsts.numbers[tried] : tried;
+        enum trial_end end = in_new_process(work, step);
+        if (end == NO_STEP_LEFT)
+            break;
         faults += end != PASSED;
-    dprintf(STDOUT_FILENO, "%ld\n", step);
+    }
+    dprintf(STDOUT_FILENO, "%ld\n", tried);
     return faults;
 }

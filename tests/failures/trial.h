@@ -7,6 +7,9 @@
 struct work {
     bool (*succeeds)(const void *context);
     const void *context;
+    bool (*prepares)(const void *context); /* each new process, with nothing failing; or NULL */
+    bool skips_repeats; /* so only the first step with each chain of calls fails */
+    bool is_timed;      /* so its answer has only the usual number of lines */
 };
 
 /* Fails each of the work's steps in turn, in a new process each time. The work must then fail with
