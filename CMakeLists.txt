@@ -42,6 +42,7 @@ endif()
 
 include(cmake/Variants.cmake)
 include(cmake/Cuda.cmake)
+include(cmake/Loaded.cmake)
 
 if((SKBUILD OR ANYN_FUZZ) AND ANYN_BUILT_LIBRARY)
   add_library(anyn_internal STATIC IMPORTED)

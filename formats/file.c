@@ -172,6 +172,11 @@ bool array_file_is_raw(const struct array_file *file)
     return file->format == &raw_format;
 }
 
+bool array_file_is_plain(const struct array_file *file)
+{
+    return file->format == &npy_format || array_file_is_raw(file);
+}
+
 bool array_file_needs_dtype(const struct array_file *file)
 {
     bool is_numpy = file->format == &npy_format || file->format == &npz_format;

@@ -74,6 +74,9 @@ static inline bool array_file_is_unnamed(const struct array_file *file)
 bool array_file_is_table(const struct array_file *file);
 bool array_file_is_raw(const struct array_file *file);
 
+/* Likewise: whether it has a short header or none, which is read at once and by no library. */
+bool array_file_is_plain(const struct array_file *file);
+
 /* Lets a pipe's arrays be read in any order, through a temporary file, before any has been read. */
 anyn_status array_file_make_seekable(struct array_file *file);
 

@@ -1,6 +1,17 @@
 #include "formats/zip.h"
 
+#include "formats/loader.h"
+
 #include <minizip/unzip.h>
+
+/* clang-format off */
+#define FOR_EACH_MINIZIP_CALL(X)                                                                   \
+    X(fill_fopen64_filefunc) X(unzOpen2_64) X(unzGetGlobalInfo64) X(unzClose) X(unzGetOffset64)    \
+    X(unzGoToNextFile) X(unzGetCurrentFileInfo64)
+/* clang-format on */
+static struct {
+    FOR_EACH_MINIZIP_CALL(CALL_POINTER)
+} minizip;
 
 enum { STORED = 0, ENCRYPTED_FLAG = 1, ZIP64_FIELD_ID = 1 };
 
@@ -57,6 +68,7 @@ static anyn_status damaged(const struct zip *zip, const char *how)
 
 anyn_status zip_open(struct zip *zip, struct source *source)
 {
+    TRY(load_library(LIBMINIZIP_FILE, FOR_EACH_MINIZIP_CALL(CALL_NAME), &minizip));
     TRY(source_make_seekable(source)); /* the directory is at the end */
     zip->source = source;
     /* minizip reads the directory a byte at a time, so it needs stdio's buffer. */
@@ -65,14 +77,14 @@ anyn_status zip_open(struct zip *zip, struct source *source)
     if (!zip->stream)
         return out_of_memory();
     zlib_filefunc64_def access;
-    fill_fopen64_filefunc(&access);
+    minizip.fill_fopen64_filefunc(&access);
     access.zopen64_file = lend_stream;
     access.zclose_file = keep_stream;
     access.zerror_file = count_short_read_as_error;
     access.opaque = zip;
-    zip->archive = unzOpen2_64("", &access);
+    zip->archive = minizip.unzOpen2_64("", &access);
     unz_global_info64 facts;
-    if (!zip->archive || unzGetGlobalInfo64(zip->archive, &facts) != UNZ_OK)
+    if (!zip->archive || minizip.unzGetGlobalInfo64(zip->archive, &facts) != UNZ_OK)
         return damaged(zip, "it does not end in a zip directory");
     zip->entry_count = facts.number_entry;
     return ANYN_OK;
@@ -81,7 +93,7 @@ anyn_status zip_open(struct zip *zip, struct source *source)
 void zip_close(struct zip *zip)
 {
     if (zip->archive)
-        unzClose(zip->archive);
+        minizip.unzClose(zip->archive);
     if (zip->stream)
         fclose(zip->stream);
 }
@@ -109,7 +121,8 @@ static anyn_status read_extent(struct zip *zip, size_t extra_bytes, struct zip_e
 {
     unsigned char record[RECORD_BYTES] = {0};
     size_t got;
-    TRY(source_read(zip->source, unzGetOffset64(zip->archive), record, sizeof record, &got));
+    TRY(source_read(zip->source, minizip.unzGetOffset64(zip->archive), record, sizeof record,
+                    &got));
     entry->size = zip_field(record + SIZE_AT, 4);
     entry->packed_size = zip_field(record + PACKED_SIZE_AT, 4);
     entry->header_at = zip_field(record + HEADER_PLACE_AT, 4);
@@ -128,7 +141,7 @@ static anyn_status check_is_last(struct zip *zip, const unz_file_info64 *facts)
 {
     char next[4] = "";
     size_t got;
-    uint64_t end = unzGetOffset64(zip->archive) + RECORD_BYTES + facts->size_filename +
+    uint64_t end = minizip.unzGetOffset64(zip->archive) + RECORD_BYTES + facts->size_filename +
                    facts->size_file_extra + facts->size_file_comment;
     TRY(source_read(zip->source, end, next, sizeof next, &got));
     if (memcmp(next, "PK\1\2", sizeof next) == 0)
@@ -139,9 +152,10 @@ static anyn_status check_is_last(struct zip *zip, const unz_file_info64 *facts)
 anyn_status zip_next_entry(struct zip *zip, struct zip_entry *entry)
 {
     unz_file_info64 facts;
-    if ((zip->entries_read++ != 0 && unzGoToNextFile(zip->archive) != UNZ_OK) ||
-        unzGetCurrentFileInfo64(zip->archive, &facts, zip->name, sizeof zip->name,
-                                zip->extra_fields, sizeof zip->extra_fields, NULL, 0) != UNZ_OK)
+    if ((zip->entries_read++ != 0 && minizip.unzGoToNextFile(zip->archive) != UNZ_OK) ||
+        minizip.unzGetCurrentFileInfo64(zip->archive, &facts, zip->name, sizeof zip->name,
+                                        zip->extra_fields, sizeof zip->extra_fields, NULL,
+                                        0) != UNZ_OK)
         return damaged(zip, "its zip directory cannot be read");
     if (zip->entries_read == zip->entry_count)
         TRY(check_is_last(zip, &facts));

@@ -25,7 +25,7 @@ static anyn_status inflate_some(struct zip_member *member)
         inflater->next_in = member->packed;
         inflater->avail_in = got;
     }
-    int outcome = inflate(inflater, Z_NO_FLUSH);
+    int outcome = libz.inflate(inflater, Z_NO_FLUSH);
     member->inflated_all = outcome == Z_STREAM_END;
     if (outcome == Z_MEM_ERROR)
         return out_of_memory();
@@ -50,7 +50,7 @@ static anyn_status pull(void *context, char *buffer, size_t bytes, size_t *got)
     struct zip_member *member = context;
     TRY(member->entry.is_deflated ? read_inflated(member, buffer, bytes, got)
                                   : read_packed(member, buffer, bytes, got));
-    member->checksum = crc32_z(member->checksum, (const unsigned char *)buffer, *got);
+    member->checksum = libz.crc32_z(member->checksum, (const unsigned char *)buffer, *got);
     return ANYN_OK;
 }
 
@@ -59,7 +59,7 @@ static anyn_status start_inflater(struct zip_member *member)
     z_stream *inflater = &member->inflater;
     inflater->avail_in = 0;
     member->inflated_all = false;
-    if ((member->has_inflater ? inflateReset(inflater) : inflateInit2(inflater, -MAX_WBITS)) !=
+    if ((member->has_inflater ? libz.inflateReset(inflater) : libz_start(inflater, -MAX_WBITS)) !=
         Z_OK)
         return out_of_memory();
     member->has_inflater = true;
@@ -71,6 +71,7 @@ anyn_status zip_member_open(struct zip_member *member, struct source *archive,
 {
     unsigned char header[HEADER_BYTES];
     size_t got;
+    TRY(libz_load());
     TRY(source_read(archive, entry->header_at, header, sizeof header, &got));
     if (got < sizeof header || memcmp(header, "PK\3\4", 4) != 0)
         return zip_damaged("it is not where the zip directory says");
@@ -96,5 +97,5 @@ anyn_status zip_member_verify(const struct zip_member *member)
 void zip_member_free(struct zip_member *member)
 {
     if (member->has_inflater)
-        inflateEnd(&member->inflater);
+        libz.inflateEnd(&member->inflater);
 }

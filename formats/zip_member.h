@@ -2,9 +2,8 @@
 #ifndef ANYN_FORMATS_ZIP_MEMBER_H
 #define ANYN_FORMATS_ZIP_MEMBER_H
 
+#include "formats/libz.h"
 #include "formats/source.h"
-
-#include <zlib.h>
 
 /* What the directory claims about a member. */
 struct zip_entry {

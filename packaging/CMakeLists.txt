@@ -64,8 +64,11 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # dpkg-shlibdeps cannot see the libraries that are loaded on first use.
-string(REPLACE ".so." "" CPACK_DEBIAN_PACKAGE_DEPENDS
-  "${ANYN_LIBTIFF_FILE}, ${ANYN_MICROHTTPD_FILE}")
+get_property(loaded GLOBAL PROPERTY ANYN_LOADED_FILES)
+list(TRANSFORM loaded PREPEND */${CMAKE_LIBRARY_ARCHITECTURE}/)
+execute_process(COMMAND dpkg-query --search ${loaded} OUTPUT_VARIABLE owners ERROR_QUIET)
+string(REGEX REPLACE ":[^\n]*\n" ", " owners "${owners}")
+string(REGEX REPLACE ", $" "" CPACK_DEBIAN_PACKAGE_DEPENDS "${owners}")
 if(ANYN_HAS_CUDA)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS libcuda1)
 endif()

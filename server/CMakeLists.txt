@@ -4,15 +4,7 @@ add_library(anyn_server STATIC
   decoded_copy.c decoder.c decoder_process.c uploads.c
   api/compare.c api/devices.c api/find.c api/picture.c api/plan.c api/primes.c api/stats.c)
 target_link_libraries(anyn_server PUBLIC anyn_jobs)
-
-# libmicrohttpd is loaded on first use, by the name that linking it would have recorded.
-find_path(MICROHTTPD_INCLUDE_DIR microhttpd.h REQUIRED)
-find_library(MICROHTTPD_LIBRARY microhttpd REQUIRED)
-file(REAL_PATH ${MICROHTTPD_LIBRARY} library)
-string(REGEX MATCH "libmicrohttpd\\.so\\.[0-9]+" library ${library})
-set(ANYN_MICROHTTPD_FILE ${library} PARENT_SCOPE)
-set_source_files_properties(http.c PROPERTIES COMPILE_DEFINITIONS MICROHTTPD_FILE="${library}")
-target_include_directories(anyn_server SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIR})
+anyn_load_library(anyn_server microhttpd microhttpd.h)
 
 file(GLOB_RECURSE paths CONFIGURE_DEPENDS page/*.html page/*.css page/*.js page/*.svg openapi/*.json)
 string(REPLACE "${CMAKE_CURRENT_SOURCE_DIR}/" "" names "${paths}")

@@ -7,7 +7,7 @@ struct http http;
 
 anyn_status http_load(void)
 {
-#define HTTP_ENTRY(name) {"MHD_" #name, (void **)&http.name},
-    static const struct library_call calls[] = {FOR_EACH_HTTP_CALL(HTTP_ENTRY){0}};
-    return blame("the server needs libmicrohttpd", load_library(MICROHTTPD_FILE, calls));
+#define HTTP_NAME(name) CALL_NAME(MHD_##name)
+    return blame("the server",
+                 load_library(LIBMICROHTTPD_FILE, FOR_EACH_HTTP_CALL(HTTP_NAME), &http));
 }

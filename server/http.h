@@ -1,5 +1,4 @@
-/* libmicrohttpd, loaded when the server starts. With the TLS libraries that it needs in turn,
- * linking it would treble the time that every other command takes to start. */
+/* libmicrohttpd, loaded when the server starts. */
 #ifndef ANYN_SERVER_HTTP_H
 #define ANYN_SERVER_HTTP_H
 

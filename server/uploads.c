@@ -51,8 +51,7 @@ static enum refusal list_within_limit(struct uploads *uploads, struct array_file
     if (file->format == &checkpoint_format)
         return FAIL(BAD_INPUT, "looks like a checkpoint's index, and an upload may not name other "
                                "files; upload the shards themselves");
-    /* These have a short header or none, and no library reads them. */
-    if (file->format == &npy_format || file->format == &raw_format)
+    if (array_file_is_plain(file))
         ADMIT(refusal_for(file->format->list_arrays(file, reading)));
     else
         ADMIT(decode(uploads, file, reading));

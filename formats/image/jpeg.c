@@ -1,11 +1,22 @@
 /* JPEG, through libjpeg-turbo with its default, accurate decoding. */
 #include "formats/image/image.h"
 #include "formats/image/orientation.h"
+#include "formats/loader.h"
 
 #include <jpeglib.h>
 
 #include <jerror.h>
 #include <setjmp.h>
+
+/* clang-format off */
+#define FOR_EACH_JPEG_CALL(X)                                                                      \
+    X(jpeg_start_decompress) X(jpeg_read_scanlines) X(jpeg_finish_decompress)                      \
+    X(jpeg_CreateDecompress) X(jpeg_mem_src) X(jpeg_read_header) X(jpeg_std_error)                 \
+    X(jpeg_destroy_decompress)
+/* clang-format on */
+static struct {
+    FOR_EACH_JPEG_CALL(CALL_POINTER)
+} libjpeg;
 
 enum { MAX_SCANS = 500 }; /* encoders write about ten, and each may cost a pass over the image */
 
@@ -68,17 +79,17 @@ static anyn_status read_pixels(struct jpeg_decompress_struct *jpeg, struct image
     /* Huffman coding spends a bit on every block; arithmetic coding need not. */
     TRY(image_check_claim(image, !jpeg->arith_code, DCTSIZE2, file_bytes));
     TRY(image_allocate(image));
-    jpeg_start_decompress(jpeg);
+    libjpeg.jpeg_start_decompress(jpeg);
     TRY(check_channels(jpeg));
     while (jpeg->output_scanline < image->height) {
         JSAMPROW row = image->samples + jpeg->output_scanline * image_row_bytes(image);
-        jpeg_read_scanlines(jpeg, &row, 1);
+        libjpeg.jpeg_read_scanlines(jpeg, &row, 1);
     }
     image->is_cmyk = jpeg->out_color_space == JCS_CMYK;
     bool inks_are_inverted = image->is_cmyk && jpeg->saw_Adobe_marker;
     for (size_t i = 0; inks_are_inverted && i < image->height * image_row_bytes(image); i++)
         image->samples[i] = ~image->samples[i];
-    jpeg_finish_decompress(jpeg);
+    libjpeg.jpeg_finish_decompress(jpeg);
     return ANYN_OK;
 }
 
@@ -87,21 +98,21 @@ static anyn_status read_or_give_up(struct decoder *decoder, struct image *image,
 {
     if (setjmp(decoder->exit))
         return ANYN_INVALID;
-    jpeg_create_decompress(&decoder->jpeg);
+    libjpeg.jpeg_CreateDecompress(&decoder->jpeg, JPEG_LIB_VERSION, sizeof decoder->jpeg);
     decoder->jpeg.progress = &decoder->progress;
-    jpeg_mem_src(&decoder->jpeg, (const unsigned char *)bytes->data, bytes->size);
-    jpeg_read_header(&decoder->jpeg, TRUE);
+    libjpeg.jpeg_mem_src(&decoder->jpeg, (const unsigned char *)bytes->data, bytes->size);
+    libjpeg.jpeg_read_header(&decoder->jpeg, TRUE);
     return read_pixels(&decoder->jpeg, image, bytes->size);
 }
 
 static anyn_status decode(struct image *image, const struct buffer *bytes)
 {
     struct decoder decoder = {.progress.progress_monitor = limit_scans};
-    decoder.jpeg.err = jpeg_std_error(&decoder.errors);
+    decoder.jpeg.err = libjpeg.jpeg_std_error(&decoder.errors);
     decoder.errors.error_exit = give_up;
     decoder.errors.emit_message = judge_message;
     anyn_status status = read_or_give_up(&decoder, image, bytes);
-    jpeg_destroy_decompress(&decoder.jpeg);
+    libjpeg.jpeg_destroy_decompress(&decoder.jpeg);
     image->orientation = exif_orientation(bytes);
     return status;
 }
@@ -109,6 +120,7 @@ static anyn_status decode(struct image *image, const struct buffer *bytes)
 static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
 {
     (void)reading;
+    TRY(load_library(LIBJPEG_FILE, FOR_EACH_JPEG_CALL(CALL_NAME), &libjpeg));
     return image_list(file, decode);
 }
 

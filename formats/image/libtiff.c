@@ -1,14 +1,12 @@
 #include "formats/image/libtiff.h"
 
 #include "core/status.h"
-#include "formats/loader.h"
 
 #include <pthread.h>
 #include <string.h>
 
 struct libtiff libtiff;
 
-static char why_not_loaded[256];
 static _Thread_local bool complained, warnings_count, dropped_tag;
 
 __attribute__((format(printf, 2, 0))) static void hear_error(const char *module, const char *format,
@@ -52,14 +50,8 @@ hear_warning(const char *module, const char *format, va_list arguments)
         hear_error(module, format, arguments);
 }
 
-static void load_once(void)
+static void set_handlers(void)
 {
-#define TIFF_ENTRY(name) {#name, (void **)&libtiff.name},
-    static const struct library_call calls[] = {FOR_EACH_TIFF_CALL(TIFF_ENTRY){0}};
-    if (load_library(LIBTIFF_FILE, calls) != ANYN_OK) {
-        snprintf(why_not_loaded, sizeof why_not_loaded, "%s", anyn_message());
-        return;
-    }
     libtiff.TIFFSetErrorHandler(hear_error);
     libtiff.TIFFSetWarningHandler(hear_warning);
 }
@@ -67,9 +59,8 @@ static void load_once(void)
 anyn_status libtiff_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_once);
-    if (why_not_loaded[0])
-        return FAIL(ANYN_INVALID, "is TIFF, and libtiff cannot be loaded: %s", why_not_loaded);
+    TRY(load_library(LIBTIFF_FILE, FOR_EACH_TIFF_CALL(CALL_NAME), &libtiff));
+    pthread_once(&once, set_handlers);
     return ANYN_OK;
 }
 

@@ -1,9 +1,8 @@
-/* libtiff, loaded when the first TIFF file is met. With the ten libraries that it needs in turn,
- * linking it would double the time that every command takes to start. */
+/* libtiff, loaded when the first TIFF file is met, and what it complains of. */
 #ifndef ANYN_FORMATS_IMAGE_LIBTIFF_H
 #define ANYN_FORMATS_IMAGE_LIBTIFF_H
 
-#include "anyn.h"
+#include "formats/loader.h"
 
 #include <stdbool.h>
 #include <tiffio.h>
@@ -16,9 +15,8 @@
     X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile) X(TIFFReverseBits)
 /* clang-format on */
 
-#define TIFF_POINTER(name) __typeof__(name) *(name);
 extern struct libtiff {
-    FOR_EACH_TIFF_CALL(TIFF_POINTER)
+    FOR_EACH_TIFF_CALL(CALL_POINTER)
 } libtiff;
 
 anyn_status libtiff_load(void);

@@ -1,7 +1,6 @@
 /* PNG, through libpng. */
 #include "formats/image/image.h"
-
-#include <png.h>
+#include "formats/image/libpng.h"
 
 enum { DEFLATE_BEST_RATIO = 1032, RGB = 3 };
 
@@ -19,7 +18,7 @@ static bool recognises(const struct source *source, const struct reading *readin
 static void give_up(png_structp png, const char *cause)
 {
     set_message("is not a valid PNG: %s", cause);
-    png_longjmp(png, 1);
+    libpng.png_longjmp(png, 1);
 }
 
 /* A warning starts with its chunk's name. libpng only warns when it drops the transparency, and
@@ -34,9 +33,9 @@ static void judge_warning(png_structp png, const char *cause)
 
 static void read_bytes(png_structp png, png_bytep out, size_t count)
 {
-    struct input *input = png_get_io_ptr(png);
+    struct input *input = libpng.png_get_io_ptr(png);
     if (count > input->bytes->size - input->position)
-        png_error(png, "it is cut short");
+        libpng.png_error(png, "it is cut short");
     memcpy(out, input->bytes->data + input->position, count);
     input->position += count;
 }
@@ -44,26 +43,28 @@ static void read_bytes(png_structp png, png_bytep out, size_t count)
 static anyn_status read_header(png_structp png, png_infop info, struct image *image,
                                size_t file_bytes)
 {
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours give the better message */
-    png_set_chunk_malloc_max(png, 0); /* which would also limit the chunks that are passed over */
+    libpng.png_set_user_limits(png, PNG_UINT_31_MAX,
+                               PNG_UINT_31_MAX); /* ours give the better message */
+    libpng.png_set_chunk_malloc_max(png,
+                                    0); /* which would also limit the chunks that are passed over */
     /* By default a damaged tRNS chunk is dropped, and the alpha channel with it. */
-    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    libpng.png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
     /* Leaves every chunk that does not make up the pixels unparsed. */
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_read_info(png, info);
-    image->height = png_get_image_height(png, info);
-    image->width = png_get_image_width(png, info);
-    unsigned pixel_bits = png_get_channels(png, info) * png_get_bit_depth(png, info);
+    libpng.png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    libpng.png_read_info(png, info);
+    image->height = libpng.png_get_image_height(png, info);
+    image->width = libpng.png_get_image_width(png, info);
+    unsigned pixel_bits = libpng.png_get_channels(png, info) * libpng.png_get_bit_depth(png, info);
     return image_check_claim(image, pixel_bits, DEFLATE_BEST_RATIO, file_bytes);
 }
 
 static void read_rows(png_structp png, png_infop info, const struct image *image, int passes)
 {
-    size_t row_bytes = png_get_rowbytes(png, info);
+    size_t row_bytes = libpng.png_get_rowbytes(png, info);
     for (int pass = 0; pass < passes; pass++)
         for (uint64_t y = 0; y < image->height; y++)
-            png_read_row(png, image->samples + y * row_bytes, NULL);
-    png_read_end(png, info);
+            libpng.png_read_row(png, image->samples + y * row_bytes, NULL);
+    libpng.png_read_end(png, info);
 }
 
 /* In place, from the end. libpng's own expansion would take an index past the palette for black. */
@@ -73,8 +74,8 @@ static anyn_status expand_palette(png_structp png, png_infop info, struct image 
     png_bytep alphas = NULL;
     int colour_count = 0;
     int alpha_count = 0;
-    png_get_PLTE(png, info, &colours, &colour_count);
-    png_get_tRNS(png, info, &alphas, &alpha_count, NULL);
+    libpng.png_get_PLTE(png, info, &colours, &colour_count);
+    libpng.png_get_tRNS(png, info, &alphas, &alpha_count, NULL);
     unsigned char *samples = image->samples;
     size_t channels = image->channels;
     for (size_t pixel = image->height * image->width; pixel-- != 0;) {
@@ -90,16 +91,16 @@ static anyn_status expand_palette(png_structp png, png_infop info, struct image 
 
 static anyn_status read_pixels(png_structp png, png_infop info, struct image *image)
 {
-    bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+    bool has_palette = libpng.png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
     if (has_palette)
-        png_set_packing(png); /* an index to a byte */
+        libpng.png_set_packing(png); /* an index to a byte */
     else
-        png_set_expand(png); /* gray to 8 bits, and transparency to alpha */
-    int passes = png_set_interlace_handling(png);
-    png_read_update_info(png, info);
-    image->channels = has_palette ? RGB + (png_get_valid(png, info, PNG_INFO_tRNS) != 0)
-                                  : png_get_channels(png, info);
-    image->dtype = png_get_bit_depth(png, info) == 16 ? ANYN_U16 : ANYN_U8;
+        libpng.png_set_expand(png); /* gray to 8 bits, and transparency to alpha */
+    int passes = libpng.png_set_interlace_handling(png);
+    libpng.png_read_update_info(png, info);
+    image->channels = has_palette ? RGB + (libpng.png_get_valid(png, info, PNG_INFO_tRNS) != 0)
+                                  : libpng.png_get_channels(png, info);
+    image->dtype = libpng.png_get_bit_depth(png, info) == 16 ? ANYN_U16 : ANYN_U8;
     image->big_endian = true;
     TRY(image_allocate(image));
     read_rows(png, info, image, passes);
@@ -109,7 +110,7 @@ static anyn_status read_pixels(png_structp png, png_infop info, struct image *im
 static anyn_status read_or_give_up(png_structp png, png_infop info, struct image *image,
                                    size_t file_bytes)
 {
-    if (setjmp(png_jmpbuf(png)))
+    if (setjmp(*libpng.png_set_longjmp_fn(png, longjmp, sizeof(jmp_buf))))
         return ANYN_INVALID;
     TRY(read_header(png, info, image, file_bytes));
     return read_pixels(png, info, image);
@@ -118,17 +119,19 @@ static anyn_status read_or_give_up(png_structp png, png_infop info, struct image
 static anyn_status decode(struct image *image, const struct buffer *bytes)
 {
     struct input input = {bytes, 0};
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, judge_warning);
-    png_infop info = png_create_info_struct(png);
-    png_set_read_fn(png, &input, read_bytes);
+    png_structp png =
+        libpng.png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, give_up, judge_warning);
+    png_infop info = libpng.png_create_info_struct(png);
+    libpng.png_set_read_fn(png, &input, read_bytes);
     anyn_status status = info ? read_or_give_up(png, info, image, bytes->size) : out_of_memory();
-    png_destroy_read_struct(&png, &info, NULL);
+    libpng.png_destroy_read_struct(&png, &info, NULL);
     return status;
 }
 
 static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
 {
     (void)reading;
+    TRY(libpng_load());
     return image_list(file, decode);
 }
 

@@ -3,9 +3,9 @@
 #include "core/shared.h"
 #include "cpu/threads.h"
 #include "formats/image/tiff_page.h"
+#include "formats/libz.h"
 
 #include <stdatomic.h>
-#include <zlib.h>
 
 enum { STEP_BYTES = 1 << 15, TASK_BYTES = 1 << 18 };
 
@@ -22,7 +22,7 @@ static int inflate_block(const struct inspection *page, uint64_t index, z_stream
 {
     unsigned char in[STEP_BYTES];
     unsigned char unwanted[STEP_BYTES];
-    int outcome = inflateReset(stream);
+    int outcome = libz.inflateReset(stream);
     stream->avail_in = 0;
     while (outcome == Z_OK && stream->total_out <= page->most_bytes) {
         if (stream->avail_in == 0) {
@@ -38,7 +38,7 @@ static int inflate_block(const struct inspection *page, uint64_t index, z_stream
         }
         stream->next_out = unwanted;
         stream->avail_out = sizeof unwanted;
-        outcome = inflate(stream, Z_NO_FLUSH);
+        outcome = libz.inflate(stream, Z_NO_FLUSH);
     }
     return stream->total_out <= page->most_bytes ? outcome : Z_DATA_ERROR;
 }
@@ -48,11 +48,11 @@ static void inspect_blocks(void *context, uint64_t task, unsigned worker)
     (void)worker;
     struct inspection *page = context;
     z_stream stream = {0};
-    int outcome = inflateInit(&stream) == Z_OK ? Z_STREAM_END : Z_MEM_ERROR;
+    int outcome = libz_start(&stream, MAX_WBITS) == Z_OK ? Z_STREAM_END : Z_MEM_ERROR;
     uint64_t end = min_u64((task + 1) * page->blocks_a_task, page->count);
     for (uint64_t i = task * page->blocks_a_task; i < end && outcome == Z_STREAM_END; i++)
         outcome = inflate_block(page, i, &stream);
-    inflateEnd(&stream);
+    libz.inflateEnd(&stream);
     if (outcome != Z_STREAM_END)
         *(outcome == Z_MEM_ERROR ? &page->lacks_memory : &page->is_damaged) = true;
 }
@@ -60,6 +60,7 @@ static void inspect_blocks(void *context, uint64_t task, unsigned worker)
 anyn_status tiff_check_deflated(TIFF *tiff, struct source *source, uint64_t blocks,
                                 uint64_t block_bytes, uint64_t most_bytes)
 {
+    TRY(libz_load());
     struct inspection page = {
         .source = source,
         .count = blocks,

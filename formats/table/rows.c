@@ -1,6 +1,22 @@
 #include "formats/table/rows.h"
 
+#include "formats/loader.h"
+
+/* clang-format off */
+#define FOR_EACH_CSV_CALL(X)                                                                       \
+    X(csv_init) X(csv_set_delim) X(csv_set_blk_size) X(csv_free) X(csv_parse) X(csv_error)         \
+    X(csv_fini) X(csv_set_opts)
+/* clang-format on */
+static struct {
+    FOR_EACH_CSV_CALL(CALL_POINTER)
+} libcsv;
+
 enum { FIELD_GROWTH_BYTES = 4096 }; /* libcsv's buffer grows by steps, not by doubling */
+
+anyn_status rows_prepare(void)
+{
+    return load_library(LIBCSV_FILE, FOR_EACH_CSV_CALL(CALL_NAME), &libcsv);
+}
 
 void rows_open(struct rows *rows, char separator, const char *from, const char *end)
 {
@@ -8,14 +24,14 @@ void rows_open(struct rows *rows, char separator, const char *from, const char *
                           .end = end,
                           .separator = separator,
                           .stops = {'"', '\r', '\n', separator, separator == ' ' ? '\t' : '\0'}};
-    csv_init(&rows->parser, CSV_EMPTY_IS_NULL);
-    csv_set_delim(&rows->parser, separator);
-    csv_set_blk_size(&rows->parser, FIELD_GROWTH_BYTES);
+    libcsv.csv_init(&rows->parser, CSV_EMPTY_IS_NULL);
+    libcsv.csv_set_delim(&rows->parser, separator);
+    libcsv.csv_set_blk_size(&rows->parser, FIELD_GROWTH_BYTES);
 }
 
 void rows_close(struct rows *rows)
 {
-    csv_free(&rows->parser);
+    libcsv.csv_free(&rows->parser);
     free(rows->fields.data);
 }
 
@@ -55,8 +71,8 @@ static void end_row(int terminator, void *context)
 
 static anyn_status feed(struct rows *rows, const char *text, size_t bytes)
 {
-    bool parsed = csv_parse(&rows->parser, text, bytes, take_field, end_row, rows) == bytes;
-    if (!parsed && csv_error(&rows->parser) == CSV_EPARSE)
+    bool parsed = libcsv.csv_parse(&rows->parser, text, bytes, take_field, end_row, rows) == bytes;
+    if (!parsed && libcsv.csv_error(&rows->parser) == CSV_EPARSE)
         return FAIL(ANYN_INVALID, "has a stray quote, or one that is never closed");
     return parsed && !rows->out_of_memory ? ANYN_OK : out_of_memory();
 }
@@ -111,13 +127,13 @@ static anyn_status read_row(struct rows *rows)
     TRY(feed_line(rows));
     if (rows->row_ended)
         return ANYN_OK;
-    csv_fini(&rows->parser, NULL, NULL, NULL);
+    libcsv.csv_fini(&rows->parser, NULL, NULL, NULL);
     rows->next = rows->start;
     start_row(rows);
-    csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL | CSV_STRICT);
+    libcsv.csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL | CSV_STRICT);
     while (!rows->row_ended && rows->next < rows->end)
         TRY(feed_line(rows));
-    csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL);
+    libcsv.csv_set_opts(&rows->parser, CSV_EMPTY_IS_NULL);
     return rows->row_ended ? ANYN_OK : FAIL(ANYN_INVALID, "has a quote that is never closed");
 }
 

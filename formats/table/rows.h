@@ -21,6 +21,9 @@ struct rows {
     bool row_ended, out_of_memory;
 };
 
+/* Comes before any of the rest. */
+anyn_status rows_prepare(void);
+
 /* `from` and `end` are starts of lines, or the end of the text. */
 void rows_open(struct rows *rows, char separator, const char *from, const char *end);
 void rows_close(struct rows *rows);

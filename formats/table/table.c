@@ -77,6 +77,7 @@ static anyn_status check_dtype_fits(const struct reading *reading)
 static anyn_status list_arrays(struct array_file *file, const struct reading *reading)
 {
     TRY(check_dtype_fits(reading));
+    TRY(rows_prepare());
     struct table table = {.reading = reading,
                           .notation.c_locale = newlocale(LC_ALL_MASK, "C", NULL)};
     if (!table.notation.c_locale)

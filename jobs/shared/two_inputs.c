@@ -62,7 +62,9 @@ static anyn_status list_both(const struct two_inputs *request, struct listing *l
         list_side(listing, table, 0);
     } else {
         /* At the same time, since listing an image decodes it. */
-        parallel_for(SIDES, tables ? 1 : SIDES, list_side, listing);
+        bool is_worth_a_thread =
+            tables == 0 && !array_file_is_plain(&files[0]) && !array_file_is_plain(&files[1]);
+        parallel_for(SIDES, is_worth_a_thread ? SIDES : 1, list_side, listing);
     }
     for (int side = 0; side < SIDES; side++)
         TRY(blame_side(request, side, failure_status(&listing->failures[side])));

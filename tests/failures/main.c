@@ -10,6 +10,7 @@
 
 static const char *const spared_in_programs[] = {
     "dlopen",           /* glibc may exit */
+    "__tls_get_addr",   /* likewise, for the variables of a library that was loaded */
     "iconv_open",       /* it does not say why it failed */
     "TIFFSetField",     /* libtiff 4.5 crashes */
     "MHD_start_daemon", /* it leaks a descriptor */
