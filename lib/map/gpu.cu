@@ -1,5 +1,7 @@
 /* The element-wise kernels for one element type. Words follow the output's alignment. An input that
  * is aligned otherwise is read as aligned words all the same, and shifted into place. */
+#include "cuda/mail.h"
+#include "cuda/warp.cuh"
 #include "map/kernel.h"
 
 enum { WORD_ELEMENTS = MAP_WORD_BYTES / DTYPE_BYTES };
@@ -36,7 +38,7 @@ DEVICE uint64_t map_word(enum map_operation operation, uint64_t constant, int64_
     return out;
 }
 
-/* A word at an end of the array, or of an output whose elements straddle words. */
+/* A word near an end of the array. */
 DEVICE void map_bytewise(enum map_operation operation, const struct map *map, int64_t offset,
                          int64_t bytes)
 {
@@ -57,27 +59,61 @@ DEVICE void map_bytewise(enum map_operation operation, const struct map *map, in
             map->arrays[OUT][offset + i] = (char)(out >> 8 * i);
 }
 
-DEVICE void map_whole(enum map_operation operation, const struct map *map, int64_t offset)
+DEVICE uint64_t map_skewed(enum map_operation operation, const struct map *map, int64_t offset)
 {
     struct straddle inputs[OPERANDS] = {};
 #pragma unroll
     for (int input = X; input < operand_count(operation); input++)
         inputs[input] = load_straddle(map->arrays[input] + offset);
-    *(uint64_t *)(map->arrays[OUT] + offset) =
-        map_word(operation, map->constant, offset, unskew(inputs[X]), unskew(inputs[Y]));
+    return map_word(operation, map->constant, offset, unskew(inputs[X]), unskew(inputs[Y]));
+}
+
+/* A whole warp's words, side by side at an address that is not aligned. Each lane but the first
+ * stores the aligned word that it shares with the lane before. That leaves eight bytes, from the
+ * two ends, and eight lanes store one each. */
+DEVICE void store_skewed(char *address, uint64_t word)
+{
+    int skew = (int)((uint64_t)address % MAP_WORD_BYTES);
+    int lane = (int)this_lane();
+    uint64_t before = __shfl_up_sync(ALL_LANES, word, 1);
+    if (lane != 0)
+        *(uint64_t *)(address - skew) = before >> (64 - 8 * skew) | word << 8 * skew;
+    int end = lane < MAP_WORD_BYTES - skew ? 0 : WARP_THREADS - 1;
+    uint64_t ends = __shfl_sync(ALL_LANES, word, end);
+    if (lane < MAP_WORD_BYTES)
+        address[(end - lane) * MAP_WORD_BYTES + lane] = (char)(ends >> 8 * lane);
+}
+
+DEVICE unsigned tile_bytes(enum map_operation operation, const struct map_launch *launch)
+{
+    return blockDim.x * MAP_WORD_BYTES * (operation == MAP_AXPY ? 1 : launch->thread_words);
 }
 
 /* In bytes from the start of the array. */
 DEVICE int64_t tile_offset(enum map_operation operation, const struct map_launch *launch)
 {
-    unsigned threads = operation == MAP_AXPY ? blockDim.x : (unsigned)MAP_THREADS;
-    return (int64_t)((uint64_t)blockIdx.x * map_tile_bytes(operation, threads) -
-                     launch->tiling.begin);
+    return (int64_t)((uint64_t)blockIdx.x * tile_bytes(operation, launch) - launch->tiling.begin);
+}
+
+DEVICE void map_any_word(enum map_operation operation, const struct map *map, bool is_aligned,
+                         int64_t offset)
+{
+    int64_t bytes = (int64_t)map->count * DTYPE_BYTES;
+    /* A straddle reaches into the words on either side, which must be inside the array too. */
+    bool is_inside = offset >= MAP_WORD_BYTES && offset + 2 * MAP_WORD_BYTES <= bytes;
+    if (DTYPE_BYTES == 1 || is_aligned ? is_inside : __all_sync(ALL_LANES, is_inside)) {
+        uint64_t word = map_skewed(operation, map, offset);
+        if (DTYPE_BYTES == 1 || is_aligned)
+            *(uint64_t *)(map->arrays[OUT] + offset) = word;
+        else
+            store_skewed(map->arrays[OUT] + offset, word);
+    } else if (offset > -MAP_WORD_BYTES && offset < bytes) {
+        map_bytewise(operation, map, offset, bytes);
+    }
 }
 
 DEVICE void map_tile(enum map_operation operation, const struct map_launch *launch)
 {
-    int64_t bytes = (int64_t)launch->map.count * DTYPE_BYTES;
     int64_t offset = tile_offset(operation, launch) + threadIdx.x * MAP_WORD_BYTES;
     /* The sooner a block's loads start, the fuller the memory's queues stay. */
     if (operation == MAP_AXPY && blockIdx.x - launch->tiling.first_whole < launch->plain_tiles) {
@@ -87,14 +123,23 @@ DEVICE void map_tile(enum map_operation operation, const struct map_launch *laun
                                                        *(const uint64_t *)(arrays[Y] + offset));
         return;
     }
+    unsigned words = operation == MAP_AXPY ? 1 : launch->thread_words;
 #pragma unroll 1
-    for (int i = 0; i < thread_words(operation); i++, offset += MAP_THREADS * MAP_WORD_BYTES) {
-        /* A straddle reaches into the words on either side, which must be inside the array too. */
-        if (launch->tiling.aligned && offset >= MAP_WORD_BYTES &&
-            offset + 2 * MAP_WORD_BYTES <= bytes)
-            map_whole(operation, &launch->map, offset);
-        else if (offset > -MAP_WORD_BYTES && offset < bytes)
-            map_bytewise(operation, &launch->map, offset, bytes);
+    for (unsigned i = 0; i < words; i++, offset += MAP_THREADS * MAP_WORD_BYTES)
+        map_any_word(operation, &launch->map, launch->tiling.aligned, offset);
+}
+
+DEVICE void announce_end(const struct map_launch *launch)
+{
+    if (!launch->mail)
+        return;
+    if (gridDim.x == 1)
+        __syncthreads();
+    else if (!anyn_last_block(launch->ticket))
+        return;
+    if (threadIdx.x == 0) {
+        __threadfence_system();
+        *(volatile uint64_t *)launch->mail = mail_wrap(0);
     }
 }
 
@@ -102,23 +147,31 @@ DEVICE void map_tile(enum map_operation operation, const struct map_launch *laun
 
 KERNEL map_axpy(const struct map_launch launch)
 {
-    if (has_axpy(DTYPE))
-        map_tile(MAP_AXPY, &launch);
+    if (!has_axpy(DTYPE))
+        return;
+    map_tile(MAP_AXPY, &launch);
+    announce_end(&launch);
 }
 
 KERNEL map_fill(const struct map_launch launch)
 {
+    if (kernel_dtype(MAP_FILL, DTYPE) != DTYPE)
+        return;
     map_tile(MAP_FILL, &launch);
+    announce_end(&launch);
 }
 
 KERNEL map_iota(const struct map_launch launch)
 {
+    if (kernel_dtype(MAP_IOTA, DTYPE) != DTYPE)
+        return;
     uint64_t first = launch.map.constant + tile_offset(MAP_IOTA, &launch) / DTYPE_BYTES;
-    if (iota_is_flat(DTYPE, first, map_tile_bytes(MAP_IOTA, MAP_THREADS) / DTYPE_BYTES)) {
+    if (iota_is_flat(DTYPE, first, tile_bytes(MAP_IOTA, &launch) / DTYPE_BYTES)) {
         struct map_launch fill = launch;
         fill.map.constant = iota_element(DTYPE, (int64_t)first);
         map_tile(MAP_FILL, &fill);
     } else {
         map_tile(MAP_IOTA, &launch);
     }
+    announce_end(&launch);
 }

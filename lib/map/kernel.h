@@ -14,20 +14,24 @@ enum { MAP_THREADS = 512, MAP_WORD_BYTES = 8 };
 enum { MAP_SKEWED_THREADS = 256 };
 
 /* Without inputs there is nothing to wait for, and blocks would end faster than they can start. */
-SHARED int thread_words(enum map_operation operation)
-{
-    return operation == MAP_AXPY ? 1 : 8;
-}
+enum { MOST_THREAD_WORDS = 8 };
 
-SHARED unsigned map_tile_bytes(enum map_operation operation, unsigned threads)
+/* Types with the same bits share a kernel. */
+SHARED anyn_dtype kernel_dtype(enum map_operation operation, anyn_dtype dtype)
 {
-    return thread_words(operation) * threads * MAP_WORD_BYTES;
+    if (operation == MAP_AXPY || (operation == MAP_IOTA && is_float(dtype)))
+        return dtype;
+    int size = size_of(dtype);
+    return size == 1 ? ANYN_U8 : size == 2 ? ANYN_U16 : size == 4 ? ANYN_U32 : ANYN_U64;
 }
 
 struct map_launch {
     struct map map;
-    struct tiling tiling; /* of the output */
-    uint32_t plain_tiles; /* its whole ones, if the inputs are aligned as it is; else 0 */
+    struct tiling tiling;  /* of the output */
+    uint32_t plain_tiles;  /* its whole ones, if the inputs are aligned as it is; else 0 */
+    uint32_t thread_words; /* 1 for axpy */
+    uint64_t *mail;        /* for the last block to say that all is written; or NULL */
+    unsigned *ticket;
 };
 
 #endif
