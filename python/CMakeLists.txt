@@ -10,9 +10,10 @@ endif()
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/anyn")
 add_library(anyn_python MODULE
-  core/axes.c core/buffer.c core/call.c core/compare.c core/dlpack.c core/find.c core/machine.c
-  core/map.c core/module.c core/partials.c core/primes.c core/queued.c core/reduce.c
-  core/shortcut.c core/slabs.c core/sweep.c core/text.c core/view.c ../jobs/shared/digits.c)
+  core/axes.c core/buffer.c core/call.c core/compare.c core/comparison.c core/dlpack.c core/entry.c
+  core/find.c core/histogram.c core/lending.c core/machine.c core/map.c core/module.c core/moduli.c
+  core/numpy.c core/objects.c core/partials.c core/primes.c core/queued.c core/reduce.c
+  core/slabs.c core/sweep.c core/text.c core/view.c ../jobs/shared/digits.c)
 target_compile_definitions(anyn_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(anyn_python PRIVATE anyn_internal Python::Module)
 # The library's names stay inside, where no other copy of libanyn in the process can replace them.

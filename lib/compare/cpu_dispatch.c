@@ -38,6 +38,12 @@ void compare_on_cpu(struct comparison *comparison, struct pairs pairs, unsigned 
     const struct terms *terms = &comparison->terms;
     unsigned size = max_u64(size_of(terms->rule.a_dtype), size_of(terms->rule.b_dtype));
     struct shares shares = share_out(2 * pairs.count * size, threads);
+    if (shares.threads == 1 && comparison->count == 0 && 2 * pairs.count * size <= LARGEST_PIECE) {
+        float_mode callers = use_default_float_mode();
+        compare_piece(comparison, pairs); /* a merge would take longer than a few pairs do */
+        restore_float_mode(&callers);
+        return;
+    }
     struct job job = {.total = comparison,
                       .terms = terms,
                       .pairs = pairs,

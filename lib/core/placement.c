@@ -2,8 +2,16 @@
 
 #include "core/dtype.h"
 #include "core/status.h"
+#include "core/trust.h"
 
 #include <inttypes.h>
+
+static _Thread_local enum trust trusted;
+
+void trust_next_call(enum trust trust)
+{
+    trusted = trust;
+}
 
 anyn_status check_options(const anyn_options **options)
 {
@@ -44,7 +52,8 @@ anyn_status check_on_host(const void *pointer, const char *name)
     struct memory memory;
     if (!pointer)
         return FAIL(ANYN_INVALID, "`%s` is NULL", name);
-    if ((uintptr_t)pointer - (uintptr_t)__builtin_frame_address(0) < NEARBY_STACK_BYTES)
+    if ((uintptr_t)pointer - (uintptr_t)__builtin_frame_address(0) < NEARBY_STACK_BYTES ||
+        trusted != TRUST_NOTHING)
         return ANYN_OK;
     TRY(gpu_find_memory(&memory, pointer, 0));
     if (memory.kind == MEMORY_DEVICE)
@@ -57,10 +66,18 @@ anyn_status place(struct placement *placement, const struct array_bytes *arrays,
 {
     /* The array that is most bound to a GPU decides. */
     struct memory deciding = {.kind = MEMORY_HOST, .device = ANYN_CPU};
+    bool are_on_host = trusted == TRUST_ALL;
+    trusted = TRUST_NOTHING;
     for (int i = 0; i < count; i++) {
-        TRY(gpu_find_memory(&placement->memories[i], arrays[i].data, arrays[i].bytes));
-        if (placement->memories[i].kind > deciding.kind)
-            deciding = placement->memories[i];
+        struct memory *memory = &placement->memories[i];
+        if (are_on_host)
+            *memory = (struct memory){.kind = MEMORY_HOST, .data = arrays[i].data};
+        else if (i != 0 && arrays[i].data == arrays->data && arrays[i].bytes == arrays->bytes)
+            *memory = placement->memories[0];
+        else
+            TRY(gpu_find_memory(memory, arrays[i].data, arrays[i].bytes));
+        if (memory->kind > deciding.kind)
+            deciding = *memory;
     }
     int device = options->device;
     if (device == ANYN_AUTO)

@@ -103,6 +103,11 @@ anyn_status workspace_in_lent_memory(anyn_workspace **workspace, void *memory, i
     return absent();
 }
 
+anyn_status queue_upload(void *to, const void *from, size_t bytes, int device, void *stream)
+{
+    return absent();
+}
+
 anyn_status gpu_check(int device)
 {
     return absent();

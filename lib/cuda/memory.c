@@ -1,5 +1,6 @@
 /* Telling kinds of memory apart, and allocating and copying the GPU's kinds. */
 #include "cuda/context.h"
+#include "cuda/lent.h"
 
 #include <stdio.h>
 
@@ -81,11 +82,23 @@ anyn_status gpu_free(void *pointer, struct memory memory)
     return visit_end(&visit, driver_status(result, "free GPU memory"));
 }
 
+static anyn_status queue_copy(void *to, const void *from, size_t bytes, const struct visit *visit)
+{
+    return driver_status(
+        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream), "copy");
+}
+
 anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
 {
     struct visit visit;
     TRY(visit_begin_blocking(&visit, device, NULL));
-    anyn_status status = driver_status(
-        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit.stream), "copy");
+    anyn_status status = queue_copy(to, from, bytes, &visit);
     return visit_end(&visit, status == ANYN_OK ? visit_wait(&visit) : status);
+}
+
+anyn_status queue_upload(void *to, const void *from, size_t bytes, int device, void *stream)
+{
+    struct visit visit;
+    TRY(visit_begin_blocking(&visit, device, stream));
+    return visit_end(&visit, queue_copy(to, from, bytes, &visit));
 }

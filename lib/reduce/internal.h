@@ -4,11 +4,6 @@
 
 #include "anyn.h"
 
-/* anyn_reduce with the default options, for valid arguments that are known to be in ordinary host
- * memory. Checking that takes as long as reducing a few hundred elements. */
-anyn_status reduce_trusted(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
-                           anyn_result *result);
-
 /* Makes `partial`, which is started and empty, that of a whole view of its type. */
 anyn_status partial_take_view(anyn_partial *partial, const anyn_view *x,
                               const anyn_options *options);

@@ -79,16 +79,6 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     return status;
 }
 
-anyn_status reduce_trusted(const void *data, uint64_t count, anyn_dtype dtype, unsigned figures,
-                           anyn_result *result)
-{
-    struct partial partial;
-    partial_start(&partial, (struct question){dtype, figures, false, 0});
-    if (count != 0)
-        reduce_on_cpu(&partial, data, count, 0, 1);
-    return conclude(&partial, result);
-}
-
 anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *result,
                              const anyn_options *options)
 {

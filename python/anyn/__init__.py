@@ -9,18 +9,33 @@ It takes NumPy, PyTorch, CuPy and JAX arrays, or any with the buffer protocol or
 
 from . import queued
 from ._assert_close import assert_close
-from ._compare import compare, count_unequal
 from ._comparison import Comparison
-from ._core import VERSION, GpuError
+from ._core import (
+    VERSION,
+    GpuError,
+    add,
+    argmax,
+    argmin,
+    axpy,
+    compare,
+    count_unequal,
+    fill,
+    iota,
+    max,
+    mean,
+    min,
+    stats,
+    std,
+    sum,
+    var,
+)
 from ._devices import Devices, devices, warm_up
-from ._elementwise import add, axpy, fill, iota
 from ._find import Match, Matches, find, find_map
 from ._histogram import histogram
 from ._launch import Plan, Sweep, plan, sweep
 from ._primes import count_primes, is_prime, nth_prime, primes
-from ._reduce import argmax, argmin, max, mean, min, std, sum, var
 from ._running import RunningComparison, RunningStats
-from ._stats import Stats, stats
+from ._stats import Stats
 
 __version__ = VERSION
 __all__ = [

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from . import _core
-from ._compare import rule_of, why_not_comparable
-from ._comparison import comparison_of
-from ._libraries import view_of
+from ._core import view_of
 from ._moduli import complex_difference
 
 TYPE_CHECKING = False
@@ -53,27 +51,14 @@ def leaf_view(x: Any) -> _core.View:
     """A Python number counts as an array with no axes, of bool, i64, f64 or complex f64."""
     if type(x) not in NUMBERS:
         return view_of(x)
+    if isinstance(x, complex):
+        return _core.view_complex(x)
     import struct
 
-    if isinstance(x, complex):
-        return view_of(memoryview(struct.pack("2d", x.real, x.imag)).cast("d"))
     letter: Any = {bool: "?", int: "q" if x < 1 << 63 else "Q", float: "d"}[type(x)]
     if isinstance(x, int) and not -(1 << 63) <= x < 1 << 64:
         raise OverflowError(f"{x} has more than 64 bits")
     return view_of(memoryview(struct.pack(letter, x)).cast(letter, ()))
-
-
-def why_not_alike(x: object, a: _core.View, y: object, b: _core.View) -> str | None:
-    """The view of a Python complex does not know that it is one."""
-    if complex not in (type(x), type(y)):
-        return why_not_comparable(a, b)
-    if not ((type(x) is complex or a.is_complex) and (type(y) is complex or b.is_complex)):
-        return "only one of them is complex"
-    return None if a.shape == b.shape else "only one of them is a single number"
-
-
-def place_of(view: _core.View) -> str:
-    return "cpu" if view.gpu is None else f"gpu:{view.gpu}"
 
 
 def assert_close(
@@ -100,7 +85,8 @@ def assert_close(
     __tracebackhide__ = True
     if (rtol is None) != (atol is None):
         raise ValueError("give both rtol and atol, or neither")
-    rule = rule_of(rtol or 0, atol or 0, 0, "auto" if rtol is None else None, False, equal_nan)
+    rule: dict[str, Any] = {"tol": "auto"} if rtol is None else {"rtol": rtol, "atol": atol}
+    rule["equal_nan"] = equal_nan
 
     def difference(x: Any, y: Any) -> str | None:
         if x is None or y is None:
@@ -108,22 +94,20 @@ def assert_close(
         if not allow_subclasses and type(x) is not type(y):
             raise TypeError(f"the classes differ: {type(x).__name__} and {type(y).__name__}")
         a, b = leaf_view(x), leaf_view(y)
-        if why := why_not_alike(x, a, y, b):
+        if why := _core.why_not_comparable(a, b):
             return why
         if type(x) is type(y) is bool:
             return None if x is y else f"{x} is not {y}"
         if check_dtype and a.dtype != b.dtype and not type(x) is type(y) is int:
             return f"the types differ: {a.dtype} and {b.dtype}"
-        if check_device and a.gpu != b.gpu:
-            return f"the devices differ: {place_of(a)} and {place_of(b)}"
+        if check_device and a.device != b.device:
+            return f"the devices differ: {a.device} and {b.device}"
         if check_stride and a.strides != b.strides:
             return f"the strides differ: {list(a.strides)} and {list(b.strides)} bytes"
-        if a.is_complex or type(x) is complex:
+        if a.is_complex:
             return complex_difference(a, b, rule)
-        figures = _core.compare(a, b, rule, None, 0)
-        if not figures["mismatches"]:
-            return None
-        return repr(comparison_of(figures, (a.dtype, b.dtype), a.shape, False, rule))
+        report = _core.compare(a, b, **rule)
+        return repr(report) if report.mismatches else None
 
     failures = []
     for leaf in leaves(actual, expected):

@@ -6,10 +6,6 @@ from . import _core
 from ._dtypes import is_float
 from ._report import Record, Report, number_text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 
 class Pair(Record):
     """Two elements, with their flat index and their coordinates."""
@@ -123,15 +119,6 @@ class Comparison(Report):
         return rows
 
 
-PAIRS = (
-    ("first", Pair),
-    ("first_nonfinite", Pair),
-    ("max_abs", Error),
-    ("max_rel", Error),
-    ("max_ulps", Error),
-)
-
-
 def pair_row(label: str, pair: Pair, dtype: str, *more: str) -> tuple[str, ...]:
     a, b = number_text(pair.a, dtype), number_text(pair.b, dtype)
     return label, str(list(pair.at)), f"a {a}", f"b {b}", *more
@@ -139,27 +126,3 @@ def pair_row(label: str, pair: Pair, dtype: str, *more: str) -> tuple[str, ...]:
 
 def ulps_text(ulps: float) -> str:
     return f"{ulps:,} ulp{'' if ulps == 1 else 's'}"
-
-
-def comparison_of(
-    figures: dict[str, Any],
-    dtypes: tuple[str, str],
-    shape: tuple[int, ...],
-    is_complex: bool,
-    rule: tuple[Any, ...],
-) -> Comparison:
-    """From what _core.compare gives."""
-    _, _, ulps, flags = rule
-
-    for name, kind in PAIRS:
-        if fields := figures[name]:
-            figures[name] = kind(**fields)
-    return Comparison(
-        dtypes=dtypes,
-        shape=shape,
-        is_complex=is_complex,
-        ulps=ulps,
-        bitwise=bool(flags & _core.BITWISE),
-        equal_nan=not flags & _core.NAN_DIFFERS,
-        **figures,
-    )

@@ -27,10 +27,18 @@ def is_float(dtype: str) -> bool:
     return "f" in dtype
 
 
-def named(dtype: object) -> str:
-    """Of "f32", "float32", numpy.float32, torch.float32 and the like."""
-    name = (getattr(dtype, "__name__", None) or str(dtype)).removeprefix("torch.")
-    name = {"float": "f64", "int": "i64"}.get(name) or SHORT_NAMES.get(name, name)
-    if name not in LONG_NAMES:
-        raise TypeError(f"anyn has no element type {dtype!r}")
-    return name
+class Names(dict[object, str]):
+    """anyn's, for "f32", "float32", numpy.float32, torch.float32 and the like."""
+
+    def __missing__(self, dtype: object) -> str:
+        name = (getattr(dtype, "__name__", None) or str(dtype)).removeprefix("torch.")
+        name = {"float": "f64", "int": "i64"}.get(name) or SHORT_NAMES.get(name, name)
+        if name not in LONG_NAMES:
+            raise TypeError(f"anyn has no element type {dtype!r}")
+        if len(self) >= 256:  # objects that name a type can be made without end
+            self.clear()
+        self[dtype] = name
+        return name
+
+
+names = Names()

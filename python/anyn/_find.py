@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import index
 
 from . import _core, _dtypes
-from ._libraries import destination, view_of
+from ._core import destination, view_of
 from ._report import Record
 
 TYPE_CHECKING = False
@@ -67,8 +67,7 @@ def picture_of(x: object, name: str) -> View:
         return copy
     # This suits any array, and makes every true byte 1.
     _, copy = destination(None, x, view.shape, view.dtype)
-    # Each line is one element.
-    _core.reduce_axes(view, 0, _core.MAX, copy, False, False, 0, None, 0)
+    _core.max(view, (), out=copy)  # each line is one element
     return copy
 
 
@@ -153,9 +152,9 @@ def find_map(
     small, large, number = prepare(sample, image, metric)
     shape = tuple(b - a + 1 for a, b in zip(extents(small), extents(large), strict=True))
     allowed = ("f64", "f32") if metric == "ncc" else ("i64", "u64", "i32", "u32")
-    if dtype is not None and _dtypes.named(dtype) not in allowed:
-        raise TypeError(f"{metric} can be {' or '.join(allowed)}, but not {_dtypes.named(dtype)}")
-    allowed_here = allowed if dtype is None else (_dtypes.named(dtype),)
+    if dtype is not None and _dtypes.names[dtype] not in allowed:
+        raise TypeError(f"{metric} can be {' or '.join(allowed)}, but not {_dtypes.names[dtype]}")
+    allowed_here = allowed if dtype is None else (_dtypes.names[dtype],)
     result, target = destination(out, image, shape[len(large.shape) == 1 :], allowed_here[0])
     if target.dtype not in allowed_here:
         raise TypeError(f"`out` must be {' or '.join(allowed_here)}, but is {target.dtype}")

@@ -20,7 +20,8 @@ Shape = tuple[int, ...]
 
 DLPACK_VERSION = 1, 3
 DLPACK_GPUS = 2, 13  # CUDA's device memory, and managed
-LEGACY_STREAM = 1
+LEGACY_STREAM, NO_STREAM = 1, -1
+NOT_DENSE = "anyn needs a dense tensor, not a sparse, nested or meta one"
 MASKED = "a masked array cannot be read without its mask: pass its filled or compressed values"
 
 
@@ -35,8 +36,6 @@ def numpy_dtype(dtype: str) -> Any:
 
 class Buffers:
     """Whatever has the buffer protocol. New arrays are memoryviews."""
-
-    knows_stream = False  # whether a view's stream is the one that its owner will use next
 
     def view(self, x: Any) -> View:
         try:
@@ -69,7 +68,7 @@ class Buffers:
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
         """An array to be written, on the device of `like`, and its view."""
         array = self.empty(like, shape, dtype)
-        return array, self.view(array)
+        return array, _core.view_of(array)
 
 
 class DLPack(Buffers):
@@ -92,6 +91,12 @@ class DLPack(Buffers):
 
 
 class NumPy(Buffers):
+    """The extension reads plain arrays of NumPy's own types by itself. These are the rest."""
+
+    def __init__(self) -> None:
+        self.numpy = sys.modules["numpy"]
+        self.dtypes = {name: self.numpy.dtype(LONG_NAMES[name]) for name in LETTERS}
+
     def view(self, x: Any) -> View:
         try:
             return _core.view_buffer(x)
@@ -101,118 +106,92 @@ class NumPy(Buffers):
             raise TypeError(f"anyn has no element type {x.dtype}")
         return _core.view_bits(x.view(f"u{x.itemsize}"), dtype)
 
-    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
-        return sys.modules["numpy"].empty(shape, numpy_dtype(dtype))
+    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
+        array = self.numpy.empty(
+            shape, self.dtypes[dtype] if dtype in LETTERS else numpy_dtype(dtype)
+        )
+        return array, _core.view_of(array)
 
 
 class NumPyScalars(NumPy):
     """Some, such as dates, would lend their bytes as if those were the elements."""
 
     def view(self, x: Any) -> View:
-        array = sys.modules["numpy"].array(x)
+        array = self.numpy.array(x)
         array.flags.writeable = False
         return super().view(array)
 
-    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
-        return NumPy().new(like, shape, dtype)
 
-
-class Streamed(DLPack):
-    """A library with a current stream, and an allocator that follows it. These views are for work
-    that is queued on that stream, and is not waited for."""
-
-    def current_stream(self, x: Any) -> int:
-        raise NotImplementedError
+class Streamed(Buffers):
+    """A library with a current stream for each GPU, and an allocator that follows it. Its views
+    carry that stream, so work on them needs no event to stay in order."""
 
     def zeros(self, like: Any, count: int) -> Any:
         """Bytes."""
         raise NotImplementedError
 
-    def streamed_view(self, x: Any) -> View:
-        stream = self.current_stream(x) or LEGACY_STREAM
-        return _core.view_capsule(x.__dlpack__(stream=stream), stream)
-
-    def streamed_output(self, x: Any) -> View:
-        return self.streamed_view(x)
-
-    def streamed_new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
-        array = self.empty(like, shape, dtype)
-        return array, self.streamed_view(array)
-
-    def streamed_zeros(self, like: Any, count: int) -> View:
-        return self.streamed_view(self.zeros(like, count))
-
 
 class CuPy(Streamed):
+    def __init__(self) -> None:
+        self.cupy = sys.modules["cupy"]
+
+    def view(self, x: Any) -> View:
+        # Given a stream, CuPy would order it after the current GPU's work, wherever the array is.
+        stream = self.cupy.cuda.get_current_stream(x.device.id)
+        return _core.view_capsule(x.__dlpack__(stream=NO_STREAM), stream.ptr)
+
     def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
         with like.device:
-            return sys.modules["cupy"].empty(shape, numpy_dtype(dtype))
+            return self.cupy.empty(shape, numpy_dtype(dtype))
 
     def zeros(self, like: Any, count: int) -> Any:
         with like.device:
-            return sys.modules["cupy"].zeros(count, "uint8")
-
-    def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
-        return Buffers.new(self, like, shape, dtype)
-
-    def current_stream(self, x: Any) -> int:
-        return int(sys.modules["cupy"].cuda.get_current_stream(x.device.id).ptr)
+            return self.cupy.zeros(count, "uint8")
 
 
 class Torch(Streamed):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
-        # It needs no Python call and no event, and gives the current stream.
+        # It needs no Python call, and gives the current stream.
         self.exchange = getattr(self.torch.Tensor, "__dlpack_c_exchange_api__", None)
-        self.knows_stream = self.exchange is not None
+
+    def view_memory(self, x: Any) -> View:
+        if self.exchange is not None:
+            return _core.view_exchange(self.exchange, x)
+        x = x.detach().resolve_conj()
+        if not x.is_cuda:
+            return _core.view_capsule(x.__dlpack__())
+        with self.torch.cuda.device_of(x):  # it exports only from the current GPU
+            stream = self.torch.cuda.current_stream().cuda_stream or LEGACY_STREAM
+            return _core.view_capsule(x.__dlpack__(stream=stream), stream)
 
     def view(self, x: Any) -> View:
-        if x.layout is not self.torch.strided or x.is_nested or x.is_meta:
-            raise TypeError("anyn needs a dense tensor, not a sparse, nested or meta one")
-        if x.is_neg() or x.is_conj():  # its memory holds other values than it does
-            x = x.resolve_neg().resolve_conj()
-        return self.view_plain(x)
+        try:
+            view = self.view_memory(x)
+        except Exception:  # each question takes 0.1 us, so they are asked only now
+            if x.layout is self.torch.strided and not x.is_nested and not x.is_meta:
+                raise
+            raise TypeError(NOT_DENSE) from None
+        if x.is_neg() or (view.is_complex and x.is_conj()):  # its memory holds other values
+            return self.view_memory(x.resolve_neg().resolve_conj())
+        return view
 
-    def view_plain(self, x: Any) -> View:
-        if self.exchange is None:
-            with self.torch.cuda.device_of(x):  # it exports only from the current GPU
-                return super().view(x.detach())
-        return _core.view_exchange(self.exchange, x)
-
-    def prepare_to_write(self, x: Any) -> None:
+    def output(self, x: Any) -> View:
         if x.is_neg():
             raise ValueError("the output is a negated view: pass its resolve_neg()")
         if x.requires_grad and self.torch.is_grad_enabled():
             raise ValueError("the output requires grad: write to it under torch.no_grad()")
         if not x.is_inference():  # so that autograd notices if it had saved the old values
             self.torch.autograd.graph.increment_version(x)
-
-    def output(self, x: Any) -> View:
-        self.prepare_to_write(x)
         return self.view(x)
-
-    def empty(self, like: Any, shape: Shape, dtype: str) -> Any:
-        return like.new_empty(shape, dtype=getattr(self.torch, LONG_NAMES[dtype]))
 
     def zeros(self, like: Any, count: int) -> Any:
         return like.new_zeros(count, dtype=self.torch.uint8)
 
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
-        array = self.empty(like, shape, dtype)
-        return array, self.view_plain(array)
-
-    def current_stream(self, x: Any) -> int:
-        return int(self.torch.cuda.current_stream(x.device).cuda_stream)
-
-    def streamed_view(self, x: Any) -> View:
-        if self.exchange or not x.is_cuda:
-            return self.view(x)
-        with self.torch.cuda.device_of(x):
-            return super().streamed_view(x.detach().resolve_neg().resolve_conj())
-
-    def streamed_output(self, x: Any) -> View:
-        self.prepare_to_write(x)
-        return self.streamed_view(x)
+        extents = shape or ((),)  # it takes 0.8 us longer to read them from a tuple
+        array = like.new_empty(*extents, dtype=getattr(self.torch, LONG_NAMES[dtype]))
+        return array, self.view_memory(array)
 
 
 class Jax(DLPack):
@@ -268,26 +247,8 @@ class Libraries(dict[type, Buffers]):
 libraries = Libraries()
 
 
-def view_of(x: object) -> View:
-    return libraries[type(x)].view(x)
-
-
 def streamed_library(x: object) -> Streamed:
     library = libraries[type(x)]
     if not isinstance(library, Streamed):
         raise TypeError(f"a queued call needs a PyTorch or CuPy array, not {type(x).__name__}")
     return library
-
-
-def output_view(out: object) -> View:
-    return libraries[type(out)].output(out)
-
-
-def destination(out: object, like: object, shape: Shape, dtype: str) -> tuple[Any, View]:
-    """Where a result goes, and its view: `out` if that is given, or else a new array."""
-    if out is None:
-        return libraries[type(like)].new(like, shape, dtype)
-    view = output_view(out)
-    if view.shape != shape:
-        raise ValueError(f"`out` has the shape {view.shape}, but the result has {shape}")
-    return out, view

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from . import _core
-from ._comparison import Comparison, comparison_of
+from ._comparison import Comparison
 from ._report import coordinates, number_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._compare import Rule
+    from typing import Any
 
     Miss = tuple[int, complex, complex]
 
@@ -35,15 +35,15 @@ class ComplexComparison(Comparison):
         return rows
 
 
-def complex_difference(a: _core.View, b: _core.View, rule: Rule) -> str | None:
-    """The views have a last axis of (real, imaginary)."""
-    parts = _core.compare(a, b, rule, None, 0)
-    if not parts["unequal"]:
+def complex_difference(a: _core.View, b: _core.View, rule: dict[str, Any]) -> str | None:
+    """The views have a last axis of (real, imaginary). The rule is in compare's keywords."""
+    parts = _core.compare(a, b, **rule)
+    if not parts.unequal:
         return None
-    count, first, worst, distance = _core.compare_moduli(a, b, rule)
+    count, first, worst, distance = _core.compare_moduli(a, b, _core.rule_of(**rule))
     if not count:
         return None
-    fields = vars(comparison_of(parts, (a.dtype, b.dtype), a.shape, True, rule))
+    fields = vars(parts)
     fields |= {"shape": a.shape[:-1], "count": a.count // 2, "mismatches": count, "unequal": count}
     misses = {"first": first} | ({"worst": worst} if worst else {})
     return repr(ComplexComparison(misses=misses, distance=distance, **fields))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from operator import index
 
 from . import _core
+from ._core import destination, view_of
 from ._dtypes import is_float
-from ._libraries import destination, view_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from . import _core
-from ._compare import comparable_views, rule_of
-from ._comparison import Comparison, comparison_of
-from ._libraries import view_of
-from ._stats import Stats
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
+
+    from ._comparison import Comparison
+    from ._stats import Stats
 
 
 class Running:
@@ -74,16 +73,16 @@ class RunningStats(Running):
 
     def add(self, x: object, *, device: str | None = None, threads: int = 0) -> Self:
         """Returns this object. If it raises, nothing was added."""
-        view = view_of(x)
         skip_nan, ddof = self._settings
-        partial, where = _core.stats_partial(view, skip_nan, ddof, device, threads)
-        return self._append(partial, (view.dtype,), {where})
+        partial, dtypes, where = _core.stats_partial(x, skip_nan, ddof, device, threads)
+        return self._append(partial, dtypes, {where})
 
     def result(self) -> Stats:
         """More may be added afterwards."""
         device, (dtype,) = self._device(), self._dtypes
-        figures = _core.stats_finish(self._partial, dtype) | {"device": device}
-        return Stats(dtype=dtype, shape=(figures["count"],), skip_nan=self._settings[0], **figures)
+        report = _core.stats_finish(self._partial, dtype, self._settings[0])
+        report.device = device
+        return report
 
 
 class RunningComparison(Running):
@@ -102,17 +101,16 @@ class RunningComparison(Running):
         bitwise: bool = False,
         equal_nan: bool = True,
     ) -> None:
-        super().__init__(*rule_of(rtol, atol, ulps, tol, bitwise, equal_nan))
+        super().__init__(*_core.rule_of(rtol, atol, ulps, tol, bitwise, equal_nan))
 
     def add(self, a: object, b: object, *, device: str | None = None, threads: int = 0) -> Self:
         """Returns this object. If it raises, nothing was added."""
-        left, right = comparable_views(a, b)
-        partial, where = _core.compare_partial(left, right, self._settings, device, threads)
-        return self._append(partial, (left.dtype, right.dtype), {where})
+        partial, dtypes, where = _core.compare_partial(a, b, self._settings, device, threads)
+        return self._append(partial, dtypes, {where})
 
     def result(self) -> Comparison:
         """More may be added afterwards."""
-        device, (a, b) = self._device(), self._dtypes
-        figures = _core.compare_finish(self._partial, a, b)
-        figures["device"] = device
-        return comparison_of(figures, (a, b), (figures["count"],), False, self._settings)
+        device = self._device()
+        report = _core.compare_finish(self._partial, self._dtypes, self._settings)
+        report.device = device
+        return report

@@ -1,9 +1,7 @@
-"""Every figure of an array, from one pass."""
+"""The report of every figure of an array."""
 
 from __future__ import annotations
 
-from . import _core
-from ._libraries import view_of
 from ._report import Report, coordinates, number_text
 
 
@@ -49,12 +47,3 @@ class Stats(Report):
         if self.inf_count:
             rows.append(("infinite", f"{self.inf_count:,}"))
         return rows
-
-
-def stats(
-    x: object, *, skip_nan: bool = False, ddof: int = 0, device: str | None = None, threads: int = 0
-) -> Stats:
-    """Min, max, their indices, exact sum, mean, variance and the counts of NaNs and infinities."""
-    view = view_of(x)
-    figures = _core.stats(view, skip_nan, ddof, device, threads)
-    return Stats(dtype=view.dtype, shape=view.shape, skip_nan=skip_nan, **figures)

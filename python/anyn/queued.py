@@ -12,16 +12,12 @@ from __future__ import annotations
 import builtins
 
 from . import _core
-from ._compare import flags_for, rule_of, why_not_comparable
 from ._dtypes import is_float
-from ._elementwise import check_operands
 from ._libraries import streamed_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
-
-    from ._compare import Rule
 
     Array = TypeVar("Array")
 
@@ -62,12 +58,12 @@ def _figure_type(figure: int, dtype: str, count: int) -> str:
 
 def _reduce(x: Any, figure: int, ddof: int = 0) -> Any:
     library = streamed_library(x)
-    view = library.streamed_view(x)
+    view = library.view(x)
     if figure != _core.SUM and view.count <= builtins.max(ddof, 0):
         raise ValueError(f"{view.count} elements are too few for this figure")
     dtype = _figure_type(figure, view.dtype, view.count)
-    answer, target = library.streamed_new(x, (_core.RESULT_WORDS,), dtype)
-    workspace = library.streamed_zeros(x, _core.WORKSPACE_BYTES)
+    answer, target = library.new(x, (_core.RESULT_WORDS,), dtype)
+    workspace = library.view(library.zeros(x, _core.WORKSPACE_BYTES))
     return answer[_core.queue_reduce(view, target, workspace, figure, dtype, ddof)]
 
 
@@ -111,21 +107,17 @@ def std(x: object, *, ddof: int = 0) -> Any:
     return _reduce(x, _core.STD, ddof)
 
 
-def _count(a: Any, b: Any, rule: Rule) -> Any:
+def _count(a: Any, b: Any, rule: tuple[float, float, int, int]) -> Any:
     library = streamed_library(a)
-    left, right = library.streamed_view(a), streamed_library(b).streamed_view(b)
-    if why := why_not_comparable(left, right):
-        raise ValueError(why)
-    answer, target = library.streamed_new(a, (_core.REPORT_WORDS,), "i64")
-    workspace = library.streamed_zeros(a, _core.WORKSPACE_BYTES)
+    left, right = library.view(a), streamed_library(b).view(b)
+    answer, target = library.new(a, (_core.REPORT_WORDS,), "i64")
+    workspace = library.view(library.zeros(a, _core.WORKSPACE_BYTES))
     return answer[_core.queue_compare(left, right, target, workspace, rule)]
 
 
 def count_unequal(a: object, b: object, *, bitwise: bool = False, equal_nan: bool = True) -> Any:
     """How many pairs differ in exact value."""
-    return _count(
-        a, b, (0, 0, 0, flags_for(bitwise=bitwise, equal_nan=equal_nan) | _core.COUNT_ONLY)
-    )
+    return _count(a, b, _core.counting_rule(bitwise, equal_nan))
 
 
 def count_mismatches(
@@ -139,25 +131,17 @@ def count_mismatches(
     equal_nan: bool = True,
 ) -> Any:
     """The `mismatches` of anyn.compare."""
-    return _count(a, b, rule_of(rtol, atol, ulps, tol, False, equal_nan))
+    return _count(a, b, _core.rule_of(rtol, atol, ulps, tol, False, equal_nan))
 
 
-def _output(out: object) -> _core.View:
-    return streamed_library(out).streamed_output(out)
+def _streamed(x: Array) -> Array:
+    streamed_library(x)
+    return x
 
 
 def axpy(a: float, x: object, y: object, *, out: object = None) -> Any:
     """a * x + y as one fused multiply-add, in a new array or in `out`, which may be y."""
-    library = streamed_library(x)
-    left, right = library.streamed_view(x), streamed_library(y).streamed_view(y)
-    check_operands(left, right)
-    if out is None:
-        out, target = library.streamed_new(x, left.shape, left.dtype)
-    else:
-        target = _output(out)
-        check_operands(left, target)
-    _core.axpy(target, a, left, right, None, 0, True)
-    return out
+    return _core.queue_axpy(a, _streamed(x), _streamed(y), out if out is None else _streamed(out))
 
 
 def add(x: object, y: object, *, out: object = None) -> Any:
@@ -167,11 +151,9 @@ def add(x: object, y: object, *, out: object = None) -> Any:
 
 def fill(out: Array, value: float) -> Array:
     """Sets every element of `out`, and returns it."""
-    _core.fill(_output(out), value, None, 0, True)
-    return out
+    return _core.queue_fill(_streamed(out), value)
 
 
 def iota(out: Array, first: int = 0) -> Array:
     """Writes first, first + 1 and so on to `out`, and returns it."""
-    _core.iota(_output(out), first, None, 0, True)
-    return out
+    return _core.queue_iota(_streamed(out), first)

@@ -72,6 +72,25 @@ PyObject *py_view_buffer(PyObject *Py_UNUSED(module), PyObject *owner)
     return (PyObject *)view;
 }
 
+/* A Python complex is an array of no axes, but for that of its parts. */
+PyObject *py_view_complex(PyObject *Py_UNUSED(module), PyObject *number)
+{
+    double parts[] = {PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)};
+    PyObject *bytes =
+        PyErr_Occurred() ? NULL : PyBytes_FromStringAndSize((char *)parts, sizeof parts);
+    struct py_view *view = bytes ? view_new() : NULL;
+    if (!view) {
+        Py_XDECREF(bytes);
+        return NULL;
+    }
+    view->owner = bytes;
+    view->array.data = PyBytes_AsString(bytes);
+    view->array.dtype = ANYN_F64;
+    view->is_complex = view->is_read_only = true;
+    view_split_complex(view);
+    return (PyObject *)view;
+}
+
 /* The protocol has no format for the narrow floats, so they come as integers of their size. */
 PyObject *py_view_bits(PyObject *module, PyObject *arguments)
 {

@@ -1,15 +1,16 @@
 #include "python/core/call.h"
 
 #include "core/clock.h"
-#include "core/dtype.h"
 #include "core/status.h"
-#include "cuda/gpu.h"
+#include "core/trust.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { NANOSECONDS_BETWEEN_LOOKS = 40 * 1000 * 1000 };
+
+/* Work on fewer takes microseconds, while winning the GIL back can take milliseconds. */
+enum { ELEMENTS_WORTH_THE_GIL = 1 << 12 };
 
 PyObject *gpu_error;
 
@@ -65,9 +66,12 @@ int as_u32(PyObject *object, void *number)
 anyn_status call_heed_signals(struct call *call)
 {
     int64_t now = nanoseconds();
+    if (call->last_look == 0)
+        call->last_look = now;
     if (!call->thread || now - call->last_look < NANOSECONDS_BETWEEN_LOOKS)
         return ANYN_OK;
     call->last_look = now;
+    trust_next_call(TRUST_NOTHING); /* a handler may make calls of its own */
     PyEval_RestoreThread(call->thread);
     int raised = PyErr_CheckSignals();
     call->thread = PyEval_SaveThread();
@@ -80,29 +84,14 @@ static int hear_progress(double Py_UNUSED(done), void *call)
 }
 
 /* The legacy stream has two handles. */
-static bool share_a_stream(const struct py_view *a, const struct py_view *b)
+bool share_a_stream(const struct py_view *a, const struct py_view *b)
 {
     return a->device == b->device &&
            (a->stream == b->stream || ((uintptr_t)a->stream | (uintptr_t)b->stream) == 1);
 }
 
-anyn_status call_begin(struct call *call, struct py_view *const *views, int count)
+static anyn_status choose_stream(struct call *call, struct py_view *const *views, int count)
 {
-    for (int i = 0; call->is_queued && i < count; i++)
-        if (views[i]->device == ANYN_CPU || !share_a_stream(views[i], views[0]))
-            return FAIL(
-                ANYN_INVALID,
-                "the arrays of a queued call must all be on one GPU, with one current stream");
-    bool is_brief = count > 0 && !call->is_long && call->options.device <= ANYN_AUTO;
-    for (int i = 0; i < count; i++)
-        is_brief &= views[i]->device == ANYN_CPU && views[i]->count < ELEMENTS_WORTH_THE_GIL;
-    if (is_brief)
-        return ANYN_OK;
-    call->thread = PyEval_SaveThread();
-    call->last_look = nanoseconds();
-    call->options.progress = hear_progress;
-    call->options.progress_context = call;
-
     const struct py_view *leader = NULL;
     for (int i = 0; i < count; i++) {
         if (views[i]->device == ANYN_CPU)
@@ -120,6 +109,30 @@ anyn_status call_begin(struct call *call, struct py_view *const *views, int coun
     return ANYN_OK;
 }
 
+anyn_status call_begin(struct call *call, struct py_view *const *views, int count)
+{
+    bool is_on_host = call->options.device <= ANYN_AUTO;
+    bool is_small = true;
+    for (int i = 0; i < count; i++) {
+        if (call->is_queued &&
+            (views[i]->device == ANYN_CPU || !share_a_stream(views[i], views[0])))
+            return FAIL(
+                ANYN_INVALID,
+                "the arrays of a queued call must all be on one GPU, with one current stream");
+        is_on_host &= views[i]->device == ANYN_CPU;
+        is_small &= views[i]->count < ELEMENTS_WORTH_THE_GIL;
+    }
+    bool works_on_views = count > 0 && !call->is_long;
+    if (works_on_views)
+        trust_next_call(is_on_host ? TRUST_ALL : TRUST_ALL_BUT_ARRAYS);
+    if (works_on_views && is_on_host && is_small)
+        return ANYN_OK;
+    call->thread = PyEval_SaveThread();
+    call->options.progress = hear_progress;
+    call->options.progress_context = call;
+    return choose_stream(call, views, count);
+}
+
 static PyObject *exception_for(anyn_status status)
 {
     switch (status) {
@@ -133,6 +146,7 @@ static PyObject *exception_for(anyn_status status)
 
 bool call_end(struct call *call, anyn_status status)
 {
+    trust_next_call(TRUST_NOTHING);
     if (call->thread)
         PyEval_RestoreThread(call->thread);
     call->thread = NULL;
@@ -146,42 +160,8 @@ PyObject *call_end_with_none(struct call *call, anyn_status status)
     return call_end(call, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *index_object(uint64_t index)
-{
-    return index == ANYN_NO_INDEX ? Py_NewRef(Py_None) : PyLong_FromUnsignedLongLong(index);
-}
-
-PyObject *device_object(int device)
-{
-    return device > ANYN_AUTO ? PyUnicode_FromFormat("gpu:%d", gpu_ordinal(device))
-                              : PyUnicode_FromString("cpu");
-}
-
 int worker_of(const struct call *call, const struct py_view *a, const struct py_view *b)
 {
     int holder = a->device == ANYN_CPU ? b->device : a->device;
     return call->options.device == ANYN_AUTO ? holder : call->options.device;
-}
-
-PyObject *value_object(anyn_value value, anyn_dtype dtype)
-{
-    if (is_float(dtype))
-        return PyFloat_FromDouble(value.f);
-    if (dtype == ANYN_BOOL)
-        return PyBool_FromLong(value.i);
-    return is_signed_integer(dtype) ? PyLong_FromLongLong(value.i)
-                                    : PyLong_FromUnsignedLongLong(value.u);
-}
-
-PyObject *int128_object(anyn_int128 value)
-{
-    if (value.high == (int64_t)value.low >> 63)
-        return PyLong_FromLongLong(value.low);
-    /* The stable ABI makes a longer integer only from text. */
-    uint128 bits = (uint128)value.high << 64 | value.low;
-    uint128 size = value.high < 0 ? -bits : bits;
-    char text[40];
-    snprintf(text, sizeof text, "%s%llx%016llx", value.high < 0 ? "-" : "",
-             (unsigned long long)(size >> 64), (unsigned long long)size);
-    return PyLong_FromString(text, NULL, 16);
 }

@@ -2,18 +2,16 @@
 #ifndef ANYN_PYTHON_CALL_H
 #define ANYN_PYTHON_CALL_H
 
+#include "python/core/objects.h"
 #include "python/core/view.h"
-
-/* Work on fewer takes microseconds, while winning the GIL back can take milliseconds. */
-enum { ELEMENTS_WORTH_THE_GIL = 1 << 12 };
 
 /* Start from zeros, and parse the options into it. */
 struct call {
     anyn_options options;
     bool is_long;          /* however small its views are */
-    int is_queued;         /* it must not wait, so all its views must share a stream */
+    bool is_queued;        /* it must not wait, so all its views must share a stream */
     PyThreadState *thread; /* while the GIL is released */
-    int64_t last_look;     /* for signals */
+    int64_t last_look;     /* for signals; 0 before the first chance */
 };
 
 extern PyObject *gpu_error;
@@ -27,10 +25,6 @@ int as_u32(PyObject *object, void *number);
 /* The last arguments of most functions. */
 #define WHERE_FORMAT "O&O&"
 #define WHERE(call) as_device, &(call).options.device, as_u32, &(call).options.threads
-
-/* Those of reductions: skip_nan and ddof come first. */
-#define RULES_FORMAT "pO&" WHERE_FORMAT
-#define RULES(call) &(call).options.skip_nan, as_u32, &(call).options.ddof, WHERE(call)
 
 /* A comparison's tolerance and flags. */
 #define RULE_FORMAT "(ddO&I)"
@@ -55,12 +49,9 @@ anyn_status call_heed_signals(struct call *call);
 bool call_end(struct call *call, anyn_status status);
 PyObject *call_end_with_none(struct call *call, anyn_status status);
 
+bool share_a_stream(const struct py_view *a, const struct py_view *b);
+
 /* The device that works on these views. */
 int worker_of(const struct call *call, const struct py_view *a, const struct py_view *b);
-
-PyObject *index_object(uint64_t index); /* None for ANYN_NO_INDEX */
-PyObject *device_object(int device);
-PyObject *value_object(anyn_value value, anyn_dtype dtype);
-PyObject *int128_object(anyn_int128 value);
 
 #endif

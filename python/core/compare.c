@@ -1,13 +1,116 @@
-/* Comparing two views. */
+/* Comparing two arrays. */
 #include "python/core/functions.h"
 
 #include "compare/internal.h"
-#include "compare/moduli.h"
-#include "core/dtype.h"
 #include "core/status.h"
-#include "core/view.h"
 #include "python/core/partials.h"
 #include "python/core/slabs.h"
+
+/* ---- Arguments ----------------------------------------------------------------------------- */
+
+/* As the array's owner has it. */
+static PyObject *shape_list(const struct py_view *view)
+{
+    PyObject *shape = tuple_of(view->shape, view->array.axes - view->is_complex, false);
+    PyObject *list = shape ? PySequence_List(shape) : NULL;
+    Py_XDECREF(shape);
+    return list;
+}
+
+static bool are_comparable(const struct py_view *a, const struct py_view *b)
+{
+    return a->is_complex == b->is_complex && has_shape(a, b->shape, b->array.axes);
+}
+
+static PyObject *why_not_comparable(const struct py_view *a, const struct py_view *b)
+{
+    PyObject *ours = shape_list(a);
+    PyObject *theirs = ours ? shape_list(b) : NULL;
+    PyObject *why = NULL;
+    if (theirs)
+        why = PyObject_RichCompareBool(ours, theirs, Py_EQ)
+                  ? PyUnicode_FromString("only one of them is complex")
+                  : PyUnicode_FromFormat("the shapes differ: %R and %R", ours, theirs);
+    Py_XDECREF(ours);
+    Py_XDECREF(theirs);
+    return why;
+}
+
+bool check_comparable(const struct py_view *a, const struct py_view *b)
+{
+    if (are_comparable(a, b))
+        return true;
+    PyObject *why = why_not_comparable(a, b);
+    if (why)
+        PyErr_SetObject(PyExc_ValueError, why);
+    Py_XDECREF(why);
+    return false;
+}
+
+PyObject *py_why_not_comparable(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    struct py_view *a;
+    struct py_view *b;
+    if (!PyArg_ParseTuple(arguments, "O&O&", as_any_view, &a, as_any_view, &b))
+        return NULL;
+    return are_comparable(a, b) ? Py_NewRef(Py_None) : why_not_comparable(a, b);
+}
+
+static bool read_tolerance(double *tolerance, PyObject *given)
+{
+    *tolerance = given ? PyFloat_AsDouble(given) : 0;
+    return *tolerance != -1 || !PyErr_Occurred();
+}
+
+/* The request's variant is a flag of the rule. */
+static bool read_rule(anyn_comparison *rule, const struct request *request)
+{
+    PyObject *tol = request->given.tol;
+    bool is_bitwise = false;
+    bool equal_nan = true;
+    if (tol && !(PyUnicode_Check(tol) && PyUnicode_CompareWithASCIIString(tol, "auto") == 0)) {
+        PyErr_Format(PyExc_ValueError, "`tol` can only be 'auto', not %R: use rtol and atol", tol);
+        return false;
+    }
+    if (!read_flag(&is_bitwise, request->given.bitwise) ||
+        !read_flag(&equal_nan, request->given.equal_nan))
+        return false;
+    *rule = (anyn_comparison){.flags = request->variant | (tol ? ANYN_AUTO_TOLERANCE : 0) |
+                                       (is_bitwise ? ANYN_BITWISE : 0) |
+                                       (equal_nan ? 0 : ANYN_NAN_DIFFERS)};
+    return read_tolerance(&rule->rtol, request->given.rtol) &&
+           read_tolerance(&rule->atol, request->given.atol) &&
+           (!request->given.ulps || as_u64(request->given.ulps, &rule->ulps));
+}
+
+/* In the form that RULE_FORMAT reads. */
+static PyObject *rule_of(struct request *request)
+{
+    anyn_comparison rule;
+    return read_rule(&rule, request)
+               ? Py_BuildValue("ddKI", rule.rtol, rule.atol, rule.ulps, rule.flags)
+               : NULL;
+}
+
+struct job {
+    struct call *call;
+    struct py_view *a, *b;
+    anyn_comparison comparison;
+};
+
+static bool borrow_pair(struct job *job, struct request *request, view_converter *converter)
+{
+    job->call = &request->call;
+    job->a = borrow(&request->loans, request->given.a, converter);
+    job->b = job->a ? borrow(&request->loans, request->given.b, converter) : NULL;
+    if (!job->b || !check_comparable(job->a, job->b))
+        return false;
+    job->comparison.a_dtype = job->a->array.dtype;
+    job->comparison.b_dtype = job->b->array.dtype;
+    return true;
+}
+
+/* ---- The work ------------------------------------------------------------------------------ */
 
 static anyn_status add_slab(const struct slab *slab, const anyn_options *options, void *partial)
 {
@@ -15,205 +118,108 @@ static anyn_status add_slab(const struct slab *slab, const anyn_options *options
                             options);
 }
 
-static anyn_status begin(struct call *call, struct py_view *a, struct py_view *b)
+static bool are_flat(const struct job *job)
 {
-    if (a->array.axes != b->array.axes ||
-        memcmp(a->shape, b->shape, a->array.axes * sizeof *a->shape) != 0)
-        return FAIL(ANYN_INVALID, "the shapes differ");
-    return call_begin(call, (struct py_view *[]){a, b}, 2);
+    return is_in_c_order(&job->a->array) && is_in_c_order(&job->b->array);
 }
 
-static bool needs_slabs(const struct py_view *a, const struct py_view *b)
+static anyn_status add_slabs(struct job *job, anyn_compare_partial *partial)
 {
-    return is_long(a) && is_in_c_order(&a->array) && is_in_c_order(&b->array);
+    TRY(anyn_compare_start(partial, &job->comparison));
+    return for_each_slab(job->call, job->a, job->b, add_slab, partial);
 }
 
-static anyn_status add_slabs(struct call *call, struct py_view *a, struct py_view *b,
-                             anyn_comparison *comparison, anyn_compare_partial *partial)
+static anyn_status take_whole(struct job *job, anyn_report *report)
 {
-    comparison->a_dtype = a->array.dtype;
-    comparison->b_dtype = b->array.dtype;
-    TRY(anyn_compare_start(partial, comparison));
-    return for_each_slab(call, a, b, add_slab, partial);
-}
-
-static anyn_status compare(struct call *call, struct py_view *a, struct py_view *b,
-                           anyn_comparison *comparison, anyn_report *report)
-{
+    const anyn_view *a = &job->a->array;
+    const anyn_view *b = &job->b->array;
+    const anyn_options *options = &job->call->options;
     anyn_compare_partial partial;
-    TRY(begin(call, a, b));
-    if (!needs_slabs(a, b))
-        return anyn_compare_views(&a->array, &b->array, comparison, report, &call->options);
-    comparison->axes = a->array.axes;
-    comparison->shape = a->shape;
-    TRY(add_slabs(call, a, b, comparison, &partial));
+    TRY(call_begin(job->call, (struct py_view *[]){job->a, job->b}, 2));
+    if (!are_flat(job))
+        return anyn_compare_views(a, b, &job->comparison, report, options);
+    job->comparison.axes = a->axes;
+    job->comparison.shape = a->shape;
+    if (!is_long(job->a))
+        return anyn_compare(a->data, b->data, job->a->count, &job->comparison, report, options);
+    TRY(add_slabs(job, &partial));
     TRY(anyn_compare_finish(&partial, report));
-    report->device = worker_of(call, a, b);
+    report->device = worker_of(job->call, job->a, job->b);
     return ANYN_OK;
 }
 
-/* Of the arrays that a report is on. */
-struct subject {
-    anyn_dtype dtypes[2];
-    int axes;
-    const uint64_t *shape;
-};
-
-/* The fields of a Pair; or of an Error, given that. None if there is no such pair. */
-static PyObject *pair_object(const anyn_pair *pair, const struct subject *subject, PyObject *error)
+static anyn_status take_chunk(struct job *job, anyn_compare_partial *partial)
 {
-    uint64_t at[ANYN_MAX_AXES];
-    uint64_t rest = pair->index;
-    if (pair->index == ANYN_NO_INDEX) {
-        Py_XDECREF(error);
-        Py_RETURN_NONE;
-    }
-    for (int axis = subject->axes - 1; axis >= 0; axis--) {
-        at[axis] = rest % subject->shape[axis];
-        rest /= subject->shape[axis];
-    }
-    return Py_BuildValue(error ? "{sK sN sN sN sN}" : "{sK sN sN sN}", "index", pair->index, "at",
-                         tuple_of(at, subject->axes, false), "a",
-                         value_object(pair->a, subject->dtypes[0]), "b",
-                         value_object(pair->b, subject->dtypes[1]), "error", error);
+    TRY(call_begin(job->call, (struct py_view *[]){job->a, job->b}, 2));
+    return are_flat(job) ? add_slabs(job, partial)
+                         : compare_take_views(partial, &job->a->array, &job->b->array,
+                                              &job->comparison, &job->call->options);
 }
 
-static PyObject *error_object(const anyn_error *error, bool is_integer,
-                              const struct subject *subject)
-{
-    PyObject *size = is_integer ? int128_object(error->exact) : PyFloat_FromDouble(error->error);
-    return size ? pair_object(&error->at, subject, size) : NULL;
-}
+/* ---- The functions ------------------------------------------------------------------------- */
 
-static PyObject *region_object(const anyn_report *report, int axes)
+static PyObject *compare(struct request *request)
 {
-    PyObject *region = PyTuple_New(axes);
-    for (int axis = 0; region && axis < axes; axis++) {
-        PyObject *ends = tuple_of(report->region[axis], 2, false);
-        if (!ends || PyTuple_SetItem(region, axis, ends) != 0)
-            Py_CLEAR(region);
-    }
-    return region;
-}
-
-static PyObject *report_object(const anyn_report *report, const struct subject *subject,
-                               bool has_region)
-{
-    bool of_integers = !is_float(subject->dtypes[0]) && !is_float(subject->dtypes[1]);
-    /* clang-format off */
-    return Py_BuildValue("{sN sd sd sK sK sK sK sK sN sN sN sN sN sN sN}",
-        "device", device_object(report->device),
-        "rtol", report->rtol,
-        "atol", report->atol,
-        "count", report->count,
-        "unequal", report->unequal,
-        "mismatches", report->mismatches,
-        "nonfinite_mismatches", report->nonfinite_mismatches,
-        "matched_nans", report->matched_nans,
-        "first", pair_object(&report->first, subject, NULL),
-        "first_nonfinite", pair_object(&report->first_nonfinite, subject, NULL),
-        "max_abs", error_object(&report->max_abs, of_integers, subject),
-        "max_rel", error_object(&report->max_rel, false, subject),
-        "max_ulps", error_object(&report->max_ulps, true, subject),
-        "rmse", report->max_abs.at.index != ANYN_NO_INDEX ? PyFloat_FromDouble(report->rmse)
-                                                          : Py_NewRef(Py_None),
-        "region", has_region ? region_object(report, subject->axes) : Py_NewRef(Py_None));
-    /* clang-format on */
-}
-
-PyObject *py_compare(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    struct call call = {0};
-    struct py_view *a;
-    struct py_view *b;
-    anyn_comparison comparison = {0};
-    anyn_report report = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&" RULE_FORMAT WHERE_FORMAT, as_any_view, &a, as_any_view,
-                          &b, RULE(comparison), WHERE(call)) ||
-        !call_end(&call, compare(&call, a, b, &comparison, &report)))
+    struct job job;
+    anyn_report report;
+    bool only_counts = request->variant == ANYN_COUNT_ONLY;
+    report.unequal = 0;
+    if (!read_rule(&job.comparison, request) ||
+        !borrow_pair(&job, request, only_counts ? as_view : as_any_view) ||
+        !call_end(job.call, take_whole(&job, &report)))
         return NULL;
-    if (comparison.flags & ANYN_COUNT_ONLY)
+    if (only_counts)
         return PyLong_FromUnsignedLongLong(report.unequal);
-    struct subject subject = {{a->array.dtype, b->array.dtype}, a->array.axes, a->shape};
-    return report_object(&report, &subject, report.mismatches > report.nonfinite_mismatches);
+    struct subject subject = {.dtypes = {job.a->array.dtype, job.b->array.dtype},
+                              .axes = job.a->array.axes,
+                              .shape = job.a->shape,
+                              .is_complex = job.a->is_complex,
+                              .has_region = true};
+    return comparison_object(&report, &job.comparison, &subject);
 }
 
-PyObject *py_compare_partial(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *compare_partial(struct request *request)
 {
-    struct call call = {0};
-    struct py_view *a;
-    struct py_view *b;
-    anyn_comparison comparison = {0};
+    struct job job = {0};
     anyn_compare_partial partial;
-    if (!PyArg_ParseTuple(arguments, "O&O&" RULE_FORMAT WHERE_FORMAT, as_view, &a, as_view, &b,
-                          RULE(comparison), WHERE(call)))
+    if (!PyArg_Parse(request->given.rule, RULE_FORMAT, RULE(job.comparison)) ||
+        !borrow_pair(&job, request, as_view) || !call_end(job.call, take_chunk(&job, &partial)))
         return NULL;
-    anyn_status status = begin(&call, a, b);
-    if (status == ANYN_OK)
-        status = needs_slabs(a, b) ? add_slabs(&call, a, b, &comparison, &partial)
-                                   : compare_take_views(&partial, &a->array, &b->array, &comparison,
-                                                        &call.options);
-    if (!call_end(&call, status))
-        return NULL;
-    return Py_BuildValue("NN", partial_object(&partial, sizeof partial),
-                         device_object(worker_of(&call, a, b)));
+    return Py_BuildValue("N(NN)N", partial_object(&partial, sizeof partial),
+                         dtype_object(job.a->array.dtype), dtype_object(job.b->array.dtype),
+                         device_object(worker_of(job.call, job.a, job.b)));
 }
 
 PyObject *py_compare_finish(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *kept;
-    anyn_dtype dtypes[2];
     anyn_compare_partial partial;
+    anyn_comparison comparison = {0};
     anyn_report report = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&O&", &kept, as_dtype, &dtypes[0], as_dtype, &dtypes[1]) ||
+    struct subject subject = {.axes = 1, .shape = &report.count};
+    if (!PyArg_ParseTuple(arguments, "O(O&O&)" RULE_FORMAT, &kept, as_dtype, &subject.dtypes[0],
+                          as_dtype, &subject.dtypes[1], RULE(comparison)) ||
         !read_partial(&partial, sizeof partial, kept) ||
         !call_end(&(struct call){0}, anyn_compare_finish(&partial, &report)))
         return NULL;
-    return report_object(&report, &(struct subject){{dtypes[0], dtypes[1]}, 1, &report.count},
-                         false);
+    return comparison_object(&report, &comparison, &subject);
 }
 
-static anyn_status fetch_number(struct complex_number *z, const struct py_view *from,
-                                uint64_t index)
-{
-    struct view view;
-    char parts[2 * sizeof(double)];
-    TRY(view_of(&view, &from->array, "the array"));
-    TRY(anyn_copy(parts, view.data + view_offset(&view, 2 * index),
-                  2 * (size_t)size_of(view.dtype)));
-    *z = (struct complex_number){real_of_element(view.dtype, element_at(view.dtype, parts, 0)),
-                                 real_of_element(view.dtype, element_at(view.dtype, parts, 1))};
-    return ANYN_OK;
-}
+#define RULE_PARAMETERS "rtol=0.0, atol=0.0, ulps=0, tol=None, bitwise=False, equal_nan=True"
 
-/* (index, a, b), or None. */
-static PyObject *miss_object(uint64_t index, const struct py_view *a, const struct py_view *b)
-{
-    struct complex_number pair[2] = {{0, 0}, {0, 0}};
-    if (index == ANYN_NO_INDEX)
-        Py_RETURN_NONE;
-    anyn_status status = fetch_number(&pair[0], a, index);
-    if (!call_end(&(struct call){0}, status == ANYN_OK ? fetch_number(&pair[1], b, index) : status))
-        return NULL;
-    return Py_BuildValue("KNN", index, PyComplex_FromDoubles(pair[0].real, pair[0].imaginary),
-                         PyComplex_FromDoubles(pair[1].real, pair[1].imaginary));
-}
-
-PyObject *py_compare_moduli(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    struct call call = {0};
-    struct py_view *a;
-    struct py_view *b;
-    anyn_comparison comparison = {0};
-    struct misses misses = no_misses();
-    if (!PyArg_ParseTuple(arguments, "O&O&" RULE_FORMAT, as_any_view, &a, as_any_view, &b,
-                          RULE(comparison)))
-        return NULL;
-    anyn_status status = begin(&call, a, b);
-    if (status == ANYN_OK)
-        status = compare_moduli(&misses, &a->array, &b->array, &comparison, &call.options);
-    if (!call_end(&call, status))
-        return NULL;
-    return Py_BuildValue("KNNd", misses.count, miss_object(misses.first, a, b),
-                         miss_object(misses.worst, a, b), misses.distance);
-}
+const struct entry compare_entries[] = {
+    {"compare(a, b, *, " RULE_PARAMETERS ", " WHERE_PARAMETERS
+     "How many elements of `a` differ from the reference `b`, by how much, and where.\n\n"
+     "It is by exact value, even between types. A pair also matches if\n"
+     "|a - b| <= atol + rtol * |b|, or if it is within `ulps` steps of the coarser type.\n"
+     "tol=\"auto\" picks rtol and atol to suit that type. With `bitwise`, -0 differs from +0.\n"
+     "The shapes must be equal: nothing is broadcast.",
+     compare, 0},
+    {"count_unequal(a, b, *, bitwise=False, equal_nan=True, " WHERE_PARAMETERS
+     "How many pairs differ in exact value. It is quicker than a full comparison.",
+     compare, ANYN_COUNT_ONLY},
+    {"compare_partial(a, b, rule, device, threads)", compare_partial, 0},
+    {"rule_of(" RULE_PARAMETERS ")", rule_of, 0},
+    {"counting_rule(bitwise, equal_nan)", rule_of, ANYN_COUNT_ONLY},
+    {0},
+};

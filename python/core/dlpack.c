@@ -109,7 +109,7 @@ static bool take_capsule(struct py_view *view, PyObject *capsule)
     return describe(view, &managed->tensor);
 }
 
-/* The producer must have been told which stream will use it: by default, the legacy one. */
+/* Given its owner's current stream, or else ordered before the legacy one by its producer. */
 PyObject *py_view_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *capsule;
@@ -119,8 +119,10 @@ PyObject *py_view_capsule(PyObject *Py_UNUSED(module), PyObject *arguments)
     struct py_view *view = view_new();
     if (view && !take_capsule(view, capsule))
         Py_CLEAR(view);
-    if (view)
+    if (view) {
         view->stream = stream_from(stream);
+        view->knows_stream = PyTuple_Size(arguments) > 1;
+    }
     return (PyObject *)view;
 }
 
@@ -135,6 +137,7 @@ static bool take_by_exchange(struct py_view *view, PyObject *table, PyObject *ow
     if (!is_known_version(exchange->major) || exchange->export_tensor(owner, &versioned) != 0 ||
         !take_versioned(view, versioned))
         return false;
+    view->knows_stream = true;
     return view->device == ANYN_CPU ||
            exchange->current_stream(DL_CUDA, versioned->tensor.device_id, &view->stream) == 0;
 }
@@ -143,7 +146,7 @@ PyObject *py_view_exchange(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *table;
     PyObject *owner;
-    if (!PyArg_ParseTuple(arguments, "OO", &table, &owner))
+    if (!PyArg_UnpackTuple(arguments, "view_exchange", 2, 2, &table, &owner))
         return NULL;
     struct py_view *view = view_new();
     if (view && !take_by_exchange(view, table, owner))

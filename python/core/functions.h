@@ -2,24 +2,28 @@
 #ifndef ANYN_PYTHON_FUNCTIONS_H
 #define ANYN_PYTHON_FUNCTIONS_H
 
-#include "python/core/call.h"
+#include "python/core/entry.h"
 
+extern const struct entry reduce_entries[], compare_entries[], map_entries[], histogram_entries[];
+
+/* These take only positional arguments, from the package. */
 typedef PyObject *function(PyObject *module, PyObject *arguments);
 
-function py_view_buffer, py_view_bits;                                         /* buffer.c */
-function py_view_capsule, py_view_exchange;                                    /* dlpack.c */
-function py_reduce, py_stats, py_stats_partial, py_stats_finish, py_histogram; /* reduce.c */
-function py_lines, py_reduce_axes;                                             /* axes.c */
-function py_shortcut, py_meet_numpy;                                           /* shortcut.c */
-function py_compare, py_compare_partial, py_compare_finish, py_compare_moduli; /* compare.c */
-function py_append;                                                            /* partials.c */
-function py_queue_reduce, py_queue_compare;                                    /* queued.c */
-function py_find, py_find_map;                                                 /* find.c */
-function py_axpy, py_fill, py_iota, py_upload;                                 /* map.c */
-function py_primes_count, py_primes_list, py_primes_nth, py_primes_test;       /* primes.c */
-function py_launch, py_cpu, py_gpu_count, py_gpu, py_warm_up;                  /* machine.c */
-function py_sweep;                                                             /* sweep.c */
-function py_number_text, py_percent_text, py_table_text;                       /* text.c */
+function py_view_of, py_destination;                                     /* lending.c */
+function py_meet_numpy;                                                  /* numpy.c */
+function py_view_buffer, py_view_bits, py_view_complex;                  /* buffer.c */
+function py_view_capsule, py_view_exchange;                              /* dlpack.c */
+function py_stats_finish;                                                /* reduce.c */
+function py_even_edges;                                                  /* histogram.c */
+function py_why_not_comparable, py_compare_finish;                       /* compare.c */
+function py_compare_moduli;                                              /* moduli.c */
+function py_append;                                                      /* partials.c */
+function py_queue_reduce, py_queue_compare;                              /* queued.c */
+function py_find, py_find_map;                                           /* find.c */
+function py_primes_count, py_primes_list, py_primes_nth, py_primes_test; /* primes.c */
+function py_launch, py_cpu, py_gpu_count, py_gpu, py_warm_up;            /* machine.c */
+function py_sweep;                                                       /* sweep.c */
+function py_number_text, py_percent_text, py_table_text;                 /* text.c */
 
 /* A converter, from a tuple of an anyn_launch's fields. */
 int as_launch(PyObject *fields, void *described);
@@ -30,7 +34,22 @@ static inline unsigned figures_for(unsigned figure)
     return figure == ANYN_STD ? ANYN_VARIANCE : figure;
 }
 
-PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype dtype);
-PyObject *reduce_to_number(struct call *call, struct py_view *x, unsigned figure);
+/* The two halves of a reduction, whose figure is the request's variant. */
+PyObject *reduce_whole(struct request *request, struct py_view *x);
+PyObject *reduce_along_axes(struct request *request, struct py_view *x);
+
+/* Sets a ValueError that says how they differ. */
+bool check_comparable(const struct py_view *a, const struct py_view *b);
+
+/* Of the arrays that a comparison is on. */
+struct subject {
+    anyn_dtype dtypes[2];
+    int axes;
+    const uint64_t *shape;
+    bool is_complex, has_region;
+};
+
+PyObject *comparison_object(const anyn_report *report, const anyn_comparison *comparison,
+                            const struct subject *subject);
 
 #endif

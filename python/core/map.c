@@ -1,40 +1,58 @@
-/* Element-wise operations, and copies. */
+/* Element-wise operations. */
 #include "python/core/functions.h"
 
-#include "core/rounding.h"
-#include "core/status.h"
+#include "map/rule.h"
 
-#include <math.h>
+enum manner { BLOCKING, QUEUED };
 
-static anyn_status check_alike(const struct py_view *a, const struct py_view *b)
+static anyn_status begin(struct request *request, struct py_view *const *views, int count)
 {
-    if (a->count != b->count || a->array.dtype != b->array.dtype)
-        return FAIL(ANYN_INVALID, "the arrays must have one type and size");
-    return ANYN_OK;
+    request->call.is_queued = request->variant == QUEUED;
+    return call_begin(&request->call, views, count);
 }
 
-static anyn_status axpy(struct call *call, struct py_view *out, double a, struct py_view *x,
-                        struct py_view *y)
+static PyObject *conclude(struct request *request, anyn_status status)
 {
-    TRY(check_alike(out, x));
-    TRY(check_alike(out, y));
-    TRY(call_begin(call, (struct py_view *[]){out, x, y}, 3));
-    return (call->is_queued ? anyn_axpy_async : anyn_axpy)((void *)out->array.data, a,
-                                                           x->array.data, y->array.data, out->count,
-                                                           out->array.dtype, &call->options);
+    return call_end(&request->call, status) ? Py_NewRef(request->given.out) : NULL;
 }
 
-PyObject *py_axpy(PyObject *Py_UNUSED(module), PyObject *arguments)
+static bool check_operand(const struct py_view *x, const struct py_view *other)
 {
-    struct call call = {0};
-    struct py_view *out;
-    struct py_view *x;
-    struct py_view *y;
-    double a;
-    if (!PyArg_ParseTuple(arguments, "O&dO&O&" WHERE_FORMAT "|p", as_output, &out, &a, as_flat_view,
-                          &x, as_flat_view, &y, WHERE(call), &call.is_queued))
+    anyn_dtype dtype = x->array.dtype;
+    if (!has_axpy(dtype))
+        PyErr_Format(PyExc_TypeError, "axpy and add take f16, bf16, f32 or f64, not %s",
+                     anyn_dtype_name(dtype));
+    else if (dtype != other->array.dtype)
+        PyErr_Format(PyExc_TypeError, "the types differ: %s and %s", anyn_dtype_name(dtype),
+                     anyn_dtype_name(other->array.dtype));
+    else
+        return check_comparable(x, other);
+    return false;
+}
+
+static PyObject *axpy(struct request *request)
+{
+    double a = request->given.a ? PyFloat_AsDouble(request->given.a) : 1;
+    if (a == -1 && PyErr_Occurred())
         return NULL;
-    return call_end_with_none(&call, axpy(&call, out, a, x, y));
+    struct loans *loans = &request->loans;
+    bool is_in_place = request->given.out == request->given.y;
+    struct py_view *x = borrow(loans, request->given.x, as_flat_view);
+    struct py_view *y =
+        x ? borrow(loans, request->given.y, is_in_place ? as_output : as_flat_view) : NULL;
+    if (!y || !check_operand(x, y))
+        return NULL;
+    struct py_view *out = is_in_place ? y
+                                      : borrow_result(loans, &request->given.out, request->given.x,
+                                                      x->shape, x->array.axes, x->array.dtype);
+    if (!out || !check_operand(x, out))
+        return NULL;
+    anyn_status status = begin(request, (struct py_view *[]){out, x, y}, 3);
+    if (status == ANYN_OK)
+        status = (request->call.is_queued ? anyn_axpy_async : anyn_axpy)(
+            (void *)out->array.data, a, x->array.data, y->array.data, out->count, out->array.dtype,
+            &request->call.options);
+    return conclude(request, status);
 }
 
 /* These two return whether the value is in range, and set an exception if it is no such number. */
@@ -60,61 +78,56 @@ static bool integer_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
     return holds_integer(dtype, number);
 }
 
-PyObject *py_fill(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *fill(struct request *request)
 {
-    struct call call = {0};
-    struct py_view *out;
-    PyObject *value;
-    uint64_t bits = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O" WHERE_FORMAT "|p", as_output, &out, &value, WHERE(call),
-                          &call.is_queued))
+    struct py_view *out = borrow(&request->loans, request->given.out, as_output);
+    if (!out)
         return NULL;
     anyn_dtype dtype = out->array.dtype;
-    bool fits = (is_float(dtype) ? float_bits : integer_bits)(&bits, value, dtype);
+    uint64_t bits = 0;
+    bool fits = (is_float(dtype) ? float_bits : integer_bits)(&bits, request->given.value, dtype);
     if (PyErr_Occurred())
         return NULL;
     if (!fits)
-        return PyErr_Format(PyExc_OverflowError, "%R does not fit %s", value,
+        return PyErr_Format(PyExc_OverflowError, "%R does not fit %s", request->given.value,
                             anyn_dtype_name(dtype));
-    anyn_status status = call_begin(&call, &out, 1);
+    anyn_status status = begin(request, &out, 1);
     if (status == ANYN_OK)
-        status = (call.is_queued ? anyn_fill_async : anyn_fill)((void *)out->array.data, &bits,
-                                                                out->count, dtype, &call.options);
-    return call_end_with_none(&call, status);
+        status = (request->call.is_queued ? anyn_fill_async : anyn_fill)(
+            (void *)out->array.data, &bits, out->count, dtype, &request->call.options);
+    return conclude(request, status);
 }
 
-PyObject *py_iota(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *iota(struct request *request)
 {
-    struct call call = {0};
-    struct py_view *out;
-    long long first;
-    if (!PyArg_ParseTuple(arguments, "O&L" WHERE_FORMAT "|p", as_output, &out, &first, WHERE(call),
-                          &call.is_queued))
+    long long first = request->given.first ? PyLong_AsLongLong(request->given.first) : 0;
+    if (first == -1 && PyErr_Occurred())
         return NULL;
-    anyn_status status = call_begin(&call, &out, 1);
+    struct py_view *out = borrow(&request->loans, request->given.out, as_output);
+    if (!out)
+        return NULL;
+    anyn_status status = begin(request, &out, 1);
     if (status == ANYN_OK)
-        status = (call.is_queued ? anyn_iota_async : anyn_iota)(
-            (void *)out->array.data, first, out->count, out->array.dtype, &call.options);
-    return call_end_with_none(&call, status);
+        status = (request->call.is_queued ? anyn_iota_async : anyn_iota)(
+            (void *)out->array.data, first, out->count, out->array.dtype, &request->call.options);
+    return conclude(request, status);
 }
 
-static anyn_status upload(struct call *call, struct py_view *out, struct py_view *from)
-{
-    TRY(check_alike(out, from));
-    TRY(call_begin(call, &out, 1));
-    /* A copy follows only the legacy stream, and another may still use a recycled block. */
-    if (out->stream)
-        TRY(anyn_synchronize(out->device, out->stream));
-    return anyn_copy((void *)out->array.data, from->array.data,
-                     out->count * size_of(out->array.dtype));
-}
-
-PyObject *py_upload(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    struct call call = {0};
-    struct py_view *out;
-    struct py_view *from;
-    if (!PyArg_ParseTuple(arguments, "O&O&", as_output, &out, as_flat_view, &from))
-        return NULL;
-    return call_end_with_none(&call, upload(&call, out, from));
-}
+const struct entry map_entries[] = {
+    {"axpy(a, x, y, *, out=None, " WHERE_PARAMETERS
+     "a * x + y as one fused multiply-add, in a new array like `x`, or in `out`, which may be y.",
+     axpy, BLOCKING},
+    {"add(x, y, *, out=None, " WHERE_PARAMETERS
+     "x + y, in a new array like `x`, or in `out`, which may be either.",
+     axpy, BLOCKING},
+    {"fill(out, value, *, " WHERE_PARAMETERS
+     "Sets every element of `out`, and returns it. A value that does not fit is an error.",
+     fill, BLOCKING},
+    {"iota(out, first=0, *, " WHERE_PARAMETERS
+     "Writes first, first + 1 and so on to `out`, and returns it.",
+     iota, BLOCKING},
+    {"queue_axpy(a, x, y, out=None)", axpy, QUEUED},
+    {"queue_fill(out, value)", fill, QUEUED},
+    {"queue_iota(out, first)", iota, QUEUED},
+    {0},
+};

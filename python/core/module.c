@@ -1,36 +1,28 @@
-/* anyn._core: the C API for the package around it, which has the interface that people use. */
+/* anyn._core: the functions whose calls must be cheap, and the C API for the package's others. */
 #include "python/core/functions.h"
 
 #include "cuda/lent.h"
 
 static PyMethodDef functions[] = {
+    {"view_of", py_view_of, METH_O, NULL},
+    {"destination", py_destination, METH_VARARGS, NULL},
     {"view_buffer", py_view_buffer, METH_O, NULL},
     {"view_bits", py_view_bits, METH_VARARGS, NULL},
+    {"view_complex", py_view_complex, METH_O, NULL},
     {"view_capsule", py_view_capsule, METH_VARARGS, NULL},
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
-    {"reduce", py_reduce, METH_VARARGS, NULL},
-    {"shortcut", py_shortcut, METH_VARARGS, NULL},
     {"meet_numpy", py_meet_numpy, METH_O, NULL},
-    {"stats_partial", py_stats_partial, METH_VARARGS, NULL},
     {"stats_finish", py_stats_finish, METH_VARARGS, NULL},
-    {"compare_partial", py_compare_partial, METH_VARARGS, NULL},
+    {"even_edges", py_even_edges, METH_VARARGS, NULL},
+    {"why_not_comparable", py_why_not_comparable, METH_VARARGS, NULL},
     {"compare_finish", py_compare_finish, METH_VARARGS, NULL},
     {"compare_moduli", py_compare_moduli, METH_VARARGS, NULL},
     {"append", py_append, METH_VARARGS, NULL},
     {"queue_reduce", py_queue_reduce, METH_VARARGS, NULL},
     {"queue_compare", py_queue_compare, METH_VARARGS, NULL},
     {"sweep", py_sweep, METH_VARARGS, NULL},
-    {"stats", py_stats, METH_VARARGS, NULL},
-    {"lines", py_lines, METH_VARARGS, NULL},
-    {"reduce_axes", py_reduce_axes, METH_VARARGS, NULL},
-    {"histogram", py_histogram, METH_VARARGS, NULL},
-    {"compare", py_compare, METH_VARARGS, NULL},
     {"find", py_find, METH_VARARGS, NULL},
     {"find_map", py_find_map, METH_VARARGS, NULL},
-    {"axpy", py_axpy, METH_VARARGS, NULL},
-    {"fill", py_fill, METH_VARARGS, NULL},
-    {"iota", py_iota, METH_VARARGS, NULL},
-    {"upload", py_upload, METH_VARARGS, NULL},
     {"primes_count", py_primes_count, METH_VARARGS, NULL},
     {"primes_list", py_primes_list, METH_VARARGS, NULL},
     {"primes_nth", py_primes_nth, METH_VARARGS, NULL},
@@ -64,11 +56,7 @@ static bool add_names(PyObject *module)
                      {"STD", ANYN_STD},
                      {"RESULT_WORDS", sizeof(anyn_result) / 8},
                      {"REPORT_WORDS", sizeof(anyn_report) / 8},
-                     {"WORKSPACE_BYTES", LENT_BYTES},
-                     {"AUTO_TOLERANCE", ANYN_AUTO_TOLERANCE},
-                     {"BITWISE", ANYN_BITWISE},
-                     {"NAN_DIFFERS", ANYN_NAN_DIFFERS},
-                     {"COUNT_ONLY", ANYN_COUNT_ONLY}};
+                     {"WORKSPACE_BYTES", LENT_BYTES}};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         if (PyModule_AddIntConstant(module, constants[i].name, constants[i].value) != 0)
             return false;
@@ -86,7 +74,9 @@ PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void)
 {
     PyObject *module = PyModule_Create(&definition);
-    if (module && !add_names(module))
+    if (module && !(add_names(module) && add_entries(module, reduce_entries) &&
+                    add_entries(module, histogram_entries) &&
+                    add_entries(module, compare_entries) && add_entries(module, map_entries)))
         Py_CLEAR(module);
     return module;
 }

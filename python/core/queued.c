@@ -67,9 +67,9 @@ PyObject *py_queue_compare(PyObject *Py_UNUSED(module), PyObject *arguments)
     const struct py_view *b = views[1];
     comparison.a_dtype = a->array.dtype;
     comparison.b_dtype = b->array.dtype;
-    anyn_status status = a->count == b->count
-                             ? begin(&call, &workspace, views, 4, sizeof(anyn_report) / 8)
-                             : FAIL(ANYN_INVALID, "the shapes differ");
+    if (!check_comparable(a, b))
+        return NULL;
+    anyn_status status = begin(&call, &workspace, views, 4, sizeof(anyn_report) / 8);
     if (status == ANYN_OK)
         status = anyn_compare_async(a->array.data, b->array.data, a->count, &comparison,
                                     (anyn_report *)views[2]->array.data, workspace, &call.options);

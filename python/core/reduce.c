@@ -1,4 +1,4 @@
-/* Reductions and histograms of a whole view. */
+/* Reductions of a whole array. */
 #include "python/core/functions.h"
 
 #include "core/dtype.h"
@@ -25,15 +25,18 @@ static anyn_status reduce(struct call *call, struct py_view *x, unsigned figures
 {
     anyn_partial partial;
     TRY(call_begin(call, &x, 1));
-    if (!is_long(x) || !is_in_c_order(&x->array))
+    if (!is_in_c_order(&x->array))
         return anyn_reduce_view(&x->array, figures, result, &call->options);
+    if (!is_long(x))
+        return anyn_reduce(x->array.data, x->count, x->array.dtype, figures, result,
+                           &call->options);
     TRY(take_view(call, x, figures, &partial));
     anyn_status status = anyn_partial_finish(&partial, result);
     result->device = worker_of(call, x, x);
     return status;
 }
 
-PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype dtype)
+static PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype dtype)
 {
     if (result->missing & figures_for(figure))
         Py_RETURN_NONE;
@@ -51,100 +54,122 @@ PyObject *figure_object(const anyn_result *result, unsigned figure, anyn_dtype d
     }
 }
 
-PyObject *reduce_to_number(struct call *call, struct py_view *x, unsigned figure)
+PyObject *reduce_whole(struct request *request, struct py_view *x)
 {
-    anyn_result result = {0};
-    if (!call_end(call, reduce(call, x, figures_for(figure), &result)))
-        return NULL;
-    return figure_object(&result, figure, x->array.dtype);
+    anyn_result result;
+    result.missing = 0;
+    anyn_status status = reduce(&request->call, x, figures_for(request->variant), &result);
+    return call_end(&request->call, status)
+               ? figure_object(&result, request->variant, x->array.dtype)
+               : NULL;
 }
 
-PyObject *py_reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *one_figure(struct request *request)
 {
-    struct call call = {0};
-    struct py_view *x;
-    unsigned figure;
-    if (!PyArg_ParseTuple(arguments, "O&I" RULES_FORMAT, as_view, &x, &figure, RULES(call)))
-        return NULL;
-    return reduce_to_number(&call, x, figure);
+    struct py_view *x = borrow(&request->loans, request->given.x, as_view);
+    bool is_bare = !request->given.axis && !request->given.keepdims && !request->given.out &&
+                   !request->given.dtype;
+    return x ? (is_bare ? reduce_whole : reduce_along_axes)(request, x) : NULL;
 }
 
-static PyObject *stats_object(struct call *call, anyn_status status, anyn_result result,
-                              anyn_dtype dtype)
+static PyObject *stats_object(const anyn_result *result, const anyn_view *x, bool skip_nan)
 {
-    if (!call_end(call, status == ANYN_EMPTY ? ANYN_OK : status))
-        return NULL;
     /* clang-format off */
-    return Py_BuildValue("{sN sK sK sK sN sN sN sN sN sN sN sN sN}",
-        "device", device_object(result.device),
-        "count", result.count,
-        "nan_count", result.nan_count,
-        "inf_count", result.inf_count,
-        "first_nan", index_object(result.first_nan),
-        "min", figure_object(&result, ANYN_MIN, dtype),
-        "max", figure_object(&result, ANYN_MAX, dtype),
-        "argmin", figure_object(&result, ANYN_ARGMIN, dtype),
-        "argmax", figure_object(&result, ANYN_ARGMAX, dtype),
-        "sum", figure_object(&result, ANYN_SUM, dtype),
-        "mean", figure_object(&result, ANYN_MEAN, dtype),
-        "var", figure_object(&result, ANYN_VARIANCE, dtype),
-        "std", figure_object(&result, ANYN_STD, dtype));
+    static struct record_kind kind = {
+        {.name = "Stats", .module = "anyn._stats"},
+        {{.name = "dtype"}, {.name = "shape"}, {.name = "device"}, {.name = "skip_nan"},
+         {.name = "count"}, {.name = "nan_count"}, {.name = "inf_count"}, {.name = "first_nan"},
+         {.name = "min"}, {.name = "max"}, {.name = "argmin"}, {.name = "argmax"},
+         {.name = "sum"}, {.name = "mean"}, {.name = "var"}, {.name = "std"}}};
     /* clang-format on */
+    PyObject *values[] = {dtype_object(x->dtype),
+                          tuple_of(x->shape, x->axes, false),
+                          device_object(result->device),
+                          PyBool_FromLong(skip_nan),
+                          PyLong_FromUnsignedLongLong(result->count),
+                          PyLong_FromUnsignedLongLong(result->nan_count),
+                          PyLong_FromUnsignedLongLong(result->inf_count),
+                          index_object(result->first_nan),
+                          figure_object(result, ANYN_MIN, x->dtype),
+                          figure_object(result, ANYN_MAX, x->dtype),
+                          figure_object(result, ANYN_ARGMIN, x->dtype),
+                          figure_object(result, ANYN_ARGMAX, x->dtype),
+                          figure_object(result, ANYN_SUM, x->dtype),
+                          figure_object(result, ANYN_MEAN, x->dtype),
+                          figure_object(result, ANYN_VARIANCE, x->dtype),
+                          figure_object(result, ANYN_STD, x->dtype)};
+    return record_object(&kind, values);
 }
 
-PyObject *py_stats(PyObject *Py_UNUSED(module), PyObject *arguments)
+/* A figure that is missing is None. */
+static bool end_stats(struct call *call, anyn_status status)
 {
-    struct call call = {0};
-    struct py_view *x;
+    return call_end(call, status == ANYN_EMPTY ? ANYN_OK : status);
+}
+
+static PyObject *stats(struct request *request)
+{
     anyn_result result = {0};
-    if (!PyArg_ParseTuple(arguments, "O&" RULES_FORMAT, as_view, &x, RULES(call)))
+    struct py_view *x = borrow(&request->loans, request->given.x, as_view);
+    if (!x || !end_stats(&request->call, reduce(&request->call, x, ANYN_STATS, &result)))
         return NULL;
-    anyn_status status = reduce(&call, x, ANYN_STATS, &result);
-    return stats_object(&call, status, result, x->array.dtype);
+    return stats_object(&result, &x->array, request->call.options.skip_nan);
 }
 
-PyObject *py_stats_partial(PyObject *Py_UNUSED(module), PyObject *arguments)
+static PyObject *stats_partial(struct request *request)
 {
-    struct call call = {0};
-    struct py_view *x;
+    struct call *call = &request->call;
     anyn_partial partial;
-    if (!PyArg_ParseTuple(arguments, "O&" RULES_FORMAT, as_view, &x, RULES(call)))
+    struct py_view *x = borrow(&request->loans, request->given.x, as_view);
+    if (!x)
         return NULL;
-    anyn_status status = call_begin(&call, &x, 1);
-    if (!call_end(&call, status == ANYN_OK ? take_view(&call, x, ANYN_STATS, &partial) : status))
+    anyn_status status = call_begin(call, &x, 1);
+    if (!call_end(call, status == ANYN_OK ? take_view(call, x, ANYN_STATS, &partial) : status))
         return NULL;
-    return Py_BuildValue("NN", partial_object(&partial, sizeof partial),
-                         device_object(worker_of(&call, x, x)));
+    return Py_BuildValue("N(N)N", partial_object(&partial, sizeof partial),
+                         dtype_object(x->array.dtype), device_object(worker_of(call, x, x)));
 }
 
 PyObject *py_stats_finish(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *kept;
-    anyn_dtype dtype;
     anyn_partial partial;
     anyn_result result = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&", &kept, as_dtype, &dtype) ||
-        !read_partial(&partial, sizeof partial, kept))
+    anyn_view whole = {.axes = 1, .shape = &result.count};
+    int skip_nan;
+    if (!PyArg_ParseTuple(arguments, "OO&p", &kept, as_dtype, &whole.dtype, &skip_nan) ||
+        !read_partial(&partial, sizeof partial, kept) ||
+        !end_stats(&(struct call){0}, anyn_partial_finish(&partial, &result)))
         return NULL;
-    anyn_status status = anyn_partial_finish(&partial, &result);
-    return stats_object(&(struct call){0}, status, result, dtype);
+    return stats_object(&result, &whole, skip_nan);
 }
 
-PyObject *py_histogram(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    struct call call = {0};
-    struct py_view *x;
-    struct py_view *edges;
-    struct py_view *counts;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&" WHERE_FORMAT, as_view, &x, as_flat_view, &edges,
-                          as_output, &counts, WHERE(call)))
-        return NULL;
-    if (edges->array.dtype != ANYN_F64 || counts->array.dtype != ANYN_I64 ||
-        edges->count != counts->count + 1)
-        return PyErr_Format(PyExc_TypeError, "a histogram needs f64 edges, and one i64 fewer");
-    anyn_status status = call_begin(&call, &x, 1);
-    if (status == ANYN_OK)
-        status = anyn_histogram(&x->array, edges->array.data, counts->count,
-                                (uint64_t *)counts->array.data, &call.options);
-    return call_end_with_none(&call, status);
-}
+#define REDUCTION(name, summary)                                                                   \
+    name "(x, axis=None, *, keepdims=False, out=None, dtype=None, skip_nan=False, "                \
+         "ddof=0, " WHERE_PARAMETERS summary "\n\n"                                                \
+         "Of the whole of `x` it is a Python number. With `axis`, an integer or several, it is\n"  \
+         "an array of x's own kind on x's device, or `out`; `keepdims` leaves those axes in,\n"    \
+         "with length 1. `dtype` chooses the result's type. One NaN makes the result NaN,\n"       \
+         "unless `skip_nan`. `device` is \"cpu\", \"gpu\" or \"gpu:N\"; by default the work\n"     \
+         "runs where the data is. `threads` limits the CPU's."
+
+const struct entry reduce_entries[] = {
+    {REDUCTION("min", "The smallest element; -0 is below +0."), one_figure, ANYN_MIN},
+    {REDUCTION("max", "The largest element; +0 is above -0."), one_figure, ANYN_MAX},
+    {REDUCTION("argmin", "The index, in C order, of the first smallest element."), one_figure,
+     ANYN_ARGMIN},
+    {REDUCTION("argmax", "The index, in C order, of the first largest element."), one_figure,
+     ANYN_ARGMAX},
+    {REDUCTION("sum", "The sum: exact for integers, and the true sum rounded once for floats."),
+     one_figure, ANYN_SUM},
+    {REDUCTION("mean", "The true mean, rounded once."), one_figure, ANYN_MEAN},
+    {REDUCTION("var", "The variance, which divides by the number of values less `ddof`."),
+     one_figure, ANYN_VARIANCE},
+    {REDUCTION("std", "The square root of the variance, with the same `ddof`."), one_figure,
+     ANYN_STD},
+    {"stats(x, *, skip_nan=False, ddof=0, " WHERE_PARAMETERS
+     "Min, max, their indices, exact sum, mean, variance and the counts of NaNs and infinities.",
+     stats, 0},
+    {"stats_partial(x, skip_nan, ddof, device, threads)", stats_partial, 0},
+    {0},
+};

@@ -1,17 +1,24 @@
 #include "python/core/view.h"
 
 #include "core/dtype.h"
-#include "cuda/gpu.h"
+#include "python/core/objects.h"
 
 PyTypeObject *view_type;
 
+/* A view is too large for the allocators' quick lists, so a call's worth are kept. */
+enum { MOST_IDLE = 4 };
+static struct py_view *idle[MOST_IDLE];
+static int idle_count;
+
 struct py_view *view_new(void)
 {
-    struct py_view *view = PyObject_New(struct py_view, view_type);
+    struct py_view *view = idle_count != 0 ? idle[--idle_count] : PyMem_Malloc(sizeof *view);
     if (!view)
-        return NULL;
+        return (struct py_view *)PyErr_NoMemory();
+    PyObject_Init(&view->object, view_type);
     size_t start = offsetof(struct py_view, array);
-    memset((char *)view + start, 0, offsetof(struct py_view, shape) - start);
+    memset((char *)view + start, 0, offsetof(struct py_view, buffer) - start);
+    view->buffer.obj = NULL;
     view->array.shape = view->shape;
     view->array.strides = view->strides;
     view->count = 1;
@@ -22,7 +29,9 @@ struct py_view *view_new(void)
 static void view_free(PyObject *object)
 {
     struct py_view *view = (struct py_view *)object;
-    PyBuffer_Release(&view->buffer);
+    Py_XDECREF(view->owner);
+    if (view->buffer.obj)
+        PyBuffer_Release(&view->buffer);
     if (view->give_back) {
         /* The owner may run Python code, which must not meet an exception on its way out. */
         PyObject *raised[3];
@@ -30,7 +39,10 @@ static void view_free(PyObject *object)
         view->give_back(view->loan);
         PyErr_Restore(raised[0], raised[1], raised[2]);
     }
-    PyObject_Free(object);
+    if (idle_count < MOST_IDLE)
+        idle[idle_count++] = view;
+    else
+        PyMem_Free(view);
     Py_DECREF(view_type);
 }
 
@@ -78,6 +90,14 @@ bool is_in_c_order(const anyn_view *array)
     return is_packed || stride == 0;
 }
 
+bool has_shape(const struct py_view *view, const uint64_t *shape, int axes)
+{
+    bool are_same = view->array.axes == axes;
+    for (int axis = 0; are_same && axis < axes; axis++)
+        are_same = view->shape[axis] == shape[axis];
+    return are_same;
+}
+
 int as_any_view(PyObject *object, void *view)
 {
     *(PyObject **)view = object;
@@ -121,18 +141,6 @@ int as_dtype(PyObject *object, void *dtype)
     return 0;
 }
 
-PyObject *tuple_of(const uint64_t *numbers, int count, bool are_signed)
-{
-    PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *number =
-            are_signed ? PyLong_FromLongLong(numbers[i]) : PyLong_FromUnsignedLongLong(numbers[i]);
-        if (!number || PyTuple_SetItem(tuple, i, number) != 0)
-            Py_CLEAR(tuple);
-    }
-    return tuple;
-}
-
 static PyObject *get_shape(PyObject *self, void *Py_UNUSED(closure))
 {
     const struct py_view *view = (struct py_view *)self;
@@ -147,12 +155,7 @@ static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure))
 
 static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(closure))
 {
-    /* Interned names are compared by their addresses. */
-    static PyObject *names[DTYPE_END];
-    anyn_dtype dtype = ((struct py_view *)self)->array.dtype;
-    if (!names[dtype])
-        names[dtype] = PyUnicode_InternFromString(anyn_dtype_name(dtype));
-    return Py_XNewRef(names[dtype]);
+    return dtype_object(((struct py_view *)self)->array.dtype);
 }
 
 static PyObject *get_count(PyObject *self, void *Py_UNUSED(closure))
@@ -160,10 +163,9 @@ static PyObject *get_count(PyObject *self, void *Py_UNUSED(closure))
     return PyLong_FromUnsignedLongLong(((struct py_view *)self)->count);
 }
 
-static PyObject *get_gpu(PyObject *self, void *Py_UNUSED(closure))
+static PyObject *get_device(PyObject *self, void *Py_UNUSED(closure))
 {
-    int device = ((struct py_view *)self)->device;
-    return device == ANYN_CPU ? Py_NewRef(Py_None) : PyLong_FromLong(gpu_ordinal(device));
+    return device_object(((struct py_view *)self)->device);
 }
 
 static PyObject *get_is_complex(PyObject *self, void *Py_UNUSED(closure))
@@ -175,7 +177,7 @@ static PyGetSetDef attributes[] = {
     {.name = "shape", .get = get_shape},
     {.name = "strides", .get = get_strides},
     {.name = "dtype", .get = get_dtype},
-    {.name = "gpu", .get = get_gpu},
+    {.name = "device", .get = get_device},
     {.name = "is_complex", .get = get_is_complex},
     {.name = "count", .get = get_count},
     {0},

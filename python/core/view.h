@@ -7,6 +7,7 @@
 #include "anyn.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 struct py_view {
     PyObject object;
@@ -14,13 +15,15 @@ struct py_view {
     uint64_t count;
     bool is_complex; /* read as reals, with a last axis of 2 */
     bool is_read_only;
-    bool is_copy; /* which the owner made for the loan */
-    int device;   /* where the owner says that the memory is */
-    void *stream; /* on a GPU: the one that the owner's earlier work is ordered before */
+    bool is_copy;      /* which the owner made for the loan */
+    int device;        /* where the owner says that the memory is */
+    void *stream;      /* on a GPU: the one that the owner's earlier work is ordered before */
+    bool knows_stream; /* and that its next work will go to */
 
-    Py_buffer buffer; /* if its `obj` is set */
+    PyObject *owner; /* one of these three keeps the memory alive */
     void (*give_back)(void *loan);
     void *loan;
+    Py_buffer buffer; /* if its `obj` is set */
 
     uint64_t shape[ANYN_MAX_AXES];
     int64_t strides[ANYN_MAX_AXES];
@@ -39,16 +42,15 @@ bool view_split_complex(struct py_view *view);
 /* Replaces the strides by those of C order. */
 void view_pack(struct py_view *view);
 bool is_in_c_order(const anyn_view *array);
+bool has_shape(const struct py_view *view, const uint64_t *shape, int axes);
 
 /* Converters for PyArg_ParseTuple's O&, to a struct py_view *. All but the first refuse complex. */
-int as_any_view(PyObject *object, void *view);
-int as_view(PyObject *object, void *view);
-int as_flat_view(PyObject *object, void *view); /* in C order, with no gaps */
-int as_output(PyObject *object, void *view);    /* that, and writable */
+typedef int view_converter(PyObject *object, void *view);
+view_converter as_any_view, as_view;
+view_converter as_flat_view; /* in C order, with no gaps */
+view_converter as_output;    /* that, and writable */
 
 /* To an anyn_dtype, from a name such as "f32". */
 int as_dtype(PyObject *object, void *dtype);
-
-PyObject *tuple_of(const uint64_t *numbers, int count, bool are_signed);
 
 #endif

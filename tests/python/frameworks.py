@@ -172,6 +172,17 @@ class Torch(Streamed, unittest.TestCase):
             self.assertFalse(stream.query())
             self.assertEqual(anyn.sum(x), 1 << 20)
 
+    def test_an_output_is_complete_for_every_stream(self):
+        writer, reader = torch.cuda.Stream(), torch.cuda.Stream()
+        for count in 97, 500_000, 5_000_000:
+            x = torch.zeros(count, device="cuda")
+            torch.cuda.synchronize()
+            for value in range(1, 30):
+                with torch.cuda.stream(writer):
+                    anyn.fill(x, value)
+                with torch.cuda.stream(reader):
+                    self.assertEqual(anyn.min(x), value)
+
     def test_results_along_axes_are_queued_on_each_stream(self):
         """The columns cancel, so that both kernels need the scratch memory that streams share."""
         half = torch.randn(1 << 18, 4, device="cuda") * 2 ** torch.randint(99, (1 << 18, 4)).cuda()
@@ -298,6 +309,10 @@ class CuPy(Streamed, unittest.TestCase):
             kernel((1,), (1,), (x,))
             self.assertFalse(stream.done)
             self.assertEqual(anyn.max(x), 7)
+            x.fill(0), kernel((1,), (1,), (x,))
+            self.assertEqual(anyn.max(x[None], 0).tolist(), [7])
+            x.fill(0), kernel((1,), (1,), (x,))
+            self.assertEqual(anyn.histogram(x, 2, (0, 8))[0].tolist(), [0, 1])
 
 
 @unittest.skipUnless(jax, "needs JAX and a GPU")

@@ -151,8 +151,9 @@ def test_python_numbers_keep_their_kind():
     anyn.assert_close(1j, np.complex128(1j))
     anyn.assert_close(2**63, 2**63 - 1, atol=1, rtol=0)
     for actual, expected, why in [
-        (1 + 2j, np.array([1.0, 2.0]), "complex"),
-        (1j, np.array([1j]), "single number"),
+        (1 + 2j, np.array([1.0, 2.0]), r"shapes differ: \[\] and \[2\]"),
+        (1j, np.array([1j]), r"shapes differ: \[\] and \[1\]"),
+        (1 + 0j, 1.0, "only one of them is complex"),
         (True, False, "True is not False"),
     ]:
         with pytest.raises(AssertionError, match=why):

@@ -3,6 +3,7 @@
 import array
 import ctypes
 import sys
+from types import SimpleNamespace
 
 import anyn
 import numpy as np
@@ -106,3 +107,31 @@ def test_a_copy_is_read_but_never_written():
     assert anyn.sum(Copier(np.ones(3))) == 3
     with pytest.raises(ValueError, match="copy"):
         anyn.iota(Copier(np.zeros(3)), 5)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::DeprecationWarning")
+def test_a_broadcast_array_is_never_written():
+    wide, _ = np.broadcast_arrays(np.zeros(1), np.zeros(3))
+    with pytest.raises(ValueError, match="read-only"):
+        anyn.fill(wide, 1)
+
+
+def test_cupy_is_asked_for_the_stream_of_the_array_s_own_gpu(monkeypatch):
+    """Asked to order a stream itself, CuPy would follow the current GPU's."""
+    asked = []
+
+    class Array(Lender):
+        device = SimpleNamespace(id=3)
+
+        def __dlpack__(self, stream):
+            asked.append(("order before", stream))
+            return self.array.__dlpack__()
+
+    def get_current_stream(gpu):
+        asked.append(("stream of", gpu))
+        return SimpleNamespace(ptr=0)
+
+    cuda = SimpleNamespace(get_current_stream=get_current_stream)
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(ndarray=Array, cuda=cuda))
+    assert anyn.sum(Array(np.ones(4))) == 4
+    assert asked == [("stream of", 3), ("order before", -1)]

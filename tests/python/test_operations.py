@@ -95,6 +95,8 @@ def test_a_range_takes_in_the_values_that_were_stored_for_its_ends():
     for dtype in np.float32, np.float16:
         x = np.array([-0.1, 0.05, 0.1, 0.2], dtype)
         assert anyn.histogram(x, 2, (-0.1, 0.1))[0].tolist() == [1, 2]
+    subnormal = np.array([1e-7], np.float16)  # stored as 1.19e-7
+    assert anyn.histogram(subnormal, 1, (0, 1e-7))[0].tolist() == [1]
     times = 1_700_000_000 * 10**9 + np.array([200, 5000, 10**9 + 100])
     assert anyn.histogram(times, 2, (times.min(), int(times.max())))[0].tolist() == [2, 1]
     with pytest.raises(ValueError, match="cannot hold"):

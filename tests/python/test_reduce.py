@@ -1,6 +1,4 @@
-import inspect
 import math
-import pickle
 
 import anyn
 import exact
@@ -146,18 +144,6 @@ def test_slabs_keep_their_places():
     assert (report.first.at, report.max_abs.at) == ((0, 1, 2**27), (1, 2, 77))
     assert report.region == ((0, 1), (1, 2), (77, 2**27))
     assert anyn.histogram(x, [0, 1, 5, 9])[0].tolist() == [x.size - 3, 1, 2]
-
-
-@given(arrays())
-def test_a_bare_call_is_the_general_one(x):
-    assert repr(anyn.sum(x)) == repr(anyn.sum(x, None))
-    assert x.size == 0 or anyn.argmin(x) == anyn.argmin(x=x)
-
-
-def test_reductions_behave_as_functions():
-    assert inspect.signature(anyn.var).parameters["ddof"].default == 0
-    assert anyn.var.__doc__.startswith("The variance")
-    assert pickle.loads(pickle.dumps(anyn.argmax)) is anyn.argmax
 
 
 @given(arrays(), st.lists(st.floats(-300, 300), min_size=2, max_size=6))
