@@ -131,7 +131,8 @@ static anyn_status find_map(void)
 
 static anyn_status element_wise(void)
 {
-    TRY(anyn_iota(out, 0, COUNT, ANYN_F32, &options));
+    for (int i = 0; i < 2; i++) /* a repeat makes the graph that a scratch keeps */
+        TRY(anyn_iota(out, 0, COUNT, ANYN_F32, &options));
     TRY(anyn_fill(out, &(float){1}, FEW, ANYN_F32, &options));
     return anyn_axpy(out, 2, x, out, COUNT, ANYN_F32, &options);
 }
