@@ -205,8 +205,19 @@ static inline anyn_plan anyn_plan_1d(const anyn_limits *limits, uint64_t n)
     return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
 }
 
-/* Likewise, but each block's barriers and atomic cost more than a few loads. So threads do twice as
- * much, and short arrays get only a part of a wave. */
+/* Up to `most` blocks, whose threads each do whole rounds of the unrolled loop and at most one step
+ * more. A thread that is one step short of a round waits for three loads, one after another. */
+static inline uint64_t anyn_whole_rounds_(uint64_t full_blocks, uint64_t most)
+{
+    if (most == 0 || full_blocks <= most)
+        return most;
+    uint64_t rounds = (full_blocks - most) / (ANYN_UNROLLED_ * most) + 1;
+    uint64_t blocks = full_blocks / (ANYN_UNROLLED_ * rounds);
+    return blocks != 0 && blocks < most ? blocks : most;
+}
+
+/* Like anyn_plan_1d, but each block's barriers and atomic cost more than a few loads. So threads do
+ * twice as much, and short arrays get only a part of a wave. */
 static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t n)
 {
     const uint64_t short_waves = 20;
@@ -217,18 +228,12 @@ static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t 
     uint64_t half_wave = anyn_divide_up_(wave, 2);
     if (cover <= half_wave)
         return anyn_plan_row_(limits, n, cover);
-    if (cover <= 4 * wave) {
-        uint64_t quarter_wave = anyn_divide_up_(wave, 4);
-        uint64_t rounds =
-            (cover + half_wave) / wave; /* of the unrolled loop; whole ones are quickest */
-        return anyn_plan_row_(
-            limits, n, anyn_least_(anyn_divide_up_(cover, ANYN_UNROLLED_ * rounds), quarter_wave));
-    }
-    if (cover <= short_waves * wave)
-        return anyn_plan_row_(limits, n, half_wave);
-    if (cover <= cached_waves * wave)
-        return anyn_plan_row_(limits, n, wave);
-    return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
+    if (cover > cached_waves * wave)
+        return anyn_plan_row_(limits, n, anyn_divide_up_(cover, thread_elements));
+    uint64_t most = cover <= 4 * wave             ? anyn_divide_up_(wave, 4)
+                    : cover <= short_waves * wave ? half_wave
+                                                  : wave;
+    return anyn_plan_row_(limits, n, anyn_whole_rounds_(n / limits->block, most));
 }
 
 static inline anyn_plan anyn_plan_no_loop(const anyn_limits *limits, uint64_t n)

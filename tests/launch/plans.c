@@ -63,6 +63,16 @@ static void plans_with_a_loop(void **state)
     }
 }
 
+static void no_thread_of_a_cached_reduction_is_short_of_a_round(void **state)
+{
+    struct target target;
+    assert_ok(target_find(&target, 90, ANYN_CPU));
+    for (uint64_t n = 140000; n < 12000000; n += n / 97) {
+        anyn_plan plan = anyn_plan_reduction(&target.limits, n);
+        assert_int_equal(n / ((uint64_t)plan.grid.x * plan.block.x) % ANYN_UNROLLED_, 0);
+    }
+}
+
 static void plans_without_a_loop(void **state)
 {
     uint64_t seed = 2;
@@ -194,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plans_with_a_loop),
+        cmocka_unit_test(no_thread_of_a_cached_reduction_is_short_of_a_round),
         cmocka_unit_test(plans_without_a_loop),
         cmocka_unit_test(plans_in_three_dimensions),
         cmocka_unit_test(the_loops_visit_each_index_once),
