@@ -55,6 +55,21 @@ bool field_has_other_mark(char *field, struct notation notation)
     return field_kind(field, notation) == FIELD_TEXT && field_kind(field, other) == FIELD_REAL;
 }
 
+/* As a Japanese or Chinese keyboard types them, from `lowest` to the 9. */
+static bool is_full_width(const char *text, char lowest)
+{
+    const char from_ascii = 0x60;
+    return text[0] == '\xef' && text[1] == '\xbc' && (char)(text[2] - from_ascii) >= lowest &&
+           (char)(text[2] - from_ascii) <= '9';
+}
+
+bool field_has_digit(const char *field)
+{
+    while (*field && !(*field >= '0' && *field <= '9') && !is_full_width(field, '0'))
+        field++;
+    return *field;
+}
+
 /* 0 if the text starts with neither a digit nor a part of a number's format. */
 static size_t format_length(const char *text)
 {
@@ -64,7 +79,7 @@ static size_t format_length(const char *text)
     for (size_t i = 0; i < sizeof wide / sizeof *wide; i++)
         if (strncmp(text, wide[i], strlen(wide[i])) == 0)
             return strlen(wide[i]);
-    return strspn(text, "0123456789+-.,' ()%$");
+    return is_full_width(text, ',') ? strlen(u8"\uff10") : strspn(text, "0123456789+-.,' ()%$");
 }
 
 bool field_is_formatted_number(const char *field)
@@ -72,5 +87,5 @@ bool field_is_formatted_number(const char *field)
     const char *end = field;
     while (format_length(end) != 0)
         end += format_length(end);
-    return *end == '\0' && strpbrk(field, "0123456789");
+    return *end == '\0' && field_has_digit(field);
 }

@@ -44,13 +44,26 @@ static anyn_status check_is_names(const struct rows *row, struct notation notati
     const char *value = NULL;
     const char *formatted = NULL;
     const char *word = NULL;
+    const char *number = NULL;
+    bool has_other_mark = false;
+    bool words_have_digits = true;
     char *field = row->fields.data;
     for (size_t i = 0; i < row->count; i++, field = field_after(field)) {
-        if (looks_like_value(field, notation))
+        enum field_kind kind = field_kind(field, notation);
+        if (looks_like_value(field, notation)) {
             value = field;
-        else if (field_kind(field, notation) == FIELD_TEXT)
-            *(field_is_formatted_number(field) ? &formatted : &word) = field;
+        } else if (kind != FIELD_TEXT) {
+            number = kind == FIELD_MISSING ? number : field;
+        } else if (field_is_formatted_number(field)) {
+            formatted = field;
+            has_other_mark |= field_has_other_mark(field, notation);
+        } else {
+            word = field;
+            words_have_digits &= field_has_digit(field);
+        }
     }
+    if (!value && words_have_digits) /* as "12 kg" does; years under "country" are names */
+        value = word ? number : NULL;
     if (value && word)
         return FAIL(ANYN_INVALID,
                     "has '%.100s' like a header, but '%.100s' like a row of values: give --header "
@@ -58,9 +71,10 @@ static anyn_status check_is_names(const struct rows *row, struct notation notati
                     word, value);
     if (!word && (formatted || value))
         return FAIL(ANYN_INVALID,
-                    "has '%.100s', which is no plain number and hardly a name: mend it, or give "
+                    "has '%.100s', which is no plain number and hardly a name: %s, or give "
                     "--header yes or --header no",
-                    formatted ? formatted : value);
+                    formatted ? formatted : value,
+                    has_other_mark ? "name its mark with --decimal" : "mend it");
     return ANYN_OK;
 }
 

@@ -136,7 +136,13 @@ class Headers(TableTest):
         self.assert_one_array("0,1\nnan,2\n", [2, 2], [0.0, 1.0, NAN, 2.0])
 
     def test_a_first_row_of_values_with_text_in_it(self):
-        for text in "r0,1.5\nr1,2\n", "#DIV/0!,1\n2,3\n", "n/a,1\n2,3\n":
+        for text in (
+            "r0,1.5\nr1,2\n",
+            "#DIV/0!,1\n2,3\n",
+            "n/a,1\n2,3\n",
+            "r0,1\nr1,2\n",
+            "9 kg,1\n2,3\n",
+        ):
             self.assert_asks(text, "line 1", "--header")
         self.assert_columns("r0,1.5\nr1,2\n", {None: [1.5, 2.0]}, ["column 1"], "--header no")
         self.assert_columns("name,2020\na,1\n", {"2020": [1]}, ["name"])
@@ -144,6 +150,9 @@ class Headers(TableTest):
     def test_a_formatted_number_is_not_taken_for_a_name(self):
         for field in "\u22123", "(3)", "3-", "12%", '"1,250.5"', "1\u00a0250", "2024-01-05":
             self.assert_asks(f"{field},1\n2,3\n", "line 1", field.strip('"'), "--header")
+        self.assert_asks("\uff11\uff0e\uff15\n2.5\n", "line 1", "--header")
+        self.assert_asks("1,5\t2\n3\t4\n", "line 1", "--decimal")
+        self.assert_columns("x1,x2\n1,2\n", {"x1": [1], "x2": [2]})
         self.assert_asks("\u22123.75\n2.5\n", "line 1", "--header")
         self.assert_columns("n,25%\n1,2\n", {"n": [1], "25%": [2]})
         self.assert_columns("25%\n1\n", {"25%": [1]}, options="--header yes")
