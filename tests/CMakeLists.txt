@@ -31,6 +31,7 @@ endfunction()
 # Sanitizers keep the loops scalar, which leaves time for only some of the trials.
 if(ANYN_SANITIZE)
   set(share --every 11)
+  set(extent --quick)
 endif()
 anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c ARGS ${share})
 anyn_add_test(compare anyn_internal compare.c compare_cases.c compare_reference.c ARGS ${share})

@@ -8,11 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Each call is large enough to want the pool. A call must fit a small stack. */
-enum { CALLERS = 8, CALLS = 30, COUNT = 300000, STACK_BYTES = 128 << 10, PATIENCE_SECONDS = 120 };
+enum { CALLERS = 8, CALLS = 30, COUNT = 300000, STACK_BYTES = 128 << 10 };
 
 static struct caller {
     pthread_t thread;
@@ -84,17 +83,8 @@ static void fork_beside(void *(*work)(void *), bool (*holds_in_child)(void), int
 {
     keep_calling = true;
     start(&callers[0], work);
-    for (int i = 0; i < forks; i++) {
-        pid_t child = fork();
-        assert_true(child >= 0);
-        if (child == 0) {
-            alarm(PATIENCE_SECONDS);
-            _exit(!holds_in_child());
-        }
-        int status;
-        assert_int_equal(waitpid(child, &status, 0), child);
-        assert_int_equal(status, 0);
-    }
+    for (int i = 0; i < forks; i++)
+        assert_in_child(holds_in_child);
     keep_calling = false;
     join(&callers[0]);
 }

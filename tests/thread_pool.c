@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -96,19 +95,6 @@ static void idle_workers_sleep_and_wake_again(void **state)
     usleep(300000);
     assert_in_range(clock() - before, 0, CLOCKS_PER_SEC / 10);
     gather_all_threads();
-}
-
-static void assert_in_child(bool (*holds)(void))
-{
-    pid_t child = fork();
-    assert_true(child >= 0);
-    if (child == 0) {
-        alarm(PATIENCE_SECONDS);
-        _exit(!holds());
-    }
-    int status;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
 }
 
 static bool has_workers(void)

@@ -1,8 +1,5 @@
 pkg_check_modules(PRIMECOUNT REQUIRED IMPORTED_TARGET primecount)
 
-if(ANYN_SANITIZE)
-  set(extent --quick)
-endif()
 anyn_add_test(count_values anyn_internal values.c ARGS ${extent})
 anyn_add_test(count_calls anyn calls.c)
 anyn_add_test(count_arithmetic anyn_internal arithmetic.c)

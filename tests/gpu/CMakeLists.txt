@@ -15,11 +15,11 @@ anyn_add_test(gpu_simulated anyn_internal simulated.c)
 foreach(name gpu_driver gpu_simulated)
   target_include_directories(${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endforeach()
-foreach(name limits runtime views)
+foreach(name limits runtime stated_limits views)
   anyn_add_test(gpu_${name} anyn ${name}.c)
   target_link_libraries(gpu_${name} PRIVATE CUDA::cudart_static stdc++)
 endforeach()
-# It fills the GPU's memory.
-set_tests_properties(gpu_limits PROPERTIES RUN_SERIAL ON)
+# One fills the GPU's memory, and the other measures it.
+set_tests_properties(gpu_limits gpu_stated_limits PROPERTIES RUN_SERIAL ON)
 
 add_subdirectory(launch)

@@ -1,11 +1,6 @@
 /* What anyn does, and does not do, to the driver's state in a program that has not touched it. */
 #include "places.h"
-
-#include <cuda.h>
-#include <dlfcn.h>
-
-#define QUOTED(name) #name
-#define DRIVER(name) ((__typeof__(name) *)dlsym(dlopen("libcuda.so.1", RTLD_NOW), QUOTED(name)))
+#include "virtual_memory.h"
 
 static const float host[] = {1, 3, 2};
 
@@ -58,21 +53,8 @@ static void the_callers_context_stays_current(void **state)
 /* One array over two mappings, as PyTorch's expandable segments make. */
 static void virtual_memory_is_read_only_where_it_is_mapped(void **state)
 {
-    CUmemAllocationProp kind = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
-    CUmemAccessDesc access = {kind.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-    size_t page;
-    uint8_t *x;
-    assert_int_equal(DRIVER(cuMemGetAllocationGranularity)(&page, &kind, 0), CUDA_SUCCESS);
-    assert_int_equal(DRIVER(cuMemAddressReserve)((CUdeviceptr *)&x, 4 * page, 0, 0, 0),
-                     CUDA_SUCCESS);
-    for (size_t i = 0; i < 2; i++) {
-        CUmemGenericAllocationHandle handle;
-        assert_int_equal(DRIVER(cuMemCreate)(&handle, page, &kind, 0), CUDA_SUCCESS);
-        assert_int_equal(DRIVER(cuMemMap)((CUdeviceptr)x + i * page, page, 0, handle, 0),
-                         CUDA_SUCCESS);
-    }
-    assert_int_equal(DRIVER(cuMemSetAccess)((CUdeviceptr)x, 2 * page, &access, 1), CUDA_SUCCESS);
+    const size_t page = PAGE_BYTES;
+    uint8_t *x = map_pieces(2, page);
     uint64_t sum = 0;
     assert_ok(anyn_fill(x, &(uint8_t){3}, 2 * page, ANYN_U8, NULL));
     assert_ok(anyn_sum(x, 2 * page, &sum));

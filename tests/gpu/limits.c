@@ -10,10 +10,7 @@ static const uint64_t count = past + 1000003;
 
 static void *allocate_large(size_t bytes)
 {
-    if (free_device_bytes() < bytes + (256 << 20)) {
-        print_message("Skipped: this needs %zu MiB on the GPU\n", bytes >> 20);
-        skip();
-    }
+    need_device_bytes(bytes);
     void *memory;
     assert_cuda(cudaMalloc(&memory, bytes));
     return memory;

@@ -18,4 +18,13 @@ static inline size_t free_device_bytes(void)
     return available;
 }
 
+/* Skips the running test on a card that is too small or too full. */
+static inline void need_device_bytes(size_t bytes)
+{
+    if (free_device_bytes() >= bytes + (256 << 20))
+        return;
+    print_message("Skipped: this needs %zu MiB on the GPU\n", bytes >> 20);
+    skip();
+}
+
 #endif

@@ -81,8 +81,7 @@ static void views_past_32_bits(void **state)
     uint8_t *x;
     anyn_result result;
     anyn_report report;
-    if (free_device_bytes() < 2 * rows * columns)
-        skip();
+    need_device_bytes(2 * rows * columns);
     assert_cuda(cudaMalloc((void **)&x, rows * columns));
     assert_cuda(cudaMemset(x, 1, rows * columns));
     for (uint64_t i = 0; i < 4; i++) /* each lower row has it in an earlier column */

@@ -1,9 +1,5 @@
 pkg_check_modules(PRIMESIEVE REQUIRED IMPORTED_TARGET primesieve)
 
-# Sieving near 2^64 takes 200 million primes, for which sanitizers leave no time.
-if(ANYN_SANITIZE)
-  set(extent --quick)
-endif()
 anyn_add_test(sieve_ranges anyn_internal ranges.c ARGS ${extent})
 anyn_add_test(sieve_calls anyn calls.c)
 anyn_add_test(sieve_wheel anyn_internal wheel.c)

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 void check_status(anyn_status got, anyn_status want, const char *file, int line)
 {
@@ -52,6 +54,20 @@ struct difference first_difference(const anyn_result *got, const anyn_result *wa
             return difference;
     }
     return (struct difference){0};
+}
+
+void assert_in_child(bool (*holds)(void))
+{
+    enum { PATIENCE_SECONDS = 120 };
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        alarm(PATIENCE_SECONDS);
+        _exit(!holds());
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
 void *allocate(size_t bytes)

@@ -35,6 +35,9 @@ struct difference {
 };
 struct difference first_difference(const anyn_result *got, const anyn_result *want);
 
+/* Fails the running test unless the claim holds in a forked child, within two minutes. */
+void assert_in_child(bool (*holds)(void));
+
 /* Never returns NULL. Release with free. */
 void *allocate(size_t bytes);
 
