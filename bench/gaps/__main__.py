@@ -89,10 +89,10 @@ def main() -> None:
     inputs.torch.set_num_threads(1)  # its idle threads would spin on the cores being timed
     gpus = []
     if inputs.MAKER == "cuda":
-        curves = curve.measure(build)
-        gpus.append(Place("gpu", build, int(500e6 * options.scale), ceiling=curves.ceiling))
+        ceiling = inputs.gpu_ceiling(build)
+        gpus.append(Place("gpu", build, int(500e6 * options.scale), ceiling=ceiling))
         if options.plot:
-            options.plot.write_text(curve.drawing(curves))
+            options.plot.write_text(curve.drawing(curve.measure(build, ceiling)))
     cpu = Place("cpu", build, int(30e6 * options.scale))
     core = Place("1 thread", build, int(5e6 * options.scale), threads=1)
     with tempfile.TemporaryDirectory() as folder:

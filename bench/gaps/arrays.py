@@ -21,6 +21,12 @@ def library_of(x: Any) -> Any:
     return np if isinstance(x, np.ndarray) else torch
 
 
+def span(x: Any) -> int:
+    """The bytes that memory must move: no layout here has a gap long enough to skip."""
+    steps = x.strides if library_of(x) is np else [step * x.itemsize for step in x.stride()]
+    return int(x.itemsize + sum((n - 1) * step for n, step in zip(x.shape, steps, strict=True)))
+
+
 def race(place: Place, x: Any, size: int, ours: Callable[..., object], peer: Work | None) -> Race:
     """`size` is the bytes that must move. NumPy has one thread, and is too slow to race all."""
     work = partial(ours, threads=place.threads) if place.threads else ours
@@ -57,16 +63,16 @@ def reading(place: Place, job: str, x: Any, **options: Any) -> Race:
         peer = partial(getattr(library, "amax" if job == "max" else job), x, options["axis"])
     else:
         peer = getattr(x, job)
-    return race(place, x, x.nbytes, partial(getattr(anyn, job), x, **options), peer)
+    return race(place, x, span(x), partial(getattr(anyn, job), x, **options), peer)
 
 
 def comparing(place: Place, job: str, a: Any, b: Any) -> Race:
     library = library_of(a)
     if job == "compare":
         ours, peer = partial(anyn.compare, a, b, **RULE), partial(library.allclose, a, b, **RULE)
-        return race(place, a, a.nbytes + b.nbytes, ours, peer)
+        return race(place, a, span(a) + span(b), ours, peer)
     count = partial(anyn.count_unequal, a, b)
-    return race(place, a, a.nbytes + b.nbytes, count, lambda: library.count_nonzero(a != b))
+    return race(place, a, span(a) + span(b), count, lambda: library.count_nonzero(a != b))
 
 
 def flat(place: Place, job: str, dtype: str, count: int, values: str = "normal") -> Race:

@@ -46,9 +46,8 @@ def from_python(x: Any, count: int) -> list[float]:
     return [taken * 1e6 for taken in seconds(*rivals, rounds=21 if count > 1 << 24 else 201)]
 
 
-def measure(build: Path) -> Curves:
+def measure(build: Path, ceiling: float) -> Curves:
     report = subprocess.check_output([build / "bench-gpu", "curve"], text=True)
-    ceiling = float(re.findall(r"ceiling is (\d+) GB/s", report)[0]) * 1e9
     curves = Curves(report.split(",")[0], ceiling, {})
     x = torch.randn(1 << 29, device="cuda")
     print_heading("The sum of f32, call to answer on the host: µs", "Elements", *LINES)

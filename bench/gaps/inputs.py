@@ -2,6 +2,8 @@
 
 import ctypes
 import math
+import re
+import subprocess
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -84,6 +86,12 @@ def read_seconds(build: Path, size: int, threads: int) -> float:
     return min(warm(partial(read, data.ctypes.data, size, threads)) for _ in range(3))
 
 
+def gpu_ceiling(build: Path) -> float:
+    """In bytes a second."""
+    report = subprocess.check_output([build / "bench-gpu", "ceiling"], text=True)
+    return float(re.findall(r"ceiling is (\d+) GB/s", report)[0]) * 1e9
+
+
 @dataclass(frozen=True)
 class Place:
     """Where the arrays are, and so which library is the peer."""
@@ -116,7 +124,8 @@ class Place:
 
     @cache  # noqa: B019
     def empty_call(self) -> float:
-        return warm(partial(anyn.max, self.array("f32", 1)))
+        call = partial(anyn.max, self.array("f32", 1))
+        return min(warm(call) for _ in range(20))  # an idle GPU takes a while to wake
 
     def limit(self, size: int) -> float:
         if self.is_gpu:
