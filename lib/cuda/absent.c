@@ -203,7 +203,7 @@ anyn_status histogram_send(struct histogram *histogram, const struct placement *
 }
 
 anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
-                               const struct placement *placement)
+                               const struct placement *placement, struct stencil stencil)
 {
     return absent();
 }

@@ -4,7 +4,7 @@
 
 #include "cuda/context.h"
 
-enum { ZEROED_BYTES = 4 << 10, LOOSE_BYTES = 60 << 10 };
+enum { ZEROED_BYTES = 12 << 10, LOOSE_BYTES = 52 << 10 };
 
 struct anyn_workspace {
     int device;

@@ -5,6 +5,7 @@
 #include "core/placement.h"
 #include "cuda/spare.h"
 #include "histogram/rule.h"
+#include "views/stencil.h"
 
 /* One thread's counters. A slot has 2^copy_bits of them side by side, which elements take in turn,
  * so that a run of equal elements does not wait on one. */
@@ -23,7 +24,8 @@ void histogram_on_cpu(struct counters counters, const struct binning *binning, c
 struct histogram {
     struct binning binning;
     struct counters counters; /* the first worker's */
-    struct spare on_gpu;      /* if that does the work: a count for each slot, and then the ranks */
+    struct spare on_gpu;      /* for many slots: a count for each, and then the ranks */
+    uint64_t blanks;          /* the zeros that were counted in stencils' gaps */
 };
 
 /* For work on a GPU, these come first and last. The second takes and returns the call's status, and
@@ -34,6 +36,6 @@ anyn_status histogram_fetch(struct histogram *histogram, const struct placement 
 
 /* For all work that involves a GPU: as the worker, or only as the holder of the data. */
 anyn_status histogram_with_gpu(struct histogram *histogram, const void *data, uint64_t count,
-                               const struct placement *placement);
+                               const struct placement *placement, struct stencil stencil);
 
 #endif

@@ -132,12 +132,21 @@ void fit_line(struct binning *binning, anyn_dtype dtype, const double *edges)
         scale > 0 && isfinite(scale) && isfinite(binning->offset) && line_fits(binning);
 }
 
-uint32_t slot_of_byte(const struct binning *binning, anyn_dtype dtype, unsigned byte)
+static uint32_t search(const struct binning *binning, uint64_t bits)
 {
-    uint64_t key = is_signed_integer(dtype) ? byte : key_of(dtype, byte);
-    uint64_t rank = rank_of(ANYN_U8, binning, key);
+    uint64_t rank = rank_of(binning->dtype, binning, bits);
     uint32_t slot = 0;
     for (uint32_t left = binning->bins + 1; left > 1; left -= left / 2)
-        slot = search_step(ANYN_U8, binning->lasts, slot, left / 2, rank);
+        slot = search_step(binning->dtype, binning->lasts, slot, left / 2, rank);
     return slot;
+}
+
+uint32_t slot_of_byte(const struct binning *binning, anyn_dtype dtype, unsigned byte)
+{
+    return search(binning, is_signed_integer(dtype) ? byte : key_of(dtype, byte));
+}
+
+uint32_t slot_of_zero(const struct binning *binning)
+{
+    return binning->dtype == ANYN_U8 ? 0 : search(binning, 0);
 }

@@ -18,4 +18,7 @@ void fit_line(struct binning *binning, anyn_dtype dtype, const double *edges);
 /* The slot of an element of one byte. */
 uint32_t slot_of_byte(const struct binning *binning, anyn_dtype dtype, unsigned byte);
 
+/* The slot that a kernel counts a zero in. */
+uint32_t slot_of_zero(const struct binning *binning);
+
 #endif

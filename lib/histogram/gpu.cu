@@ -1,9 +1,12 @@
-/* The histogram's kernels. Each thread counts a run of elements in one slot before it adds them to
- * a counter, so data that all falls in one bin is the quickest of all. */
+/* The histogram's kernels. */
+#include "anyn/block.h"
+#include "cuda/mail.h"
 #include "histogram/kernel.h"
+#include "views/stencil.cuh"
 
 /* Where a thread counts: in its copy of its block's counters, or if those are too many for shared
- * memory, straight into the totals. */
+ * memory, straight into the totals. Those are slow to take many additions in one place, so it
+ * first counts a run of elements in one slot. */
 struct tally {
     bool is_shared;
     const void *lasts;
@@ -13,18 +16,38 @@ struct tally {
 
 DEVICE void end_run(const struct histogram_launch *launch, struct tally *tally)
 {
-    if (tally->is_shared)
-        atomicAdd(tally->copy + (tally->slot << launch->copy_bits), tally->run);
-    else
+    if (tally->run != 0)
         atomicAdd(launch->counts + tally->slot, (unsigned long long)tally->run);
+    tally->run = 0;
+}
+
+DEVICE void count_slot(const struct histogram_launch *launch, struct tally *tally, uint32_t slot)
+{
+    if (tally->is_shared) {
+        atomicAdd((uint32_t *)((char *)tally->copy + slot * (4U << launch->copy_bits)), 1U);
+        return;
+    }
+    if (slot != tally->slot)
+        end_run(launch, tally);
+    tally->slot = slot;
+    tally->run++;
+}
+
+/* `index` is that of the vector's first element. */
+DEVICE uint4 without_gaps(anyn_dtype dtype, struct stencil stencil, uint4 vector, uint32_t index)
+{
+    if (__builtin_expect(stencil.pitch == 0, true))
+        return vector;
+    return blank_gaps(vector, stencil, stencil_phase(stencil, index * size_of(dtype)), 0);
 }
 
 /* Counts the first `length` elements of a vector. They take each step of a search together. */
 DEVICE void count_vector(anyn_dtype dtype, const struct histogram_launch *launch,
-                         struct tally *tally, uint4 vector, int length)
+                         struct tally *tally, uint4 vector, uint32_t index, int length)
 {
     const struct binning *binning = &launch->binning;
     uint32_t slots[VECTOR_BYTES] = {};
+    vector = without_gaps(dtype, launch->stencil, vector, index);
     if (dtype == ANYN_U8 || binning->has_line) {
 #pragma unroll
         for (int i = 0; i < length; i++) {
@@ -41,20 +64,15 @@ DEVICE void count_vector(anyn_dtype dtype, const struct histogram_launch *launch
         }
     }
 #pragma unroll
-    for (int i = 0; i < length; i++) {
-        if (slots[i] != tally->slot) {
-            end_run(launch, tally);
-            tally->run = 0;
-        }
-        tally->slot = slots[i];
-        tally->run++;
-    }
+    for (int i = 0; i < length; i++)
+        count_slot(launch, tally, slots[i]);
 }
 
 /* Each vector is replaced by the next tile's as it is used, which keeps a whole tile in flight. */
 DEVICE void count_vectors(anyn_dtype dtype, const struct histogram_launch *launch,
                           struct tally *tally, int in_flight)
 {
+    const int length = VECTOR_BYTES / size_of(dtype);
     const uint4 *vectors = (const uint4 *)(launch->data + (uint64_t)launch->head * size_of(dtype));
     uint32_t step = gridDim.x * HISTOGRAM_THREADS;
     uint32_t first = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x;
@@ -71,7 +89,7 @@ DEVICE void count_vectors(anyn_dtype dtype, const struct histogram_launch *launc
             if (at + in_flight * step < launch->vectors)
                 held[i] = __ldg(vectors + at + in_flight * step);
             if (at < launch->vectors)
-                count_vector(dtype, launch, tally, vector, VECTOR_BYTES / size_of(dtype));
+                count_vector(dtype, launch, tally, vector, launch->head + at * length, length);
         }
     }
 }
@@ -84,8 +102,9 @@ DEVICE void count_loose(anyn_dtype dtype, const struct histogram_launch *launch,
 #pragma unroll 1
     for (uint64_t i = blockIdx.x * HISTOGRAM_THREADS + threadIdx.x; i < launch->count - skipped;
          i += gridDim.x * HISTOGRAM_THREADS) {
-        uint64_t bits = element_at(dtype, launch->data, i < launch->head ? i : i + skipped);
-        count_vector(dtype, launch, tally, make_uint4((uint32_t)bits, bits >> 32, 0, 0), 1);
+        uint32_t index = i < launch->head ? i : i + skipped;
+        uint64_t bits = element_at(dtype, launch->data, index);
+        count_vector(dtype, launch, tally, make_uint4((uint32_t)bits, bits >> 32, 0, 0), index, 1);
     }
 }
 
@@ -94,8 +113,7 @@ DEVICE void count_as(anyn_dtype dtype, const struct histogram_launch *launch, st
 {
     count_vectors(dtype, launch, &tally, tally.is_shared ? HISTOGRAM_THREAD_VECTORS : 1);
     count_loose(dtype, launch, &tally);
-    if (tally.run != 0)
-        end_run(launch, &tally);
+    end_run(launch, &tally);
 }
 
 DEVICE void count(const struct histogram_launch *launch, struct tally tally)
@@ -134,13 +152,20 @@ KERNEL histogram_shared(const struct histogram_launch launch)
     __syncthreads();
 
     /* Each lane starts at another copy, and so in another bank. */
+    bool answers_alone = launch.mail && gridDim.x == 1;
     for (uint32_t slot = threadIdx.x; slot < slots; slot += HISTOGRAM_THREADS) {
         uint32_t sum = 0;
         for (uint32_t copy = 0; copy <= copy_mask; copy++)
             sum += counters[(slot << launch.copy_bits) + ((slot + copy) & copy_mask)];
-        if (sum != 0)
+        if (answers_alone)
+            launch.mail[slot] = mail_wrap(sum);
+        else if (sum != 0)
             atomicAdd(launch.counts + slot, (unsigned long long)sum);
     }
+    if (!launch.mail || answers_alone || !anyn_last_block(launch.ticket))
+        return;
+    for (uint32_t slot = threadIdx.x; slot < slots; slot += HISTOGRAM_THREADS)
+        launch.mail[slot] = mail_wrap((int64_t)atomicExch(launch.counts + slot, 0));
 }
 
 KERNEL histogram_global(const struct histogram_launch launch)

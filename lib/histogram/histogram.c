@@ -35,7 +35,7 @@ static anyn_status take(void *context, struct view_block *block)
     struct job *job = context;
     if (block->placement.gpu != ANYN_CPU)
         return histogram_with_gpu(&job->histogram, block->arrays[0], block->box->count,
-                                  &block->placement);
+                                  &block->placement, block->arrangement.stencil);
     histogram_on_cpu(counters_of(job, block->worker), &job->histogram.binning, block->arrays[0],
                      block->box->count);
     return ANYN_OK;
@@ -57,8 +57,14 @@ static anyn_status count_slots(struct job *job, const struct view *view, const s
 {
     enum { ELEMENTS_WORTH_A_COUNTER = 16 };
     struct histogram *histogram = &job->histogram;
-    struct traversal traversal = {
-        view, 1, box, placement, .take = take, .context = job, .options = options};
+    struct traversal traversal = {view,
+                                  1,
+                                  box,
+                                  placement,
+                                  .take = take,
+                                  .context = job,
+                                  .options = options,
+                                  .takes_stencils = true};
     uint64_t slots = slot_count(&histogram->binning);
     bool on_cpu = placement->device == ANYN_CPU;
     if (on_cpu) {
@@ -74,7 +80,9 @@ static anyn_status count_slots(struct job *job, const struct view *view, const s
     if (on_cpu)
         return traverse(&traversal);
     TRY(histogram_send(histogram, placement));
-    return histogram_fetch(histogram, placement, traverse(&traversal));
+    TRY(histogram_fetch(histogram, placement, traverse(&traversal)));
+    histogram->counters.counts[slot_of_zero(&histogram->binning)] -= histogram->blanks;
+    return ANYN_OK;
 }
 
 /* Each element that was counted stands for `repeats`. */

@@ -1,6 +1,7 @@
 /* Launches the reduction kernels, and collects what they send back. */
 #include "reduce/backends.h"
 #include "reduce/kernel.h"
+#include "reduce/leads.h"
 #include "views/tiebreak.h"
 #include "warm_up.h"
 
@@ -68,12 +69,14 @@ struct job {
     struct tiling tiling;
     const struct outbox *outbox;
     unsigned blocks;
+    bool is_alone[REDUCE_LEADS]; /* no other element of the launch ties with it */
 };
 
 static anyn_status launch(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
     struct reduce_launch arguments = {.lattice = job->arrangement.lattices[0],
+                                      .stencil = job->arrangement.stencil,
                                       .trail = job->trail,
                                       .question = job->partial->question,
                                       .tally = feed->scratch->workspace.zeroed,
@@ -106,10 +109,11 @@ static anyn_status collect_totals(struct partial *landed, struct feed *feed, uin
 static anyn_status collect_search(struct partial *landed, struct feed *feed, uint64_t first,
                                   int search)
 {
-    const struct job *job = feed->context;
+    struct job *job = feed->context;
     struct question question = landed->question;
     enum pass pass = pass_for(question.figures);
     bool nan_best = nan_scores_best(pass, question);
+    enum side side = search_side(pass, question, search);
     uint64_t best = 0;
     uint64_t wanted = 0;
     uint64_t index = ANYN_NO_INDEX;
@@ -121,11 +125,11 @@ static anyn_status collect_search(struct partial *landed, struct feed *feed, uin
         if (score < wanted)
             continue;
         wanted = lowest_tie(question.dtype, nan_best, score);
+        job->is_alone[side] = wanted > best && !finding_has_ties(*finding);
         index = min_u64(wanted > best ? ANYN_NO_INDEX : index, finding_index(*finding));
         best = max_u64(best, score);
     }
-    partial_add_score(question.dtype, landed, search_side(pass, question, search), nan_best, best,
-                      first + index);
+    partial_add_score(question.dtype, landed, side, nan_best, best, first + index);
     return ANYN_OK;
 }
 
@@ -171,9 +175,15 @@ static anyn_status break_ties(struct partial *landed, struct feed *feed, struct 
                                         .data = portion.arrays[0],
                                         .lattice = job->arrangement.lattices[0],
                                         .size = size_of(landed->question.dtype)};
-    for (int lead = 0; lead < REDUCE_LEADS; lead++)
-        if (needs_lead(landed->question, lead) && *index_of_lead(landed, lead) != ANYN_NO_INDEX)
+    for (int lead = 0; lead < REDUCE_LEADS; lead++) {
+        uint64_t *index = index_of_lead(landed, lead);
+        if (!needs_lead(landed->question, lead) || *index == ANYN_NO_INDEX)
+            continue;
+        if (job->is_alone[lead])
+            *index = lowest_rank(job->arrangement.ranking, *index, *index);
+        else
             ask_for_lead(&arguments, landed, lead);
+    }
     if (arguments.tiebreak.leads == 0)
         return ANYN_OK;
     TRY(find_tiebreak(&kernel, &feed->visit));
@@ -182,6 +192,17 @@ static anyn_status break_ties(struct partial *landed, struct feed *feed, struct 
         if (arguments.tiebreak.leads >> lead & 1)
             *index_of_lead(landed, lead) = rank_of(arguments.tiebreak.answer->firsts[lead]);
     return ANYN_OK;
+}
+
+/* From the span that a kernel read to the view's own elements. */
+static void close_gaps(struct partial *landed, struct stencil stencil)
+{
+    unsigned size = size_of(landed->question.dtype);
+    landed->count = stencil_count(stencil, size, landed->count - 1) + 1;
+    for (int lead = 0; lead < REDUCE_LEADS; lead++) {
+        uint64_t *index = index_of_lead(landed, lead);
+        *index = *index == ANYN_NO_INDEX ? *index : stencil_count(stencil, size, *index);
+    }
 }
 
 static anyn_status collect(struct feed *feed, struct portion portion)
@@ -195,6 +216,7 @@ static anyn_status collect(struct feed *feed, struct portion portion)
     TRY(collect_totals(&landed, feed, job->first + portion.start));
     if (job->trail)
         TRY(break_ties(&landed, feed, portion));
+    close_gaps(&landed, job->arrangement.stencil);
     partial_merge(job->partial, &landed);
     return ANYN_OK;
 }
@@ -218,7 +240,7 @@ anyn_status reduce_with_gpu(struct partial *partial, const void *data, uint64_t 
     struct feed feed = {.placement = placement,
                         .array_count = 1,
                         .arrays = {{(void *)data, "the data", size}},
-                        .count = count,
+                        .count = stencil_span(job.arrangement.stencil, size, count),
                         .most_per_launch = MAX_LAUNCH_BYTES / size,
                         .launch = launch,
                         .collect = collect,

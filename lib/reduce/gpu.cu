@@ -113,7 +113,7 @@ DEVICE void stream_tiles(enum pass pass, struct block_state *state,
     for (struct walk walk = walk_start(tiling.tiles); walk.tile < tiling.tiles; walk_on(&walk)) {
         struct words words = load_words(launch, walk.tile, threads, padding);
         walk_claim(&walk, tiling.tiles, &launch->tally->tile_counter);
-        if (has_sums(pass))
+        if (has_sums(pass) || launch->lattice.words != 0)
             prefetch_words(launch, walk.next, threads);
         struct bounds bounds = bounds_of(&words);
         word scores[SIDES];
@@ -125,6 +125,8 @@ DEVICE void stream_tiles(enum pass pass, struct block_state *state,
         /* The bounds of a tile padded for the search still hold: it only had one element more. */
         if (pass == PASS_STATS && __builtin_expect(!is_whole(tiling, walk.tile), false))
             pad_with_zeros(&words, tiling, walk.tile, threads);
+        if (pass == PASS_STATS)
+            pad_gaps(&words, launch, walk.tile, threads, PAD_WITH_ZERO);
         if (has_sums(pass))
             add_to_sums(pass, state, &words, bounds, walk);
     }

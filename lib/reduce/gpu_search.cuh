@@ -8,11 +8,13 @@
 #include "reduce/gpu_bounds.cuh"
 #include "reduce/kernel.h"
 
+enum { CAME_AGAIN = 1 << 30 };
+
 struct search {
     enum side side;
     bool nan_best;
     word best;
-    uint32_t tile;
+    uint32_t tile; /* with CAME_AGAIN, if a later one had a tie */
 };
 
 DEVICE struct search search_start(enum side side, bool nan_best)
@@ -83,30 +85,40 @@ DEVICE word search_add(struct search *search, const struct words *words, struct 
                      : best_score(search, words->at, SHARE_WORDS);
     if (lowest_tie_of(search, score) > search->best)
         search->tile = tile;
+    else if (score >= lowest_tie_of(search, search->best))
+        search->tile |= CAME_AGAIN;
     search->best = score > search->best ? score : search->best;
     return score;
 }
 
-/* The index of this thread's first element that scores `wanted` or more. */
-DEVICE uint64_t search_locate(const struct search *search, word wanted,
+/* The index of this thread's first element that scores `wanted` or more. Notes if it has
+ * others. */
+DEVICE uint64_t search_locate(const struct search *search, word wanted, bool *has_others,
                               const struct reduce_launch *launch, unsigned threads)
 {
-    struct words words = load_words(launch, search->tile, threads, PAD_WITH_FIRST);
+    uint32_t tile = search->tile & ~CAME_AGAIN;
+    struct words words = load_words(launch, tile, threads, PAD_WITH_FIRST);
     word winner = 0;
     unsigned word_index = 0;
     unsigned element = 0;
+    unsigned hits = 0; /* in the words, and then in the winner */
 #pragma unroll
     for (int i = SHARE_WORDS - 1; i >= 0; i--) {
         if (best_score(search, &words.at[i], 1) >= wanted) {
             winner = words.at[i];
             word_index = i;
+            hits++;
         }
     }
 #pragma unroll
-    for (int i = WORD_ELEMENTS - 1; i >= 0; i--)
-        if (score_of(search, element_of(winner, i)) >= wanted)
+    for (int i = WORD_ELEMENTS - 1; i >= 0; i--) {
+        if (score_of(search, element_of(winner, i)) >= wanted) {
             element = i;
-    return index_of(launch->tiling, search->tile, threads, word_index, element);
+            hits++;
+        }
+    }
+    *has_others = hits > 2 || tile != search->tile;
+    return index_of(launch->tiling, tile, threads, word_index, element);
 }
 
 /* The block's finding, in every thread. */
@@ -115,11 +127,15 @@ DEVICE struct finding search_finish(const struct search *search, const struct re
 {
     word best = anyn_block_max(search->best);
     if (!needs_index)
-        return finding_of(best, 0);
+        return finding_of(best, 0, false);
     word wanted = lowest_tie_of(search, best);
-    return finding_of(best, anyn_block_min(search->best >= wanted
-                                               ? search_locate(search, wanted, launch, threads)
-                                               : ANYN_NO_INDEX));
+    bool has_best = search->best >= wanted;
+    bool has_ties = false;
+    uint64_t index = anyn_block_min(
+        has_best ? search_locate(search, wanted, &has_ties, launch, threads) : ANYN_NO_INDEX);
+    if (launch->trail)
+        has_ties = __syncthreads_count(has_best) > 1 || __syncthreads_or(has_ties);
+    return finding_of(best, index, has_ties);
 }
 
 /* The grid's finding from its blocks', in every thread. */
@@ -138,7 +154,7 @@ DEVICE struct finding merge_findings(const struct search *search, const struct o
         if (finding_score(finding) >= lowest_tie_of(search, best))
             index = min_u64(index, finding_index(finding));
     }
-    return finding_of(best, anyn_block_min(index));
+    return finding_of(best, anyn_block_min(index), false);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "cuda/words.cuh"
 #include "reduce/kernel.h"
 #include "views/lattice.cuh"
+#include "views/stencil.cuh"
 
 #define THREAD_BYTES SHARE_BYTES
 #include "cuda/tiles.cuh"
@@ -28,8 +29,8 @@ DEVICE uint64_t first_element(struct tiling tiling)
     return bits;
 }
 
-/* What fills a tile beyond the array's ends. Zeros change no sum, and copies of the first element
- * change neither an extreme nor its first index. */
+/* What fills a tile beyond the array's ends, and a stencil's gaps. Zeros change no sum, and copies
+ * of the first element change neither an extreme nor its first index. */
 enum padding { PAD_WITH_ZERO, PAD_WITH_FIRST };
 
 /* Of this thread's word `i`, from the origin. */
@@ -57,6 +58,27 @@ DEVICE void pad_with_zeros(struct words *words, struct tiling tiling, uint32_t t
             i / VECTOR_WORDS * (int)threads * VECTOR_BYTES + i % VECTOR_WORDS * (int)sizeof(word);
         words->at[i] &= first_bytes(to - at) & ~(i < VECTOR_WORDS ? first_bytes(from - at) : 0);
     }
+}
+
+DEVICE void pad_gaps(struct words *words, const struct reduce_launch *launch, uint32_t tile,
+                     unsigned threads, enum padding padding)
+{
+    struct stencil stencil = launch->stencil;
+    if (!reads_stencils(DTYPE) || __builtin_expect(stencil.pitch == 0, true))
+        return;
+    uint64_t first = padding == PAD_WITH_FIRST ? first_element(launch->tiling) : 0;
+    uint32_t blank = (uint32_t)repeated(DTYPE, DTYPE == ANYN_BOOL ? first != 0 : first);
+    uint32_t early = stencil.pitch - stencil_phase(stencil, (uint32_t)launch->tiling.begin);
+    uint32_t phase = stencil_phase(stencil, (uint32_t)word_offset(tile, threads, 0) + early);
+    uint32_t step = stencil_phase(stencil, threads * VECTOR_BYTES);
+    struct share share;
+    memcpy(&share, words, sizeof share);
+#pragma unroll
+    for (int i = 0; i < THREAD_VECTORS; i++) {
+        share.vectors[i] = blank_gaps(share.vectors[i], stencil, phase, blank);
+        phase = phase_after(stencil, phase, step);
+    }
+    memcpy(words, &share, sizeof share);
 }
 
 DEVICE void prefetch_words(const struct reduce_launch *launch, uint32_t tile, unsigned threads)
@@ -105,6 +127,7 @@ DEVICE struct words load_words(const struct reduce_launch *launch, uint32_t tile
     if (padding == PAD_WITH_ZERO &&
         __builtin_expect(launch->lattice.words != 0 && !is_whole(tiling, tile), false))
         pad_with_zeros(&words, tiling, tile, threads);
+    pad_gaps(&words, launch, tile, threads, padding);
     return words;
 }
 

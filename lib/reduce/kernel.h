@@ -7,6 +7,7 @@
 #include "reduce/leads.h"
 #include "reduce/ties.h"
 #include "views/lattice.h"
+#include "views/stencil.h"
 #include "views/trail.h"
 
 /* One kernel each. A question runs the first that covers it. */
@@ -96,15 +97,17 @@ SHARED uint64_t lowest_tie(anyn_dtype dtype, bool nan_best, uint64_t score)
 
 /* ---- What blocks hand on ------------------------------------------------------------------- */
 
-/* One block's best score on one side and its first index, as two words of mail. */
+/* One block's best score on one side and its first index, as two words of mail. A launch that
+ * leaves a trail also tells whether the block may have ties. */
 struct __attribute__((aligned(16))) finding {
     uint64_t score_mail, index_mail;
 };
 
-SHARED struct finding finding_of(uint64_t score, uint64_t index)
+SHARED struct finding finding_of(uint64_t score, uint64_t index, bool has_ties)
 {
-    struct finding finding = {mail_wrap((int64_t)score),
-                              mail_wrap((int64_t)(index << 1 | score >> 63))};
+    struct finding finding = {
+        mail_wrap((int64_t)score),
+        mail_wrap((int64_t)(index << 2 | (unsigned)has_ties << 1 | score >> 63))};
     return finding;
 }
 
@@ -115,7 +118,12 @@ SHARED uint64_t finding_score(struct finding finding)
 
 SHARED uint64_t finding_index(struct finding finding)
 {
-    return finding.index_mail >> 2;
+    return finding.index_mail >> 3;
+}
+
+SHARED bool finding_has_ties(struct finding finding)
+{
+    return finding.index_mail >> 2 & 1;
 }
 
 SHARED void partial_add_score(anyn_dtype dtype, struct partial *partial, enum side side,
@@ -173,9 +181,16 @@ struct outbox {
     } blocks[MAX_BLOCKS];
 };
 
+/* A wider type's stencil is also a lattice, so its kernels are spared the code. */
+SHARED bool reads_stencils(anyn_dtype dtype)
+{
+    return size_of(dtype) < 4;
+}
+
 struct reduce_launch {
     struct tiling tiling;
     struct lattice lattice;  /* from the tiling's origin, which is then its beginning */
+    struct stencil stencil;  /* from the tiling's beginning */
     struct footprint *trail; /* one for each warp and tile; or NULL */
     struct question question;
     struct tally *tally;

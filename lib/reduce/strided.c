@@ -2,6 +2,7 @@
 
 #include "core/status.h"
 #include "reduce/backends.h"
+#include "reduce/kernel.h"
 #include "reduce/leads.h"
 #include "views/traverse.h"
 
@@ -77,7 +78,8 @@ anyn_status reduce_strided(struct partial *partial, const struct view *view,
     box_drop_repeats(&box);
     bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_lead(job.question, FIRST_NAN);
     TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job, options,
-                                     .takes_lattices = true}));
+                                     .takes_lattices = true,
+                                     .takes_stencils = reads_stencils(view->dtype)}));
     if (box.count != view->count)
         repeat(partial, view->count / box.count);
     return ANYN_OK;

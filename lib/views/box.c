@@ -166,6 +166,13 @@ static int axis_to_grow(const struct cut *cut, const struct box *box, int map)
     return best;
 }
 
+static void count_parts(struct cut *cut, const struct box *box)
+{
+    cut->parts = 1;
+    for (int axis = 0; axis < box->axes; axis++)
+        cut->parts *= divide_up(box->along[axis].extent, cut->extents[axis]);
+}
+
 /* The views take turns to double a part along their nearest axes. If they agree, that gives a slab,
  * and if not, a square tile. Axes along which neither moves come last. */
 void box_cut(struct cut *cut, const struct box *box, uint64_t most)
@@ -184,9 +191,16 @@ void box_cut(struct cut *cut, const struct box *box, uint64_t most)
         cut->extents[axis] = min_u64(2 * cut->extents[axis], box->along[axis].extent);
         count *= cut->extents[axis];
     }
-    cut->parts = 1;
-    for (int axis = 0; axis < box->axes; axis++)
-        cut->parts *= divide_up(box->along[axis].extent, cut->extents[axis]);
+    count_parts(cut, box);
+}
+
+void box_cut_slabs(struct cut *cut, const struct box *box, uint64_t most)
+{
+    for (int axis = box->axes - 1; axis >= 0; axis--) {
+        cut->extents[axis] = min_u64(box->along[axis].extent, most);
+        most /= cut->extents[axis];
+    }
+    count_parts(cut, box);
 }
 
 void box_part(struct box *part, const struct box *box, const struct cut *cut, uint64_t number)

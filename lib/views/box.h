@@ -56,6 +56,9 @@ struct cut {
 /* Parts have at most `most` elements, in runs that are as long as can be in every view. */
 void box_cut(struct cut *cut, const struct box *box, uint64_t most);
 
+/* Parts have at most `most` elements, whose positions follow each other. */
+void box_cut_slabs(struct cut *cut, const struct box *box, uint64_t most);
+
 void box_part(struct box *part, const struct box *box, const struct cut *cut, uint64_t number);
 
 #endif

@@ -28,25 +28,40 @@ static void describe_words(struct gather_launch *launch, const struct view *view
     }
 }
 
-/* Returns the number of tiles, or 0 if turning them would not pay. */
-static unsigned plan_across(struct gather_launch *launch, const struct view *view)
+static bool turning_pays(const struct gather_launch *launch, const struct view *view)
 {
-    enum { WARP_BITS = 5, FEWEST_WORDS = GATHER_TILE_WORDS / 8 };
+    enum { FEWEST_WORDS = 256 };
     uint32_t last = launch->axes - 1;
     uint32_t rows = nearest_axis(view);
-    if (launch->axes != (uint32_t)view->axes || rows == last ||
-        launch->word_bytes != (uint32_t)size_of(view->dtype) ||
-        launch->shape[rows] * launch->shape[last] < FEWEST_WORDS)
-        return 0;
-    /* A column is a warp long, unless one side of the plane is too short to fill such a tile. */
-    int rows_fit = highest_bit(launch->shape[rows] - 1) + 1;
-    int columns_fit = highest_bit(launch->shape[last] - 1) + 1;
-    int wanted = GATHER_TILE_BITS - (int)min_u64(columns_fit, GATHER_TILE_BITS - WARP_BITS);
-    launch->row_axis = rows;
-    launch->row_bits = min_u64(rows_fit, wanted);
-    return launch->count / launch->shape[rows] / launch->shape[last] *
-           tiles_along(launch->shape[rows], launch->row_bits) *
-           tiles_along(launch->shape[last], GATHER_TILE_BITS - launch->row_bits);
+    return launch->axes == (uint32_t)view->axes && rows != last &&
+           launch->word_bytes == (uint32_t)size_of(view->dtype) &&
+           launch->shape[rows] * launch->shape[last] >= FEWEST_WORDS;
+}
+
+/* These two return the number of tiles. */
+
+static unsigned plan_along(struct gather_launch *launch)
+{
+    for (uint32_t axis = 0; axis < launch->axes; axis++)
+        launch->divisors[axis] = divisor_of(launch->shape[axis]);
+    return tiles_along(launch->count, gather_tile_bits(launch->word_bytes));
+}
+
+/* A tile is square, unless one side of the plane is too short to fill that. */
+static unsigned plan_across(struct gather_launch *launch, uint32_t row_axis)
+{
+    uint32_t bits = gather_tile_bits(launch->word_bytes);
+    uint32_t rows_fit = highest_bit(launch->shape[row_axis] - 1) + 1;
+    uint32_t columns_fit = highest_bit(launch->shape[launch->axes - 1] - 1) + 1;
+    unsigned tiles = 1;
+    launch->row_axis = row_axis;
+    launch->row_bits = min_u64(rows_fit, bits - min_u64(columns_fit, bits - bits / 2));
+    for (uint32_t axis = 0; axis < launch->axes; axis++) {
+        uint32_t across = tiles_along(launch->shape[axis], tile_bits_on(launch, axis));
+        launch->divisors[axis] = divisor_of(across);
+        tiles *= across;
+    }
+    return tiles;
 }
 
 static anyn_status launch_gather(void *to, const struct view *view, struct memory memory,
@@ -58,10 +73,10 @@ static anyn_status launch_gather(void *to, const struct view *view, struct memor
     TRY(visit_reach(&from, visit, &memory, "the view's data"));
     struct gather_launch launch = {.from = from, .to = to};
     describe_words(&launch, view);
-    unsigned tiles = plan_across(&launch, view);
-    TRY(find_kernel(&kernel, visit, tiles != 0));
-    return kernel_launch(kernel, visit,
-                         tiles != 0 ? tiles : tiles_along(launch.count, GATHER_TILE_BITS), &launch);
+    bool turns = turning_pays(&launch, view);
+    unsigned tiles = turns ? plan_across(&launch, nearest_axis(view)) : plan_along(&launch);
+    TRY(find_kernel(&kernel, visit, turns));
+    return kernel_launch(kernel, visit, tiles, &launch);
 }
 
 anyn_status gather_on_gpu(void *to, const struct view *view, const struct placement *placement,

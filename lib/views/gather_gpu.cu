@@ -1,17 +1,17 @@
 /* Copies a view to a plain array, with reads and writes that both go along memory. */
 #include "views/gather_kernel.h"
 
-enum { THREAD_WORDS = GATHER_TILE_WORDS / GATHER_THREADS };
+enum { THREAD_STORES = 8, MOST_THREAD_WORDS = 32 };
 
 DEVICE uint4 load_word(const char *from, unsigned bytes)
 {
     uint2 pair;
     switch (bytes) {
-    case 1: return make_uint4(__ldg((const uint8_t *)from), 0, 0, 0);
-    case 2: return make_uint4(__ldg((const uint16_t *)from), 0, 0, 0);
-    case 4: return make_uint4(__ldg((const uint32_t *)from), 0, 0, 0);
-    case 8: pair = __ldg((const uint2 *)from); return make_uint4(pair.x, pair.y, 0, 0);
-    default: return __ldg((const uint4 *)from);
+    case 1: return make_uint4(*(const uint8_t *)from, 0, 0, 0);
+    case 2: return make_uint4(*(const uint16_t *)from, 0, 0, 0);
+    case 4: return make_uint4(*(const uint32_t *)from, 0, 0, 0);
+    case 8: pair = *(const uint2 *)from; return make_uint4(pair.x, pair.y, 0, 0);
+    default: return *(const uint4 *)from;
     }
 }
 
@@ -26,31 +26,97 @@ DEVICE void store_word(void *to, uint32_t index, uint4 word, unsigned bytes)
     }
 }
 
-/* For a view whose last axis lies along memory. A thread past the end reads the last word again. */
-DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes)
+/* Where some words are, and how far along the last axis. */
+DEVICE void locate(const char **addresses, uint32_t *columns, const uint32_t *positions, int count,
+                   const struct gather_launch *launch)
 {
-    uint32_t first = blockIdx.x * GATHER_TILE_WORDS + threadIdx.x;
-    uint32_t rest[THREAD_WORDS];
-    int64_t offsets[THREAD_WORDS] = {};
-    uint4 words[THREAD_WORDS];
+    uint32_t rest[THREAD_STORES];
 #pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++)
-        rest[i] = min(first + i * GATHER_THREADS, launch->count - 1);
+    for (int i = 0; i < count; i++) {
+        addresses[i] = launch->from;
+        columns[i] = rest[i] = positions[i];
+    }
 #pragma unroll 1
     for (uint32_t axis = launch->axes - 1; axis != 0; axis--) {
 #pragma unroll
-        for (int i = 0; i < THREAD_WORDS; i++) {
-            offsets[i] += rest[i] % launch->shape[axis] * launch->strides[axis];
-            rest[i] /= launch->shape[axis];
+        for (int i = 0; i < count; i++) {
+            uint32_t outer = divide_by(launch->divisors[axis], rest[i]);
+            uint32_t coordinate = rest[i] - outer * launch->shape[axis];
+            addresses[i] += coordinate * launch->strides[axis];
+            columns[i] = axis == launch->axes - 1 ? coordinate : columns[i];
+            rest[i] = outer;
         }
     }
 #pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++)
-        words[i] = load_word(launch->from + offsets[i] + rest[i] * launch->strides[0], bytes);
+    for (int i = 0; i < count; i++)
+        addresses[i] += rest[i] * launch->strides[0];
+}
+
+/* The narrow words that fill four bytes, from the one at `first`. A row has two words or more, so
+ * they lie in one row or two: the rest are found by stepping back from the last. */
+DEVICE void load_parts(uint32_t *parts, const struct gather_launch *launch, unsigned bytes,
+                       const char *first, uint32_t column, uint32_t position)
+{
+    const uint32_t count = 4 / bytes;
+    int64_t step = launch->strides[launch->axes - 1];
+    uint32_t in_row = launch->shape[launch->axes - 1] - column;
+    const char *later = first;
+    if (in_row < count) {
+        position += count - 1;
+        locate(&later, &column, &position, 1, launch);
+        later -= (count - 1) * step;
+    }
 #pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++)
-        if (first + i * GATHER_THREADS < launch->count)
-            store_word(launch->to, first + i * GATHER_THREADS, words[i], bytes);
+    for (uint32_t i = 0; i < count; i++)
+        parts[i] = load_word((i == 0 || i < in_row ? first : later) + i * step, bytes).x;
+}
+
+/* For a view whose last axis lies along memory. Each store has four bytes or more. A thread past
+ * the end reads for the last store again. */
+DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes)
+{
+    const uint32_t parts = bytes < 4 ? 4 / bytes : 1;
+    uint32_t stores = launch->count / parts;
+    uint32_t first = blockIdx.x * GATHER_THREADS * THREAD_STORES + threadIdx.x;
+    uint32_t positions[THREAD_STORES];
+    uint32_t columns[THREAD_STORES];
+    const char *addresses[THREAD_STORES];
+    uint4 words[THREAD_STORES];
+    if (stores == 0)
+        return;
+#pragma unroll
+    for (int i = 0; i < THREAD_STORES; i++)
+        positions[i] = min(first + i * GATHER_THREADS, stores - 1) * parts;
+    locate(addresses, columns, positions, THREAD_STORES, launch);
+#pragma unroll
+    for (int i = 0; i < THREAD_STORES; i++) {
+        if (parts == 1)
+            words[i] = load_word(addresses[i], bytes);
+        else
+            load_parts(&words[i].x, launch, bytes, addresses[i], columns[i], positions[i]);
+    }
+#pragma unroll
+    for (int i = 0; i < THREAD_STORES; i++) {
+        uint4 word = words[i];
+        if (parts == 2)
+            word.x |= word.y << 16;
+        if (parts == 4)
+            word.x |= word.y << 8 | word.z << 16 | word.w << 24;
+        if (first + i * GATHER_THREADS < stores)
+            store_word(launch->to, first + i * GATHER_THREADS, word, bytes * parts);
+    }
+}
+
+/* The last narrow words, which are too few to fill a store. */
+DEVICE void copy_leftovers(const struct gather_launch *launch, unsigned bytes)
+{
+    uint32_t position = launch->count - 1 - threadIdx.x;
+    uint32_t column;
+    const char *address;
+    if (blockIdx.x != 0 || threadIdx.x >= launch->count % (4 / bytes))
+        return;
+    locate(&address, &column, &position, 1, launch);
+    store_word(launch->to, position, load_word(address, bytes), bytes);
 }
 
 /* A block's part of the plane of the row axis and the last. */
@@ -67,20 +133,17 @@ DEVICE struct tile find_tile(const struct gather_launch *launch)
     uint32_t pitch = 1;
 #pragma unroll 1
     for (uint32_t axis = launch->axes; axis-- != 0;) {
-        bool is_rows = axis == launch->row_axis;
-        bool is_columns = axis == launch->axes - 1;
-        uint32_t bits = is_rows      ? launch->row_bits
-                        : is_columns ? GATHER_TILE_BITS - launch->row_bits
-                                     : 0;
+        uint32_t bits = tile_bits_on(launch, axis);
         uint32_t extent = launch->shape[axis];
-        uint32_t coordinate = rest % tiles_along(extent, bits) << bits;
-        rest /= tiles_along(extent, bits);
+        uint32_t outer = divide_by(launch->divisors[axis], rest);
+        uint32_t coordinate = (rest - outer * tiles_along(extent, bits)) << bits;
+        rest = outer;
         tile.from += coordinate * launch->strides[axis];
         tile.to += coordinate * pitch;
-        if (is_rows) {
+        if (axis == launch->row_axis) {
             tile.rows = extent - coordinate;
             tile.row_pitch = pitch;
-        } else if (is_columns) {
+        } else if (axis == launch->axes - 1) {
             tile.columns = extent - coordinate;
         }
         pitch *= extent;
@@ -88,60 +151,98 @@ DEVICE struct tile find_tile(const struct gather_launch *launch)
     return tile;
 }
 
-/* For any other view. A tile is read down its columns, and written along its rows. Between the two
- * it is in shared memory, where a word of padding after each column spreads a row over the banks.
+/* One side of a tile: its length as a power of two, how much of that the plane fills, and the steps
+ * along it in the two memories that a copy goes between. */
+struct side {
+    uint32_t bits, filled;
+    int64_t device_step;
+    uint32_t shared_step;
+};
+
+/* A thread's words in a tile, which are evenly spaced. */
+struct stroke {
+    int64_t device, device_step;
+    uint32_t shared, shared_step;
+    int count; /* of those within the plane */
+};
+
+/* Neighbouring lanes go along the near side. The block covers one side, and steps along the other.
  */
-DEVICE void copy_across(const struct gather_launch *launch, uint2 *turned, unsigned bytes)
+DEVICE struct stroke stroke_in(struct side near, struct side far)
 {
-    struct tile tile = find_tile(launch);
-    uint32_t row_bits = launch->row_bits;
-    uint32_t column_bits = GATHER_TILE_BITS - row_bits;
-    uint4 words[THREAD_WORDS];
-#pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++) {
-        uint32_t at = threadIdx.x + i * GATHER_THREADS;
-        uint32_t row = min(at & ((1U << row_bits) - 1), tile.rows - 1);
-        uint32_t column = min(at >> row_bits, tile.columns - 1);
-        words[i] = load_word(tile.from + row * launch->strides[launch->row_axis] +
-                                 column * launch->strides[launch->axes - 1],
-                             bytes);
-    }
-#pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++) {
-        uint32_t at = threadIdx.x + i * GATHER_THREADS;
-        store_word(turned, at + (at >> row_bits), words[i], max(bytes, 4U));
-    }
-    __syncthreads();
-#pragma unroll
-    for (int i = 0; i < THREAD_WORDS; i++) {
-        uint32_t at = threadIdx.x + i * GATHER_THREADS;
-        uint32_t row = at >> column_bits;
-        uint32_t column = at & ((1U << column_bits) - 1);
-        uint32_t slot = (column << row_bits) + column + row;
-        uint2 word = bytes == 8 ? turned[slot] : make_uint2(((uint32_t *)turned)[slot], 0);
-        if (row < tile.rows && column < tile.columns)
-            store_word(launch->to, tile.to + row * tile.row_pitch + column,
-                       make_uint4(word.x, word.y, 0, 0), bytes);
-    }
+    bool covers_near = near.bits <= GATHER_THREAD_BITS;
+    uint32_t near_bits = covers_near ? near.bits : GATHER_THREAD_BITS - far.bits;
+    uint32_t along = threadIdx.x & ((1U << near_bits) - 1);
+    uint32_t across = threadIdx.x >> near_bits;
+    struct side stepped = covers_near ? far : near;
+    uint32_t step_bits = covers_near ? GATHER_THREAD_BITS - near_bits : near_bits;
+    uint32_t left = stepped.filled - (covers_near ? across : along);
+    struct stroke stroke = {
+        along * near.device_step + across * far.device_step, stepped.device_step * (1 << step_bits),
+        along * near.shared_step + across * far.shared_step, stepped.shared_step << step_bits,
+        along < near.filled && across < far.filled ? (int)tiles_along(left, step_bits) : 0};
+    return stroke;
 }
 
-#define KERNEL extern "C" __global__ void __launch_bounds__(GATHER_THREADS)
+/* For any other view. A tile is read down its columns, and written along its rows. Between the two
+ * it is in shared memory, where padding after each column spreads a row over the banks. */
+DEVICE void copy_across(const struct gather_launch *launch, char *turned, unsigned bytes)
+{
+    const int count = (1 << gather_tile_bits(bytes)) / GATHER_THREADS;
+    struct tile tile = find_tile(launch);
+    uint32_t column_bytes = bytes << launch->row_bits;
+    struct side rows = {launch->row_bits, tile.rows, launch->strides[launch->row_axis], bytes};
+    struct side columns = {gather_tile_bits(bytes) - rows.bits, tile.columns,
+                           launch->strides[launch->axes - 1],
+                           column_bytes + (column_bytes <= 4 ? 0 : max(bytes, 4U))};
+    struct stroke in = stroke_in(rows, columns);
+    uint4 words[MOST_THREAD_WORDS] = {};
+    const char *from = tile.from + in.device;
+#pragma unroll
+    for (int i = 0; i < count; i++, from += in.device_step)
+        if (i < in.count)
+            words[i] = load_word(from, bytes);
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        store_word(turned + in.shared + i * in.shared_step, 0, words[i], bytes);
+    __syncthreads();
+
+    rows.device_step = (int64_t)tile.row_pitch * bytes;
+    columns.device_step = bytes;
+    struct stroke out = stroke_in(columns, rows);
+    char *to = launch->to + tile.to * bytes + out.device;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+        words[i] = load_word(turned + out.shared + i * out.shared_step, bytes);
+#pragma unroll
+    for (int i = 0; i < count; i++, to += out.device_step)
+        if (i < out.count)
+            store_word(to, 0, words[i], bytes);
+}
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(GATHER_THREADS, 4)
 
 KERNEL gather_along(const struct gather_launch launch)
 {
     switch (launch.word_bytes) {
-    case 1: copy_along(&launch, 1); break;
-    case 2: copy_along(&launch, 2); break;
+    case 1:
+        copy_along(&launch, 1);
+        copy_leftovers(&launch, 1);
+        break;
+    case 2:
+        copy_along(&launch, 2);
+        copy_leftovers(&launch, 2);
+        break;
     case 4: copy_along(&launch, 4); break;
     case 8: copy_along(&launch, 8); break;
     default: copy_along(&launch, 16); break;
     }
 }
 
-/* A column has two words or more, so padding adds at most half. */
+/* A padded column has two words or more, and 8 bytes, so padding adds at most half. */
 KERNEL gather_across(const struct gather_launch launch)
 {
-    __shared__ uint2 turned[GATHER_TILE_WORDS * 3 / 2];
+    __shared__ __align__(8) char turned[(8 << 11) * 3 / 2];
     switch (launch.word_bytes) {
     case 1: copy_across(&launch, turned, 1); break;
     case 2: copy_across(&launch, turned, 2); break;

@@ -2,16 +2,21 @@
 #ifndef ANYN_VIEWS_GATHER_KERNEL_H
 #define ANYN_VIEWS_GATHER_KERNEL_H
 
-#include "core/shared.h"
+#include "views/divisor.h"
 
 enum {
-    GATHER_THREADS = 256,
-    /* A block copies one tile. Each thread has eight loads in flight. */
-    GATHER_TILE_BITS = 11,
-    GATHER_TILE_WORDS = 1 << GATHER_TILE_BITS,
+    GATHER_THREAD_BITS = 8,
+    GATHER_THREADS = 1 << GATHER_THREAD_BITS,
     /* Each is at least 2 long, and there are fewer than 2^31 words. */
     GATHER_AXES = 32
 };
+
+/* A block copies one tile, of 2 to the power of so many words. Each thread has eight loads in
+ * flight, or 32 bytes if that is more. */
+SHARED uint32_t gather_tile_bits(uint32_t word_bytes)
+{
+    return word_bytes == 1 ? 13 : word_bytes == 2 ? 12 : 11;
+}
 
 /* The view as words of 1 to 16 bytes, all of them aligned. */
 struct gather_launch {
@@ -22,6 +27,7 @@ struct gather_launch {
      * tile is on the last axis. */
     uint32_t row_axis, row_bits;
     uint32_t shape[GATHER_AXES];
+    struct divisor divisors[GATHER_AXES]; /* by the shape; for gather_across, in tiles */
     int64_t strides[GATHER_AXES];
 };
 
@@ -29,6 +35,14 @@ struct gather_launch {
 SHARED uint32_t tiles_along(uint32_t extent, uint32_t bits)
 {
     return ((extent - 1) >> bits) + 1;
+}
+
+/* For gather_across: a tile's length on an axis, as a power of two. */
+SHARED uint32_t tile_bits_on(const struct gather_launch *launch, uint32_t axis)
+{
+    if (axis == launch->axes - 1)
+        return gather_tile_bits(launch->word_bytes) - launch->row_bits;
+    return axis == launch->row_axis ? launch->row_bits : 0;
 }
 
 #endif

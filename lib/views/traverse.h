@@ -1,6 +1,6 @@
 /* Takes views through an operation on plain arrays, a block at a time and in the order that suits
- * memory. A block is a box. It is read in place if it is contiguous, or on a GPU a lattice, and
- * else gathered into a buffer.
+ * memory. A block is a box. It is read in place if it is contiguous, or on a GPU a lattice or a
+ * stencil, and else gathered into a buffer.
  *
  * Most figures do not depend on the order. Those that do are leads: the first element with the best
  * score, such as an argmax. Storage order finds that score, and an element with it. A GPU then
@@ -46,7 +46,7 @@ struct traversal {
     block_function *take;
     void *context;
     const anyn_options *options; /* for its progress function */
-    bool takes_lattices;
+    bool takes_lattices, takes_stencils;
     bool keeps_index_order; /* within each block, and so needs no leads */
 };
 

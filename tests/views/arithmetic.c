@@ -1,8 +1,7 @@
 /* The sums that kernels do to find an element of a view, done on the host. */
 #include "random.h"
 #include "strided.h"
-#include "views/arrangement.h"
-#include "views/box.h"
+#include "views/traverse.h"
 
 #include <stdlib.h>
 
@@ -36,6 +35,27 @@ static bool check_lattice(struct view view, const char *plain)
     return true;
 }
 
+static bool check_stencil(struct view view, const char *plain)
+{
+    struct stencil stencil;
+    unsigned size = size_of(view.dtype);
+    view_merge_axes(&view, 1);
+    if (!stencil_of(&stencil, &view))
+        return false;
+    uint32_t span = stencil_span(stencil, size, view.count) * size;
+    uint32_t kept = 0;
+    assert_int_equal(span, view_span(&view).bytes);
+    for (uint32_t byte = 0; byte < span; byte++) {
+        uint32_t lane = byte < 15 ? byte : byte % 13 + 3;
+        if ((stencil_pattern(stencil, stencil_phase(stencil, byte - lane)) >> 4 * lane & 0xf) == 0)
+            continue;
+        assert_int_equal(stencil_count(stencil, size, byte / size), kept / size);
+        assert_int_equal(view.data[byte], plain[kept++]);
+    }
+    assert_int_equal(kept, view.count * size);
+    return true;
+}
+
 static void check_ranking(const struct view *view, uint64_t *random)
 {
     struct box box;
@@ -52,11 +72,12 @@ static void check_ranking(const struct view *view, uint64_t *random)
     }
 }
 
-void lattices_and_rankings_find_every_element(void **state)
+void arrangements_find_every_element(void **state)
 {
     uint64_t random = 7;
     uint64_t elements[4000];
     int lattices = 0;
+    int stencils = 0;
     for (size_t i = 0; i < COUNT_OF(elements); i++)
         elements[i] = random_bits(&random);
     for (int trial = 0; trial < 1000; trial++) {
@@ -69,8 +90,43 @@ void lattices_and_rankings_find_every_element(void **state)
         anyn_view given = view_in(&x, IN_HOST);
         assert_ok(view_of(&view, &given, "x"));
         lattices += check_lattice(view, x.plain);
+        stencils += check_stencil(view, x.plain);
         check_ranking(&view, &random);
         release_strided(&x);
     }
-    assert_true(lattices > 200);
+    assert_true(lattices > 200 && stencils > 100);
+}
+
+static anyn_status count_block(void *blocks, struct view_block *block)
+{
+    ++*(int *)blocks;
+    return ANYN_OK;
+}
+
+/* Blocks of any size give the right answer, so no other test would notice tiny ones. */
+void a_small_view_is_one_block(void **state)
+{
+    uint64_t random = 9;
+    uint64_t elements[4000] = {0};
+    anyn_options options = test_options();
+    traversal_limit_blocks(0);
+    for (int trial = 0; trial < 100; trial++) {
+        struct shape shape = random_shape(300, &random);
+        struct strided x;
+        struct view view;
+        struct placement placement;
+        struct box box;
+        int blocks = 0;
+        if (shape.count == 0 || shape.count > COUNT_OF(elements))
+            continue;
+        make_strided(&x, ANYN_U8 + trial % 4, &shape, elements, random_bits(&random));
+        anyn_view given = view_in(&x, test_place());
+        assert_ok(view_of(&view, &given, "x"));
+        assert_ok(place(&placement, (struct array_bytes[]){view_span(&view)}, 1, &options));
+        box_of(&box, &view, 1);
+        assert_ok(traverse(&(struct traversal){&view, 1, &box, &placement, .take = count_block,
+                                               .context = &blocks, .options = &options}));
+        assert_int_equal(blocks, 1);
+        release_strided(&x);
+    }
 }

@@ -39,6 +39,21 @@ static void check_reduction(int trial, struct strided *x, uint64_t count, struct
                  anyn_dtype_name(view.dtype), difference.field, difference.got, difference.want);
 }
 
+static void check_view(int trial, anyn_dtype dtype, const struct shape *shape, uint64_t layout_seed,
+                       bool with_gpu, uint64_t *random)
+{
+    struct sample sample = random_sample(dtype, shape->count, random);
+    struct strided x;
+    void *elements = allocate(shape->count * layout_of(dtype)->bytes);
+    fill_sample(elements, &sample);
+    make_strided(&x, dtype, shape, elements, layout_seed);
+    for (int i = 0; i < ROUTES; i++)
+        check_reduction(trial, &x, shape->count, random_route(with_gpu, shape->count, random),
+                        random);
+    release_strided(&x);
+    free(elements);
+}
+
 void reductions_match_a_plain_copy(void **state)
 {
     bool with_gpu = on_gpu();
@@ -46,16 +61,20 @@ void reductions_match_a_plain_copy(void **state)
     for (int trial = 0; trial < (with_gpu ? 330 : 1200); trial++) {
         anyn_dtype dtype = FIRST_DTYPE + trial % LAST_DTYPE;
         struct shape shape = random_shape(random_count(trial, with_gpu, &random), &random);
-        struct sample sample = random_sample(dtype, shape.count, &random);
-        struct strided x;
-        void *elements = allocate(shape.count * layout_of(dtype)->bytes);
-        fill_sample(elements, &sample);
-        make_strided(&x, dtype, &shape, elements, random_bits(&random));
-        for (int i = 0; i < ROUTES; i++)
-            check_reduction(trial, &x, shape.count, random_route(with_gpu, shape.count, &random),
-                            &random);
-        release_strided(&x);
-        free(elements);
+        check_view(trial, dtype, &shape, random_bits(&random), with_gpu, &random);
+    }
+}
+
+/* These span many tiles, each of which starts at another place in the pitch. */
+void crops_match_a_plain_copy(void **state)
+{
+    bool with_gpu = on_gpu();
+    uint64_t random = 8;
+    for (int trial = 0; trial < 20 * LAST_DTYPE; trial++) {
+        anyn_dtype dtype = FIRST_DTYPE + trial % LAST_DTYPE;
+        struct shape shape = random_shape(random_below(&random, 100000), &random);
+        if (layout_of(dtype)->bytes < 4)
+            check_view(trial, dtype, &shape, (uint64_t)CROP_SEEDS * trial, with_gpu, &random);
     }
 }
 
@@ -127,7 +146,7 @@ void every_element_keeps_its_place(void **state)
     enum place place = test_place();
     uint64_t random = 4;
     traversal_limit_blocks(0);
-    for (int trial = 0; trial < 300; trial++) {
+    for (int trial = 0; trial < (place == IN_HOST ? 300 : 1200); trial++) {
         anyn_dtype dtype = ANYN_U8 + trial % 4;
         struct shape shape = random_shape(random_below(&random, 30000), &random);
         struct strided x;

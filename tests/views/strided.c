@@ -54,6 +54,25 @@ static void choose_strides(struct strided *strided, const struct shape *shape, u
     }
 }
 
+static void choose_crop(struct strided *strided, const struct shape *shape, uint64_t *random)
+{
+    int64_t size = layout_of(strided->view.dtype)->bytes;
+    int cropped = (int)random_below(random, shape->axes + 1);
+    int64_t step = size;
+    strided->origin =
+        one_in(random, 8) ? random_below(random, 16) : size * random_below(random, 300);
+    strided->bytes = strided->origin + size;
+    for (int axis = shape->axes - 1; axis >= 0; axis--) {
+        int64_t extent = (int64_t)shape->extents[axis];
+        if (axis == cropped || (axis == shape->axes - 1 && cropped == shape->axes))
+            step += size *
+                    (1 + (int64_t)random_below(random, one_in(random, 2) ? 3 : step / size + 20));
+        strided->strides[axis] = step;
+        strided->bytes += extent != 0 ? step * (extent - 1) : 0;
+        step *= extent;
+    }
+}
+
 /* Copies each element to its place, or from it. */
 static void exchange(struct strided *strided, const struct shape *shape, const void *from, void *to)
 {
@@ -79,7 +98,7 @@ void make_strided(struct strided *strided, anyn_dtype dtype, const struct shape 
     *strided =
         (struct strided){.view = {NULL, dtype, shape->axes, shape->extents, strided->strides},
                          .plain = allocate(shape->count * layout_of(dtype)->bytes)};
-    choose_strides(strided, shape, &seed);
+    (seed % CROP_SEEDS == 0 ? choose_crop : choose_strides)(strided, shape, &seed);
     /* What lies between the elements would change most answers, if it were read. */
     assert_ok(anyn_alloc((void **)&strided->storage[IN_HOST], strided->bytes, ANYN_CPU));
     memset(strided->storage[IN_HOST], 0x7b, strided->bytes);

@@ -23,8 +23,11 @@ struct strided {
     char *plain; /* its elements in C order */
 };
 
+enum { CROP_SEEDS = 5 };
+
 /* Lays `elements` out with permuted, reversed, sliced, repeated, overlapping and unaligned axes.
- * Where several share a place the last stays. One seed gives one layout, whatever the type. */
+ * Where several share a place the last stays. One seed gives one layout, whatever the type. A
+ * multiple of CROP_SEEDS gives C order with one gap, as in a crop or a channel of an image. */
 void make_strided(struct strided *strided, anyn_dtype dtype, const struct shape *shape,
                   const void *elements, uint64_t seed);
 void release_strided(struct strided *strided);
@@ -45,12 +48,15 @@ uint64_t random_count(int trial, bool with_gpu, uint64_t *random);
 
 /* The tests, each for a state that says whether to use a GPU. */
 void reductions_match_a_plain_copy(void **state);
+void crops_match_a_plain_copy(void **state);
 void comparisons_match_plain_copies(void **state);
 void every_element_keeps_its_place(void **state);
 void repeats_cost_nothing(void **state);
 void the_first_of_many_ties_wins(void **state);
+void a_single_tie_is_noticed(void **state);
+void a_small_view_is_one_block(void **state);
 void division_is_exact(void **state);
-void lattices_and_rankings_find_every_element(void **state);
+void arrangements_find_every_element(void **state);
 void histograms_match_a_plain_count(void **state);
 void histograms_have_known_counts(void **state);
 void bad_views_are_refused(void **state);

@@ -1,11 +1,13 @@
 /* Large views with few, many or late ties. Storage order meets them in another order than indices
  * do, and on a GPU they are spread over many warps and blocks. */
+#include "cuda/gpu.h"
 #include "layout.h"
 #include "random.h"
 #include "reference.h"
 #include "strided.h"
 #include "views/traverse.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* One value nearly everywhere, and on average `ties` each of a lower, a higher and a NaN. None
@@ -72,4 +74,35 @@ void the_first_of_many_ties_wins(void **state)
         release_strided(&sides[0]);
         release_strided(&sides[1]);
     }
+}
+
+/* A best with no tie is not looked for again, so a tie must be noticed however near or far: in the
+ * same word, share, block or launch. Few blocks make a thread meet both. */
+void a_single_tie_is_noticed(void **state)
+{
+    enum { COUNT = (1 << 20) + 5000, FIRST = 4096, LARGEST = 8 };
+    static const anyn_dtype dtypes[] = {ANYN_U8, ANYN_F16, ANYN_F32, ANYN_F64};
+    char *data = allocate_in(IN_DEVICE, (size_t)COUNT * LARGEST);
+    traversal_limit_blocks(0);
+    for (size_t trial = 0; trial < 2 * COUNT_OF(dtypes); trial++) {
+        anyn_dtype dtype = dtypes[trial / 2];
+        int64_t size = layout_of(dtype)->bytes;
+        uint64_t best = (uint64_t)0x40 << 8 * (size - 1);
+        anyn_view reversed = {data + (COUNT - 1) * size, dtype, 1, &(uint64_t){COUNT},
+                              &(int64_t){-size}};
+        gpu_limit_grids(trial % 2 ? 1 : UINT_MAX);
+        assert_ok(anyn_fill(data, &(uint64_t){0}, COUNT, dtype, NULL));
+        assert_ok(anyn_copy(data + FIRST * size, &best, size));
+        for (int64_t apart = 0; apart <= 1 << 20; apart += apart + (apart == 0)) {
+            char *second = data + (FIRST + apart) * size;
+            anyn_result got;
+            assert_ok(anyn_copy(second, &best, size));
+            assert_ok(anyn_reduce_view(&reversed, apart & 0x55555 ? ANYN_STATS : ANYN_ARGMAX, &got,
+                                       NULL));
+            assert_int_equal(got.argmax, COUNT - 1 - FIRST - apart);
+            assert_ok(anyn_copy(second, apart ? &(uint64_t){0} : &best, size));
+        }
+    }
+    gpu_limit_grids(UINT_MAX);
+    assert_ok(anyn_free(data));
 }
