@@ -281,11 +281,11 @@ void array_file_free(struct array_file *file)
 
 anyn_status array_file_reserve(struct array_file *file, size_t count)
 {
-    if (count > MAX_ARRAYS)
-        return FAIL(ANYN_INVALID, "has more than the limit of %d arrays", MAX_ARRAYS);
+    if (count > MAX_FILE_ARRAYS)
+        return FAIL(ANYN_INVALID, "has more than the limit of %d arrays", MAX_FILE_ARRAYS);
     if (count <= file->array_capacity)
         return ANYN_OK;
-    size_t capacity = min_u64(count + file->array_capacity, MAX_ARRAYS);
+    size_t capacity = min_u64(count + file->array_capacity, MAX_FILE_ARRAYS);
     struct array *arrays = reallocarray(file->arrays, capacity, sizeof *arrays);
     if (!arrays)
         return out_of_memory();

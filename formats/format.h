@@ -8,7 +8,7 @@
 /* The most that is held whole: an image's file, its samples, or a table's text. */
 #define MAX_HELD_BYTES (UINT64_C(8) << 30)
 
-enum { MAX_ARRAYS = 1 << 20 }; /* the largest mixtures of experts have some 200,000 */
+enum { MAX_FILE_ARRAYS = 1 << 20 }; /* the largest mixtures of experts have some 200,000 */
 
 /* All but the first two may be NULL. */
 struct format {

@@ -95,6 +95,8 @@ static anyn_status list_arrays(struct array_file *file, const struct reading *re
     TRY(array_file_make_state(file, sizeof(struct npz)));
     struct npz *npz = file->state;
     TRY(zip_open(&npz->directory, &file->source));
+    if (npz->directory.entry_count > MAX_FILE_ARRAYS) /* a smaller claim earns no memory */
+        return array_file_reserve(file, npz->directory.entry_count);
     for (size_t member = 0; member < npz->directory.entry_count; member++)
         TRY(list_member(file, member, reading));
     return ANYN_OK;

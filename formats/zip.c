@@ -168,5 +168,10 @@ anyn_status zip_next_entry(struct zip *zip, struct zip_entry *entry)
             zip->name, facts.compression_method);
     entry->checksum = facts.crc;
     entry->is_deflated = facts.compression_method == Z_DEFLATED;
-    return read_extent(zip, facts.size_file_extra, entry);
+    TRY(read_extent(zip, facts.size_file_extra, entry));
+    /* Members that shared their bytes could make a small file take hours to read. */
+    if (entry->packed_size > zip->source->size - zip->packed_bytes)
+        return zip_damaged("its members overlap, or end past the end of the file");
+    zip->packed_bytes += entry->packed_size;
+    return ANYN_OK;
 }

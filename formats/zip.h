@@ -12,6 +12,7 @@ struct zip {
     FILE *stream;
     void *archive;
     uint64_t entry_count, entries_read;
+    uint64_t packed_bytes;     /* of those read */
     char name[UINT16_MAX + 1]; /* of the latest entry */
     unsigned char extra_fields[UINT16_MAX];
 };

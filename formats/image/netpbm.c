@@ -43,7 +43,7 @@ static anyn_status expected(const struct cursor *in, const char *what)
     if (in->at == in->end)
         return FAIL(ANYN_INVALID, "cut short: it ends before %s", what);
     return FAIL(ANYN_INVALID,
-                "is not a valid PNM or PFM image: expected %s at \"%.10s\"; if it is a table, give "
+                "cannot be read as PNM or PFM: expected %s at \"%.10s\"; if it is a table, give "
                 "--header yes",
                 what, in->at);
 }

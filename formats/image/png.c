@@ -17,7 +17,7 @@ static bool recognises(const struct source *source, const struct reading *readin
 
 static void give_up(png_structp png, const char *cause)
 {
-    set_message("is not a valid PNG: %s", cause);
+    set_message("cannot be read as PNG: %s", cause);
     libpng.png_longjmp(png, 1);
 }
 
@@ -81,7 +81,8 @@ static anyn_status expand_palette(png_structp png, png_infop info, struct image 
     for (size_t pixel = image->height * image->width; pixel-- != 0;) {
         int index = samples[pixel];
         if (index >= colour_count)
-            return FAIL(ANYN_INVALID, "is not a valid PNG: colour %d is not in its palette", index);
+            return FAIL(ANYN_INVALID, "cannot be read as PNG: colour %d is not in its palette",
+                        index);
         memcpy(samples + pixel * channels, &colours[index], RGB);
         if (channels > RGB)
             samples[pixel * channels + RGB] = index < alpha_count ? alphas[index] : UINT8_MAX;

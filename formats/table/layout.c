@@ -127,7 +127,7 @@ static anyn_status read_first_row(struct table *table, struct rows *rows)
     table->has_header = header ? header == ANSWER_YES : looks_like_header(rows, table->notation);
     if (table->has_header && !header)
         TRY(table_blame_row(table, rows->start, check_is_names(rows, table->notation)));
-    int most_columns = table->has_header ? MAX_ARRAYS : MAX_COLUMNS;
+    int most_columns = table->has_header ? MAX_FILE_ARRAYS : MAX_COLUMNS;
     if (rows->count > (size_t)most_columns)
         return FAIL(ANYN_INVALID, "has more than the limit of %d columns", most_columns);
 

@@ -44,6 +44,8 @@ const struct setting plan_settings[] = {
      offsetof(struct plan_request, arch)},
     {"grid-stride", NULL, "the kernel loops; by default it handles one element a thread", set_flag,
      offsetof(struct plan_request, grid_stride)},
+    {"reduces", NULL, "its blocks end by combining results, so a loop gets fewer of them", set_flag,
+     offsetof(struct plan_request, reduces)},
     {"index-bits", "BITS", "the width of the kernel's signed index: 32 or 64", set_index_bits,
      offsetof(struct plan_request, index_bits)},
     {"sweep", NULL, "time a max of N floats on the GPU in many geometries", set_flag,
@@ -82,7 +84,7 @@ anyn_status plan_run(const struct plan_request *request, struct plan_report *rep
     *report = (struct plan_report){
         .launch = {.count = request->count,
                    .grid_stride = loops,
-                   .reduces = request->sweep,
+                   .reduces = request->reduces || request->sweep,
                    .index_bits = request->index_bits,
                    .arch = request->arch},
     };

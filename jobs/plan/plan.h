@@ -11,7 +11,7 @@ struct plan_request {
     uint64_t count;
     struct shape grid, block; /* with no axes, they are the planner's to choose */
     uint32_t arch, index_bits;
-    bool grid_stride, sweep;
+    bool grid_stride, reduces, sweep;
     int device;
 };
 

@@ -98,6 +98,18 @@ class Npz(ContainerTest):
         struct.pack_into("<HH", content, content.index(b"PK\5\6") + 8, 1, 1)
         self.assert_refused(bytes(content), "more members than")
 
+    def test_members_cannot_share_their_bytes(self):
+        content = bytearray(npz({"x.npy": npy([1] * 500), "y.npy": npy([1])}))
+        first, second = content.index(b"PK\1\2"), content.rindex(b"PK\1\2")
+        content[second : second + 46] = content[first : first + 46]
+        self.assert_refused(bytes(content), "members overlap")
+
+    def test_members_are_counted_before_any_is_opened(self):
+        with mock.patch("zipfile.ZIP64_LIMIT", 10):
+            content = bytearray(npz(PAIR, zip64=True))
+        struct.pack_into("<QQ", content, content.index(b"PK\6\6") + 24, 2**20 + 1, 2**20 + 1)
+        self.assert_refused(bytes(content), "limit of 1048576 arrays")
+
     def test_other_faults(self):
         self.assert_refused(npz({}), "holds no arrays")
         self.assert_refused(npz({"x.npy": b"hello"}), "x: does not start as an npy file")

@@ -82,7 +82,7 @@ class Png(ImageTest):
         self.assert_refused(png(2, [[7, 8]], GRAY, height=2), "Not enough image data")
         self.assert_refused(png(30000, [[0]], GRAY, height=30000), "cannot hold its 30000 x 30000")
         self.assert_refused(png(2**31 - 1, [[0]], RGBA, 16), "limit of 1073741824")
-        self.assert_refused(good[:33] + png_chunk(b"IEND", b""), "not a valid PNG")
+        self.assert_refused(good[:33] + png_chunk(b"IEND", b""), "cannot be read as PNG")
 
 
 class Jpeg(ImageTest):
