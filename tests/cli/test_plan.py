@@ -56,8 +56,8 @@ class Plan(PlanTest):
             ("2^24", 32768, [512, 1, 1], False),
             ("2^24 --block 256", 8192, [256, 1, 1], True),
             ("2^31-1024 --grid-stride --index-bits 32", 4, [256, 1, 1], True),
-            ("6e6 --grid-stride", 1056, [256, 1, 1], True),
-            ("6e6 --grid-stride --reduces", 976, [256, 1, 1], True),
+            ("1e6 --grid-stride", 489, [256, 1, 1], True),
+            ("1e6 --grid-stride --reduces", 96, [256, 1, 1], True),
             ("100 --grid-stride --index-bits 32", 1, [256, 1, 1], True),
             ("2^63-1", 65535, [256, 1, 1], True),
         ]:
