@@ -8,7 +8,6 @@
 struct array {
     char *name; /* NULL for a file's only, unnamed array */
     anyn_dtype dtype;
-    struct shape shape;
     uint64_t count; /* UNKNOWN_SIZE for one that ends where a stream does, until that is reached */
     bool big_endian;
     bool fortran_order;
@@ -33,6 +32,8 @@ struct array {
     uint64_t offset;
     char *held;
     size_t member; /* which of an archive's it is */
+
+    struct shape shape; /* last, so that the rest and its first extents share cache lines */
 };
 
 /* What an array that is not numbers holds, in brief: "strings ('<U3')". */

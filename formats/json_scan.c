@@ -146,6 +146,32 @@ anyn_status json_scan_check(const struct buffer *text, const char *what)
                 *cursor.at ? "character" : "NUL", place);
 }
 
+static inline char *end_of_string(char *inside)
+{
+    for (; *inside != '"'; inside++)
+        if (__builtin_expect(*inside == '\\', 0)) /* a branch, so that loads need not wait */
+            inside++;
+    return inside + 1;
+}
+
+/* The same as pass_value, but far quicker, for a text that has been checked. */
+static char *end_of_value(char *at)
+{
+    if (*at != '"' && *at != '{' && *at != '[') {
+        while (*at > ' ' && *at != ',' && *at != '}' && *at != ']')
+            at++;
+        return at;
+    }
+    int depth = 0;
+    do {
+        char mark = *at++;
+        if (mark == '"')
+            at = end_of_string(at);
+        depth += (mark == '{' || mark == '[') - (mark == '}' || mark == ']');
+    } while (depth != 0);
+    return at;
+}
+
 bool json_scan_next(struct json_scan *scan)
 {
     struct cursor cursor = {scan->rest, NULL};
@@ -155,12 +181,11 @@ bool json_scan_next(struct json_scan *scan)
         return false;
     if (has_keys) {
         scan->key = cursor.at;
-        pass_string(&cursor);
+        cursor.at = end_of_value(cursor.at);
         pass_mark(&cursor, ':');
     }
     scan->value = cursor.at;
-    pass_value(&cursor, 0);
-    scan->rest = cursor.at;
+    scan->rest = end_of_value(cursor.at);
     return true;
 }
 
@@ -224,7 +249,11 @@ static inline char *decode(const char **from, char *to)
 
 bool json_scan_equals(const char *string, const char *text)
 {
-    for (const char *from = string + 1; *from != '"';) {
+    const char *from = string + 1;
+    for (; *from != '"' && *from != '\\'; from++, text++)
+        if (*from != *text)
+            return false;
+    while (*from != '"') {
         char bytes[4];
         for (const char *at = bytes, *end = decode(&from, bytes); at < end; at++)
             if (*at != *text++)
@@ -246,7 +275,10 @@ char *json_scan_string(char *value)
 
 bool json_scan_count(const char *value, uint64_t *count)
 {
-    char *end;
-    *count = strtoull(value, &end, 10);
-    return isdigit((unsigned char)*value) && *count < INT64_MAX && !strchr(".eE", *end);
+    enum { MOST_DIGITS = 19 };
+    const char *end = value;
+    for (*count = 0; *end >= '0' && *end <= '9'; end++)
+        *count = 10 * *count + (*end - '0');
+    return end != value && end - value <= MOST_DIGITS && *count < INT64_MAX && *end != '.' &&
+           *end != 'e' && *end != 'E';
 }

@@ -144,7 +144,10 @@ static int compare_places(const void *first, const void *second)
 /* Sorts the tensors from `first` on, which must then follow one another from byte *end. */
 static anyn_status lay_end_to_end(struct array_file *file, size_t first, uint64_t *end)
 {
-    if (first < file->array_count)
+    bool is_sorted = true; /* as most writers leave them */
+    for (size_t i = first + 1; i < file->array_count && is_sorted; i++)
+        is_sorted = compare_places(&file->arrays[i - 1], &file->arrays[i]) < 0;
+    if (!is_sorted)
         qsort(file->arrays + first, file->array_count - first, sizeof *file->arrays,
               compare_places);
     for (size_t i = first; i < file->array_count; i++) {

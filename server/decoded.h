@@ -1,6 +1,6 @@
 /* What the server and a decoder say to each other, through one file:
  *
- *     order, outcome, elements of arrays..., (record, name, content, detail)...
+ *     order, outcome, elements of arrays..., (record, extents, name, content, detail)...
  *
  * The server writes the order, and the decoder the rest. They are the same program. */
 #ifndef ANYN_SERVER_DECODED_H
@@ -45,7 +45,7 @@ struct array_record {
     uint32_t home, dtype;
     uint8_t big_endian, fortran_order, is_complex, is_image, is_cmyk;
     uint16_t white, orientation;
-    struct shape shape;
+    uint32_t axes;
     uint64_t count, offset;
     uint32_t text_bytes[TEXTS]; /* the NUL included; 0 for NULL */
 };

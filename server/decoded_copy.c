@@ -25,12 +25,17 @@ static const char *take(struct cursor *cursor, size_t bytes)
 }
 
 static enum refusal take_record(struct cursor *cursor, struct array_record *record,
-                                const char *texts[TEXTS])
+                                struct shape *shape, const char *texts[TEXTS])
 {
     const char *bytes = take(cursor, sizeof *record);
     if (!bytes)
         return nonsense();
     memcpy(record, bytes, sizeof *record);
+    bytes = record->axes <= MAX_AXES ? take(cursor, record->axes * sizeof(uint64_t)) : NULL;
+    if (!bytes)
+        return nonsense();
+    shape->axes = (int)record->axes;
+    memcpy(shape->extents, bytes, record->axes * sizeof(uint64_t));
     for (int i = 0; i < TEXTS; i++) {
         size_t length = record->text_bytes[i];
         texts[i] = length != 0 ? take(cursor, length) : NULL;
@@ -45,8 +50,7 @@ static bool is_sound(const struct array *array, uint64_t source_bytes)
 {
     const struct shape *shape = &array->shape;
     uint64_t count;
-    if (!is_dtype(array->dtype) || shape->axes < 0 || shape->axes > MAX_AXES ||
-        array->offset > source_bytes ||
+    if (!is_dtype(array->dtype) || array->offset > source_bytes ||
         array->count > (source_bytes - array->offset) / size_of(array->dtype))
         return false;
     if (array->not_numbers)
@@ -76,9 +80,10 @@ static enum refusal add_array(struct decoded_copy *copy, struct array_file *file
                               const struct reading *reading, struct cursor *cursor)
 {
     struct array_record record;
+    struct shape shape = {0};
     const char *texts[TEXTS];
     struct array *array;
-    ADMIT(take_record(cursor, &record, texts));
+    ADMIT(take_record(cursor, &record, &shape, texts));
     if (!texts[NAME_TEXT] && file->array_count != 0)
         return nonsense();
     ADMIT(refusal_for(array_file_add(file, texts[NAME_TEXT], &array)));
@@ -86,7 +91,7 @@ static enum refusal add_array(struct decoded_copy *copy, struct array_file *file
         return ACCEPTED;
 
     array->dtype = record.dtype;
-    array->shape = record.shape;
+    array->shape = shape;
     array->count = record.count;
     array->big_endian = record.big_endian != 0;
     array->fortran_order = record.fortran_order != 0;
@@ -132,6 +137,9 @@ enum refusal decoded_copy_list(struct decoded_copy *copy, struct array_file *fil
     file->header_line = outcome.header_line;
     memcpy(file->omissions, outcome.omissions, sizeof file->omissions);
     struct cursor cursor = {copy->records.data, copy->records.size, copy->file.size};
+    if (outcome.arrays > cursor.left / sizeof(struct array_record))
+        return nonsense();
+    ADMIT(refusal_for(array_file_reserve(file, outcome.arrays)));
     for (uint64_t i = 0; i < outcome.arrays; i++)
         ADMIT(add_array(copy, file, reading, &cursor));
     return ACCEPTED;

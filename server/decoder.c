@@ -113,12 +113,13 @@ static anyn_status describe(struct buffer *records, const struct array *array, e
                                   .is_cmyk = array->is_cmyk,
                                   .white = array->white,
                                   .orientation = array->orientation,
-                                  .shape = array->shape,
+                                  .axes = array->shape.axes,
                                   .count = array->count,
                                   .offset = array->offset};
     for (int i = 0; i < TEXTS; i++)
         record.text_bytes[i] = texts[i] ? strlen(texts[i]) + 1 : 0;
     TRY(buffer_append(records, &record, sizeof record));
+    TRY(buffer_append(records, array->shape.extents, record.axes * sizeof(uint64_t)));
     for (int i = 0; i < TEXTS; i++)
         if (texts[i])
             TRY(buffer_append(records, texts[i], record.text_bytes[i]));

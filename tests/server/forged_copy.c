@@ -7,6 +7,7 @@ struct forgery {
     struct decoder_outcome outcome;
     int16_t elements[8];
     struct array_record record;
+    uint64_t extents[2];
     char name[8];
 };
 
@@ -17,10 +18,11 @@ static struct forgery honest(void)
         .elements = {1, 2, 3, 4, 5, 6},
         .record = {.home = HELD,
                    .dtype = ANYN_I16,
-                   .shape = {2, {2, 3}},
+                   .axes = 2,
                    .count = 6,
                    .offset = ELEMENTS_OFFSET,
                    .text_bytes = {2}},
+        .extents = {2, 3},
         .name = "x",
     };
 }
@@ -55,9 +57,9 @@ static void each_lie_is_refused(void **state)
     lies[0].outcome.arrays = UINT64_MAX;
     lies[1].outcome.first_record = UINT64_MAX;
     lies[2].record.dtype = 99;
-    lies[3].record.shape.axes = MAX_AXES + 1;
-    lies[4].record.shape.axes = -1;
-    lies[5].record.shape.extents[0] = (UINT64_C(1) << 63) + 2; /* 6 again, modulo 2^64 */
+    lies[3].record.axes = MAX_AXES + 1;
+    lies[4].record.axes = UINT32_MAX;
+    lies[5].extents[0] = (UINT64_C(1) << 63) + 2; /* 6 again, modulo 2^64 */
     lies[6].record.count = 5;
     lies[7].record.offset = UINT64_MAX - 3;
     lies[8].record.offset = sizeof lies[8] - 2;
