@@ -18,6 +18,7 @@ enum {
     SECONDS_TO_FINISH = 2, /* after a signal; and as long again to be cancelled and answered */
     CONNECTION_BYTES = 32 << 10, /* any more is mapped afresh for each, at half again its cost */
     STACK_BYTES = 2 << 20,       /* small enough that glibc keeps a good many for new threads */
+    KEPT_BYTES = 16 << 20,       /* in an arena, so that a short job meets no page faults */
     SURPLUS_CONNECTIONS = 256    /* past the limit, that are told so; any more are just closed */
 };
 
@@ -44,8 +45,8 @@ static void prepare_to_serve(void)
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
     /* Left to itself, malloc learns to keep ever larger blocks, in an arena for each thread. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 20);
-    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     mallopt(M_ARENA_MAX, 4);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* if it is ignored, a decoder's status is lost */

@@ -10,7 +10,9 @@
 #include <stdatomic.h>
 
 enum {
-    PIECE_BYTES = 1 << 20,
+    LEAST_PIECE_BYTES = 64 << 10, /* a millisecond of work */
+    MOST_PIECE_BYTES = 1 << 20,
+    FEWEST_PIECES = 64,
     FIRST_ROWS = 256, /* nearly always show every column's type */
     /* Of the empty fields that end the first row. They take memory in every row, so with no bound a
      * small file could fill it. */
@@ -173,7 +175,8 @@ anyn_status table_read_cells(struct table *table, bool only_first_rows)
     table_free_cells(table);
     /* A line end may be inside quotes, and only reading from the start can tell. */
     bool in_one_piece = only_first_rows || (table->has_quotes && strchr(table->body, '"'));
-    TRY(cut_into_pieces(table, in_one_piece ? SIZE_MAX : PIECE_BYTES));
+    size_t share = max_u64((table->body_end - table->body) / FEWEST_PIECES, LEAST_PIECE_BYTES);
+    TRY(cut_into_pieces(table, in_one_piece ? SIZE_MAX : min_u64(share, MOST_PIECE_BYTES)));
     struct pass pass = {
         .table = table,
         .most_rows = only_first_rows ? FIRST_ROWS : UINT64_MAX,

@@ -61,9 +61,9 @@ static anyn_status list_both(const struct two_inputs *request, struct listing *l
         settle_dtype_of_table(listing, table);
         list_side(listing, table, 0);
     } else {
-        /* At the same time, since listing an image decodes it. */
-        bool is_worth_a_thread =
-            tables == 0 && !array_file_is_plain(&files[0]) && !array_file_is_plain(&files[1]);
+        /* Listing an image decodes it. A table takes every thread, unless a supplier lists it. */
+        bool takes_long = !array_file_is_plain(&files[0]) && !array_file_is_plain(&files[1]);
+        bool is_worth_a_thread = takes_long && (tables == 0 || listing->reading->all[0].supplier);
         parallel_for(SIDES, is_worth_a_thread ? SIDES : 1, list_side, listing);
     }
     for (int side = 0; side < SIDES; side++)
