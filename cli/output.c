@@ -3,14 +3,12 @@
 #include "jobs/shared/shortage.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 
 void prepare_process(void)
 {
     setvbuf(stderr, NULL, _IOLBF, 0); /* so that a message is one write */
     signal(SIGXFSZ, SIG_IGN);         /* so that a write past `ulimit -f` fails, and is undone */
-    mallopt(M_MXFAST, 0); /* freeing a checkpoint's JSON into fast bins costs more than it saves */
 }
 
 anyn_status close_output(void)

@@ -1,7 +1,6 @@
 #include "cli/progress_bar.h"
 
 #include "core/clock.h"
-
 #include "jobs/shared/digits.h"
 
 #include <math.h>

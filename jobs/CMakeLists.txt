@@ -1,7 +1,7 @@
 add_library(anyn_jobs STATIC
-  shared/digits.c shared/division.c shared/fold.c shared/grid.c shared/json.c shared/names.c
-  shared/number.c shared/parcel.c shared/scan.c shared/settings.c shared/shortage.c
-  shared/sided_reading.c shared/spool.c shared/two_inputs.c
+  shared/digits.c shared/division.c shared/fold.c shared/grid.c shared/json.c shared/lines.c
+  shared/names.c shared/number.c shared/parcel.c shared/route.c shared/scan.c
+  shared/settings.c shared/shortage.c shared/sided_reading.c shared/spool.c shared/two_inputs.c
   bench/bench.c bench/report.c
   compare/compare.c compare/hints.c compare/json.c compare/pairs.c compare/phrases.c
   compare/picture.c compare/rule.c compare/team.c compare/text.c compare/text_pair.c

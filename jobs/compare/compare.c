@@ -81,7 +81,7 @@ static anyn_status add(void *context, void *partial, struct chunk chunk)
 {
     struct compare_report *report = context;
     struct tally *tally = partial;
-    anyn_options options = {.device = report->device, .threads = 1};
+    anyn_options options = worker_options(report->device);
     if (chunk.tile)
         TRY(tiles_add(&tally->partial, &tally->places, chunk, comparison_for(report, chunk.item),
                       &options));

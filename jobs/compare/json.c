@@ -95,8 +95,9 @@ static void set_figures(struct json *json, const struct pair *pair)
              json_if(pair_has_pixels(pair), json_integer(pair->pixel_mismatches)));
 }
 
-static void append_pair(struct json *json, const struct pair *pair)
+static void append_pair(struct json *json, const void *context, uint64_t number)
 {
+    const struct pair *pair = ((const struct compare_report *)context)->worst_first[number];
     json_open_record(json, NULL);
     json_set(json, "name", json_text(pair_name(pair)));
     json_set(json, "status", json_text(statuses[pair->verdict]));
@@ -146,8 +147,7 @@ void compare_write_json(FILE *out, const struct compare_report *report)
     json_set(&json, "device", json_text(device_name(report->device).text));
     json_set(&json, "same", json_flag(report->same));
     json_open_list(&json, "arrays");
-    for (size_t i = 0; i < report->pair_count && !ferror(out); i++)
-        append_pair(&json, report->worst_first[i]);
+    json_append_each(&json, report->pair_count, append_pair, report);
     json_close(&json);
     set_omissions(&json, report);
     set_picture(&json, report);

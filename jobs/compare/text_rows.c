@@ -1,6 +1,7 @@
 #include "jobs/compare/phrases.h"
 #include "jobs/compare/text.h"
 #include "jobs/shared/grid.h"
+#include "jobs/shared/lines.h"
 #include "jobs/shared/names.h"
 
 /* `lead` is what must come before the row's next remark. */
@@ -38,23 +39,27 @@ static void write_row_figures(FILE *grid, const struct compare_report *report,
         fprintf(grid, "%scomplex%s: the last axis is (real, imaginary)", lead, complex_sides(pair));
 }
 
+static void write_row(FILE *grid, const void *context, uint64_t number)
+{
+    const struct compare_report *report = context;
+    const struct pair *pair = report->worst_first[number];
+    fputs("  ", grid);
+    write_array_name(grid, pair_name(pair));
+    fprintf(grid, "\t%s\t", verdict_words[pair->verdict]);
+    write_type_and_shape(grid, pair, '\t');
+    fputc('\t', grid);
+    if (pair_has_figures(pair))
+        write_row_figures(grid, report, pair);
+    else if (has_other_content(pair))
+        write_contents(grid, pair);
+    fputc('\n', grid);
+}
+
 void compare_write_rows(FILE *out, const struct compare_report *report)
 {
     struct grid grid;
     FILE *cells = grid_start(&grid, out);
     fputs("  name\tstatus\ttype\tshape\tmismatches\tlargest error\t\n", cells);
-    for (size_t i = 0; i < report->pair_count && !ferror(cells); i++) {
-        const struct pair *pair = report->worst_first[i];
-        fputs("  ", cells);
-        write_array_name(cells, pair_name(pair));
-        fprintf(cells, "\t%s\t", verdict_words[pair->verdict]);
-        write_type_and_shape(cells, pair, '\t');
-        fputc('\t', cells);
-        if (pair_has_figures(pair))
-            write_row_figures(cells, report, pair);
-        else if (has_other_content(pair))
-            write_contents(cells, pair);
-        fputc('\n', cells);
-    }
+    write_lines(cells, report->pair_count, write_row, report);
     grid_finish(&grid);
 }

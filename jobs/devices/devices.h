@@ -7,8 +7,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include <stdio.h>
-
 /* "cpu" or "gpu:N" */
 struct device_name {
     char text[16];

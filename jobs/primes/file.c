@@ -65,7 +65,7 @@ static anyn_status test_arrays(const struct primes_request *request, struct file
     uint64_t bytes = route_bytes(&route);
     report->device = device_for(request->device, bytes);
 
-    anyn_options options = {.device = report->device, .threads = 1};
+    anyn_options options = worker_options(report->device);
     struct scanner scanner = {.device = report->device,
                               .listener = request->listener,
                               .progress = {.inputs = 1, .total = bytes}};

@@ -238,13 +238,19 @@ struct digits percent_digits(uint64_t part, uint64_t whole)
 
 struct digits grouped(struct digits plain)
 {
-    struct digits out = {""};
-    char *end = out.text;
-    size_t point = strcspn(plain.text, ".e");
-    for (size_t i = 0; plain.text[i]; i++) {
-        *end++ = plain.text[i];
-        if (isdigit((unsigned char)plain.text[i]) && i + 1 < point && (point - i) % 3 == 1)
+    const char *digit = plain.text + (plain.text[0] == '-');
+    size_t whole = 0;
+    while (digit[whole] >= '0' && digit[whole] <= '9')
+        whole++;
+    if (whole <= 3)
+        return plain;
+    struct digits out = {"-"};
+    char *end = out.text + (digit - plain.text);
+    while (whole-- > 0) {
+        *end++ = *digit++;
+        if (whole != 0 && whole % 3 == 0)
             *end++ = ',';
     }
+    stpcpy(end, digit);
     return out;
 }

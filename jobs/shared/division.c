@@ -3,9 +3,6 @@
 #include "core/shared.h"
 #include "formats/format.h"
 
-/* Starting and finishing an item takes about as long as reading this many bytes. */
-enum { ITEM_COST = 8192 };
-
 bool input_is_divisible(const char *path, const struct reading *reading)
 {
     struct stat facts;
@@ -49,19 +46,10 @@ static uint64_t fingerprint_route(const struct route *route)
 
 /* ---- Stretches ----------------------------------------------------------------------------- */
 
-static uint64_t cost_of(struct item *item)
-{
-    struct route alone = {.items = item, .item_count = 1};
-    return ITEM_COST + min_u64(route_bytes(&alone), INT64_MAX);
-}
-
 /* A member of an archive can be read only from its start. */
 static bool can_be_cut(const struct item *item)
 {
-    for (int side = 0; side < SIDES; side++)
-        if (item->arrays[side] && array_is_streamed(item->arrays[side]))
-            return false;
-    return !item->stays_whole;
+    return !item_is_streamed(item) && !item->stays_whole;
 }
 
 /* The item lies from `start` to `end`, and each rank has `stretch` of the whole. */
@@ -97,11 +85,11 @@ anyn_status division_make(struct division *division, struct team *team, const st
 
     int64_t total = 0;
     for (size_t i = 0; i < route->item_count; i++)
-        if (__builtin_add_overflow(total, cost_of(&route->items[i]), &total))
+        if (__builtin_add_overflow(total, item_cost(&route->items[i]), &total))
             return FAIL(ANYN_OVERFLOW, "its arrays claim more than 2^63 bytes");
     uint64_t start = 0;
     for (size_t i = 0; i < route->item_count; i++) {
-        uint64_t end = start + cost_of(&route->items[i]);
+        uint64_t end = start + item_cost(&route->items[i]);
         place_item(division, &route->items[i], start, end, divide_up(total, team->size),
                    team->rank);
         start = end;

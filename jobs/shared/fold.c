@@ -60,7 +60,7 @@ static anyn_status merge(const struct folding *folding, const struct share *shar
     if (merged->partial) {
         TRY(reducer->merge(merged->partial, share->partial));
         merged->count += share->count;
-        return merged->count == item_count(share->item) ? finish_merged(folding, merged) : ANYN_OK;
+        return ANYN_OK;
     }
     *merged = (struct share){share->item, share->count, malloc(reducer->partial_bytes)};
     if (!merged->partial)
@@ -74,14 +74,16 @@ static anyn_status hand_in(struct folding *folding, const struct share *share)
 {
     if (!share->item)
         return ANYN_OK;
+    struct share *merged = merged_of(folding, share->item);
     if (share->count == item_count(share->item)) {
-        merged_of(folding, share->item)->item = share->item;
+        merged->item = share->item;
         return finish(folding, share->partial, share->item);
     }
     pthread_mutex_lock(&folding->lock);
     anyn_status status = merge(folding, share);
+    bool is_whole = status == ANYN_OK && merged->count == item_count(share->item);
     pthread_mutex_unlock(&folding->lock);
-    return status;
+    return is_whole ? finish_merged(folding, merged) : status;
 }
 
 static anyn_status add_chunk(void *context, struct chunk chunk, unsigned worker)

@@ -1,5 +1,6 @@
 #include "jobs/shared/json.h"
 
+#include "jobs/shared/lines.h"
 #include "jobs/shared/names.h"
 
 #include <math.h>
@@ -170,6 +171,35 @@ void json_close(struct json *json)
         start_line(json, json->depth);
     put_byte(json, json->closers[json->depth]);
     json->has_value = true;
+}
+
+struct entries {
+    json_appender *append;
+    const void *context;
+    uint64_t first;
+    int depth;
+};
+
+static void write_entry(FILE *out, const void *context, uint64_t line)
+{
+    const struct entries *entries = context;
+    struct json json;
+    json.out = out;
+    json.depth = entries->depth;
+    json.has_value = true;
+    json.held = 0;
+    entries->append(&json, entries->context, entries->first + line);
+    flush(&json);
+}
+
+void json_append_each(struct json *json, uint64_t count, json_appender *append, const void *context)
+{
+    uint64_t done = 0;
+    while (done < count && !json->has_value) /* only the first has no comma */
+        append(json, context, done++);
+    flush(json);
+    write_lines(json->out, count - done, write_entry,
+                &(struct entries){append, context, done, json->depth});
 }
 
 void json_start(struct json *json, FILE *out)

@@ -106,6 +106,12 @@ static inline void json_append(struct json *json, struct json_value value)
 /* For what is not a plain value, and may not exist: sets null unless it does. Returns `exists`. */
 bool json_has(struct json *json, const char *key, bool exists);
 
+/* Adds to the open list what `append` does for each number below `count`, which may be nothing. It
+ * is called as a line_writer is. */
+typedef void json_appender(struct json *json, const void *context, uint64_t number);
+void json_append_each(struct json *json, uint64_t count, json_appender *append,
+                      const void *context);
+
 /* Adds the members of a record that is already JSON, with each of its braces on a line alone. */
 void json_splice(struct json *json, const char *record);
 

@@ -5,6 +5,7 @@
 #include "formats/blame.h"
 #include "jobs/shared/failure.h"
 
+#include <math.h>
 #include <pthread.h>
 
 enum {
@@ -12,7 +13,8 @@ enum {
     GPU_CHUNK_BYTES = 4 << 20,   /* takes the bus many times longer than a launch takes */
     TILE_BYTES = 2 << 20, /* of each side; a read of fewer than its root is mostly overhead */
     STORED_TILE_BYTES = 256 << 10, /* each tile seeks its largest errors afresh */
-    SMALL_ITEMS_PER_CHUNK = 32,    /* take as long as one chunk, however small they are */
+    MOST_STINT_BYTES = 4 << 20,
+    STINTS_PER_WORKER = 8, /* so that none is left working long after the others */
     CACHE_LINE = 64
 };
 
@@ -33,6 +35,7 @@ struct pass {
     void *context;
     size_t buffer_bytes; /* a worker has one for each file, and a spare */
     char *spares;        /* not in the scanner's buffers, since they need not be pinned */
+    uint64_t chunk_bytes, stint_bytes;
     struct failure failure;
     atomic_bool ran_dry; /* a stream of unknown length has ended */
 
@@ -53,26 +56,13 @@ struct piece {
     struct tile tile;
 };
 
+/* Small items in a row, which one worker takes whole: it then seldom needs the lock, and shares no
+ * item with another. */
+struct stint {
+    const struct item *first, *end;
+};
+
 /* ---- Sizes --------------------------------------------------------------------------------- */
-
-uint64_t item_count(const struct item *item)
-{
-    uint64_t count = UNKNOWN_SIZE;
-    for (int side = 0; side < SIDES; side++)
-        if (item->arrays[side])
-            count = min_u64(count, item->arrays[side]->count);
-    return count;
-}
-
-uint64_t route_bytes(const struct route *route)
-{
-    uint64_t total = 0;
-    for (const struct item *item = route->items; item < route->items + route->item_count; item++)
-        for (int side = 0; side < SIDES; side++)
-            if (item->arrays[side])
-                total += min_u64(array_bytes(item->arrays[side]), UNKNOWN_SIZE - total);
-    return total;
-}
 
 static size_t element_bytes(const struct item *item, int side)
 {
@@ -89,16 +79,6 @@ static bool is_streamed(const struct item *item, int side)
     return item->arrays[side] && array_is_streamed(item->arrays[side]);
 }
 
-bool item_is_tiled(const struct item *item)
-{
-    return !array_is_in_c_order(item->arrays[0]) || !array_is_in_c_order(item->arrays[1]);
-}
-
-bool item_keeps_order(const struct item *item)
-{
-    return !item->is_marked && arrays_share_other_order(item->arrays[0], item->arrays[1]);
-}
-
 /* Whether its tiles are gathered from many runs. */
 static bool is_gathered(const struct route *route, const struct item *item)
 {
@@ -108,12 +88,6 @@ static bool is_gathered(const struct route *route, const struct item *item)
 static bool is_tiled(const struct route *route, const struct item *item)
 {
     return route->in_c_order && item_is_tiled(item);
-}
-
-uint64_t item_channels(const struct item *item)
-{
-    const struct array *array = item->arrays[0];
-    return array && item->whole_pixels ? array->shape.extents[array->shape.axes - 1] : 1;
 }
 
 static uint64_t elements_in(const struct item *item, size_t bytes)
@@ -127,22 +101,37 @@ bool item_needs_seeking(const struct item *item)
     return item_is_tiled(item) && item_count(item) > elements_in(item, TILE_BYTES);
 }
 
-static size_t chunk_bytes(const struct scanner *scanner)
+/* New memory costs several times what reading into it does, and if it is pinned some fifty times.
+ * So a short route has smaller chunks. They are powers of two, and so divide no complex number. */
+static size_t chunk_bytes(int device, const struct route *route)
 {
-    return scanner->device == ANYN_CPU ? CPU_CHUNK_BYTES : GPU_CHUNK_BYTES;
+    enum { FEWEST_CHUNKS = 128, LEAST_CPU_BYTES = 64 << 10, LEAST_GPU_BYTES = 256 << 10 };
+    size_t bytes = device == ANYN_CPU ? CPU_CHUNK_BYTES : GPU_CHUNK_BYTES;
+    size_t least = device == ANYN_CPU ? LEAST_CPU_BYTES : LEAST_GPU_BYTES;
+    for (uint64_t most = route_bytes(route) / FEWEST_CHUNKS; bytes > most && bytes > least;)
+        bytes /= 2;
+    return bytes;
 }
 
 /* The most elements of an item that are read at once. */
 static uint64_t piece_count(const struct pass *pass, const struct item *item)
 {
     size_t sides = item->arrays[0] && item->arrays[1] ? 2 : 1;
-    size_t bytes = chunk_bytes(pass->scanner) / sides;
+    size_t bytes = pass->chunk_bytes / sides;
     if (!is_tiled(pass->route, item))
         return elements_in(item, bytes);
     /* A stream must be one tile. */
-    if (!item_keeps_order(item) || is_streamed(item, 0) || is_streamed(item, 1))
+    if (!item_keeps_order(item) || item_is_streamed(item))
         return elements_in(item, TILE_BYTES);
     return elements_in(item, max_u64(bytes, STORED_TILE_BYTES));
+}
+
+anyn_options worker_options(int device)
+{
+    /* cudaStreamPerThread, so that the workers' kernels overlap. NOLINTNEXTLINE(*int-to-ptr) */
+    void *own_stream = (void *)2;
+    return (anyn_options){
+        .device = device, .threads = 1, .stream = device == ANYN_CPU ? NULL : own_stream};
 }
 
 unsigned scan_workers(const struct scanner *scanner, const struct route *route)
@@ -153,12 +142,13 @@ unsigned scan_workers(const struct scanner *scanner, const struct route *route)
             most = min_u64(most, TILE_WORKERS);
         else if (is_tiled(route, item))
             most = min_u64(most, STORED_TILE_WORKERS);
-        if (is_streamed(item, 0) || is_streamed(item, 1))
+        if (item_is_streamed(item))
             most = min_u64(most, STREAM_WORKERS);
     }
-    uint64_t chunks = divide_up(route_bytes(route), chunk_bytes(scanner)) +
-                      route->item_count / SMALL_ITEMS_PER_CHUNK;
-    return threads_for(max_u64(chunks, 1), most);
+    /* Each takes about as long to start and give memory as a chunk takes, one after another. The
+     * sum of that and a worker's share of the chunks is least at their square root. */
+    double chunks = (double)route_cost(route) / CPU_CHUNK_BYTES;
+    return threads_for(max_u64((uint64_t)sqrt(chunks), 1), most);
 }
 
 /* ---- Handing out work, under the first lock ------------------------------------------------ */
@@ -206,6 +196,11 @@ static anyn_status change_item(struct pass *pass)
     return step_streams(pass, array_begin);
 }
 
+static bool may_go_on(struct pass *pass)
+{
+    return failure_note(&pass->failure, check_not_stopped(&pass->scanner->listener));
+}
+
 /* Moves on to an item that has elements left. Returns false at the end or after a failure. */
 static bool advance(struct pass *pass)
 {
@@ -217,16 +212,37 @@ static bool advance(struct pass *pass)
         if (!is_well || !pass->item)
             return false;
     }
-    return failure_note(&pass->failure, check_not_stopped(&pass->scanner->listener));
+    return may_go_on(pass);
+}
+
+static void note_taken(struct scanner *scanner, const struct item *item, uint64_t count)
+{
+    if (scanner->listener.notify)
+        scanner->listener.notify(scanner->listener.context, &scanner->progress);
+    scanner->progress.done += count * (element_bytes(item, 0) + element_bytes(item, 1));
+}
+
+/* It is empty unless the last item is all taken, and the next is small. */
+static struct stint claim_stint(struct pass *pass)
+{
+    const struct route *route = pass->route;
+    struct stint stint = {route->items + pass->upcoming, route->items + pass->upcoming};
+    for (uint64_t room = pass->stint_bytes;
+         pass->next == pass->end && pass->upcoming < route->item_count; pass->upcoming++) {
+        const struct item *item = stint.end;
+        if (item_cost(item) > room || item->portion.of != 0 || is_tiled(route, item) ||
+            item_is_streamed(item))
+            break;
+        room -= item_cost(item);
+        note_taken(pass->scanner, item, item_count(item));
+        stint.end++;
+    }
+    return stint;
 }
 
 /* Gives the next piece that nobody has taken, unread. */
-static void claim(struct pass *pass, struct piece *piece)
+static void claim_piece(struct pass *pass, struct piece *piece)
 {
-    struct scanner *scanner = pass->scanner;
-    if (scanner->listener.notify)
-        scanner->listener.notify(scanner->listener.context, &scanner->progress);
-
     struct chunk *chunk = &piece->chunk;
     chunk->item = pass->item;
     chunk->tile = pass->tiling.count != 0 ? &piece->tile : NULL;
@@ -239,8 +255,7 @@ static void claim(struct pass *pass, struct piece *piece)
         chunk->count = min_u64(piece_count(pass, pass->item), pass->end - pass->next);
         pass->next += chunk->count;
     }
-    scanner->progress.done +=
-        chunk->count * (element_bytes(pass->item, 0) + element_bytes(pass->item, 1));
+    note_taken(pass->scanner, pass->item, chunk->count);
 }
 
 /* ---- A worker ------------------------------------------------------------------------------ */
@@ -302,6 +317,49 @@ static size_t file_count(const struct route *route)
     return route->files[1] ? 2 : 1;
 }
 
+static void visit_unless_failed(struct pass *pass, struct chunk chunk, unsigned worker)
+{
+    if (pass->failure.status == ANYN_OK && chunk.count != 0)
+        failure_note(&pass->failure, pass->visit(pass->context, chunk, worker));
+}
+
+static void do_stint(struct pass *pass, struct stint stint, struct piece *piece, unsigned worker)
+{
+    struct chunk *chunk = &piece->chunk;
+    chunk->tile = NULL;
+    for (chunk->item = stint.first; chunk->item < stint.end; chunk->item++) {
+        uint64_t count = item_count(chunk->item);
+        for (chunk->first = 0; chunk->first < count; chunk->first += chunk->count) {
+            if (!may_go_on(pass))
+                return;
+            chunk->count = min_u64(piece_count(pass, chunk->item), count - chunk->first);
+            for (int side = 0; side < SIDES; side++)
+                read_side_unless_failed(pass, piece, side);
+            visit_unless_failed(pass, *chunk, worker);
+        }
+    }
+}
+
+/* Returns false if there was nothing left to take. */
+static bool take_turn(struct pass *pass, struct piece *piece, unsigned worker)
+{
+    pthread_mutex_lock(&pass->locks[0]);
+    struct stint stint = claim_stint(pass);
+    if (stint.first != stint.end) {
+        pthread_mutex_unlock(&pass->locks[0]);
+        do_stint(pass, stint, piece, worker);
+        return pass->failure.status == ANYN_OK;
+    }
+    if (!advance(pass)) {
+        pthread_mutex_unlock(&pass->locks[0]);
+        return false;
+    }
+    claim_piece(pass, piece);
+    read_piece(pass, piece);
+    visit_unless_failed(pass, piece->chunk, worker);
+    return true;
+}
+
 static void run_worker(void *context, uint64_t worker, unsigned thread)
 {
     (void)thread;
@@ -310,15 +368,8 @@ static void run_worker(void *context, uint64_t worker, unsigned thread)
     char *buffers = (char *)pass->scanner->buffers + worker * file_count(pass->route) * bytes;
     struct piece piece = {
         .chunk = {.data = {buffers, buffers + bytes}, .spare = pass->spares + worker * bytes}};
-    pthread_mutex_lock(&pass->locks[0]);
-    while (advance(pass)) {
-        claim(pass, &piece);
-        read_piece(pass, &piece);
-        if (pass->failure.status == ANYN_OK && piece.chunk.count != 0)
-            failure_note(&pass->failure, pass->visit(pass->context, piece.chunk, worker));
-        pthread_mutex_lock(&pass->locks[0]);
-    }
-    pthread_mutex_unlock(&pass->locks[0]);
+    while (take_turn(pass, &piece, worker))
+        continue;
 }
 
 static anyn_status reserve(struct scanner *scanner, size_t bytes)
@@ -340,6 +391,8 @@ anyn_status scan(struct scanner *scanner, const struct route *route, unsigned wo
         .route = route,
         .visit = visit,
         .context = context,
+        .chunk_bytes = chunk_bytes(scanner->device, route),
+        .stint_bytes = min_u64(route_cost(route) / workers / STINTS_PER_WORKER, MOST_STINT_BYTES),
         .locks = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER},
     };
     size_t largest = 1;

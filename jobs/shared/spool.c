@@ -17,7 +17,7 @@ uint64_t spool_bytes(const struct route *route, const struct item *item)
     if (!route->in_c_order || !item_needs_seeking(item))
         return 0;
     struct item streams = streams_of(item);
-    return route_bytes(&(struct route){.items = &streams, .item_count = 1});
+    return item_bytes(&streams);
 }
 
 static anyn_status copy_chunk(void *context, struct chunk chunk, unsigned worker)

@@ -4,6 +4,7 @@
 #include "core/rounding.h"
 #include "jobs/shared/digits.h"
 #include "jobs/shared/grid.h"
+#include "jobs/shared/lines.h"
 
 static const char *const names[ALONG_FIGURES] = {"min", "argmin", "max", "argmax",
                                                  "sum", "mean",   "std"};
@@ -24,6 +25,19 @@ static bool find_value(anyn_value *value, const struct along *along, enum along_
                                                                  bits_at(along, ALONG_MIN, line)));
 }
 
+static void write_row(FILE *cells, const void *context, uint64_t line)
+{
+    const struct along *along = context;
+    struct shape place = shape_locate(&along->kept, line);
+    fputs("\n  ", cells);
+    fputs(shape_text(&place).text, cells);
+    for (int figure = 0; figure < ALONG_FIGURES; figure++) {
+        anyn_value value;
+        bool exists = find_value(&value, along, figure, line);
+        grid_write_number(cells, exists, element_digits(value, along->dtypes[figure]));
+    }
+}
+
 void along_write_text(FILE *out, const struct along *along)
 {
     fprintf(out, "  %s line%s of %s along ax%cs", count_text(along->lines).text,
@@ -40,17 +54,22 @@ void along_write_text(FILE *out, const struct along *along)
     fputs("  line", cells);
     for (int figure = 0; figure < ALONG_FIGURES; figure++)
         fprintf(cells, "\t %s", names[figure]);
-    for (uint64_t line = 0; line < along->lines && !ferror(cells); line++) {
-        struct shape place = shape_locate(&along->kept, line);
-        fprintf(cells, "\n  %s", shape_text(&place).text);
-        for (int figure = 0; figure < ALONG_FIGURES; figure++) {
-            anyn_value value;
-            bool exists = find_value(&value, along, figure, line);
-            grid_write_number(cells, exists, element_digits(value, along->dtypes[figure]));
-        }
-    }
+    write_lines(cells, along->lines, write_row, along);
     fputc('\n', cells);
     grid_finish(&grid);
+}
+
+struct column {
+    const struct along *along;
+    enum along_figure figure;
+};
+
+static void append_value(struct json *json, const void *context, uint64_t line)
+{
+    const struct column *column = context;
+    anyn_value value;
+    bool exists = find_value(&value, column->along, column->figure, line);
+    json_append(json, json_if(exists, json_element(value, column->along->dtypes[column->figure])));
 }
 
 void along_set_json(struct json *json, const struct along *along)
@@ -59,11 +78,7 @@ void along_set_json(struct json *json, const struct along *along)
     json_set(json, "lines_shape", json_shape(&along->kept));
     for (int figure = 0; figure < ALONG_FIGURES; figure++) {
         json_open_list(json, names[figure]);
-        for (uint64_t line = 0; line < along->lines && !ferror(json->out); line++) {
-            anyn_value value;
-            bool exists = find_value(&value, along, figure, line);
-            json_append(json, json_if(exists, json_element(value, along->dtypes[figure])));
-        }
+        json_append_each(json, along->lines, append_value, &(struct column){along, figure});
         json_close(json);
     }
 }

@@ -138,8 +138,8 @@ anyn_status histogram_add(struct histogram *histogram, struct chunk chunk, int d
             offsets[i] = element_at(ANYN_U64, chunk.data[0], i) - (uint64_t)histogram->origin;
         view = (anyn_view){offsets, ANYN_U64, 1, &chunk.count, NULL};
     }
-    anyn_status status = anyn_histogram(&view, histogram->edges, histogram->bins, counts,
-                                        &(anyn_options){.device = device, .threads = 1});
+    anyn_options options = worker_options(device);
+    anyn_status status = anyn_histogram(&view, histogram->edges, histogram->bins, counts, &options);
     for (uint64_t bin = 0; bin < histogram->bins && status == ANYN_OK; bin++)
         if (counts[bin] != 0)
             histogram->counts[bin] += counts[bin];

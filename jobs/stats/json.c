@@ -21,9 +21,20 @@ static void set_figures(struct json *json, const anyn_result *result, anyn_dtype
     json_set(json, "std", json_if(exist, json_float(result->std)));
 }
 
-static void set_numbers(struct json *json, const struct file_stats *stats, size_t number)
+static void open_entry(struct json *json, const struct file_stats *stats, const struct array *array)
 {
+    json_open_record(json, NULL);
+    json_set(json, "file", json_text(stats->path));
+    json_set(json, "name", json_text(array->name));
+}
+
+static void append_if_numbers(struct json *json, const void *context, uint64_t number)
+{
+    const struct file_stats *stats = context;
     const struct array *array = &stats->file.arrays[number];
+    if (array->not_numbers)
+        return;
+    open_entry(json, stats, array);
     json_set(json, "dtype", json_text(anyn_dtype_name(array->dtype)));
     json_set(json, "shape", json_shape(&array->shape));
     json_set(json, "complex", json_flag(array->is_complex));
@@ -33,27 +44,26 @@ static void set_numbers(struct json *json, const struct file_stats *stats, size_
         set_figures(json, &stats->results[number], array->dtype);
     if (stats->histograms)
         histogram_set_json(json, &stats->histograms[number], &stats->results[number]);
+    json_close(json);
 }
 
-static void set_entries(struct json *json, const struct stats_report *report, bool of_numbers)
+static void append_if_skipped(struct json *json, const void *context, uint64_t number)
 {
-    json_open_list(json, of_numbers ? "arrays" : "skipped");
-    for (size_t file = 0; file < report->file_count; file++) {
-        const struct file_stats *stats = &report->files[file];
-        for (size_t i = 0; i < stats->file.array_count && !ferror(json->out); i++) {
-            const struct array *array = &stats->file.arrays[i];
-            if (of_numbers == (array->not_numbers != NULL))
-                continue;
-            json_open_record(json, NULL);
-            json_set(json, "file", json_text(stats->path));
-            json_set(json, "name", json_text(array->name));
-            if (of_numbers)
-                set_numbers(json, stats, i);
-            else
-                json_set(json, "why", json_text(array_content(array).text));
-            json_close(json);
-        }
-    }
+    const struct file_stats *stats = context;
+    const struct array *array = &stats->file.arrays[number];
+    if (!array->not_numbers)
+        return;
+    open_entry(json, stats, array);
+    json_set(json, "why", json_text(array_content(array).text));
+    json_close(json);
+}
+
+static void set_entries(struct json *json, const char *key, const struct stats_report *report,
+                        json_appender *append)
+{
+    json_open_list(json, key);
+    for (size_t i = 0; i < report->file_count; i++)
+        json_append_each(json, report->files[i].file.array_count, append, &report->files[i]);
     json_close(json);
 }
 
@@ -62,7 +72,7 @@ void stats_write_json(FILE *out, const struct stats_report *report)
     struct json json;
     json_start(&json, out);
     json_set(&json, "device", json_text(device_name(report->device).text));
-    set_entries(&json, report, true);
-    set_entries(&json, report, false);
+    set_entries(&json, "arrays", report, append_if_numbers);
+    set_entries(&json, "skipped", report, append_if_skipped);
     json_finish(&json);
 }

@@ -81,8 +81,8 @@ static anyn_status reduce(struct scanner *scanner, const struct histogram_reques
         if (!file->arrays[i].not_numbers)
             items[route.item_count++] =
                 (struct item){.arrays = {&file->arrays[i]}, .owner = &stats->results[i]};
-    struct measuring measuring = {{.device = scanner->device, .threads = 1, .skip_nan = true},
-                                  stats};
+    struct measuring measuring = {worker_options(scanner->device), stats};
+    measuring.options.skip_nan = true;
     if (wants_histogram(histogram))
         TRY(histograms_start(&stats->histograms, histogram, &route));
     TRY(fold(scanner, &route, &reducer, &measuring));

@@ -5,6 +5,7 @@
 #include "jobs/devices/devices.h"
 #include "jobs/shared/digits.h"
 #include "jobs/shared/grid.h"
+#include "jobs/shared/lines.h"
 #include "jobs/shared/names.h"
 
 static struct digits sum_digits(const struct array *array, const anyn_result *result)
@@ -112,8 +113,11 @@ static void write_remarks(FILE *grid, const struct array *array, const anyn_resu
         fprintf(grid, "%scomplex: the last axis is (real, imaginary)", lead);
 }
 
-static void write_row(FILE *grid, const struct array *array, const anyn_result *result)
+static void write_row(FILE *grid, const void *context, uint64_t number)
 {
+    const struct file_stats *stats = context;
+    const struct array *array = &stats->file.arrays[number];
+    const anyn_result *result = &stats->results[number];
     fputs("  ", grid);
     write_array_name(grid, array->name);
     if (array->not_numbers) {
@@ -140,8 +144,7 @@ static void write_arrays(FILE *out, const struct file_stats *stats, int device)
     struct grid grid;
     FILE *cells = grid_start(&grid, out);
     fputs("  name\ttype\tshape\t min\t max\t sum\t mean\t std\n", cells);
-    for (size_t i = 0; i < stats->file.array_count && !ferror(cells); i++)
-        write_row(cells, &stats->file.arrays[i], &stats->results[i]);
+    write_lines(cells, stats->file.array_count, write_row, stats);
     grid_finish(&grid);
 }
 

@@ -312,6 +312,22 @@ class Report(ContainerTest):
         }
         self.assertEqual(self.output("stats", self.file(npz(members), "a.npz")), LINES)
 
+    def test_threads_write_what_one_does(self):
+        """Some names are too long for a thread's page, and the tables too long to hold."""
+        names = [f"{i}{'x' * 300_000 * (i % 50 == 49)}" for i in range(1000)]
+        header = {
+            name: entry("U8" if i % 7 else "F8_E8M0", [1], i, i + 1) for i, name in enumerate(names)
+        }
+        many = self.file(with_json_header(header, bytes(i % 256 for i in range(1000))), "many")
+        values = [i * i for i in range(60_000)]
+        long = self.file(npy(values, "i64", (len(values), 1)))
+        for words in f"stats {many} {many}", f"compare {many} {many}", f"stats {long} --axis 1":
+            for command in words.split(), [*words.split(), "--json"]:
+                with self.subTest(command):
+                    alone = self.output(*command, env=os.environ | {"ANYN_THREADS": "1"})
+                    self.assertTrue(self.output(*command) == alone)
+            self.assertIn("arrays", json.loads(alone))
+
 
 if __name__ == "__main__":
     main()
