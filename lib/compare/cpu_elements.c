@@ -1,28 +1,45 @@
 /* The loops that read elements, for one type and instruction set. */
-#include "compare/cpu_screen.h"
-#include "cpu/prefetch.h"
+#include "compare/cpu_steps.h"
 
 /* Packed words suit every type and instruction set alike. A run is long enough to pay for gathering
  * its lanes' answers, and short enough that no element of a packed counter overflows. */
 enum {
     RUN_BYTES = 8 * CACHE_LINE,
     RUN_WORDS = RUN_BYTES / sizeof(uint64_t),
-    RUN_ELEMENTS = RUN_BYTES / DTYPE_BYTES
+    RUN_ELEMENTS = RUN_BYTES / DTYPE_BYTES,
+    ROW_WORDS = ROW_PAIRS * DTYPE_BYTES / sizeof(uint64_t)
 };
 _Static_assert(RUN_ELEMENTS % ROW_PAIRS == 0 && RUN_WORDS <= UINT8_MAX, "a run is the wrong size");
 
-static bool decode(double *restrict reals, const char *restrict elements, size_t count)
+static bool convert_to_f64(double *restrict to, const loose_element *from, size_t count)
 {
-    const loose_element *from = (const loose_element *)elements;
     const uint64_t bias = is_signed_integer(DTYPE) ? 1ULL << 52 : 0;
     const uint64_t may_round = mask_of(DTYPE_BYTES == 8 && !is_float(DTYPE));
     uint64_t biased = 0;
-#pragma omp simd reduction(| : biased)
     for (size_t i = 0; i < count; i++) {
-        reals[i] = real_of_element(DTYPE, from[i]);
+        to[i] = real_of(DTYPE, from[i]);
         biased |= (from[i] + bias) & may_round;
     }
     return biased >> 53 == 0;
+}
+
+static bool convert(void *restrict to, anyn_dtype as, const char *elements, size_t count)
+{
+    const loose_element *from = (const loose_element *)elements;
+    if (as == ANYN_F32 && DTYPE_BYTES < 4) {
+        for (size_t i = 0; i < count; i++)
+            ((float *)to)[i] = is_float(DTYPE) ? f32_of(DTYPE, from[i])
+                                               : (float)(int32_t)integer_of(DTYPE, from[i]);
+    } else if (as == ANYN_I32 && DTYPE_BYTES < 4 && !is_float(DTYPE)) {
+        for (size_t i = 0; i < count; i++)
+            ((int32_t *)to)[i] = (int32_t)integer_of(DTYPE, from[i]);
+    } else if (as == ANYN_I64 && DTYPE_BYTES < 8 && !is_float(DTYPE)) {
+        for (size_t i = 0; i < count; i++)
+            ((int64_t *)to)[i] = (int64_t)integer_of(DTYPE, from[i]);
+    } else {
+        return convert_to_f64(to, from, count);
+    }
+    return true;
 }
 
 SHARED void prefetch_run(const char *a, const char *b, size_t ahead)
@@ -66,35 +83,92 @@ SHARED uint64_t total_of(uint64_t counters)
     return total;
 }
 
-static struct nonfinite take_nonfinite(uint64_t *restrict a, uint64_t *restrict b, uint32_t flags)
+static struct nonfinite remove_nonfinite(uint64_t (*copies)[BLOCK_PAIRS], const char *a,
+                                         const char *b, size_t length, uint32_t flags)
 {
-    struct nonfinite counters = {0};
-    for (size_t i = 0; i < BLOCK_PAIRS * DTYPE_BYTES / sizeof *a; i++) {
-        struct nonfinite_kinds signs = classify_nonfinite(DTYPE, flags, a[i], b[i]);
-        counters.pairs += ones_of(signs.pairs);
-        counters.mismatches += ones_of(signs.mismatches);
-        counters.matched_nans += ones_of(signs.matched_nans);
+    uint64_t pairs = 0;
+    uint64_t mismatches = 0;
+    uint64_t matched_nans = 0;
+#pragma omp simd reduction(+ : pairs, mismatches, matched_nans)
+    for (size_t i = 0; i < length / ROW_PAIRS * ROW_WORDS; i++) {
+        uint64_t x = element_at(ANYN_U64, a, i);
+        uint64_t y = element_at(ANYN_U64, b, i);
+        struct nonfinite_kinds signs = classify_nonfinite(DTYPE, flags, x, y);
+        pairs += ones_of(signs.pairs);
+        mismatches += ones_of(signs.mismatches);
+        matched_nans += ones_of(signs.matched_nans);
         uint64_t whole = signs.pairs | (signs.pairs - ones_of(signs.pairs));
-        a[i] &= ~whole;
-        b[i] &= ~whole;
+        copies[0][i] = x & ~whole;
+        copies[1][i] = y & ~whole;
     }
-    return (struct nonfinite){total_of(counters.pairs), total_of(counters.mismatches),
-                              total_of(counters.matched_nans)};
+    return (struct nonfinite){total_of(pairs), total_of(mismatches), total_of(matched_nans)};
+}
+
+SHARED uint64_t count_by_rule(const char *a, const char *b, size_t words, uint32_t flags)
+{
+    uint64_t counters = 0;
+    for (size_t i = 0; i < words; i++)
+        counters += ones_of(
+            unequal_signs(DTYPE, flags, element_at(ANYN_U64, a, i), element_at(ANYN_U64, b, i)));
+    return total_of(counters);
+}
+
+/* The processor's own `!=` is the rule for integers, and for its own floats if they are not NaN. */
+SHARED bool has_operator(uint32_t flags)
+{
+    return is_float(DTYPE) ? DTYPE_BYTES >= 4 && !(flags & ANYN_BITWISE) : DTYPE != ANYN_BOOL;
+}
+
+SHARED bool differ(element a, element b)
+{
+    return DTYPE == ANYN_F64   ? f64_from_bits(a) != f64_from_bits(b)
+           : DTYPE == ANYN_F32 ? f32_from_bits((uint32_t)a) != f32_from_bits((uint32_t)b)
+                               : a != b;
+}
+
+/* Returns false if there was a NaN. */
+SHARED bool count_by_operator(uint64_t *unequal, const char *a, const char *b, size_t lines)
+{
+    size_t ahead = prefetch_distance();
+    element counts[LANES] = {0};
+    element nans[LANES] = {0};
+    for (size_t line = 0; line < lines; line++, a += CACHE_LINE, b += CACHE_LINE) {
+        prefetch((uintptr_t)a + ahead);
+        prefetch((uintptr_t)b + ahead);
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++) {
+            element x = ((const loose_element *)a)[lane];
+            counts[lane] += differ(x, ((const loose_element *)b)[lane]);
+            nans[lane] += differ(x, x);
+        }
+    }
+    tally total = 0;
+    element any_nan = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        total += counts[lane];
+        any_nan |= nans[lane];
+    }
+    *unequal += any_nan ? 0 : total;
+    return !any_nan;
 }
 
 static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32_t flags)
 {
-    size_t ahead = prefetch_distance();
+    enum { MOST_RUNS = 16 }; /* so that a lane of bytes cannot overflow */
     uint64_t unequal = 0;
-    for (; count >= RUN_ELEMENTS; count -= RUN_ELEMENTS, a += RUN_BYTES, b += RUN_BYTES) {
-        uint64_t counters = 0;
-        prefetch_run(a, b, ahead);
-        for (size_t i = 0; i < RUN_WORDS; i++)
-            counters += ones_of(unequal_signs(DTYPE, flags, element_at(ANYN_U64, a, i),
-                                              element_at(ANYN_U64, b, i)));
-        unequal += total_of(counters);
+    while (has_operator(flags) && count >= RUN_ELEMENTS) {
+        size_t bytes = min_u64(count / RUN_ELEMENTS, MOST_RUNS) * RUN_BYTES;
+        if (!count_by_operator(&unequal, a, b, bytes / CACHE_LINE))
+            break;
+        a += bytes, b += bytes, count -= bytes / DTYPE_BYTES;
     }
-    for (size_t i = 0; i < count; i++)
+    for (; count >= RUN_ELEMENTS; count -= RUN_ELEMENTS, a += RUN_BYTES, b += RUN_BYTES) {
+        prefetch_run(a, b, prefetch_distance());
+        unequal += count_by_rule(a, b, RUN_WORDS, flags);
+    }
+    size_t words = count * DTYPE_BYTES / sizeof(uint64_t);
+    unequal += count_by_rule(a, b, words, flags);
+    for (size_t i = words * sizeof(uint64_t) / DTYPE_BYTES; i < count; i++)
         unequal += are_unequal(DTYPE, flags, element_at(DTYPE, a, i), element_at(DTYPE, b, i));
     return unequal;
 }
@@ -102,7 +176,11 @@ static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32
 element_loops_function VARIANT;
 const struct element_loops *VARIANT(void)
 {
-    static const struct element_loops loops = {decode, skip_equal, screen, take_nonfinite,
-                                               count_unequal};
+    static const struct element_loops loops = {
+        convert,       count_unequal,
+        skip_equal,    remove_nonfinite,
+        measure_steps, measure_sizes,
+        mark_steps,    DTYPE < ANYN_F16 && DTYPE_BYTES <= 2 ? sum_small_squares : NULL,
+        find};
     return &loops;
 }

@@ -1,76 +1,235 @@
-/* Measures a block of pairs, for one instruction set. */
+/* The passes over a block that work on f64s, for one instruction set. */
 #include "compare/cpu_loops.h"
 
-/* Scores of plain pairs are below 2^63, but for the steps between f64s of opposite signs, which are
- * left out. Signed comparisons are the ones that every instruction set has. */
-SHARED int64_t higher(int64_t best, uint64_t score)
+enum { LANES = CACHE_LINE / sizeof(double) };
+
+/* Entry i is bit i: a load, where a shift by the lane would not be vectorised. */
+#define EIGHT_BITS(from)                                                                           \
+    1ULL << (from), 2ULL << (from), 4ULL << (from), 8ULL << (from), 16ULL << (from),               \
+        32ULL << (from), 64ULL << (from), 128ULL << (from)
+static const uint64_t lane_bits[ROW_PAIRS] = {EIGHT_BITS(0),  EIGHT_BITS(8),  EIGHT_BITS(16),
+                                              EIGHT_BITS(24), EIGHT_BITS(32), EIGHT_BITS(40),
+                                              EIGHT_BITS(48), EIGHT_BITS(56)};
+
+SHARED double largest_lane(const double *lanes)
 {
-    return (int64_t)score > best ? (int64_t)score : best;
+    double largest = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        largest = larger(largest, lanes[lane]);
+    return largest;
 }
 
-SHARED void measure(struct block *restrict block, size_t rows, const struct rule rule,
-                    bool between_integers)
+SHARED bool has_top_bit(const uint64_t *lanes)
 {
-    double limit = plain_limit(&rule);
-    uint64_t bitwise = mask_of(rule.flags & ANYN_BITWISE);
-    int64_t allowed_steps = (int64_t)min_u64(rule.ulps, INT64_MAX);
-    int64_t best_size = 0;
-    int64_t best_ratio = 0;
-    int64_t best_steps = 0;
-    block->unequal = 0;
-    block->loose_squares = rows * ROW_PAIRS;
-    for (size_t row = 0; row < rows; row++) {
-        uint64_t mismatches = 0;
-        uint64_t unequal = 0;
-        uint64_t others = 0;
-        uint64_t unsquarable = 0;
-        uint64_t nonfinite = 0;
-        for (uint64_t lane = 0; lane < ROW_PAIRS; lane++) {
-            size_t i = row * ROW_PAIRS + lane;
-            double a = block->a[i];
-            double b = block->b[i];
-            double size = fabs(a - b);
-            uint64_t steps = between_integers ? f64_bits(size + 0x1p52) - f64_bits(0x1p52)
-                                              : steps_on(rule.grid, a, b);
-            uint64_t differs = mask_of(size != 0);
-            uint64_t plain = mask_of(fabs(a) < limit) & mask_of(fabs(b) < limit) &
-                             mask_of(size < INFINITY) & mask_of((int64_t)(steps + 1) > 0);
-            uint64_t squarable =
-                mask_of(size <= LARGEST_SQUARABLE) & mask_of(size >= SMALLEST_SQUARABLE);
-            uint64_t bit = lane_bits[lane];
-            uint64_t finite = mask_of(fabs(a) < INFINITY) & mask_of(fabs(b) < INFINITY);
-            nonfinite |= bit & ~finite;
-            others |= bit & finite & ~plain;
-            unsquarable |= bit & plain & differs & ~squarable;
-            unequal |= bit & plain & (differs | (bitwise & mask_of(f64_bits(a) != f64_bits(b))));
-            mismatches |= bit & plain & mask_of((int64_t)steps > allowed_steps) &
-                          mask_of(size > allowance(&rule, fabs(b)));
+    uint64_t any = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        any |= lanes[lane];
+    return any >> 63;
+}
 
-            uint64_t steps_score = (steps + 1) & plain;
-            uint64_t size_score = between_integers ? steps_score : (f64_bits(size) + 1) & plain;
-            uint64_t ratio_score = (f64_bits(size / fabs(b)) + 1) & plain & mask_of(b != 0);
-            double root = f64_from_bits(f64_bits(size) & plain & squarable);
-            block->squares[i] = root * root;
-            best_size = higher(best_size, block->scores[ABSOLUTE][i] = size_score);
-            best_ratio = higher(best_ratio, block->scores[RELATIVE][i] = ratio_score);
-            best_steps = higher(best_steps, block->scores[STEPS][i] = steps_score);
+/* ---- Two types ----------------------------------------------------------------------------- */
+
+SHARED bool measure(struct block *restrict block, const double *a, const double *b,
+                    const struct rule *rule, bool between_integers)
+{
+    const struct grid grid = rule->grid;
+    const uint64_t below_limit = f64_bits(plain_limit(rule)) - 1;
+    uint64_t most_steps[LANES] = {0};
+    uint64_t unequal[LANES] = {0};
+    uint64_t tiny[LANES] = {0};
+    uint64_t large[LANES] = {0};
+    double largest[LANES] = {0};
+    for (size_t start = 0; start < block->length; start += LANES) {
+        prefetch_element(block->a_ahead, start);
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++) {
+            size_t i = start + lane;
+            double size = block->sizes[i] = fabs(a[i] - b[i]);
+            block->references[i] = fabs(b[i]);
+            uint64_t steps = block->steps[i] = between_integers
+                                                   ? f64_bits(size + 0x1p52) - f64_bits(0x1p52)
+                                                   : steps_on(grid, a[i], b[i]);
+            most_steps[lane] = max_u64(most_steps[lane], steps);
+            unequal[lane] += steps != 0;
+            largest[lane] = larger(largest[lane], size);
+            tiny[lane] |= between_integers ? 0 : tiny_sign(size);
+            large[lane] |=
+                (below_limit - f64_bits(fabs(a[i]))) | (below_limit - f64_bits(fabs(b[i])));
         }
-        block->mismatches[row] = rule.is_tolerant ? mismatches : unequal;
-        block->unequal += __builtin_popcountll(unequal);
-        block->nonfinite[row] = nonfinite;
-        block->others[row] = others;
-        block->unsquarable[row] = unsquarable;
     }
-    block->best_scores[ABSOLUTE] = best_size;
-    block->best_scores[RELATIVE] = best_ratio;
-    block->best_scores[STEPS] = best_steps;
+    block->most_steps = block->unequal = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        block->most_steps = max_u64(block->most_steps, most_steps[lane]);
+        block->unequal += unequal[lane];
+    }
+    block->largest_size = largest_lane(largest);
+    block->has_tiny_size = has_top_bit(tiny);
+    return !has_top_bit(large);
 }
 
-gaps_function VARIANT;
-void VARIANT(struct block *block, size_t rows, const struct rule *rule)
+static bool measure_reals(struct block *block, const double *a, const double *b,
+                          const struct rule *rule)
 {
-    if (are_integers(rule))
-        measure(block, rows, *rule, true);
-    else
-        measure(block, rows, *rule, false);
+    return are_integers(rule) ? measure(block, a, b, rule, true)
+                              : measure(block, a, b, rule, false);
+}
+
+static void remove_large(uint64_t *marks, double *restrict a, double *restrict b, size_t length,
+                         double limit)
+{
+    for (size_t row = 0; row < length / ROW_PAIRS; row++, a += ROW_PAIRS, b += ROW_PAIRS) {
+        uint64_t found = 0;
+        for (size_t i = 0; i < ROW_PAIRS; i++) {
+            uint64_t large = mask_of(fabs(a[i]) >= limit) | mask_of(fabs(b[i]) >= limit);
+            a[i] = f64_from_bits(f64_bits(a[i]) & ~large);
+            b[i] = f64_from_bits(f64_bits(b[i]) & ~large);
+            found |= lane_bits[i] & large;
+        }
+        marks[row] = found;
+    }
+}
+
+/* ---- Tolerances and ratios ----------------------------------------------------------------- */
+
+static void excuse(uint64_t *restrict marks, const struct block *block, const struct rule *rule)
+{
+    for (size_t row = 0; row < block->length / ROW_PAIRS; row++) {
+        const double *sizes = block->sizes + row * ROW_PAIRS;
+        const double *references = block->references + row * ROW_PAIRS;
+        uint64_t beyond = 0;
+        for (size_t i = 0; i < ROW_PAIRS; i++)
+            beyond |= lane_bits[i] & mask_of(sizes[i] > allowance(rule, references[i]));
+        marks[row] &= beyond;
+    }
+}
+
+static uint64_t score_ratios(struct block *restrict block)
+{
+    int64_t best = 0; /* since every instruction set compares with a sign */
+    for (size_t i = 0; i < block->length / ROW_PAIRS * ROW_PAIRS; i++) {
+        uint64_t has_ratio = mask_of(f64_bits(block->references[i]) != 0);
+        /* A subnormal would slow the division, even by zero. */
+        double size = f64_from_bits(f64_bits(block->sizes[i]) & has_ratio);
+        block->scores[i] = (f64_bits(size / block->references[i]) + 1) & has_ratio;
+        best = (int64_t)block->scores[i] > best ? (int64_t)block->scores[i] : best;
+    }
+    return best;
+}
+
+/* Quotients up to half an ulp above `ratio` are rounded to it. */
+struct bar {
+    double ratio, half_ulp;
+};
+
+/* With no score yet, it is one that every ratio clears. */
+SHARED struct bar bar_of(uint64_t score)
+{
+    double binade = f64_from_bits((score - 1) & lowest_nonfinite(ANYN_F64));
+    return score == 0 ? (struct bar){-1, 0}
+                      : (struct bar){f64_from_bits(score - 1), binade * 0x1p-53};
+}
+
+/* Sets the top bit if a size that is squarable or zero has a ratio above the bar. The remainder is
+ * exact whenever that is close, and takes a fifth of a division's time. */
+SHARED uint64_t clears_sign(struct bar bar, double size, double reference)
+{
+#if defined(FP_FAST_FMA) || defined(__FMA__)
+    double room = fma(bar.half_ulp, reference, fma(bar.ratio, reference, -size));
+#else
+    double room = bar.ratio - size / reference;
+#endif
+    return f64_bits(room) & mask_of(f64_bits(reference) != 0);
+}
+
+/* ---- Squares ------------------------------------------------------------------------------- */
+
+/* Added to this, anything up to `largest` in magnitude stays in its binade. So the sum's last bits
+ * hold a digit: the leading 51 bits of the term, as an integer. */
+SHARED double digit_base(double largest)
+{
+    return 6 * f64_from_bits(f64_bits(largest) & lowest_nonfinite(ANYN_F64));
+}
+
+/* Adds each term's digit to `limbs`, leaves the rest in the block, and returns the largest rest.
+ * The terms are the squares if there is a bar, against which the ratios are then tried too. */
+SHARED double take_digit(int64_t *limbs, struct block *restrict block, double largest,
+                         const struct bar *bar, bool *is_cleared)
+{
+    const struct ahead ahead = block->b_ahead;
+    const size_t length = block->length;
+    double base = digit_base(largest);
+    uint64_t digits[LANES] = {0};
+    uint64_t clears[LANES] = {0};
+    double rests[LANES] = {0};
+    for (size_t start = 0; start < length; start += LANES) {
+        prefetch_element(ahead, start);
+#pragma omp simd
+        for (size_t lane = 0; lane < LANES; lane++) {
+            size_t i = start + lane;
+            double term = bar ? block->sizes[i] * block->sizes[i] : block->rests[i];
+            double rest = block->rests[i] = term - (base + term - base);
+            digits[lane] += f64_bits(base + term);
+            rests[lane] = larger(rests[lane], fabs(rest));
+            if (bar)
+                clears[lane] |= clears_sign(*bar, block->sizes[i], block->references[i]);
+        }
+    }
+    uint64_t total = -(length * f64_bits(base));
+    for (size_t lane = 0; lane < LANES; lane++)
+        total += digits[lane];
+    exact_add(limbs, (int64_t)total, position_of(ANYN_F64, f64_bits(base), SQUARE_ORIGIN));
+    if (bar)
+        *is_cleared = has_top_bit(clears);
+    return largest_lane(rests);
+}
+
+SHARED uint64_t nonzero_marks(const double *row)
+{
+    uint64_t marks = 0;
+    for (size_t i = 0; i < ROW_PAIRS; i++)
+        marks |= lane_bits[i] & mask_of(f64_bits(row[i]) != 0);
+    return marks;
+}
+
+/* Takes the same time whatever the spread. A row's terms are all found before any is added, or each
+ * would wait for the position of the last. */
+SHARED void add_singly(int64_t *limbs, const double *values, size_t length, bool squared)
+{
+    for (const double *row = values; row < values + length; row += ROW_PAIRS) {
+        struct term terms[ROW_PAIRS];
+        size_t count = 0;
+        for (uint64_t left = nonzero_marks(row); left != 0; left &= left - 1) {
+            double value = row[trailing_zeros(left)];
+            terms[count++] = squared ? square_term(value) : term_of(value, SQUARE_ORIGIN);
+        }
+        for (size_t i = 0; i < count; i++)
+            exact_add(limbs, terms[i].value, terms[i].position);
+    }
+}
+
+/* Each digit starts at the largest rest, and so passes over any gap between the squares. */
+static bool add_squares(int64_t *limbs, struct block *block, uint64_t best_ratio_score)
+{
+    enum { MOST_DIGITS = 6 }; /* which take about as long as adding singly */
+    if (block->has_tiny_size || block->largest_size > LARGEST_SQUARABLE) {
+        add_singly(limbs, block->sizes, block->length, true);
+        return true;
+    }
+    struct bar bar = bar_of(best_ratio_score);
+    bool is_cleared;
+    double rest =
+        take_digit(limbs, block, block->largest_size * block->largest_size, &bar, &is_cleared);
+    for (int digits = 1; digits < MOST_DIGITS && rest != 0; digits++)
+        rest = take_digit(limbs, block, rest, NULL, NULL);
+    if (rest != 0)
+        add_singly(limbs, block->rests, block->length, false);
+    return is_cleared;
+}
+
+gap_loops_function VARIANT;
+const struct gap_loops *VARIANT(void)
+{
+    static const struct gap_loops loops = {measure_reals, remove_large, excuse, add_squares,
+                                           score_ratios};
+    return &loops;
 }

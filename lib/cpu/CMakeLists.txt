@@ -1,7 +1,7 @@
 # The CPU back end. This file is included from lib/, which is where its paths start.
 add_library(anyn_cpu OBJECT
   axes/cpu_bundle.c axes/cpu_dispatch.c
-  compare/cpu.c compare/cpu_dispatch.c
+  compare/cpu.c compare/cpu_dispatch.c compare/cpu_meter.c
   count/cpu.c
   cpu/ceiling.c cpu/isa.c cpu/threads.c
   find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c find/cpu_plan.c
@@ -43,7 +43,8 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_sums.c compare/cpu_elements.c count/cpu_tasks.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
+  count/cpu_tasks.c
   cpu/ceiling_kernel.c find/cpu_loops.c find/cpu_runs.c histogram/cpu.c map/cpu.c
   primes/primality_cpu.c primes/sieve_window.c reduce/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS ${lane_options})

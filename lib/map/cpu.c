@@ -3,6 +3,8 @@
 #include "cpu/prefetch.h"
 #include "map/backends.h"
 
+enum { FEWEST_ALIGNED = 512 }; /* or else the elements that go by themselves take longest */
+
 map_kernel VARIANT;
 
 /* The arrays are the same or apart, so no element depends on another. */
@@ -18,18 +20,28 @@ SHARED void apply(enum map_operation operation, struct map map)
                                       reads ? y[i] : 0);
 }
 
-SHARED void axpy(struct map map)
+/* A store that straddles two cache lines takes longer, so the elements before the first line of the
+ * output go by themselves. */
+SHARED void apply_by_lines(enum map_operation operation, const struct map *whole)
 {
     enum { LINE_ELEMENTS = CACHE_LINE / DTYPE_BYTES };
+    /* With its operation and type as constants. */
+    struct map map = {operation,
+                      DTYPE,
+                      whole->count,
+                      whole->constant,
+                      {whole->arrays[OUT], whole->arrays[X], whole->arrays[Y]}};
     size_t ahead = prefetch_distance();
-    uint64_t done = 0;
+    size_t to_line = -(uintptr_t)map.arrays[OUT] % CACHE_LINE / DTYPE_BYTES;
+    uint64_t done = map.count > FEWEST_ALIGNED ? to_line : 0;
+    apply(operation, map_part(map, 0, done));
     for (; map.count - done >= LINE_ELEMENTS; done += LINE_ELEMENTS) {
         struct map line = map_part(map, done, LINE_ELEMENTS);
-        for (int i = 0; i < OPERANDS; i++)
+        for (int i = 0; i < operand_count(operation); i++)
             prefetch((uintptr_t)line.arrays[i] + ahead);
-        apply(MAP_AXPY, line);
+        apply(operation, line);
     }
-    apply(MAP_AXPY, map_part(map, done, map.count - done));
+    apply(operation, map_part(map, done, map.count - done));
 }
 
 /* Each run of equal elements is found by halving, and filled. */
@@ -53,15 +65,11 @@ SHARED void iota_in_runs(struct map map)
 void VARIANT(const struct map *map)
 {
     if (map->operation == MAP_FILL)
-        apply(MAP_FILL, *map);
+        apply_by_lines(MAP_FILL, map);
     else if (map->operation == MAP_IOTA && DTYPE == ANYN_BF16)
         iota_in_runs(*map);
     else if (map->operation == MAP_IOTA)
         apply(MAP_IOTA, *map);
     else if (has_axpy(DTYPE))
-        axpy((struct map){MAP_AXPY,
-                          DTYPE,
-                          map->count,
-                          map->constant,
-                          {map->arrays[OUT], map->arrays[X], map->arrays[Y]}});
+        apply_by_lines(MAP_AXPY, map);
 }
