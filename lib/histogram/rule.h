@@ -53,7 +53,7 @@ SHARED bool is_past(anyn_dtype dtype, const void *lasts, int bin, uint64_t rank)
                                : (uint32_t)rank > ((const uint32_t *)lasts)[bin];
 }
 
-SHARED int bin_on_line(anyn_dtype dtype, const struct binning *binning, uint64_t bits)
+SHARED float place_on_line(anyn_dtype dtype, const struct binning *binning, uint64_t bits)
 {
     uint64_t rank = rank_of(dtype, binning, bits);
     uint32_t steps =
@@ -65,7 +65,18 @@ SHARED int bin_on_line(anyn_dtype dtype, const struct binning *binning, uint64_t
                     : distance * binning->scale_f32;
     bin += binning->offset;
     bin = bin > 0 ? bin : 0;
-    return (int)(bin < binning->last_bin ? bin : binning->last_bin);
+    return bin < binning->last_bin ? bin : binning->last_bin;
+}
+
+SHARED int bin_on_line(anyn_dtype dtype, const struct binning *binning, uint64_t bits)
+{
+    return (int)place_on_line(dtype, binning, bits);
+}
+
+SHARED bool is_outside(anyn_dtype dtype, const struct binning *binning, uint64_t rank)
+{
+    return size_of(dtype) == 8 ? rank > binning->highest_rank
+                               : (uint32_t)rank > (uint32_t)binning->highest_rank;
 }
 
 SHARED uint32_t slot_by_line(anyn_dtype dtype, const struct binning *binning, const void *lasts,
@@ -73,9 +84,8 @@ SHARED uint32_t slot_by_line(anyn_dtype dtype, const struct binning *binning, co
 {
     uint64_t rank = rank_of(dtype, binning, bits);
     int bin = bin_on_line(dtype, binning, bits);
-    bool is_outside = size_of(dtype) == 8 ? rank > binning->highest_rank
-                                          : (uint32_t)rank > (uint32_t)binning->highest_rank;
-    return choose(is_outside, binning->bins, bin + is_past(dtype, lasts, bin, rank));
+    return choose(is_outside(dtype, binning, rank), binning->bins,
+                  bin + is_past(dtype, lasts, bin, rank));
 }
 
 /* A search starts at slot 0 with all slots left. Each step takes `half` of those, rounded down. */

@@ -54,7 +54,8 @@ static void choose_edges(struct trial *trial, uint64_t *random)
 static void crowd_edges(struct trial *trial, uint64_t *random)
 {
     const struct layout *layout = layout_of(trial->dtype);
-    for (uint64_t i = 0; i < trial->count; i += 1 + random_below(random, 8)) {
+    uint64_t spacing = one_in(random, 2) ? 8 : 1000; /* so that a block may have one, or none */
+    for (uint64_t i = 0; i < trial->count; i += 1 + random_below(random, spacing)) {
         double edge = trial->edges[random_below(random, trial->bins + 1)];
         uint64_t bits = get_element(layout, trial->elements, i);
         if (trial->dtype == ANYN_F64)
