@@ -54,6 +54,24 @@ static void an_f32_sum_is_rounded_once(void **state)
     assert_int_equal(bits, 0x3f800001);
 }
 
+/* The rest add up to a tie, whose even side is the wrong one. They are enough to be estimated. */
+static void a_far_smaller_term_breaks_a_tie(void **state)
+{
+    enum { COUNT = 1024, ONES = 32 };
+    float x[COUNT] = {1, 0x1p-53F, 0x1p-140F};
+    double y[COUNT] = {1, 0x1p-53, 0x1p-1000};
+    assert_true(reduce(x, COUNT, ANYN_F32, ANYN_SUM).sum == 1 + 0x1p-52);
+    assert_true(reduce(y, COUNT, ANYN_F64, ANYN_MEAN).mean == (1 + 0x1p-52) / COUNT);
+
+    float spread[COUNT] = {0x1p-25F, -0x1p-25F, 0x1p-140F, -0x1p-140F};
+    for (int sign = -1; sign <= 1; sign += 2) {
+        for (int i = COUNT - ONES; i < COUNT; i++)
+            spread[i] = (float)sign;
+        assert_true(reduce(spread, COUNT, ANYN_F32, ANYN_VARIANCE).variance ==
+                    (ONES - 1 + 0x1p-48) / COUNT);
+    }
+}
+
 static void the_mean_does_not_overflow(void **state)
 {
     const float x[] = {FLT_MAX, FLT_MAX, FLT_MAX};
@@ -116,6 +134,7 @@ int main(int argc, char **argv)
         ON_EACH_DEVICE(zeros_are_ordered_but_their_indices_tie),
         ON_EACH_DEVICE(a_small_term_survives_cancellation),
         ON_EACH_DEVICE(an_f32_sum_is_rounded_once),
+        ON_EACH_DEVICE(a_far_smaller_term_breaks_a_tie),
         ON_EACH_DEVICE(the_mean_does_not_overflow),
         ON_EACH_DEVICE(the_std_exists_where_the_variance_overflows),
         ON_EACH_DEVICE(twenty_million_ones_have_mean_one),

@@ -8,7 +8,7 @@ add_library(anyn_cpu OBJECT
   find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c
   map/cpu_dispatch.c
   primes/primality_dispatch.c primes/sieve_cpu.c
-  reduce/cpu_dispatch.c)
+  reduce/cpu_dispatch.c reduce/cpu_proof.c)
 target_link_libraries(anyn_cpu PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 
@@ -20,6 +20,7 @@ anyn_isa_variants(count_tasks count/cpu_tasks.c)
 anyn_isa_variants(find_correlation find/cpu_correlation.c)
 anyn_isa_variants(find_loops find/cpu_loops.c)
 anyn_isa_variants(find_runs find/cpu_runs.c)
+anyn_isa_variants(gather_plane views/gather_plane.c)
 anyn_isa_variants(histogram histogram/cpu.c)
 anyn_isa_variants(read cpu/ceiling_kernel.c)
 anyn_isa_variants(sieve_piece primes/sieve_piece.c)

@@ -9,7 +9,8 @@
  * all, so that none can be passed over. */
 uint64_t cpu_read(const void *data, size_t bytes, unsigned threads);
 
-/* The same on one thread. The build compiles ceiling_kernel.c into one for each instruction set. */
-typedef uint8_t read_kernel(const uint8_t *data, size_t bytes);
+/* The same on one thread, asking for `pages` at once. The build compiles ceiling_kernel.c into one
+ * for each instruction set. */
+typedef uint8_t read_kernel(const uint8_t *data, size_t bytes, unsigned pages);
 
 #endif

@@ -1,17 +1,26 @@
+#include "core/shared.h"
 #include "cpu/ceiling.h"
 #include "cpu/prefetch.h"
 
+enum { STRETCH_BYTES = 2 * PAGE_BYTES };
+
 read_kernel VARIANT;
-uint8_t VARIANT(const uint8_t *data, size_t bytes)
+uint8_t VARIANT(const uint8_t *data, size_t bytes, unsigned pages)
 {
     uint8_t lanes[CACHE_LINE] = {0};
-    uintptr_t ahead = (uintptr_t)data + prefetch_distance();
     size_t done = 0;
-    for (; bytes - done >= CACHE_LINE; done += CACHE_LINE) {
-        prefetch(ahead + done);
+    while (bytes - done >= CACHE_LINE) {
+        size_t lines = min_u64(bytes - done, STRETCH_BYTES) / CACHE_LINE;
+        struct hints hints =
+            pages == 1 ? hints_along((uintptr_t)data + done + prefetch_distance(), CACHE_LINE)
+                       : hints_across((uintptr_t)data, done, pages, CACHE_LINE);
+#pragma GCC unroll 4
+        for (size_t line = 0; line < lines; line++, done += CACHE_LINE) {
+            give_hint(hints, line);
 #pragma omp simd
-        for (size_t lane = 0; lane < CACHE_LINE; lane++)
-            lanes[lane] ^= data[done + lane];
+            for (size_t lane = 0; lane < CACHE_LINE; lane++)
+                lanes[lane] ^= data[done + lane];
+        }
     }
     uint8_t checksum = 0;
     for (size_t lane = 0; lane < CACHE_LINE; lane++)

@@ -5,6 +5,8 @@
 #include "reduce/cpu_integers.h"
 #include "reduce/cpu_kernel.h"
 
+enum { LONGEST_RAGGED = BLOCK_LENGTH / 4 };
+
 SHARED bool wants_extremes(uint32_t figures)
 {
     return figures & (NEEDS_LOW | NEEDS_HIGH);
@@ -23,15 +25,15 @@ static unsigned pass_count(uint32_t figures)
 
 /* What one block hands to the next. */
 struct progress {
-    struct partial *partial;
+    struct partial *partial, *slack;
     struct extreme leaders[SIDES];
-    struct guess guess;
+    struct guess *guess;
 };
 
 static void add_sums(struct progress *progress, struct block *block)
 {
     if (is_float(DTYPE))
-        add_floats(progress->partial, block, &progress->guess);
+        add_floats(progress->partial, progress->slack, *block, progress->guess);
     else
         add_integers(progress->partial, block);
 }
@@ -44,7 +46,7 @@ static void add_block(struct progress *progress, struct block *block)
         add_sums(progress, block);
 }
 
-static void pad(word *copy, size_t length, word filler)
+static void pad(element *copy, size_t length, element filler)
 {
     for (size_t lane = 0; lane < LANES; lane++)
         copy[length + lane] = filler;
@@ -53,7 +55,7 @@ static void pad(word *copy, size_t length, word filler)
 /* A block that ends within a row is copied, and padded with what cannot change the answer. */
 static void add_ragged_block(struct progress *progress, struct block block)
 {
-    _Alignas(CACHE_LINE) word copy[BLOCK_LENGTH + LANES];
+    _Alignas(CACHE_LINE) element copy[LONGEST_RAGGED + LANES];
     block.data = memcpy(copy, block.data, block.length * DTYPE_BYTES);
     if (wants_extremes(progress->partial->question.figures)) {
         pad(copy, block.length, copy[0]);
@@ -65,29 +67,59 @@ static void add_ragged_block(struct progress *progress, struct block block)
     }
 }
 
+/* The end of an array is copied if it is ragged, so the whole rows before it go first, unless they
+ * are quicker to copy too than to take as a block. */
+static size_t block_length(uint64_t left)
+{
+    return left >= BLOCK_LENGTH    ? BLOCK_LENGTH
+           : left > LONGEST_RAGGED ? left / LANES * LANES
+                                   : left;
+}
+
 /* A long array starts with a short block, so that no later load straddles two cache lines. */
 static size_t first_block_length(const char *data, uint64_t count)
 {
     size_t to_line = -(uintptr_t)data % CACHE_LINE / DTYPE_BYTES;
-    return to_line != 0 && count > 2 * BLOCK_LENGTH ? to_line : BLOCK_LENGTH;
+    return to_line != 0 && count > 2 * BLOCK_LENGTH ? to_line : block_length(count);
+}
+
+static void carry_sums(struct partial *partial)
+{
+    if (partial->question.figures & NEEDS_SUM)
+        exact_carry(partial->sum, sum_limbs(DTYPE));
+    if (partial->question.figures & NEEDS_SQUARES)
+        exact_carry(partial->squares, 2 * sum_limbs(DTYPE));
+}
+
+static struct hints hints_at(const struct piece *piece, uint64_t done_bytes, unsigned passes,
+                             size_t share)
+{
+    uintptr_t start = (uintptr_t)piece->data;
+    if (piece->pages > 1)
+        return hints_across(start, done_bytes, piece->pages, share);
+    if (piece->pages == 0)
+        return hints_along(piece->elsewhere + done_bytes, share);
+    return hints_along(start + done_bytes + prefetch_distance() + (passes > 1 ? BLOCK_BYTES : 0),
+                       share);
 }
 
 reduce_kernel VARIANT;
-void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t first)
+void VARIANT(struct partial *partial, struct partial *slack, struct guess *guess,
+             const struct piece *piece)
 {
-    uint32_t figures = partial->question.figures;
-    unsigned passes = pass_count(figures);
-    struct progress progress = {partial, {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}}, first_guess()};
+    unsigned passes = pass_count(partial->question.figures);
+    uint64_t count = piece->count;
+    struct progress progress = {partial, slack, {{0, ANYN_NO_INDEX}, {0, ANYN_NO_INDEX}}, guess};
     partial->count += count;
     if (passes == 0)
         return;
-    size_t ahead_per_row = (ROW_BYTES + passes - 1) / passes;
-    size_t distance = prefetch_distance() + (passes > 1 ? BLOCK_BYTES : 0);
-    size_t length = first_block_length(data, count);
-    for (uint64_t done = 0; done < count; done += length, length = BLOCK_LENGTH) {
-        const char *start = data + done * DTYPE_BYTES;
-        struct block block = {start, min_u64(length, count - done), first + done,
-                              (uintptr_t)start + distance, ahead_per_row};
+    if (!guess->is_made)
+        *guess = first_guess();
+    size_t share = (ROW_BYTES + passes - 1) / passes;
+    size_t length = first_block_length(piece->data, count);
+    for (uint64_t done = 0; done < count; done += length, length = block_length(count - done)) {
+        struct block block = {piece->data + done * DTYPE_BYTES, length, piece->first + done,
+                              hints_at(piece, done * DTYPE_BYTES, passes, share)};
         if (block.length % LANES == 0)
             add_block(&progress, &block);
         else
@@ -95,9 +127,8 @@ void VARIANT(struct partial *partial, const char *data, uint64_t count, uint64_t
         if (is_decided(DTYPE, partial, progress.leaders, block.first + block.length))
             break;
     }
-    settle_extremes(partial, progress.leaders, data, count, first);
-    if (figures & NEEDS_SUM)
-        exact_carry(partial->sum, sum_limbs(DTYPE));
-    if (figures & NEEDS_SQUARES)
-        exact_carry(partial->squares, 2 * sum_limbs(DTYPE));
+    settle_extremes(partial, progress.leaders, piece->data, count, piece->first);
+    carry_sums(partial);
+    if (guess->is_wide)
+        carry_sums(slack);
 }

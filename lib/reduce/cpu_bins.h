@@ -35,13 +35,13 @@ PASS void bin_values(const struct block *block, int64_t *limbs)
         _Alignas(CACHE_LINE) uint64_t places[STRIP_LENGTH];
 #pragma omp simd
         for (size_t i = 0; i < length; i++) {
-            uint64_t bits = word_at(block->data, start + i);
+            uint64_t bits = element_in(block->data, start + i);
             /* position_of and significand_of, without their narrower lanes. */
             uint64_t field = (bits & MAGNITUDE_BITS) >> fraction_bits(DTYPE);
             uint64_t position = field + (field == 0);
             uint64_t significand =
                 (bits & MAGNITUDE_BITS) - ((position - 1) << fraction_bits(DTYPE));
-            uint64_t sign = -(bits >> (WORD_BITS - 1));
+            uint64_t sign = -(bits >> (ELEMENT_BITS - 1));
             halves[2 * i] = ((significand << position % 32 & UINT32_MAX) ^ sign) - sign;
             halves[2 * i + 1] = (significand >> (32 - position % 32) ^ sign) - sign;
             places[i] = position / 32 * COPIES + i % COPIES;
@@ -67,7 +67,7 @@ PASS void bin_squares(const struct block *block, int64_t *limbs)
 {
     int128 bins[SQUARE_LIMBS] = {0};
     for (size_t i = 0; i < block->length; i++) {
-        word bits = word_at(block->data, i);
+        element bits = element_in(block->data, i);
         uint128 square = (uint128)significand_of(DTYPE, bits) * significand_of(DTYPE, bits);
         unsigned position = 2 * position_of(DTYPE, bits, sum_origin(DTYPE));
         add_to_bin(bins, (uint64_t)square, position);

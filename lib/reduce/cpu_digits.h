@@ -20,7 +20,7 @@ enum {
 struct digit_sums {
     int top; /* the guess: all values are below 2^top */
     int64_t digits[DIGITS];
-    word largest, smallest; /* magnitudes; the smallest other than zero, if there is one */
+    element largest, smallest; /* magnitudes; the smallest other than zero, if there is one */
 };
 
 SHARED bool digits_hold(int top, struct window values)
@@ -65,8 +65,9 @@ PASS void sum_digits(const struct block *block, struct digit_sums *sums)
     real constants[2] = {rounding_constant(sums->top),
                          DIGITS == 2 ? rounding_constant(sums->top - DIGIT_BITS) : 0};
     real_word digits[2][REAL_LANES] = {{0}};
-    signed_word highs[LANES] = {0};
-    signed_word lows[LANES] = {0};
+    signed_element highs[LANES] = {0};
+    signed_element lows[LANES] = {0};
+#pragma GCC unroll 2
     for (size_t r = 0; r < row_count(block); r++) {
         const char *row = fetch_row(block, r);
 #pragma omp simd
@@ -81,17 +82,17 @@ PASS void sum_digits(const struct block *block, struct digit_sums *sums)
         }
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
-            word magnitude = word_at(row, lane) & MAGNITUDE_BITS;
-            highs[lane] = higher(highs[lane], (signed_word)magnitude);
+            element magnitude = element_in(row, lane) & MAGNITUDE_BITS;
+            highs[lane] = higher(highs[lane], (signed_element)magnitude);
             /* Every magnitude but zero wraps round to a negative number, in the same order. */
             if (!one_window_fits_all())
-                lows[lane] = lower(lows[lane], (signed_word)(magnitude + MAGNITUDE_BITS));
+                lows[lane] = lower(lows[lane], (signed_element)(magnitude + MAGNITUDE_BITS));
         }
     }
     for (int digit = 0; digit < DIGITS; digit++)
         sums->digits[digit] = digit_total(digits[digit], constants[digit], row_count(block));
     sums->largest = highest_lane(highs);
-    sums->smallest = one_window_fits_all() ? 1 : (word)lowest_lane(lows) - MAGNITUDE_BITS;
+    sums->smallest = one_window_fits_all() ? 1 : (element)lowest_lane(lows) - MAGNITUDE_BITS;
 }
 
 SHARED void add_digits(int64_t *limbs, const struct digit_sums *sums)

@@ -7,51 +7,59 @@
 #include "reduce/ties.h"
 
 /* key_of with its top bit flipped, since x86 compares signed lanes best. It is its own inverse. */
-SHARED word signed_key(word bits)
+SHARED element signed_key(element bits)
 {
     if (is_float(DTYPE))
-        return bits ^ ((word)((signed_word)bits >> (WORD_BITS - 1)) & MAGNITUDE_BITS);
+        return bits ^ ((element)((signed_element)bits >> (ELEMENT_BITS - 1)) & MAGNITUDE_BITS);
     return is_signed_integer(DTYPE) ? bits : bits ^ SIGN_BIT;
 }
 
 /* The NaNs have the keys at both ends. Adding this wraps them all round to the bottom, and taking
  * it away, to the top. So they lose or win, as the policy says, at the cost of one addition. */
-SHARED word nan_rotation(bool skip_nan)
+SHARED element nan_rotation(bool skip_nan)
 {
-    word nans = is_float(DTYPE) ? sign_bit(DTYPE) - lowest_nan(DTYPE) : 0;
+    element nans = is_float(DTYPE) ? sign_bit(DTYPE) - lowest_nan(DTYPE) : 0;
     return skip_nan ? nans : -nans;
 }
 
-SHARED void scan_sides(const struct block *block, bool low, bool high, bool skip_nan, word *best)
+SHARED void scan_sides(const struct block *block, bool low, bool high, bool skip_nan, element *best)
 {
-    word rotation = nan_rotation(skip_nan);
-    signed_word lows[LANES];
-    signed_word highs[LANES];
+    element rotation = nan_rotation(skip_nan);
+    signed_element lows[LANES];
+    signed_element highs[LANES];
+    size_t rows = row_count(block);
 #pragma omp simd
     for (size_t lane = 0; lane < LANES; lane++) {
-        lows[lane] = MAGNITUDE_BITS;
-        highs[lane] = (signed_word)SIGN_BIT;
+        element key = signed_key(element_in(block->data, lane));
+        lows[lane] = (signed_element)(key - rotation);
+        highs[lane] = (signed_element)(key + rotation);
     }
-    for (size_t r = 0; r < row_count(block); r++) {
+    /* Rows go in twos, so that fewer steps wait for the last. */
+#pragma GCC unroll 2
+    for (size_t r = rows % 2; r < rows; r += 2) {
         const char *row = fetch_row(block, r);
+        const char *partner = fetch_row(block, r + 1);
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
-            word key = signed_key(word_at(row, lane));
+            element key = signed_key(element_in(row, lane));
+            element other = signed_key(element_in(partner, lane));
             if (low)
-                lows[lane] = lower(lows[lane], (signed_word)(key - rotation));
+                lows[lane] = lower(lows[lane], lower((signed_element)(key - rotation),
+                                                     (signed_element)(other - rotation)));
             if (high)
-                highs[lane] = higher(highs[lane], (signed_word)(key + rotation));
+                highs[lane] = higher(highs[lane], higher((signed_element)(key + rotation),
+                                                         (signed_element)(other + rotation)));
         }
     }
     if (low)
-        best[LOW] = signed_key((word)lowest_lane(lows) + rotation);
+        best[LOW] = signed_key((element)lowest_lane(lows) + rotation);
     if (high)
-        best[HIGH] = signed_key((word)highest_lane(highs) - rotation);
+        best[HIGH] = signed_key((element)highest_lane(highs) - rotation);
 }
 
 /* Sets the best element of each side that is asked for. It is a NaN if one propagates, or if there
  * is nothing else. */
-PASS void scan_extremes(const struct block *block, const struct question *question, word *best)
+PASS void scan_extremes(const struct block *block, const struct question *question, element *best)
 {
     if (!needs_side(question->figures, LOW))
         scan_sides(block, false, true, question->skip_nan, best);
@@ -61,25 +69,25 @@ PASS void scan_extremes(const struct block *block, const struct question *questi
         scan_sides(block, true, true, question->skip_nan, best);
 }
 
-SHARED bool is_tie(struct ties ties, word bits)
+SHARED bool is_tie(struct ties ties, element bits)
 {
-    return (word)((bits & (word)ties.mask) - (word)ties.low) <= (word)ties.width;
+    return (element)((bits & (element)ties.mask) - (element)ties.low) <= (element)ties.width;
 }
 
 /* The position of the first element that ties with `bits`. One of them must. */
-PASS size_t find_first(const char *data, size_t length, word bits)
+PASS size_t find_first(const char *data, size_t length, element bits)
 {
     struct ties ties = ties_with(DTYPE, bits);
     size_t start = 0;
     for (; start + LANES < length; start += LANES) {
-        word found = 0;
+        element found = 0;
 #pragma GCC unroll 1
         for (size_t lane = 0; lane < LANES; lane++)
-            found |= is_tie(ties, word_at(data, start + lane));
+            found |= is_tie(ties, element_in(data, start + lane));
         if (found)
             break;
     }
-    while (!is_tie(ties, word_at(data, start)))
+    while (!is_tie(ties, element_in(data, start)))
         start++;
     return start;
 }
@@ -95,7 +103,7 @@ static void note_first_nan(struct partial *partial, const struct block *block)
 /* Merges into `leaders`, whose indices are those of blocks. */
 static void add_extremes(struct partial *partial, struct extreme *leaders, struct block *block)
 {
-    word best[SIDES];
+    element best[SIDES];
     scan_extremes(block, &partial->question, best);
     end_pass(block);
     for (int side = LOW; side < SIDES; side++) {
@@ -109,14 +117,16 @@ static void add_extremes(struct partial *partial, struct extreme *leaders, struc
     }
 }
 
-/* Finds each leader within its block, if that is asked for, and merges it. */
+/* Finds each leader within its block, if that is asked for and it would win, and merges it. */
 static void settle_extremes(struct partial *partial, struct extreme *leaders, const char *data,
                             uint64_t count, uint64_t first)
 {
     for (int side = LOW; side < SIDES; side++) {
         struct extreme leader = leaders[side];
+        struct extreme merged = partial->extremes[side];
+        extreme_merge(DTYPE, &merged, leader);
         if ((partial->question.figures & (side == LOW ? ANYN_ARGMIN : ANYN_ARGMAX)) &&
-            leader.index != ANYN_NO_INDEX) {
+            leader.index != ANYN_NO_INDEX && merged.index == leader.index) {
             uint64_t passed = leader.index - first;
             leader.index += find_first(data + passed * DTYPE_BYTES, count - passed,
                                        bits_of_key(DTYPE, side_key(DTYPE, side, leader.key)));

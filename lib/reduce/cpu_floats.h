@@ -4,10 +4,11 @@
 
 #include "reduce/cpu_bins.h"
 #include "reduce/cpu_digits.h"
+#include "reduce/cpu_estimates.h"
 #include "reduce/cpu_extremes.h"
-#include "reduce/cpu_slices.h"
+#include "reduce/cpu_kernel.h"
 
-SHARED uint64_t lane_total(const word *counts)
+SHARED uint64_t lane_total(const element *counts)
 {
     unsigned total = 0;
     for (size_t lane = 0; lane < LANES; lane++)
@@ -15,24 +16,25 @@ SHARED uint64_t lane_total(const word *counts)
     return total;
 }
 
-/* Counts the NaNs and infinities, and copies the block with zeros in their place. Says whether
- * there were any. */
-PASS bool remove_nonfinite(const struct block *block, struct partial *partial, word *restrict copy)
+/* Counts the NaNs and infinities, and copies the block with zeros in their place. Returns how
+ * many there were. */
+PASS uint64_t remove_nonfinite(const struct block *block, struct partial *partial,
+                               element *restrict copy)
 {
-    word nonfinite[LANES] = {0};
-    word below[LANES] = {0};
-    word above[LANES] = {0};
-    word limit = lowest_nonfinite(DTYPE);
+    element nonfinite[LANES] = {0};
+    element below[LANES] = {0};
+    element above[LANES] = {0};
+    element limit = lowest_nonfinite(DTYPE);
     const struct block source = *block; /* the stores could change *block, for all gcc knows */
     for (size_t r = 0; r < row_count(&source); r++) {
         const char *row = fetch_row(&source, r);
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
-            word bits = word_at(row, lane);
-            word finite = (signed_word)(bits & MAGNITUDE_BITS) < (signed_word)limit;
+            element bits = element_in(row, lane);
+            element finite = (signed_element)(bits & MAGNITUDE_BITS) < (signed_element)limit;
             copy[r * LANES + lane] = bits & -finite;
             nonfinite[lane] += 1 - finite;
-            below[lane] += bits == (word)(limit | SIGN_BIT);
+            below[lane] += bits == (element)(limit | SIGN_BIT);
             above[lane] += bits == limit;
         }
     }
@@ -46,7 +48,7 @@ PASS bool remove_nonfinite(const struct block *block, struct partial *partial, w
     partial->nan_count += nans;
     if (nans != 0)
         note_first_nan(partial, block);
-    return found != 0;
+    return found;
 }
 
 /* `sums` come from a first try at the block, and leave with the guess for the next one. */
@@ -79,38 +81,56 @@ static void add_squares(int64_t *limbs, const struct block *block, const struct 
         bin_squares(block, limbs);
 }
 
-/* What the next block is expected to be like. */
-struct guess {
-    int top;
-    bool nonfinite;
-};
-
 /* Most data is within a few powers of two of 1. */
 SHARED struct guess first_guess(void)
 {
     struct window usual = {4, DIGIT_BITS};
-    return (struct guess){top_for(one_window_fits_all() ? widest_window() : usual), false};
+    return (struct guess){.is_made = true,
+                          .top = top_for(one_window_fits_all() ? widest_window() : usual)};
 }
 
-static void add_floats(struct partial *partial, struct block *block, struct guess *guess)
+/* Whether an exact sum would take longer than an estimate does. */
+SHARED bool is_wide(struct window values)
 {
-    _Alignas(CACHE_LINE) word finite[BLOCK_LENGTH];
+    return values.span > DIGITS * DIGIT_BITS && slices_for(values) > 1;
+}
+
+/* Returns false, and adds nothing, if the block is not finite. */
+static bool add_finite(struct partial *partial, struct partial *slack, struct block block,
+                       struct guess *guess)
+{
+    if (!one_window_fits_all() && guess->is_wide)
+        return add_estimates(partial, slack, block, &guess->top);
     struct digit_sums sums = {.top = guess->top};
-    if (!guess->nonfinite)
-        sum_digits(block, &sums);
-    struct block clean = *block;
-    if (guess->nonfinite || sums.largest >= lowest_nonfinite(DTYPE)) {
-        guess->nonfinite = remove_nonfinite(block, partial, finite);
-        clean.data = (const char *)finite;
-        sum_digits(&clean, &sums);
-    }
-    end_pass(&clean);
+    sum_digits(&block, &sums);
+    end_pass(&block);
+    if (sums.largest >= lowest_nonfinite(DTYPE))
+        return false;
     if (sums.largest == 0 || (partial->question.figures & NEEDS_SUM) == ANYN_NONFINITE)
-        return;
-    add_values(partial->sum, &clean, &sums);
+        return true;
+    if (!one_window_fits_all() && slack && is_wide(window_between(sums.largest, sums.smallest))) {
+        guess->is_wide = true;
+        guess->top = top_of(sums.largest);
+        return add_estimates(partial, slack, block, &guess->top);
+    }
+    add_values(partial->sum, &block, &sums);
     guess->top = sums.top;
     if (partial->question.figures & NEEDS_SQUARES)
-        add_squares(partial->squares, &clean, &sums);
+        add_squares(partial->squares, &block, &sums);
+    return true;
+}
+
+static void add_floats(struct partial *partial, struct partial *slack, struct block block,
+                       struct guess *guess)
+{
+    _Alignas(CACHE_LINE) element finite[BLOCK_LENGTH];
+    if (!guess->nonfinite && add_finite(partial, slack, block, guess))
+        return;
+    uint64_t removed = remove_nonfinite(&block, partial, finite);
+    guess->nonfinite = removed != 0;
+    block.data = (const char *)finite;
+    if (removed != block.length)
+        add_finite(partial, slack, block, guess);
 }
 
 #endif

@@ -22,14 +22,14 @@ enum {
 };
 
 /* For elements of 8 and 16 bits. */
-SHARED lane_sum small_value(word bits)
+SHARED lane_sum small_value(element bits)
 {
     if (DTYPE == ANYN_BOOL)
         return bits != 0;
-    return is_signed_integer(DTYPE) ? (lane_sum)(signed_word)bits : (lane_sum)bits;
+    return is_signed_integer(DTYPE) ? (lane_sum)(signed_element)bits : (lane_sum)bits;
 }
 
-SHARED lane_sum column_of_value(word bits, int column)
+SHARED lane_sum column_of_value(element bits, int column)
 {
     if (DTYPE_BYTES < 4)
         return small_value(bits);
@@ -38,7 +38,7 @@ SHARED lane_sum column_of_value(word bits, int column)
     return one.sum[column];
 }
 
-SHARED lane_square column_of_square(word bits, int column)
+SHARED lane_square column_of_square(element bits, int column)
 {
     if (DTYPE_BYTES == 1)
         return (uint16_t)(small_value(bits) * small_value(bits));
@@ -46,20 +46,22 @@ SHARED lane_square column_of_square(word bits, int column)
         return (uint32_t)small_value(bits) * (uint32_t)small_value(bits);
     struct integer_sums one = {{0}, {0}};
     /* gcc would not vectorise integer_add_square's own way to drop the sign. */
-    word flip = is_signed_integer(DTYPE) ? (signed_word)bits >> (WORD_BITS - 1) : 0;
-    integer_add_square(DTYPE_BYTES == 8 ? ANYN_U64 : ANYN_U32, &one, (word)((bits ^ flip) - flip));
+    element flip = is_signed_integer(DTYPE) ? (signed_element)bits >> (ELEMENT_BITS - 1) : 0;
+    integer_add_square(DTYPE_BYTES == 8 ? ANYN_U64 : ANYN_U32, &one,
+                       (element)((bits ^ flip) - flip));
     return one.squares[column];
 }
 
 PASS void sum_integers(const struct block *block, int64_t *limbs)
 {
     lane_sum sums[SUM_COLUMNS][LANES] = {{0}};
+#pragma GCC unroll 2
     for (size_t r = 0; r < row_count(block); r++) {
         const char *row = fetch_row(block, r);
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++)
             for (int column = 0; column < SUM_COLUMNS; column++)
-                sums[column][lane] += column_of_value(word_at(row, lane), column);
+                sums[column][lane] += column_of_value(element_in(row, lane), column);
     }
     for (int column = 0; column < SUM_COLUMNS; column++) {
         lane_square total = 0;
@@ -73,12 +75,13 @@ PASS void sum_integers(const struct block *block, int64_t *limbs)
 PASS void sum_integer_squares(const struct block *block, int64_t *limbs)
 {
     lane_square sums[SQUARE_COLUMNS][LANES] = {{0}};
+#pragma GCC unroll 2
     for (size_t r = 0; r < row_count(block); r++) {
         const char *row = fetch_row(block, r);
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++)
             for (int column = 0; column < SQUARE_COLUMNS; column++)
-                sums[column][lane] += column_of_square(word_at(row, lane), column);
+                sums[column][lane] += column_of_square(element_in(row, lane), column);
     }
     for (int column = 0; column < SQUARE_COLUMNS; column++) {
         lane_square total = 0;

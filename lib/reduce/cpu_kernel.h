@@ -4,10 +4,30 @@
 
 #include "reduce/rule.h"
 
-/* Adds `count` elements, of which data[0] has the index `first`, on the calling thread. It needs
- * the default floating-point mode, and carries only at its end, so `count` is below 2^29. */
-typedef void reduce_kernel(struct partial *partial, const char *data, uint64_t count,
-                           uint64_t first);
+/* What the next block of floats is expected to be like. It starts as zeros. */
+struct guess {
+    bool is_made;
+    bool nonfinite;
+    bool is_wide; /* and so is estimated, as all after it will be */
+    int top;
+};
+
+/* Consecutive elements, of which data[0] has the index `first`. A kernel carries only at its end,
+ * so `count` is below 2^29. */
+struct piece {
+    const char *data;
+    uint64_t count, first;
+
+    /* What to prefetch meanwhile: what follows, this many pages at once; or else as many bytes from
+     * `elsewhere`, for a piece that is a copy. */
+    unsigned pages;
+    uintptr_t elsewhere;
+};
+
+/* Adds a piece on the calling thread, which needs the default floating-point mode. The sums are
+ * exact if `slack` is NULL; see estimate_on_cpu. */
+typedef void reduce_kernel(struct partial *partial, struct partial *slack, struct guess *guess,
+                           const struct piece *piece);
 
 /* Whether no element from index `next` on could change the answer, given these extremes: a NaN has
  * propagated, or each is at an end of its type's range, as the first true of a mask is. */
@@ -15,10 +35,11 @@ SHARED bool is_decided(anyn_dtype dtype, const struct partial *partial,
                        const struct extreme *extremes, uint64_t next)
 {
     uint32_t figures = partial->question.figures;
+    if (is_float(dtype))
+        return !(figures & ANYN_NONFINITE) && !partial->question.skip_nan &&
+               partial->first_nan < next;
     if (figures & NEEDS_SUM)
         return false;
-    if (is_float(dtype))
-        return !partial->question.skip_nan && partial->first_nan < next;
     for (int side = LOW; side < SIDES; side++) {
         uint64_t unbeatable = dtype == ANYN_BOOL && side == HIGH ? 1 : all_bits(dtype);
         if (needs_side(figures, side) &&

@@ -36,9 +36,9 @@ SHARED real decode(const char *row, size_t lane, int part)
     real_word packed;
     memcpy(&packed, row + lane * sizeof packed, sizeof packed);
     int to_fraction = REAL_FRACTION_BITS - fraction_bits(DTYPE);
-    int from_top = 8 * (int)sizeof(real) - WORD_BITS - to_fraction;
+    int from_top = 8 * (int)sizeof(real) - ELEMENT_BITS - to_fraction;
     real_word fields = bits_of((real)-0.0) | (real_word)MAGNITUDE_BITS << to_fraction;
-    return real_of(((signed_real_word)(packed << part * WORD_BITS) >> from_top) & fields);
+    return real_of(((signed_real_word)(packed << part * ELEMENT_BITS) >> from_top) & fields);
 }
 
 SHARED int decoding_scale(void)
@@ -52,11 +52,16 @@ SHARED int real_origin(void)
     return sum_origin(DTYPE) + decoding_scale();
 }
 
-/* The window of the finite elements between two magnitudes, once decoded. */
-SHARED struct window window_between(word largest, word smallest)
+/* Finite elements up to this magnitude are, once decoded, below 2 to this power. */
+SHARED int top_of(element largest)
 {
-    return (struct window){batch_top(DTYPE, largest) - decoding_scale(),
-                           batch_span(DTYPE, largest, smallest)};
+    return batch_top(DTYPE, largest) - decoding_scale();
+}
+
+/* The window of the finite elements between two magnitudes, once decoded. */
+SHARED struct window window_between(element largest, element smallest)
+{
+    return (struct window){top_of(largest), batch_span(DTYPE, largest, smallest)};
 }
 
 SHARED struct window widest_window(void)

@@ -57,7 +57,7 @@ SHARED double start_of(int slice, int top)
     return slice_start(top - slice * slice_bits(LOG2_BLOCK_LENGTH), LOG2_BLOCK_LENGTH);
 }
 
-/* No addition here rounds, so their order is free. */
+/* The order of these additions is free: none rounds, but in an estimate. */
 SHARED double total_of(const double *lanes, double start)
 {
     double total = 0;
@@ -71,6 +71,11 @@ SHARED double total_of(const double *lanes, double start)
 SHARED int log2_scale(struct window values)
 {
     return DTYPE == ANYN_F64 ? 2 - values.top : 0;
+}
+
+SHARED double power_of_two(int exponent)
+{
+    return f64_from_bits((uint64_t)(exponent + exponent_bias(ANYN_F64)) << fraction_bits(ANYN_F64));
 }
 
 /* A total's trailing zeros may reach below the accumulator. */
@@ -117,7 +122,7 @@ SHARED void sum_in_slices(const struct block *block, enum term term, struct wind
                           int count, size_t strip_rows, int64_t *limbs)
 {
     int shift = log2_scale(values);
-    double scale = f64_from_bits((uint64_t)(shift + exponent_bias(ANYN_F64)) << 52);
+    double scale = power_of_two(shift);
     int top = window_of(term, (struct window){values.top + shift, values.span}).top;
     _Alignas(CACHE_LINE) double slices[MAX_SLICES][REAL_LANES];
     double rests[REAL_LANES] = {0};

@@ -73,7 +73,10 @@ anyn_status anyn_reduce(const void *data, uint64_t count, anyn_dtype dtype, unsi
     TRY(ask(&question, dtype, figures, options));
     TRY(place(&placement, &(struct array_bytes){data, count * size_of(dtype)}, 1, options));
     partial_start(&partial, question);
-    TRY(add(&partial, data, count, 0, &placement));
+    if (count != 0 && placement.gpu == ANYN_CPU)
+        settle_on_cpu(&partial, data, count, placement.threads);
+    else
+        TRY(add(&partial, data, count, 0, &placement));
     anyn_status status = conclude(&partial, result);
     result->device = placement.device;
     return status;
@@ -96,7 +99,7 @@ anyn_status anyn_reduce_view(const anyn_view *x, unsigned figures, anyn_result *
     TRY(ask(&question, view.dtype, figures, options));
     TRY(place(&placement, &span, 1, options));
     partial_start(&partial, question);
-    TRY(reduce_strided(&partial, &view, &placement, options));
+    TRY(settle_strided(&partial, &view, &placement, options));
     anyn_status status = conclude(&partial, result);
     result->device = placement.device;
     return status;

@@ -10,8 +10,9 @@
 
 struct job {
     struct question question;
-    struct partial *total;
-    pthread_mutex_t lock; /* of the total */
+    const struct view *view;
+    struct partial *total, *slack; /* with no slack, the sums are exact */
+    pthread_mutex_t lock;          /* of those two */
 };
 
 /* Turns the positions in a block's partial into indices, and tells the block its leads. */
@@ -40,19 +41,35 @@ static void merge_leads(struct partial *total, const struct partial *other)
         extreme_merge(total->question.dtype, &total->extremes[side], other->extremes[side]);
 }
 
+static void take_on_cpu(struct partial *partial, struct partial *slack, const struct job *job,
+                        const struct view_block *block)
+{
+    if (block->arrays[0]) {
+        estimate_on_cpu(partial, slack, block->arrays[0], block->box->count, 0, 1);
+        return;
+    }
+    struct view rows;
+    box_view(&rows, block->box, job->view, 0);
+    estimate_rows_on_cpu(partial, slack, &rows);
+}
+
 static anyn_status take(void *context, struct view_block *block)
 {
     struct job *job = context;
     struct partial partial;
+    struct partial slack;
     partial_start(&partial, job->question);
+    partial_start(&slack, job->question);
     if (block->placement.gpu != ANYN_CPU)
         TRY(reduce_with_gpu(&partial, block->arrays[0], block->box->count, 0, &block->placement,
                             &block->arrangement));
     else
-        reduce_on_cpu(&partial, block->arrays[0], block->box->count, 0, 1);
+        take_on_cpu(&partial, job->slack ? &slack : NULL, job, block);
     locate(&partial, block);
     pthread_mutex_lock(&job->lock);
     (block->is_review ? merge_leads : partial_merge)(job->total, &partial);
+    if (!block->is_review && slack.count != 0)
+        partial_merge(job->slack, &slack);
     pthread_mutex_unlock(&job->lock);
     return ANYN_OK;
 }
@@ -69,18 +86,39 @@ static void repeat(struct partial *partial, uint64_t times)
     }
 }
 
-anyn_status reduce_strided(struct partial *partial, const struct view *view,
-                           const struct placement *placement, const anyn_options *options)
+static anyn_status estimate_strided(struct partial *partial, struct partial *slack,
+                                    const struct view *view, const struct placement *placement,
+                                    const anyn_options *options)
 {
-    struct job job = {partial->question, partial, PTHREAD_MUTEX_INITIALIZER};
+    struct job job = {partial->question, view, partial, slack, PTHREAD_MUTEX_INITIALIZER};
     struct box box;
     box_of(&box, view, 1);
     box_drop_repeats(&box);
     bool has_leads = (job.question.figures & NEEDS_INDEX) || needs_lead(job.question, FIRST_NAN);
     TRY(traverse(&(struct traversal){view, 1, &box, placement, has_leads, take, &job, options,
-                                     .takes_lattices = true,
+                                     .takes_rows = true, .takes_lattices = true,
                                      .takes_stencils = reads_stencils(view->dtype)}));
     if (box.count != view->count)
         repeat(partial, view->count / box.count);
+    if (box.count != view->count && slack)
+        repeat(slack, view->count / box.count);
     return ANYN_OK;
+}
+
+anyn_status reduce_strided(struct partial *partial, const struct view *view,
+                           const struct placement *placement, const anyn_options *options)
+{
+    return estimate_strided(partial, NULL, view, placement, options);
+}
+
+anyn_status settle_strided(struct partial *partial, const struct view *view,
+                           const struct placement *placement, const anyn_options *options)
+{
+    struct partial slack;
+    partial_start(&slack, partial->question);
+    TRY(estimate_strided(partial, &slack, view, placement, options));
+    if (estimate_is_proved(partial, &slack))
+        return ANYN_OK;
+    partial_start(partial, partial->question);
+    return reduce_strided(partial, view, placement, options);
 }

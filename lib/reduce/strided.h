@@ -9,4 +9,8 @@
 anyn_status reduce_strided(struct partial *partial, const struct view *view,
                            const struct placement *placement, const anyn_options *options);
 
+/* The same, but the partial is then only for finishing, as settle_on_cpu's is. */
+anyn_status settle_strided(struct partial *partial, const struct view *view,
+                           const struct placement *placement, const anyn_options *options);
+
 #endif

@@ -16,6 +16,12 @@ static inline int nearest_axis(const struct view *view)
     return best;
 }
 
+/* Whether a few rows at a time can be gathered as quickly as all. */
+static inline bool lies_in_rows(const struct view *view)
+{
+    return view->axes <= 2 && nearest_axis(view) == view->axes - 1;
+}
+
 /* `threads` is the most to use, or 0 for all. */
 void gather_on_cpu(void *to, const struct view *view, unsigned threads);
 

@@ -53,6 +53,9 @@ static anyn_status present(const struct job *job, struct view_block *block, int 
     box_view(&part, block->box, &job->way.asked.views[view], view);
     if (arrange_in_place(&block->arrangement, &job->way, &part, view)) {
         memory->data = part.data;
+    } else if (job->way.asked.takes_rows && block->placement.gpu == ANYN_CPU &&
+               lies_in_rows(&part)) {
+        memory->data = NULL;
     } else if (is_gathered_on_gpu(&job->way.placement, view)) {
         char *buffer = (char *)job->gpu_buffer.memory.data + buffer_offset(&job->way, view);
         TRY(gather_on_gpu(buffer, &part, &job->way.placement, view));

@@ -48,6 +48,7 @@ struct traversal {
     const anyn_options *options; /* for its progress function */
     bool takes_lattices, takes_stencils;
     bool keeps_index_order; /* within each block, and so needs no leads */
+    bool takes_rows; /* with no GPU, a block that lies_in_rows is left to it, with a NULL array */
 };
 
 unsigned traversal_workers(const struct traversal *traversal);
