@@ -3,8 +3,6 @@
 #include "cpu/prefetch.h"
 #include "map/backends.h"
 
-enum { FEWEST_ALIGNED = 512 }; /* or else the elements that go by themselves take longest */
-
 map_kernel VARIANT;
 
 /* The arrays are the same or apart, so no element depends on another. */
@@ -20,8 +18,6 @@ SHARED void apply(enum map_operation operation, struct map map)
                                       reads ? y[i] : 0);
 }
 
-/* A store that straddles two cache lines takes longer, so the elements before the first line of the
- * output go by themselves. */
 SHARED void apply_by_lines(enum map_operation operation, const struct map *whole)
 {
     enum { LINE_ELEMENTS = CACHE_LINE / DTYPE_BYTES };
@@ -32,9 +28,7 @@ SHARED void apply_by_lines(enum map_operation operation, const struct map *whole
                       whole->constant,
                       {whole->arrays[OUT], whole->arrays[X], whole->arrays[Y]}};
     size_t ahead = prefetch_distance();
-    size_t to_line = -(uintptr_t)map.arrays[OUT] % CACHE_LINE / DTYPE_BYTES;
-    uint64_t done = map.count > FEWEST_ALIGNED ? to_line : 0;
-    apply(operation, map_part(map, 0, done));
+    uint64_t done = 0;
     for (; map.count - done >= LINE_ELEMENTS; done += LINE_ELEMENTS) {
         struct map line = map_part(map, done, LINE_ELEMENTS);
         for (int i = 0; i < operand_count(operation); i++)
