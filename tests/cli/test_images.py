@@ -103,6 +103,18 @@ class Jpeg(ImageTest):
     def test_progressive(self):
         self.assert_image(jpeg([(100,)], progressive=True), "u8", [8, 8, 1], [100] * 64)
 
+    def test_adobe_stores_inks_inverted(self):
+        inks = jpeg([(10, 20, 30, 40)])
+        self.assert_image(inks, "u8", [8, 8, 4], [10, 20, 30, 40] * 64)
+        marked = inks[:2] + jpeg_segment(0xEE, b"Adobe\0\x64" + bytes(5)) + inks[2:]
+        self.assert_image(marked, "u8", [8, 8, 4], [245, 235, 225, 215] * 64)
+
+    def test_an_exif_orientation_is_not_applied(self):
+        for order in "<>":
+            exif = tiff(tiff_page(1, 1, b"1", orientation=6), order=order)
+            content = b"\xff\xd8" + jpeg_segment(0xE1, b"Exif\0\0" + exif) + jpeg([(1,), (2,)])[2:]
+            self.assert_image(content, "u8", [8, 16, 1], ([1] * 8 + [2] * 8) * 8)
+
     def test_the_limit_on_scans(self):
         def with_scans(count):
             """After the first, each coefficient has scans of its own that add a zero bit."""
@@ -277,6 +289,15 @@ class Tiff(ImageTest):
         for extra, want in (2, [10, 51, 0, 0]), (1, [50, 51, 0, 0]):
             page = tiff_page(2, 1, bytes([10, 51, 0, 0]), channels=2, extra=extra)
             self.assert_image(tiff(page), "u8", [1, 2, 2], want)
+        values, tags = [1, 0.5, 3, 0], {"channels": 2, "extra": 1, "format": 3}
+        page = tiff_page(2, 1, pack(values, "f32"), bits=32, **tags)
+        self.assert_image(tiff(page), "f32", [1, 2, 2], [2.0, 0.5, 3.0, 0.0])
+        page = tiff_page(2, 1, pack(values, "f64"), bits=64, **tags)
+        self.assert_refused(tiff(page), "premultiplied alpha in f64")
+
+    def test_ycbcr_in_a_jpeg_becomes_rgb(self):
+        page = tiff_page(8, 8, jpeg([(100, 128, 178)]), channels=3, photometric=6, compression=7)
+        self.assert_image(tiff(page), "u8", [8, 8, 3], [170, 64, 100] * 64)
 
     def test_pages_are_arrays_and_previews_are_not(self):
         page, preview = tiff_page(3, 2, bytes(SIX)), tiff_page(1, 1, b"\7", subfile=1)

@@ -1,7 +1,13 @@
-"""Usage: seeds.py FOLDER TARGET. Runs the tests of what a target fuzzes, and keeps their inputs."""
+"""Usage: seeds.py FOLDER TARGET. Runs the tests of what a target fuzzes, and keeps their inputs.
+
+It also writes FOLDER/words, a dictionary of the options and the values that the help names.
+"""
 
 import hashlib
+import re
+import shlex
 import socket
+import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -9,14 +15,22 @@ from unittest import mock
 
 from arrays import npy
 from containers import safetensors
-from program import ProgramTest
+from program import ANYN, ProgramTest
 
 MOST_BYTES = 4096
+COMMANDS = ["stats", "compare", "find", "primes", "plan", "bench", "serve"]
 MODULES = {
     "containers": ["test_bad_input", "test_containers", "test_axis", "test_histogram"],
     "images": ["test_images"],
     "tables": ["test_tables"],
-    "options": ["test_usage", "test_plan", "test_compare", "test_find", "test_histogram"],
+    "options": [
+        "test_usage",
+        "test_plan",
+        "test_compare",
+        "test_find",
+        "test_histogram",
+        "test_compare_files",
+    ],
     "requests": ["test_access", "test_api"],
 }
 FILES = {
@@ -66,9 +80,34 @@ def without_length(request):
     return b"\r\n".join(lines) + gap + body
 
 
+def with_pictures(request, *fields):
+    head = f"POST {request} HTTP/1.1\r\nHost: localhost\r\n"
+    head += "Content-Type: multipart/form-data; boundary=edge\r\n\r\n"
+    part = '--edge\r\nContent-Disposition: form-data; name="{}"; filename="x"\r\n\r\n'
+    parts = [part.format(field).encode() + FILES.get(field, FILES["a"]) for field in fields]
+    return head.encode() + b"\r\n".join([*parts, b"--edge--\r\n"])
+
+
+def learn_from_help():
+    words = set()
+    for command in COMMANDS:
+        text = subprocess.check_output([ANYN, command, "--help"], text=True)
+        for option, values in re.findall(r"^ +--([a-z-]+)(?: (\S+))?", text, re.MULTILINE):
+            words |= {f"--{option}\\x09", f"&{option}=", *values.split("|")}
+            if target == "options":
+                keep(line([command, f"--{option}", *values.split("|")[:1]]))
+        for example in re.findall(r"^ +anyn (.*)", text, re.MULTILINE) * (target == "options"):
+            keep(line(shlex.split(example)))
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in sorted(words) if word))
+
+
 (folder / target).mkdir(parents=True, exist_ok=True)
 for name, content in FILES.items():
     (folder / name).write_bytes(content)
+learn_from_help()
+if target == "requests":  # the tests' pictures are too large to keep
+    keep(with_pictures("/api/compare?diff", "a", "b"))
+    keep(with_pictures("/api/find?format=png", "sample", "image"))
 with (
     mock.patch.multiple(ProgramTest, start=watch_start, assert_refused=keep_refused),
     mock.patch.object(ProgramTest, "assert_refused_when_cut"),  # the fuzzer makes its own cuts
