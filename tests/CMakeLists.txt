@@ -33,21 +33,33 @@ if(ANYN_SANITIZE)
   set(share --every 11)
   set(extent --quick)
 endif()
-anyn_add_test(harness anyn_internal harness.c harness_backends.c harness_check.c ARGS ${share})
-anyn_add_test(compare anyn_internal compare.c compare_cases.c compare_reference.c ARGS ${share})
-anyn_add_test(map anyn_internal map.c map_reference.c)
-foreach(name estimates read_ceiling thread_pool)
-  anyn_add_test(${name} anyn_internal ${name}.c)
+anyn_add_test(harness anyn_internal
+  reduce/harness.c reduce/harness_backends.c reduce/harness_check.c ARGS ${share})
+anyn_add_test(estimates anyn_internal reduce/estimates.c)
+anyn_add_test(into anyn reduce/into.c)
+anyn_add_test(partials anyn reduce/partials.c)
+anyn_add_test(right_values anyn_static reduce/right_values.c)
+
+anyn_add_test(compare anyn_internal
+  compare/properties.c compare/cases.c compare/expected.c ARGS ${share})
+anyn_add_test(compare_values anyn compare/values.c)
+
+anyn_add_test(map anyn_internal map/properties.c map/expected.c)
+anyn_add_test(map_values anyn map/values.c)
+
+# What holds of every operation.
+foreach(name read_ceiling thread_pool)
+  anyn_add_test(${name} anyn_internal library/${name}.c)
 endforeach()
-foreach(name compare_values concurrency environment errors float_modes into large_counts map_values partials)
-  anyn_add_test(${name} anyn ${name}.c)
+foreach(name concurrency environment errors float_modes large_counts)
+  anyn_add_test(${name} anyn library/${name}.c)
 endforeach()
-anyn_add_test(right_values anyn_static right_values.c)
 
 # A sanitizer brings its own allocator, symbols and library.
 if(NOT ANYN_SANITIZE)
-  anyn_add_test(no_allocation anyn no_allocation.c failures/allocator.c failures/injection.c)
-  add_test(NAME symbols COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh"
+  anyn_add_test(no_allocation anyn
+    library/no_allocation.c failures/allocator.c failures/injection.c)
+  add_test(NAME symbols COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/library/symbols.sh"
     "${PROJECT_SOURCE_DIR}/include/anyn.h" $<TARGET_FILE:anyn> $<TARGET_FILE:anyn_static>)
 endif()
 
@@ -61,12 +73,12 @@ function(add_header_test name source)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-add_header_test(macros_c99 macros.c)
+add_header_test(macros_c99 library/macros.c)
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)
   enable_language(CXX)
-  add_header_test(macros_cxx macros.cpp)
+  add_header_test(macros_cxx library/macros.cpp)
 else()
   message(STATUS "anyn: there is no C++ compiler, so the header is tested only as C")
 endif()

@@ -3,8 +3,7 @@ if(NOT TARGET anyn_mpi)
   return()
 endif()
 
-add_executable(mpi_collectives collectives.c ../compare_cases.c)
-target_include_directories(mpi_collectives PRIVATE ..)
+add_executable(mpi_collectives collectives.c ../compare/cases.c)
 target_link_libraries(mpi_collectives PRIVATE test_support anyn_mpi)
 set_target_properties(mpi_collectives PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

@@ -2,7 +2,7 @@
  * whole input from one seed, and passes in only its part. With the argument `gpu`, parts are in
  * device memory. A failure aborts all ranks, since cmocka would leave the others waiting. */
 #include "anyn/mpi.h"
-#include "compare_cases.h"
+#include "tests/compare/cases.h"
 #include "random.h"
 #include "samples.h"
 #include "testing.h"

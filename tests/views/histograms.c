@@ -1,5 +1,5 @@
 /* Histograms against a plain search in long doubles, which hold every element and edge exactly. */
-#include "../compare_cases.h"
+#include "tests/compare/cases.h"
 #include "layout.h"
 #include "random.h"
 #include "samples.h"

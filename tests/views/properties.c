@@ -1,5 +1,5 @@
 /* A view must give the same bits as a plain copy of it, whatever its layout and route. */
-#include "../compare_cases.h"
+#include "tests/compare/cases.h"
 #include "layout.h"
 #include "random.h"
 #include "reference.h"

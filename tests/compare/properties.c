@@ -1,7 +1,7 @@
 /* Comparisons: seeded cases of every two types, against MPFR, by every route. All must give the
  * same bits. `--every N` runs only that share of them. */
 #include "compare/marks.h"
-#include "compare_reference.h"
+#include "expected.h"
 #include "cpu/isa.h"
 #include "cuda/gpu.h"
 #include "layout.h"

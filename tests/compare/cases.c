@@ -1,4 +1,4 @@
-#include "compare_cases.h"
+#include "cases.h"
 
 #include "layout.h"
 #include "random.h"

@@ -1,4 +1,4 @@
-#include "map_reference.h"
+#include "expected.h"
 
 #include "layout.h"
 

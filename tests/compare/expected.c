@@ -1,4 +1,4 @@
-#include "compare_reference.h"
+#include "expected.h"
 
 #include "layout.h"
 #include "reference.h"

@@ -1,6 +1,6 @@
 /* The element-wise operations in MPFR, sharing nothing with the library. */
-#ifndef ANYN_TESTS_MAP_REFERENCE_H
-#define ANYN_TESTS_MAP_REFERENCE_H
+#ifndef ANYN_TESTS_MAP_EXPECTED_H
+#define ANYN_TESTS_MAP_EXPECTED_H
 
 #include "anyn.h"
 
