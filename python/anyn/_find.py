@@ -120,6 +120,8 @@ def find(
         raise ValueError(f"`top` is {top}, but cannot be negative")
     if threshold is not None and metric != "ncc":
         threshold = whole_threshold(threshold, metric)
+    elif threshold is not None and abs(threshold) > 1:
+        raise ValueError(f"ncc scores a correlation from -1 to 1, and {threshold} is not one")
     capacity = room if top is None else min(top, room)
     found, pixels, where = _core.find(
         small, large, alpha, number, capacity, threshold, device, threads

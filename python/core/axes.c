@@ -16,7 +16,8 @@ static bool add_axis(uint64_t *bits, PyObject *given, int axes)
     if (axis == -1 && PyErr_Occurred())
         return false;
     if (axis < -axes || axis >= axes) {
-        PyErr_Format(PyExc_ValueError, "there is no axis %S in an array with %d", given, axes);
+        PyErr_Format(PyExc_ValueError, "there is no axis %S in a %d-dimensional array", given,
+                     axes);
         return false;
     }
     uint64_t bit = (uint64_t)1 << (axis < 0 ? axis + axes : axis);

@@ -1,9 +1,9 @@
 /* Comparisons: seeded cases of every two types, against MPFR, by every route. All must give the
  * same bits. `--every N` runs only that share of them. */
 #include "compare/marks.h"
-#include "expected.h"
 #include "cpu/isa.h"
 #include "cuda/gpu.h"
+#include "expected.h"
 #include "layout.h"
 #include "places.h"
 #include "random.h"

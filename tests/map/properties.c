@@ -1,7 +1,7 @@
 /* axpy, add, fill and iota: seeded cases at every alignment, against MPFR, by every route. */
 #include "cpu/isa.h"
-#include "layout.h"
 #include "expected.h"
+#include "layout.h"
 #include "places.h"
 #include "random.h"
 #include "samples.h"

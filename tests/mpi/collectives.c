@@ -2,10 +2,10 @@
  * whole input from one seed, and passes in only its part. With the argument `gpu`, parts are in
  * device memory. A failure aborts all ranks, since cmocka would leave the others waiting. */
 #include "anyn/mpi.h"
-#include "tests/compare/cases.h"
 #include "random.h"
 #include "samples.h"
 #include "testing.h"
+#include "tests/compare/cases.h"
 
 #include <dlfcn.h>
 #include <math.h>

@@ -101,6 +101,7 @@ def test_refusals():
         (ValueError, "no metric", lambda: anyn.find(sample, image, "mse")),
         (ValueError, "negative", lambda: anyn.find(sample, image, top=-1)),
         (ValueError, "whole number", lambda: anyn.find(sample, image, threshold=0.9)),
+        (ValueError, "-1 to 1", lambda: anyn.find(sample, image, "ncc", threshold=90)),
         (ValueError, "NaN", lambda: anyn.find(sample, image, "ncc", threshold=np.nan)),
         (ValueError, "shape", lambda: anyn.find_map(sample, image, out=np.zeros(49, "i8"))),
         (TypeError, "`out`", lambda: anyn.find_map(sample, image, out=np.zeros((7, 7)))),

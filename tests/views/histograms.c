@@ -1,9 +1,9 @@
 /* Histograms against a plain search in long doubles, which hold every element and edge exactly. */
-#include "tests/compare/cases.h"
 #include "layout.h"
 #include "random.h"
 #include "samples.h"
 #include "strided.h"
+#include "tests/compare/cases.h"
 
 #include <fenv.h>
 #include <float.h>

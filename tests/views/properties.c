@@ -1,10 +1,10 @@
 /* A view must give the same bits as a plain copy of it, whatever its layout and route. */
-#include "tests/compare/cases.h"
 #include "layout.h"
 #include "random.h"
 #include "reference.h"
 #include "samples.h"
 #include "strided.h"
+#include "tests/compare/cases.h"
 #include "views/traverse.h"
 
 #include <inttypes.h>
