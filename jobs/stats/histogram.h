@@ -34,8 +34,8 @@ static inline bool wants_histogram(const struct histogram_request *request)
 /* Of one array. With no finite values it has no bins. */
 struct histogram {
     uint64_t bins;
-    double *edges;
-    int128 origin; /* what they count from; 0 unless an f64 is too coarse for the integers' bins */
+    int128 origin; /* of the edges; 0 unless an f64 is too coarse for the integers' bins */
+    double *edges; /* what comes before this is plain data, and goes between ranks as it is */
     _Atomic uint64_t *counts;
 };
 

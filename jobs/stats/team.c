@@ -125,7 +125,7 @@ static anyn_status carry_array(struct parcel *parcel, struct array *array)
 
 static anyn_status carry_histogram(struct parcel *parcel, struct histogram *histogram)
 {
-    TRY(parcel_field(parcel, &histogram->bins, sizeof histogram->bins));
+    TRY(parcel_field(parcel, histogram, offsetof(struct histogram, edges)));
     TRY(parcel_block(parcel, &histogram->edges, (histogram->bins + 1) * sizeof(double)));
     return parcel_block(parcel, &histogram->counts, histogram->bins * sizeof(uint64_t));
 }

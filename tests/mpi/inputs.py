@@ -50,6 +50,7 @@ def files_of(side):
         "two.npy": npy(some(2), "f16"),
         "scalar.npy": npy([3 + (side == "a")], "i64", []),
         "empty.npy": npy([], "u8", [0, 4]),
+        "ids.npy": npy([2**60 + 3 * i for i in range(50)], "i64"),
         "raw.bin": pack(some(count), "f32"),
         "stored.npz": npz(members | words),
         "deflated.npz": npz(
