@@ -18,10 +18,7 @@ static enum exit_status deliver(const struct invocation *call, const struct comp
     const struct buffer *png = &report->picture.png;
     if (png->size != 0 && picture_file_write(request.picture_name, png) != ANYN_OK)
         return complain();
-    if (call->json)
-        compare_write_json(stdout, report);
-    else
-        compare_write_text(stdout, report);
+    (call->json ? compare_write_json : compare_write_text)(stdout, report);
     return report->same ? EXIT_YES : EXIT_NO;
 }
 
@@ -32,8 +29,7 @@ static enum exit_status run(const struct invocation *call)
         return complain();
     struct progress_bar bar;
     struct compare_request given = request;
-    given.paths[0] = call->operands[0];
-    given.paths[1] = call->operands[1];
+    memcpy(given.paths, call->operands, sizeof given.paths);
     given.device = call->device;
     given.team = call->team;
     given.listener = progress_bar_start(&bar);

@@ -54,15 +54,12 @@ static void offer_values(const struct setting *setting, void *target, const char
 /* Returns whether `previous` is one of the group's options, and needs a value. */
 static bool complete_value(struct option_group group, const char *previous, const char *typed)
 {
-    if (strncmp(previous, "--", 2) != 0)
+    const struct setting *setting =
+        strncmp(previous, "--", 2) == 0 ? setting_named(group.settings, previous + 2) : NULL;
+    if (!setting || !setting->value)
         return false;
-    for (const struct setting *setting = group.settings; setting && setting->name; setting++) {
-        if (setting->value && strcmp(previous + 2, setting->name) == 0) {
-            offer_values(setting, group.target, typed);
-            return true;
-        }
-    }
-    return false;
+    offer_values(setting, group.target, typed);
+    return true;
 }
 
 static void offer_options(const struct setting *settings, const char *typed)

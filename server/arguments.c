@@ -87,15 +87,6 @@ enum refusal arguments_check(const struct arguments *arguments)
 
 /* ---- Settings ------------------------------------------------------------------------------ */
 
-/* NULL if there is none. */
-static const struct setting *setting_named(const struct setting *settings, const char *name)
-{
-    for (const struct setting *setting = settings; setting && setting->name; setting++)
-        if (strcmp(setting->name, name) == 0)
-            return setting;
-    return NULL;
-}
-
 static enum refusal apply(const struct parameter_group *group, const struct setting *setting,
                           void *whole, const char *text)
 {

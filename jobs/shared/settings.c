@@ -11,6 +11,14 @@
 
 #define NAME_AND_COMMA(UPPER, lower, ...) #lower,
 
+const struct setting *setting_named(const struct setting *settings, const char *name)
+{
+    for (const struct setting *setting = settings; setting && setting->name; setting++)
+        if (strcmp(setting->name, name) == 0)
+            return setting;
+    return NULL;
+}
+
 anyn_status setting_apply(const struct setting *setting, void *target, const char *text)
 {
     anyn_status status = setting->parse((char *)target + setting->offset, text);

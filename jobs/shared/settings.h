@@ -13,6 +13,9 @@ struct setting {
     size_t offset; /* of the field in the struct */
 };
 
+/* NULL if there is none, or no table. */
+const struct setting *setting_named(const struct setting *settings, const char *name);
+
 /* Sets a field of `target`. A failure's message names the setting. */
 anyn_status setting_apply(const struct setting *setting, void *target, const char *text);
 
