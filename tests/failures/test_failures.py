@@ -63,12 +63,12 @@ ON_THE_GPU = ["plan 1000 --block 256 --sweep"]
 # Each is a target, and the files to upload by their fields' names.
 REQUESTS = [
     ("/api/stats?histogram", {"file": "c.npy"}),
-    ("/api/compare?format=png", {"a": "c.npy", "b": "fortran.npy"}),
-    ("/api/find", {"sample": "a.png", "image": "a.ppm"}),
     ("/api/primes/list?hi=100", {}),
     ("/healthz", {}),
 ]
 REQUESTS_OF_THE_CPU = [
+    ("/api/compare?format=png", {"a": "c.npy", "b": "fortran.npy"}),
+    ("/api/find", {"sample": "a.png", "image": "a.ppm"}),
     ("/api/stats?format=text", {"file": "pair.npz"}),
     ("/api/primes/test", {"file": "integers.npy"}),
     ("/api/primes/test?n=7&n=9", {}),
