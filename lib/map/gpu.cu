@@ -115,15 +115,19 @@ DEVICE void map_any_word(enum map_operation operation, const struct map *map, bo
 DEVICE void map_tile(enum map_operation operation, const struct map_launch *launch)
 {
     int64_t offset = tile_offset(operation, launch) + threadIdx.x * MAP_WORD_BYTES;
+    unsigned words = operation == MAP_AXPY ? 1 : launch->thread_words;
     /* The sooner a block's loads start, the fuller the memory's queues stay. */
-    if (operation == MAP_AXPY && blockIdx.x - launch->tiling.first_whole < launch->plain_tiles) {
+    if (operation != MAP_IOTA && blockIdx.x - launch->tiling.first_whole < launch->plain_tiles) {
         char *const *arrays = launch->map.arrays;
-        *(uint64_t *)(arrays[OUT] + offset) = map_word(operation, launch->map.constant, offset,
-                                                       *(const uint64_t *)(arrays[X] + offset),
-                                                       *(const uint64_t *)(arrays[Y] + offset));
+        bool reads = operation == MAP_AXPY;
+#pragma unroll 1
+        for (unsigned i = 0; i < words; i++, offset += MAP_THREADS * MAP_WORD_BYTES)
+            *(uint64_t *)(arrays[OUT] + offset) =
+                map_word(operation, launch->map.constant, offset,
+                         reads ? *(const uint64_t *)(arrays[X] + offset) : 0,
+                         reads ? *(const uint64_t *)(arrays[Y] + offset) : 0);
         return;
     }
-    unsigned words = operation == MAP_AXPY ? 1 : launch->thread_words;
 #pragma unroll 1
     for (unsigned i = 0; i < words; i++, offset += MAP_THREADS * MAP_WORD_BYTES)
         map_any_word(operation, &launch->map, launch->tiling.aligned, offset);

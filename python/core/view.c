@@ -132,8 +132,9 @@ int as_output(PyObject *object, void *view)
 
 int as_dtype(PyObject *object, void *dtype)
 {
-    for (anyn_dtype each = ANYN_BOOL; PyUnicode_Check(object) && is_dtype(each); each++)
-        if (PyUnicode_CompareWithASCIIString(object, anyn_dtype_name(each)) == 0) {
+    const char *name = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, NULL) : NULL;
+    for (anyn_dtype each = DTYPE_END - 1; name && is_dtype(each); each--)
+        if (strcmp(name, anyn_dtype_name(each)) == 0) {
             *(anyn_dtype *)dtype = each;
             return 1;
         }
