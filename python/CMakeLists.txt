@@ -15,6 +15,8 @@ add_library(anyn_python MODULE
   core/numpy.c core/objects.c core/partials.c core/primes.c core/queued.c core/reduce.c
   core/slabs.c core/sweep.c core/text.c core/view.c ../jobs/shared/digits.c)
 target_compile_definitions(anyn_python PRIVATE Py_LIMITED_API=0x030B0000)
+# The compiler's own way to clear a request would be a tenth of a small call.
+set_source_files_properties(core/entry.c PROPERTIES COMPILE_OPTIONS -fno-builtin-memset)
 target_link_libraries(anyn_python PRIVATE anyn_internal Python::Module)
 # The library's names stay inside, where no other copy of libanyn in the process can replace them.
 target_link_options(anyn_python PRIVATE LINKER:--exclude-libs,ALL)

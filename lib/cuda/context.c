@@ -93,6 +93,13 @@ anyn_status gpu_resume(void)
                    : ANYN_OK;
 }
 
+anyn_status visit_copy(void *to, const void *from, size_t bytes, const struct visit *visit)
+{
+    return driver_status(
+        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream),
+        "copy to or from the GPU");
+}
+
 anyn_status visit_wait(const struct visit *visit)
 {
     return driver_status(driver.cuStreamSynchronize(visit->stream), "finish the work on the GPU");

@@ -32,6 +32,9 @@ anyn_status visit_begin_blocking(struct visit *visit, int device, void *stream);
 /* Puts the thread's context back as it was, and returns `status`. */
 anyn_status visit_end(struct visit *visit, anyn_status status);
 
+/* Queues a copy between any two kinds of memory. */
+anyn_status visit_copy(void *to, const void *from, size_t bytes, const struct visit *visit);
+
 /* Waits for the visit's stream, and so reports any kernel that failed on it. */
 anyn_status visit_wait(const struct visit *visit);
 

@@ -82,17 +82,11 @@ anyn_status gpu_free(void *pointer, struct memory memory)
     return visit_end(&visit, driver_status(result, "free GPU memory"));
 }
 
-static anyn_status queue_copy(void *to, const void *from, size_t bytes, const struct visit *visit)
-{
-    return driver_status(
-        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream), "copy");
-}
-
 anyn_status gpu_copy(void *to, const void *from, size_t bytes, int device)
 {
     struct visit visit;
     TRY(visit_begin_blocking(&visit, device, NULL));
-    anyn_status status = queue_copy(to, from, bytes, &visit);
+    anyn_status status = visit_copy(to, from, bytes, &visit);
     return visit_end(&visit, status == ANYN_OK ? visit_wait(&visit) : status);
 }
 
@@ -100,5 +94,5 @@ anyn_status queue_upload(void *to, const void *from, size_t bytes, int device, v
 {
     struct visit visit;
     TRY(visit_begin_blocking(&visit, device, stream));
-    return visit_end(&visit, queue_copy(to, from, bytes, &visit));
+    return visit_end(&visit, visit_copy(to, from, bytes, &visit));
 }

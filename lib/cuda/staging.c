@@ -36,18 +36,11 @@ static void copy_on_host(void *to, const void *from, size_t bytes, unsigned thre
     parallel_for(divide_up(bytes, PIECE_BYTES), threads, copy_piece, &copy);
 }
 
-static anyn_status queue_copy(void *to, const void *from, size_t bytes, const struct visit *visit)
-{
-    return driver_status(
-        driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, visit->stream),
-        "copy between the GPU and the host");
-}
-
 anyn_status staging_copy(void *to, const void *from, size_t bytes,
                          const struct placement *placement, const struct visit *visit)
 {
     if (placement->device == ANYN_CPU)
-        return queue_copy(to, from, bytes, visit);
+        return visit_copy(to, from, bytes, visit);
     copy_on_host(to, from, bytes, placement->threads);
     return ANYN_OK;
 }
@@ -61,7 +54,7 @@ anyn_status staging_upload(void *to, const void *from, size_t bytes, struct scra
         TRY(staging_buffer(&buffer, scratch, visit, done / STAGE_BYTES));
         copy_on_host(buffer, (const char *)from + done, part, placement->threads);
         TRY(visit_wait(visit));
-        TRY(queue_copy((char *)to + done, buffer, part, visit));
+        TRY(visit_copy((char *)to + done, buffer, part, visit));
     }
     return visit_wait(visit);
 }
@@ -76,7 +69,7 @@ anyn_status staging_download(void *to, const void *from, size_t bytes, struct sc
         TRY(staging_buffer(&buffer, scratch, visit, done / STAGE_BYTES));
         TRY(visit_wait(visit));
         if (part != 0)
-            TRY(queue_copy(buffer, (const char *)from + done, part, visit));
+            TRY(visit_copy(buffer, (const char *)from + done, part, visit));
         copy_on_host(arriving.to, arriving.from, arriving.bytes, placement->threads);
         arriving = (struct copy){(char *)to + min_u64(done, bytes), buffer, part};
     }

@@ -4,6 +4,7 @@
 #include "axes/axes.h"
 #include "core/rounding.h"
 #include "core/status.h"
+#include "python/core/reduce.h"
 
 /* These two return false with an exception set. */
 static bool add_axis(uint64_t *bits, PyObject *given, int axes)

@@ -26,11 +26,6 @@ int as_u32(PyObject *object, void *number);
 #define WHERE_FORMAT "O&O&"
 #define WHERE(call) as_device, &(call).options.device, as_u32, &(call).options.threads
 
-/* A comparison's tolerance and flags. */
-#define RULE_FORMAT "(ddO&I)"
-#define RULE(comparison)                                                                           \
-    &(comparison).rtol, &(comparison).atol, as_u64, &(comparison).ulps, &(comparison).flags
-
 /* From the integer that stands for it in Python. */
 static inline void *stream_from(uint64_t handle)
 {

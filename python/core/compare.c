@@ -3,6 +3,7 @@
 
 #include "compare/internal.h"
 #include "core/status.h"
+#include "python/core/compare.h"
 #include "python/core/partials.h"
 #include "python/core/slabs.h"
 

@@ -1,5 +1,5 @@
 /* A comparison's report, as the package's classes. */
-#include "python/core/functions.h"
+#include "python/core/compare.h"
 
 #include "core/dtype.h"
 

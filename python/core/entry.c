@@ -94,7 +94,9 @@ static PyObject *enter(PyObject *holder, PyObject *const *values, Py_ssize_t pos
                        PyObject *keywords)
 {
     const struct signature *signature = PyModule_GetState(holder);
-    struct request request = {.variant = signature->entry->variant};
+    struct request request;
+    memset(&request, 0, sizeof request);
+    request.variant = signature->entry->variant;
     if (!bind(&request, signature, values, positional, keywords) || !read_options(&request))
         return NULL;
     PyObject *answer = signature->entry->answer(&request);

@@ -28,28 +28,4 @@ function py_number_text, py_percent_text, py_table_text;                 /* text
 /* A converter, from a tuple of an anyn_launch's fields. */
 int as_launch(PyObject *fields, void *described);
 
-/* What to ask the library for, to get one figure. */
-static inline unsigned figures_for(unsigned figure)
-{
-    return figure == ANYN_STD ? ANYN_VARIANCE : figure;
-}
-
-/* The two halves of a reduction, whose figure is the request's variant. */
-PyObject *reduce_whole(struct request *request, struct py_view *x);
-PyObject *reduce_along_axes(struct request *request, struct py_view *x);
-
-/* Sets a ValueError that says how they differ. */
-bool check_comparable(const struct py_view *a, const struct py_view *b);
-
-/* Of the arrays that a comparison is on. */
-struct subject {
-    anyn_dtype dtypes[2];
-    int axes;
-    const uint64_t *shape;
-    bool is_complex, has_region;
-};
-
-PyObject *comparison_object(const anyn_report *report, const anyn_comparison *comparison,
-                            const struct subject *subject);
-
 #endif

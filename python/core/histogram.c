@@ -93,13 +93,20 @@ static anyn_status deliver(const struct py_view *to, const void *from, void *str
 static anyn_status count(struct call *call, struct py_view *const *views, const double *edges,
                          uint64_t *counts)
 {
-    TRY(call_begin(call, views, VIEWS));
     void *stream = call->options.stream;
     TRY(deliver(views[EDGES], edges, stream));
     TRY(anyn_histogram(&views[X]->array, edges, views[COUNTS]->count, counts, &call->options));
-    TRY(deliver(views[COUNTS], counts, stream));
-    return views[COUNTS]->device != ANYN_CPU ? anyn_synchronize(views[COUNTS]->device, stream)
-                                             : ANYN_OK;
+    return deliver(views[COUNTS], counts, stream);
+}
+
+/* Even after a failure no copy may be left running, since its array will be freed. */
+static anyn_status count_and_wait(struct call *call, struct py_view *const *views, double *edges)
+{
+    TRY(call_begin(call, views, VIEWS));
+    anyn_status status = count(call, views, edges, (uint64_t *)(edges + views[EDGES]->count));
+    if (views[EDGES]->device != ANYN_CPU)
+        TRY(anyn_synchronize(views[EDGES]->device, call->options.stream));
+    return status;
 }
 
 static PyObject *histogram(struct request *request)
@@ -127,8 +134,7 @@ static PyObject *histogram(struct request *request)
     if (!edges)
         return PyErr_NoMemory();
     memcpy(edges, given, edge_count * sizeof(double));
-    anyn_status status = count(&request->call, views, edges, (uint64_t *)(edges + edge_count));
-    bool is_counted = call_end(&request->call, status);
+    bool is_counted = call_end(&request->call, count_and_wait(&request->call, views, edges));
     PyMem_Free(edges);
     return is_counted ? PyTuple_Pack(2, results[COUNTS], results[EDGES]) : NULL;
 }

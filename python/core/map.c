@@ -2,6 +2,7 @@
 #include "python/core/functions.h"
 
 #include "map/rule.h"
+#include "python/core/compare.h"
 
 enum manner { BLOCKING, QUEUED };
 

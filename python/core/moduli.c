@@ -4,6 +4,7 @@
 #include "compare/moduli.h"
 #include "core/status.h"
 #include "core/view.h"
+#include "python/core/compare.h"
 
 static anyn_status fetch_number(struct complex_number *z, const struct py_view *from,
                                 uint64_t index)
@@ -40,9 +41,7 @@ PyObject *py_compare_moduli(PyObject *Py_UNUSED(module), PyObject *arguments)
     struct misses misses = no_misses();
     if (!PyArg_ParseTuple(arguments, "O&O&" RULE_FORMAT, as_any_view, &a, as_any_view, &b,
                           RULE(comparison)) ||
-        !call_end(&call, has_shape(a, b->shape, b->array.axes)
-                             ? ANYN_OK
-                             : FAIL(ANYN_INVALID, "the shapes differ")))
+        !check_comparable(a, b))
         return NULL;
     anyn_status status = call_begin(&call, (struct py_view *[]){a, b}, 2);
     if (status == ANYN_OK)

@@ -1,6 +1,5 @@
 /* Views of NumPy's arrays, which take longer to lend a buffer than the library to reduce one. */
 #include "python/core/functions.h"
-#include "python/core/lending.h"
 
 /* The first fields of NumPy's type and array objects. Every extension that is built against NumPy 1
  * or 2 reads them directly, so they cannot move within those versions. */

@@ -3,6 +3,8 @@
 
 #include "core/status.h"
 #include "cuda/lent.h"
+#include "python/core/compare.h"
+#include "python/core/reduce.h"
 
 #include <stdlib.h>
 

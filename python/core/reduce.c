@@ -4,6 +4,7 @@
 #include "core/dtype.h"
 #include "core/status.h"
 #include "python/core/partials.h"
+#include "python/core/reduce.h"
 #include "python/core/slabs.h"
 #include "reduce/internal.h"
 
