@@ -97,6 +97,31 @@ static CUresult give_handle(void *handle)
     return give(handle, HANDLE_BYTES, 0);
 }
 
+/* Whether a graph has an instance yet depends on the order of the launches, so one counts as held
+ * only once it outlives its graph. A graph's one byte says whether it has one. */
+static CUresult instantiate(CUgraphExec *instance, char *graph)
+{
+    CUresult result = call();
+    if (result == CUDA_SUCCESS) {
+        assert(!*graph);
+        *graph = true;
+        *instance = (CUgraphExec)graph;
+    }
+    return result;
+}
+
+static CUresult destroy_instance(char *instance)
+{
+    *instance = false;
+    return excusable_call();
+}
+
+static CUresult destroy_graph(char *graph)
+{
+    held_of_driver += *graph;
+    return take_back(graph);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is CUDA's */
 static CUresult describe_pointer(unsigned count, CUpointer_attribute *attributes, void **values,
                                  CUdeviceptr address)
@@ -294,13 +319,13 @@ __attribute__((constructor)) static void fill_stand_in(void)
     PLAY(cuStreamCreate, give_handle);
     PLAY(cuEventCreate, give_handle);
     PLAY(cuGraphCreate, give_handle);
-    PLAY(cuGraphInstantiate, give_handle);
+    PLAY(cuGraphInstantiate, instantiate);
     PLAY(cuMemFree, take_back);
     PLAY(cuMemFreeHost, take_back);
     PLAY(cuStreamDestroy, take_back);
     PLAY(cuEventDestroy, take_back);
-    PLAY(cuGraphDestroy, take_back);
-    PLAY(cuGraphExecDestroy, take_back);
+    PLAY(cuGraphDestroy, destroy_graph);
+    PLAY(cuGraphExecDestroy, destroy_instance);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names */
