@@ -1,8 +1,9 @@
-/* The sieve's kernels: the large primes mark a window, blocks sieve its segments, and the primes
- * that are left are listed. */
+/* The sieve's kernels: the large primes, or tests, mark a window, blocks sieve its segments, and
+ * the primes that are left are listed. */
 #include "cuda/mail.h"
 #include "cuda/scan.cuh"
 #include "primes/sieve_segment.cuh"
+#include "primes/sieve_tests.cuh"
 
 /* Returns this thread's part of the segment's count. A warp takes a tile at a time. */
 DEVICE uint32_t count_and_store(struct segment segment, const struct gpu_window *window)
@@ -32,36 +33,37 @@ DEVICE uint32_t count_and_store(struct segment segment, const struct gpu_window 
 }
 
 /* A window that is to be listed has a block for each segment. */
-DEVICE void sieve_segments(const struct segments_launch *launch, bool tests)
+extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS)
+    sieve_segments(const struct segments_launch launch)
 {
-    const struct gpu_window *window = &launch->window;
+    const struct gpu_window *window = &launch.window;
     uint32_t address = segment_address();
     uint32_t count = 0;
-    for (uint32_t i = blockIdx.x; i < launch->segments; i += gridDim.x) {
+    for (uint32_t i = blockIdx.x; i < launch.segments; i += gridDim.x) {
         struct segment segment = segment_of(window, i, address);
-        sieve_segment(segment, launch);
-        if (tests)
-            test_survivors(segment);
+        sieve_segment(segment, &launch);
         count += count_and_store(segment, window);
     }
     count = anyn_block_sum(count);
     if (threadIdx.x == 0) {
         if (window->segment_counts)
             window->segment_counts[blockIdx.x] = count;
-        launch->mail[blockIdx.x] = mail_wrap(count);
+        launch.mail[blockIdx.x] = mail_wrap(count);
     }
 }
 
-extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS)
-    sieve_fully(const struct segments_launch launch)
+extern "C" __global__ void __launch_bounds__(TESTING_THREADS)
+    sieve_tests(const struct tests_launch launch)
 {
-    sieve_segments(&launch, false);
-}
-
-extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS)
-    sieve_and_test(const struct segments_launch launch)
-{
-    sieve_segments(&launch, true);
+    uint32_t offset = blockIdx.x * launch.block_words;
+    struct stretch stretch = part_of(launch.stretch, offset, launch.block_words);
+    test_stretch(stretch);
+    if (threadIdx.x >= word_count(stretch))
+        return;
+    if (launch.marks)
+        launch.marks[offset + threadIdx.x] = tested_words[threadIdx.x];
+    else
+        launch.mail[offset + threadIdx.x] = mail_wrap(tested_words[threadIdx.x]);
 }
 
 /* The set bits of a block's tile, in order, so that its threads can share them evenly. */

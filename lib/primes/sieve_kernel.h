@@ -39,8 +39,18 @@ struct segments_launch {
     uint32_t segments;
     uint32_t limit;        /* of the sieving primes */
     uint32_t last_striped; /* of those */
-    const uint32_t *marks; /* the window as larger primes left it, or NULL */
+    const uint32_t *marks; /* the window as larger primes or tests left it, or NULL */
     uint64_t *mail;        /* each block's count */
+};
+
+/* About a thread for each spoke, if the card has so many; and else up to a prime for each. */
+enum { TESTING_THREADS = 256, FEWEST_TESTED_WORDS = TESTING_THREADS / 32, MOST_TESTED_WORDS = 64 };
+
+struct tests_launch {
+    struct stretch stretch;
+    uint32_t block_words;
+    uint32_t *marks; /* gets the stretch's words; or if that is NULL: */
+    uint64_t *mail;
 };
 
 struct marks_launch {

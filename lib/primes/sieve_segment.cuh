@@ -5,7 +5,6 @@
  *   up to some 5,000  a warp each, in stripes that never meet in a bank
  *   the rest          a thread each, which walks the wheel */
 #include "cuda/warp.cuh"
-#include "primes/primality.h"
 #include "primes/sieve_kernel.h"
 #include "primes/wheel_multiples.h"
 
@@ -220,18 +219,4 @@ DEVICE void sieve_segment(struct segment segment, const struct segments_launch *
     }
     __syncthreads();
     restore_own_primes(segment, primes, mine);
-}
-
-/* A thread takes a byte, and so seldom more than one or two survivors. */
-DEVICE void test_survivors(struct segment segment)
-{
-    uint8_t *bytes = (uint8_t *)segment_words;
-    for (uint32_t byte = threadIdx.x; byte < 4 * segment.words; byte += SEGMENT_THREADS) {
-        for (uint32_t bits = bytes[byte]; bits != 0; bits &= bits - 1) {
-            uint32_t spoke = __ffs(bits) - 1;
-            if (!is_prime((segment.byte + byte) * TURN + number_of_spoke(spoke)))
-                bytes[byte] &= mask_without(spoke);
-        }
-    }
-    __syncthreads();
 }

@@ -20,9 +20,9 @@ static struct {
 static anyn_status find_kernels(struct sieve_kit *kit, const struct visit *visit)
 {
     static struct module module = {sieve_fatbin, NULL};
-    static struct kernel_cache caches[4] = {{.fills_shared = true}, {.fills_shared = true}};
-    TRY(kernel_find(&kit->fully, visit, &caches[0], &module, "sieve_fully", SEGMENT_THREADS));
-    TRY(kernel_find(&kit->and_test, visit, &caches[1], &module, "sieve_and_test", SEGMENT_THREADS));
+    static struct kernel_cache caches[4] = {{.fills_shared = true}};
+    TRY(kernel_find(&kit->segments, visit, &caches[0], &module, "sieve_segments", SEGMENT_THREADS));
+    TRY(kernel_find(&kit->tests, visit, &caches[1], &module, "sieve_tests", TESTING_THREADS));
     TRY(kernel_find(&kit->marks, visit, &caches[2], &module, "sieve_marks", TILE_WORDS));
     return kernel_find(&kit->list, visit, &caches[3], &module, "sieve_list", TILE_WORDS);
 }

@@ -9,7 +9,7 @@
 enum { LAST_TABLE_PRIME = 1 << 23 };
 
 struct sieve_kit {
-    const struct kernel *fully, *and_test, *marks, *list;
+    const struct kernel *segments, *tests, *marks, *list;
     struct sieve_tables tables;
 };
 

@@ -1,6 +1,7 @@
 /* Ranges of every height and width against primesieve, on each device. */
 #include "cpu/isa.h"
 #include "oracle.h"
+#include "places.h"
 #include "primes/sieve_window.h"
 #include "random.h"
 #include "testing.h"
@@ -40,15 +41,28 @@ static void check_count(uint64_t lo, uint64_t hi, uint64_t count)
 }
 
 /* With room to spare, so that the range is not cut short. */
-static void check_list(struct expected expected)
+static void check_list_in(enum place place, struct expected expected)
 {
     anyn_primes found;
     size_t capacity = 2 * expected.count + 100;
     uint64_t *primes = allocate(capacity * sizeof *primes);
-    assert_ok(anyn_primes_list(expected.lo, expected.hi, primes, capacity, &found, options()));
+    uint64_t *list = place == IN_HOST ? primes : allocate_in(place, capacity * sizeof *list);
+    assert_ok(anyn_primes_list(expected.lo, expected.hi, list, capacity, &found, options()));
+    if (list != primes) {
+        assert_ok(anyn_copy(primes, list, found.count * sizeof *list));
+        assert_ok(anyn_free(list));
+    }
     assert_int_equal(follow(primes, found.count, &expected), 0);
     assert_int_equal(found.count, expected.count);
     free(primes);
+}
+
+/* A GPU sieves a narrow range only for a list that it holds. */
+static void check_list(struct expected expected)
+{
+    check_list_in(IN_HOST, expected);
+    if (on_gpu())
+        check_list_in(IN_DEVICE, expected);
 }
 
 static void check_range(uint64_t lo, uint64_t hi)
@@ -82,6 +96,12 @@ static void small_bounds(void **state)
     }
 }
 
+/* Enough that a range is sieved to its root, rather than tested. */
+static uint64_t sieved_width(uint32_t root)
+{
+    return root / (on_gpu() ? 3 : 7);
+}
+
 /* A prime's square is the first number that only it can clear. These are the first and last primes
  * that are handled in each way, on a CPU and on an H100. */
 static void bounds_on_and_beside_prime_squares(void **state)
@@ -91,7 +111,7 @@ static void bounds_on_and_beside_prime_squares(void **state)
                                       262147, 999983, 7405547, 7405571, 67108859, 67108879};
     for (size_t i = 0; i < COUNT_OF(primes) && (!test_extent.quick || primes[i] < 1000000); i++) {
         uint64_t square = (uint64_t)primes[i] * primes[i];
-        uint64_t width = primes[i] / 7 + 2;
+        uint64_t width = sieved_width(primes[i]) + 2;
         uint64_t below = primesieve_count_primes(square - width, square);
         for (uint64_t hi = square - 1; hi <= square + 1; hi++)
             check_count(square - width, hi, below);
@@ -124,7 +144,8 @@ static void random_wide_ranges(void **state)
     for (int bits = 4; bits <= (test_extent.quick ? 53 : 57); bits++) {
         for (int trial = 0; trial < (bits < 44 && !test_extent.quick ? 4 : 1); trial++) {
             uint64_t lo = (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
-            uint64_t width = square_root(lo) / 7 + random_below(&seed, 1 << (4 + bits % 20));
+            uint64_t width =
+                sieved_width(square_root(lo)) + random_below(&seed, 1 << (4 + bits % 20));
             assert_false(bits > 10 && cpu_depth_for((struct stretch){lo, lo + width}, 0).tests);
             check_range(lo, lo + width);
         }
@@ -152,6 +173,15 @@ static void random_narrow_ranges(void **state)
         check_list(expected);
     }
     mpz_clear(n);
+}
+
+/* Too wide for a GPU to send their bits by mail, and too narrow to be sieved to the root. */
+static void tested_ranges_of_many_blocks(void **state)
+{
+    const uint64_t lo = 1ULL << 53;
+    for (uint64_t width = 130001; width < square_root(lo) / 32;
+         width *= test_extent.quick ? 100 : 4)
+        check_range(lo + width, lo + 2 * width);
 }
 
 static void ranges_of_many_windows(void **state)
@@ -184,6 +214,7 @@ int main(int argc, char **argv)
                                        ON_EACH_DEVICE(bounds_on_and_beside_edges),
                                        ON_EACH_DEVICE(random_wide_ranges),
                                        ON_EACH_DEVICE(random_narrow_ranges),
+                                       ON_EACH_DEVICE(tested_ranges_of_many_blocks),
                                        ON_EACH_DEVICE(ranges_of_many_windows),
                                        ON_EACH_DEVICE(the_top_of_u64)};
     setenv("ANYN_THREADS", "4", true);
