@@ -5,7 +5,8 @@ target_sources(anyn_objects PRIVATE
   count/gpu.c
   cuda/ceiling.c cuda/context.c cuda/devices.c cuda/driver.c cuda/feed.c cuda/kernels.c
   cuda/memory.c cuda/scratch.c cuda/spare.c cuda/staging.c cuda/workspace.c
-  find/gpu.c find/gpu_kernels.c find/gpu_move.c find/gpu_plan.c
+  find/gpu.c find/gpu_kernels.c find/gpu_matches.c find/gpu_move.c find/gpu_plan.c
+  find/gpu_scores.c find/gpu_transform_plan.c find/gpu_transforms.c
   histogram/gpu.c
   launch/gpu.c
   map/gpu.c
@@ -21,6 +22,8 @@ anyn_embed_kernels(ceiling cuda/ceiling.cu)
 anyn_embed_kernels(count count/gpu.cu)
 anyn_embed_kernels(find_bounds find/gpu_bounds.cu)
 anyn_embed_kernels(find_layout find/gpu_layout.cu)
+anyn_embed_kernels(find_picks find/gpu_picks.cu)
+anyn_embed_kernels(find_transforms find/gpu_transforms.cu)
 anyn_embed_kernels(gather views/gather_gpu.cu)
 anyn_embed_kernels(histogram histogram/gpu.cu)
 anyn_embed_kernels(launch launch/gpu.cu)
@@ -48,8 +51,9 @@ endforeach()
 foreach(bits 32 64)
   anyn_embed_kernels(primality_${bits} primes/primality_gpu.cu LIMB_BITS=${bits})
   anyn_embed_kernels(find_scores_${bits} find/gpu_scores.cu SUM_BITS=${bits})
-  if(ANYN_HAS_HOPPER)
-    anyn_embed_hopper_kernels(find_hopper_${bits} find/gpu_hopper.cu SUM_BITS=${bits})
-    set_property(SOURCE find/gpu_kernels.c PROPERTY COMPILE_DEFINITIONS HAS_HOPPER_KERNELS)
-  endif()
 endforeach()
+
+if(ANYN_HAS_HOPPER)
+  anyn_embed_hopper_kernels(find_hopper find/gpu_hopper.cu SUM_BITS=32)
+  set_property(SOURCE find/gpu_kernels.c PROPERTY COMPILE_DEFINITIONS HAS_HOPPER_KERNELS)
+endif()

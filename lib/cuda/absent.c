@@ -76,6 +76,10 @@ double find_gpu_nanoseconds(const struct find_job *job, int device)
     return INFINITY;
 }
 
+void find_force_transforms(uint32_t width, uint32_t height, size_t room)
+{
+}
+
 bool find_is_warm(int device)
 {
     return false;

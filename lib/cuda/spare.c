@@ -7,12 +7,7 @@
 
 /* What is kept for each GPU: several of the driver's own page, and the largest recent buffer up to
  * a bound. Large sizes are powers of two, so a caller's growing jobs seldom allocate. */
-enum {
-    SMALL_BYTES = 2 << 20,
-    LEAST_LARGE_BYTES = 32 << 20,
-    MOST_KEPT_BYTES = 256 << 20,
-    PLACES = 9
-};
+enum { SMALL_BYTES = 2 << 20, LEAST_LARGE_BYTES = 32 << 20, PLACES = 9 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct spare idle[MAX_GPUS][PLACES];

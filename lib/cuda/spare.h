@@ -5,6 +5,8 @@
 
 #include "cuda/gpu.h"
 
+enum { MOST_KEPT_BYTES = 256 << 20 }; /* in a buffer */
+
 struct spare {
     struct memory memory;
     size_t bytes;

@@ -68,6 +68,10 @@ double find_gpu_nanoseconds(const struct find_job *job, int device);
  * describe the copy. It returns when the copy is complete. */
 anyn_status image_move(anyn_image *image, void *to, const struct placement *placement);
 
+/* For tests: makes a GPU take every ssd and ncc by transforms of these lengths, as few at once as
+ * fit in `room` bytes. Zeros leave the choice to it again. */
+void find_force_transforms(uint32_t width, uint32_t height, size_t room);
+
 /* Loads the kernels on a GPU; and whether that has been done. */
 anyn_status find_warm_up(int device);
 bool find_is_warm(int device);

@@ -10,11 +10,6 @@ const struct find_loops *find_loops(void)
     return variants[current_isa()]();
 }
 
-static bool is_by_transforms(const struct find_job *job)
-{
-    return job->metric == ANYN_SSD || job->metric == ANYN_NCC;
-}
-
 /* More threads do not shorten the wait for each other, or for the system to supply fresh pages. */
 double find_cpu_nanoseconds(const struct find_job *job)
 {
@@ -23,7 +18,7 @@ double find_cpu_nanoseconds(const struct find_job *job)
     struct find_job opaque = *job;
     unsigned threads = threads_for(MAX_THREADS, job->placement.threads);
     opaque.pixels = job->sample.width * job->sample.height;
-    if (!is_by_transforms(job)) {
+    if (!is_correlation(job->metric)) {
         double alone = distances_nanoseconds(&opaque);
         return fmin(alone, for_a_crew + 1.5 * alone / threads);
     }
@@ -85,7 +80,7 @@ anyn_status find_on_cpu(struct find_job *job)
     TRY(find_set_pixels(job, survey(&job->sample, &sample)));
     if (!job->map && job->capacity == 0)
         return ANYN_OK;
-    TRY(is_by_transforms(job) ? find_by_transforms(&crew, sample) : find_by_distances(&crew));
+    TRY(is_correlation(job->metric) ? find_by_transforms(&crew, sample) : find_by_distances(&crew));
     for (uint64_t i = 0; i < job->count; i++)
         job->matches[i].equal_pixels = count_equal(job, job->matches[i].x, job->matches[i].y);
     return ANYN_OK;

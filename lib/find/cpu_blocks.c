@@ -53,11 +53,11 @@ static void sum_band(void *context, uint64_t band, unsigned worker)
     const struct summing *summing = context;
     const struct blocks *blocks = summing->blocks;
     size_t length = summing->image->width + 1;
-    uint64_t *sums[POWERS] = {summing->scratch + 2 * length * worker};
+    uint64_t *sums[TERMS] = {[VALUES] = summing->scratch + 2 * length * worker};
     struct slider slider = {.image = summing->image,
                             .box = {0, band * summing->band, blocks->width, blocks->height},
                             .places = blocks->stride,
-                            .columns = {sums[VALUES] + length}};
+                            .columns = {[VALUES] = sums[VALUES] + length}};
     for (uint64_t y = slider.box.y; y < min_u64((band + 1) * summing->band, summing->rows); y++) {
         find_loops()->slide(&slider, sums);
         for (size_t x = 0; x < slider.places; x++)

@@ -45,23 +45,35 @@ static void write_sums(double *restrict to, const struct split *split,
     uint64_t sums[SPLIT_PIXELS] = {0};
     uint64_t mask = (1ULL << work->bits) - 1;
     size_t count = split->count;
-    find_loops()->add_colours(sums, split, work->source, (enum power)work->term);
+    find_loops()->add_colours(sums, split, work->source, work->term);
     for (size_t i = 0; i < count; i++)
         to[i] = small_to_double(sums[i] >> work->shift & mask);
+}
+
+/* The pixels in a row of the block. Folded, the image's rows overlap, and the sample's do not. */
+static struct area row_of(const struct correlation *work, uint64_t y)
+{
+    const struct transform_plan *plan = work->plan;
+    struct area pixels = work->pixels;
+    if (!plan->is_folded)
+        return (struct area){pixels.x, pixels.y + y, y < pixels.height ? pixels.width : 0, 1};
+    uint64_t start = min_u64(y * plan->across.step, pixels.width);
+    uint64_t most = work->spectra ? plan->across.length : plan->across.piece;
+    return (struct area){pixels.x + start, pixels.y, min_u64(pixels.width - start, most), 1};
 }
 
 /* `row` is the first plane's, and the others' follow at intervals of `stride`. */
 static void read_row(const struct correlation *work, uint64_t y, double *row, size_t stride)
 {
-    struct area pixels = work->pixels;
-    uint64_t width = y < pixels.height ? pixels.width : 0;
+    struct area pixels = row_of(work, y);
+    uint64_t width = pixels.width;
     struct split split;
     for (uint64_t x = 0; x < width; x += SPLIT_PIXELS) {
-        find_loops()->split(&split, work->source, pixels.x + x, pixels.x + width, pixels.y + y,
+        find_loops()->split(&split, work->source, pixels.x + x, pixels.x + width, pixels.y,
                             !work->spectra);
-        if (work->term != TERM_CHANNELS)
+        if (work->term != PAIRED)
             write_sums(row + x, &split, work);
-        for (unsigned plane = 0; work->term == TERM_CHANNELS && plane < work->plane_count; plane++)
+        for (unsigned plane = 0; work->term == PAIRED && plane < work->plane_count; plane++)
             write_channel(row + plane * stride + x, split.channels[plane], split.count, work->shift,
                           (1 << min_u64(work->bits, 16)) - 1);
     }
@@ -72,7 +84,7 @@ static void read_row(const struct correlation *work, uint64_t y, double *row, si
 
 static void transform_band(const struct correlation *work, struct bench bench, uint64_t y)
 {
-    bool is_blank = y >= work->pixels.height;
+    bool is_blank = row_of(work, y).width == 0;
     for (size_t lane = 0; lane < LANES && !is_blank; lane++)
         read_row(work, y + lane, (double *)(bench.rows + lane * bench.row_stride),
                  LANES * bench.row_stride * LANES);

@@ -1,8 +1,5 @@
 /* One exact correlation of a block of the image with a piece of the sample, in three passes whose
- * tasks are independent. cpu_correlation.c gives them for each instruction set.
- *
- * A row of 2n real values is one line of n complex ones, its halves being their two parts. Modulo
- * x^n - i, that multiplies rows as they would modulo x^2n + 1. What wraps round is never used. */
+ * tasks are independent. cpu_correlation.c gives them for each instruction set. */
 #ifndef ANYN_FIND_CPU_CORRELATION_H
 #define ANYN_FIND_CPU_CORRELATION_H
 
@@ -13,12 +10,6 @@
 struct twiddles {
     double powers[3][2];
 };
-
-/* The nodes of that tree for x^n - 1, and for x^n - i. */
-enum { COLUMN_ROOT = 0, ROW_ROOT = 2 };
-
-/* What the planes hold: each channel of the pixels, or one sum over their colours. */
-enum term { TERM_VALUES = VALUES, TERM_SQUARES = SQUARES, TERM_CHANNELS, TERMS };
 
 struct correlation {
     const struct transform_plan *plan;
@@ -34,7 +25,7 @@ struct correlation {
     /* NULL if the source is the sample, whose spectra the first two passes leave in the planes. */
     const char *spectra;
 
-    struct area positions;
+    struct extent positions;
     uint64_t *sums; /* rows of sums_stride, to which each result is added at the digit's place */
     bool is_first;  /* they are to be taken as zeros */
 
@@ -64,6 +55,14 @@ static inline size_t scratch_bytes(const struct transform_plan *plan)
 static inline size_t sums_stride(const struct transform_plan *plan)
 {
     return divide_up(plan->across.step, MOST_LANES) * MOST_LANES;
+}
+
+/* The part of a block that some pixels or positions take. */
+static inline struct extent in_block(const struct transform_plan *plan, struct area area)
+{
+    uint32_t fold = plan->across.step;
+    return plan->is_folded ? (struct extent){fold, divide_up(area.width, fold)}
+                           : (struct extent){area.width, area.height};
 }
 
 /* A task is MOST_LANES rows of the block, columns of a line, or rows of positions. */

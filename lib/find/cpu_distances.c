@@ -196,13 +196,6 @@ static void rank_seed(void *context, uint64_t seed, unsigned worker)
         (struct candidate){d->zero_rank + distances[0], run.y * d->runs.job->across + run.x};
 }
 
-static int in_order(const void *a, const void *b)
-{
-    const struct candidate *first = a;
-    const struct candidate *second = b;
-    return precedes(*second, *first) - precedes(*first, *second);
-}
-
 /* Take K positions so far apart that no box overlaps two of theirs. K - 1 matches leave one of them
  * free, so the K-th match is no worse than the worst of them. The bounds say where to look. */
 static anyn_status set_cutoff(struct distances *d, struct survey *survey)
@@ -231,7 +224,7 @@ static anyn_status set_cutoff(struct distances *d, struct survey *survey)
         status = crew_status(d->crew);
     }
     if (status == ANYN_OK && apart.count >= job->capacity) {
-        qsort(seeds.ranked, apart.count, sizeof *seeds.ranked, in_order);
+        qsort(seeds.ranked, apart.count, sizeof *seeds.ranked, compare_candidates);
         d->cutoff = seeds.ranked[job->capacity - 1];
     }
     free(apart.matches);

@@ -1,8 +1,4 @@
-/* Complex transforms of as many independent lines as a vector has lanes.
- *
- * A line is a polynomial modulo x^n - w^2, and a step splits it into its remainders modulo
- * x^(n/2) - w and x^(n/2) + w. Those are nodes 2j and 2j + 1 of a tree in which it is node j. All
- * of a node's butterflies have one twiddle, and nothing is ever put back in order. */
+/* The transforms of transforms.h, for as many independent lines as a vector has lanes. */
 #ifndef ANYN_FIND_CPU_FFT_H
 #define ANYN_FIND_CPU_FFT_H
 

@@ -48,8 +48,7 @@ static const struct split no_pixels;
 
 /* Adds the sum of each pixel that enters to a total, and takes away that of one that leaves. */
 static void exchange(uint64_t *restrict totals, const struct split *restrict entering,
-                     const struct split *restrict leaving, const anyn_image *image,
-                     enum power power)
+                     const struct split *restrict leaving, const anyn_image *image, enum term power)
 {
     size_t count = entering->count;
     bool is_wide = power == SQUARES && image->dtype == ANYN_U16;
@@ -73,7 +72,7 @@ static void exchange(uint64_t *restrict totals, const struct split *restrict ent
 }
 
 static void add_colours(uint64_t *sums, const struct split *split, const anyn_image *image,
-                        enum power power)
+                        enum term power)
 {
     exchange(sums, split, &no_pixels, image, power);
 }
@@ -91,7 +90,7 @@ static void move_columns(const struct slider *slider, uint64_t y)
         split_row(&entering, slider->image, left + x, left + width, y, false);
         if (slider->has_started)
             split_row(&leaving, slider->image, left + x, left + width, slider->box.y - 1, false);
-        for (enum power power = VALUES; power < POWERS; power++)
+        for (enum term power = SQUARES; power < TERMS; power++)
             if (slider->columns[power])
                 exchange(slider->columns[power] + x, &entering,
                          slider->has_started ? &leaving : &no_pixels, slider->image, power);
@@ -111,15 +110,15 @@ static void sum_along(uint64_t *restrict sums, const uint64_t *restrict columns,
     }
 }
 
-static void slide(struct slider *slider, uint64_t *const sums[POWERS])
+static void slide(struct slider *slider, uint64_t *const sums[TERMS])
 {
     struct area box = slider->box;
-    for (enum power power = VALUES; power < POWERS && !slider->has_started; power++)
+    for (enum term power = SQUARES; power < TERMS && !slider->has_started; power++)
         if (slider->columns[power])
             memset(slider->columns[power], 0, (slider->places + box.width) * sizeof(uint64_t));
     for (uint64_t row = slider->has_started ? box.height - 1 : 0; row < box.height; row++)
         move_columns(slider, box.y + row);
-    for (enum power power = VALUES; power < POWERS; power++)
+    for (enum term power = SQUARES; power < TERMS; power++)
         if (slider->columns[power])
             sum_along(sums[power], slider->columns[power], slider->places, box.width);
     slider->has_started = true;
@@ -141,10 +140,9 @@ static void rank_small_correlations(uint64_t *restrict ranks, struct row_sums su
     double sample_spread = spread_of(values, sample);
 #pragma omp simd
     for (size_t x = 0; x < count; x++) {
-        double sum = small_to_double(sums.window[VALUES][x]);
-        ranks[x] =
-            ncc_rank(n * small_to_double(sums.products[x]) - sum * sample_sum,
-                     n * small_to_double(sums.window[SQUARES][x]) - sum * sum, sample_spread);
+        double sum = small_to_double(sums.of[VALUES][x]);
+        ranks[x] = ncc_rank(n * small_to_double(sums.of[PAIRED][x]) - sum * sample_sum,
+                            n * small_to_double(sums.of[SQUARES][x]) - sum * sum, sample_spread);
     }
 }
 
@@ -158,8 +156,8 @@ static void rank_correlations(uint64_t *restrict ranks, struct row_sums sums, si
     for (size_t start = 0; start < count; start += AT_ONCE) {
         size_t part = min_u64(AT_ONCE, count - start);
         for (size_t i = 0, x = start; i < part; i++, x++) {
-            struct moments window = {sums.window[VALUES][x], sums.window[SQUARES][x]};
-            comoments[i] = comoment(values, sums.products[x], window.sum, sample.sum);
+            struct moments window = {sums.of[VALUES][x], sums.of[SQUARES][x]};
+            comoments[i] = comoment(values, sums.of[PAIRED][x], window.sum, sample.sum);
             spreads[i] = spread_of(values, window);
         }
 #pragma omp simd
@@ -176,7 +174,7 @@ static void rank_sums(uint64_t *restrict ranks, struct row_sums sums, size_t cou
     uint64_t values = job->pixels * colours_of(&job->sample);
     if (job->metric == ANYN_SSD) {
         for (size_t x = 0; x < count; x++)
-            ranks[x] = ssd_of(sums.products[x], sums.window[SQUARES][x], sample.squares);
+            ranks[x] = ssd_of(sums.of[PAIRED][x], sums.of[SQUARES][x], sample.squares);
     } else if (highest_sum(ANYN_SAD, &job->sample, job->pixels) <= SMALL_SUM) {
         rank_small_correlations(ranks, sums, count, values, sample);
     } else {

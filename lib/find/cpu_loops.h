@@ -21,21 +21,18 @@ static inline uint32_t opaque_count(const struct split *split, const anyn_image 
     return sample->has_alpha ? count : split->count;
 }
 
-/* What is added up over a pixel's colours. */
-enum power { VALUES, SQUARES, POWERS };
-
 /* The sums over a box, at each place along a row, as the row moves down an image. */
 struct slider {
     const anyn_image *image;
-    struct area box;           /* at the first place */
-    uint64_t places;           /* along the row */
-    uint64_t *columns[POWERS]; /* room for places + box.width each; NULL for sums not wanted */
+    struct area box;          /* at the first place */
+    uint64_t places;          /* along the row */
+    uint64_t *columns[TERMS]; /* room for places + box.width each; NULL for sums not wanted */
     bool has_started;
 };
 
 /* Rows of the sums that ssd and ncc come from. */
 struct row_sums {
-    const uint64_t *products, *window[POWERS];
+    const uint64_t *of[TERMS];
 };
 
 struct find_loops {
@@ -44,12 +41,12 @@ struct find_loops {
     void (*split)(struct split *split, const anyn_image *image, uint64_t x, uint64_t end,
                   uint64_t y, bool is_sample);
 
-    /* Adds to one sum for each pixel. */
+    /* Adds to one sum for each pixel: of its VALUES, or its SQUARES. */
     void (*add_colours)(uint64_t *sums, const struct split *split, const anyn_image *image,
-                        enum power power);
+                        enum term power);
 
     /* Gives the sums for the box's row, and moves it down. */
-    void (*slide)(struct slider *slider, uint64_t *const sums[POWERS]);
+    void (*slide)(struct slider *slider, uint64_t *const sums[TERMS]);
 
     void (*rank_sums)(uint64_t *ranks, struct row_sums sums, size_t count,
                       const struct find_job *job, struct moments sample);

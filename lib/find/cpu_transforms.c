@@ -2,6 +2,7 @@
  * of any size. Its sums over the image alone slide along; or, under a mask, come from transforms
  * too. */
 #include "cpu/variants.h"
+#include "find/arena.h"
 #include "find/cpu_correlation.h"
 #include "find/selection.h"
 
@@ -9,11 +10,13 @@
 
 ISA_TABLE(variants, correlation_variant, find_correlation);
 
+enum { SLID_ROWS = 4 }; /* a slider's columns and its sums, of squares and of values */
+
 /* The memory for one tile at a time. */
 struct desk {
     char *planes, *scratch;
     uint64_t *sums[TERMS]; /* NULL for those that no transform gives */
-    uint64_t *slid;        /* for each thread that shares it: a slider's columns, and its sums */
+    uint64_t *slid;        /* for each band of its rows */
 };
 
 struct transforms {
@@ -26,20 +29,10 @@ struct transforms {
     struct desk desks[MAX_THREADS];
 };
 
-static bool is_wanted(const struct find_job *job, enum term term)
-{
-    return term != TERM_VALUES || job->metric == ANYN_NCC;
-}
-
-static bool is_transformed(const struct find_job *job, enum term term)
-{
-    return term == TERM_CHANNELS || (is_masked(job) && is_wanted(job, term));
-}
-
 static bool is_one_piece(const struct transforms *t)
 {
     const anyn_image *sample = &t->crew->job->sample;
-    return t->plan.across.piece == sample->width && t->plan.down.piece == sample->height;
+    return t->plan.piece.width >= sample->width && t->plan.piece.height >= sample->height;
 }
 
 /* ---- Correlations -------------------------------------------------------------------------- */
@@ -66,7 +59,7 @@ static void transform_piece(const struct transforms *t, struct area piece)
     const struct find_job *job = t->crew->job;
     run_passes(t, &(struct correlation){.source = &job->sample,
                                         .pixels = piece,
-                                        .term = TERM_CHANNELS,
+                                        .term = PAIRED,
                                         .bits = 16,
                                         .plane_count = colours_of(&job->sample) + is_masked(job),
                                         .planes = t->spectra,
@@ -78,25 +71,21 @@ static void correlate(const struct transforms *t, const struct desk *desk, enum 
                       struct area tile, struct area piece)
 {
     const anyn_image *image = &t->crew->job->image;
-    bool is_products = term == TERM_CHANNELS;
-    unsigned planes = is_products ? colours_of(image) : 1;
-    uint64_t white = all_bits(image->dtype);
-    uint64_t highest =
-        is_products ? white : colours_of(image) * white * (term == TERM_SQUARES ? white : 1);
+    struct digits digits = exact_digits(term, image, t->plan.across, t->plan.down);
     struct correlation work = {
         .source = image,
         .pixels = {tile.x + piece.x, tile.y + piece.y, tile.width + piece.width - 1,
                    tile.height + piece.height - 1},
         .term = term,
-        .bits = exact_bits(&t->plan, planes, is_products ? white : 1),
-        .plane_count = planes,
+        .bits = digits.bits,
+        .plane_count = planes_in(term, image),
         .planes = desk->planes,
-        .spectra = t->spectra + (is_products ? 0 : colours_of(image) * plane_bytes(&t->plan)),
-        .positions = tile,
+        .spectra = t->spectra + (term == PAIRED ? 0 : colours_of(image) * plane_bytes(&t->plan)),
+        .positions = in_block(&t->plan, tile),
         .sums = desk->sums[term],
         .scratch = desk->scratch,
     };
-    for (; work.shift <= highest_bit(highest); work.shift += work.bits) {
+    for (; work.shift < digits.count * digits.bits; work.shift += work.bits) {
         work.is_first = work.shift == 0 && piece.x == 0 && piece.y == 0;
         run_passes(t, &work);
     }
@@ -114,7 +103,7 @@ struct ranking {
 
 static size_t slid_length(const struct transforms *t)
 {
-    return divide_up(t->plan.across.step + t->crew->job->sample.width, MOST_LANES) * MOST_LANES;
+    return divide_up(t->plan.tile.width + t->crew->job->sample.width, MOST_LANES) * MOST_LANES;
 }
 
 static void rank_band(void *context, uint64_t band, unsigned worker)
@@ -123,26 +112,26 @@ static void rank_band(void *context, uint64_t band, unsigned worker)
     const struct transforms *t = ranking->t;
     const struct find_job *job = t->crew->job;
     struct area tile = ranking->tile;
+    (void)worker;
     uint64_t top = band * ranking->band;
     struct slider slider = {.image = &job->image,
                             .box = {tile.x, tile.y + top, job->sample.width, job->sample.height},
                             .places = tile.width};
-    uint64_t *window[POWERS];
-    for (enum power power = VALUES; power < POWERS; power++) {
-        window[power] = ranking->desk->slid + 2 * (worker * POWERS + power) * slid_length(t);
-        if (is_wanted(job, (enum term)power))
-            slider.columns[power] = window[power] + slid_length(t);
+    uint64_t *window[TERMS] = {NULL};
+    uint64_t *slid = ranking->desk->slid + band * SLID_ROWS * slid_length(t);
+    for (enum term term = SQUARES; term < terms_of(job->metric); term++) {
+        window[term] = slid + 2 * (term - SQUARES) * slid_length(t);
+        slider.columns[term] = window[term] + slid_length(t);
     }
     for (uint64_t y = top; y < min_u64(top + ranking->band, tile.height); y++) {
         uint64_t *const *sums = ranking->desk->sums;
         size_t start = y * sums_stride(&t->plan);
-        struct row_sums row = {sums[TERM_CHANNELS] + start, {window[VALUES], window[SQUARES]}};
-        for (enum power power = VALUES; power < POWERS; power++)
-            if (sums[power])
-                row.window[power] = sums[power] + start;
+        struct row_sums row;
+        for (enum term term = 0; term < TERMS; term++)
+            row.of[term] = sums[term] ? sums[term] + start : window[term];
         if (!is_masked(job))
             find_loops()->slide(&slider, window);
-        find_loops()->rank_sums(ranking->ranks + y * t->plan.across.step, row, tile.width, job,
+        find_loops()->rank_sums(ranking->ranks + y * t->plan.tile.width, row, tile.width, job,
                                 t->sample);
     }
 }
@@ -152,10 +141,10 @@ static void rank_tile(void *state, struct area tile, uint64_t *ranks, unsigned w
     const struct transforms *t = state;
     const struct desk *desk = &t->desks[worker];
     const anyn_image *sample = &t->crew->job->sample;
-    for (uint64_t y = 0; y < sample->height; y += t->plan.down.piece) {
-        for (uint64_t x = 0; x < sample->width; x += t->plan.across.piece) {
-            struct area piece = {x, y, min_u64(t->plan.across.piece, sample->width - x),
-                                 min_u64(t->plan.down.piece, sample->height - y)};
+    for (uint64_t y = 0; y < sample->height; y += t->plan.piece.height) {
+        for (uint64_t x = 0; x < sample->width; x += t->plan.piece.width) {
+            struct area piece = {x, y, min_u64(t->plan.piece.width, sample->width - x),
+                                 min_u64(t->plan.piece.height, sample->height - y)};
             if (!is_one_piece(t))
                 transform_piece(t, piece);
             for (enum term term = 0; term < TERMS; term++)
@@ -170,13 +159,10 @@ static void rank_tile(void *state, struct area tile, uint64_t *ranks, unsigned w
 
 /* ---- Setting up ---------------------------------------------------------------------------- */
 
-/* Node j's twiddle is exp(i pi r), where r is the bits of j mirrored about the binary point. */
 static void plant_tree(struct twiddles *tree, size_t nodes)
 {
     for (size_t node = 0; node < nodes; node++) {
-        double turn = 0;
-        for (int bit = 0; node >> bit != 0; bit++)
-            turn += (double)(node >> bit & 1) / (double)(4ULL << bit);
+        double turn = half_turns_of(2 * node);
         for (int power = 1; power <= 3; power++)
             sincos(M_PI * (power * turn), &tree[node].powers[power - 1][1],
                    &tree[node].powers[power - 1][0]);
@@ -188,33 +174,25 @@ static size_t node_count(const struct transform_plan *plan)
     return max_u64((ROW_ROOT + 1) * plan->across.length / 2, plan->down.length) / 4;
 }
 
-static void *take(char *memory, size_t *used, size_t bytes)
-{
-    enum { LINE = 64 };
-    size_t start = *used;
-    *used += divide_up(bytes, LINE) * LINE;
-    return memory ? memory + start : NULL;
-}
-
 /* Returns the bytes that it takes. `memory` may be NULL. */
-static size_t lay_out(struct transforms *t, char *memory)
+static size_t lay_out(struct transforms *t, void *memory)
 {
     const struct find_job *job = t->crew->job;
     const struct transform_plan *plan = &t->plan;
     size_t colours = colours_of(&job->sample);
     size_t sums = sums_stride(plan) * (plan->down.step + MOST_LANES) * sizeof(uint64_t);
-    size_t used = 0;
-    t->tree = take(memory, &used, node_count(plan) * sizeof *t->tree);
-    t->spectra = take(memory, &used, (colours + is_masked(job)) * plane_bytes(plan));
+    struct arena arena = {memory, 0};
+    t->tree = take(&arena, node_count(plan) * sizeof *t->tree);
+    t->spectra = take(&arena, (colours + is_masked(job)) * plane_bytes(plan));
     for (struct desk *desk = t->desks; desk < t->desks + plan->tile_threads; desk++) {
-        desk->planes = take(memory, &used, colours * plane_bytes(plan));
-        desk->scratch = take(memory, &used, plan->pass_threads * scratch_bytes(plan));
-        desk->slid = take(memory, &used,
-                          plan->pass_threads * slid_length(t) * 2 * POWERS * sizeof(uint64_t));
+        desk->planes = take(&arena, colours * plane_bytes(plan));
+        desk->scratch = take(&arena, plan->pass_threads * scratch_bytes(plan));
+        desk->slid = take(&arena, min_u64(plan->pass_threads, plan->tile.height) * slid_length(t) *
+                                      SLID_ROWS * sizeof(uint64_t));
         for (enum term term = 0; term < TERMS; term++)
-            desk->sums[term] = is_transformed(job, term) ? take(memory, &used, sums) : NULL;
+            desk->sums[term] = term < transformed_terms(job) ? take(&arena, sums) : NULL;
     }
-    return used;
+    return arena.used;
 }
 
 anyn_status find_by_transforms(struct crew *crew, struct moments sample)
@@ -232,7 +210,7 @@ anyn_status find_by_transforms(struct crew *crew, struct moments sample)
         transform_piece(&t, (struct area){0, 0, job->sample.width, job->sample.height});
 
     struct tiles tiles =
-        tiles_of(crew, (struct method){t.plan.across.step, t.plan.down.step, t.plan.tile_threads,
+        tiles_of(crew, (struct method){t.plan.tile.width, t.plan.tile.height, t.plan.tile_threads,
                                        t.plan.tile_nanoseconds, true, rank_tile, &t});
     struct scorer scorer = {tiles.method.width,   tiles.method.height, NULL,
                             tiles.method.threads, rank_tiles,          &tiles};

@@ -3,6 +3,7 @@
 #include "core/gpu_choice.h"
 #include "cpu/float_mode.h"
 #include "find/checks.h"
+#include "find/rule.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,15 +19,14 @@ static struct work work_of(const struct find_job *job)
                          moving + WARM_GPU_NANOSECONDS, find_warm_up, find_is_warm};
 }
 
-/* A GPU's time grows with the sample's area, and that of the CPU's transforms hardly does. */
+/* A small card with slow f64 has no quick way with a large sample, where the CPU has. */
 static int device_for(const struct find_job *job, const anyn_options *options)
 {
     if (options->device != ANYN_AUTO)
         return ANYN_CPU;
     struct work work = work_of(job);
     int device = device_worth_using(work, options->stream);
-    bool has_transform = job->metric == ANYN_SSD || job->metric == ANYN_NCC;
-    return device != ANYN_CPU && has_transform &&
+    return device != ANYN_CPU && is_correlation(job->metric) &&
                    find_gpu_nanoseconds(job, device) > (double)work.on_cpu
                ? ANYN_CPU
                : device;

@@ -1,22 +1,25 @@
-/* From a tile's sums to its part of the map, or to its best position. */
+/* From a tile's sums to its part of the map, or to its best positions. */
 #ifndef ANYN_FIND_GPU_ANSWERS_CUH
 #define ANYN_FIND_GPU_ANSWERS_CUH
 
-#include "find/gpu_windows.cuh"
-
-#define KERNEL extern "C" __global__ __launch_bounds__(FIND_THREADS, FIND_RESIDENT) void
+#include "find/gpu_quarters.cuh"
+#include "find/gpu_tile.cuh"
 
 DEVICE uint32_t slot_of(const struct score_launch *launch)
 {
     return launch->parts == 1 ? blockIdx.x : blockIdx.x / launch->parts;
 }
 
+DEVICE uint32_t number_of(const struct score_launch *launch)
+{
+    return launch->tiles ? launch->tiles[slot_of(launch)] : launch->first + slot_of(launch);
+}
+
 DEVICE struct tile tile_of(const struct score_launch *launch)
 {
     assume_block(FIND_THREADS);
     const struct scene *scene = &launch->scene;
-    uint32_t number =
-        launch->tiles ? launch->tiles[slot_of(launch)] : launch->first + slot_of(launch);
+    uint32_t number = number_of(launch);
     return tile_at(scene, number % scene->tiles_across * TILE_WIDTH,
                    number / scene->tiles_across * TILE_HEIGHT,
                    blockIdx.x - slot_of(launch) * launch->parts, launch->parts);
@@ -29,7 +32,7 @@ DEVICE bool pool_parts(sum sums[][OWNED], unsigned count, const struct score_lau
         return true;
     sum *pooled = (sum *)launch->pool.sums + slot_of(launch) * count * TILE_AREA + threadIdx.x;
 #pragma unroll
-    for (unsigned i = 0; i < MOST_SUMS * OWNED; i++)
+    for (unsigned i = 0; i < TERMS * OWNED; i++)
         if (i / OWNED < count)
             atomicAdd(&pooled[i * FIND_THREADS], sums[i / OWNED][i % OWNED]);
     __threadfence();
@@ -39,7 +42,7 @@ DEVICE bool pool_parts(sum sums[][OWNED], unsigned count, const struct score_lau
         return false;
     __threadfence();
 #pragma unroll
-    for (unsigned i = 0; i < MOST_SUMS * OWNED; i++)
+    for (unsigned i = 0; i < TERMS * OWNED; i++)
         if (i / OWNED < count)
             sums[i / OWNED][i % OWNED] = __ldcg(&pooled[i * FIND_THREADS]);
     return true;
@@ -55,30 +58,23 @@ DEVICE void write_map(const anyn_value scores[OWNED], const struct score_launch 
             store_score(place, 0, dtype, scores[i]);
 }
 
-DEVICE void write_best(const anyn_value scores[OWNED], const struct score_launch *launch,
-                       anyn_metric metric, uint64_t first, unsigned count)
+DEVICE void write_standings(const anyn_value scores[OWNED], const struct score_launch *launch,
+                            const struct tile *tile, anyn_metric metric, unsigned count)
 {
-    uint64_t least = NO_RANK;
-    unsigned row = 0;
+    const struct standings *standings = &launch->standings;
+    uint64_t ranks[OWNED];
 #pragma unroll
-    for (unsigned i = 0; i < OWNED; i++) {
-        uint64_t rank = rank_of(metric, scores[i]);
-        if (i < count && rank < least) {
-            least = rank;
-            row = i;
-        }
-    }
-    if (launch->ranks)
+    for (unsigned i = 0; i < OWNED; i++)
+        ranks[i] = i < count ? rank_of(metric, scores[i]) : NO_RANK;
+    struct candidate best = best_in_quarter(ranks, tile->left + owned_x(), tile->top + owned_y());
+    uint32_t number = standings->ranks ? number_of(launch) : launch->first + slot_of(launch);
+    uint64_t quarter = (uint64_t)number * QUARTERS + tile->warp;
+    if (this_lane() == 0)
+        standings->bests[quarter] = best;
+    if (standings->ranks && best.rank < standings->rank_limit)
 #pragma unroll
         for (unsigned i = 0; i < OWNED; i++)
-            launch
-                ->ranks[(slot_of(launch) * TILE_HEIGHT + owned_y() + i) * TILE_WIDTH + owned_x()] =
-                rank_of(metric, scores[i]);
-    uint64_t best = anyn_block_min(least);
-    unsigned place = least == best ? (owned_y() + row) * TILE_WIDTH + owned_x() : ~0U;
-    if (place == anyn_block_min(place))
-        launch->bests[slot_of(launch)] =
-            (struct candidate){best, first + (uint64_t)row * launch->scene.across};
+            *lanes_rank(standings, quarter, i) = ranks[i];
 }
 
 DEVICE void answer(const anyn_value scores[OWNED], const struct score_launch *launch,
@@ -90,7 +86,7 @@ DEVICE void answer(const anyn_value scores[OWNED], const struct score_launch *la
     unsigned count = x < scene->across && y < scene->down ? scene->down - y : 0;
     uint64_t first = (uint64_t)y * scene->across + x;
     if (!launch->map)
-        write_best(scores, launch, metric, first, count);
+        write_standings(scores, launch, tile, metric, count);
     else if (size_of(launch->map_dtype) == 8)
         write_map(scores, launch, ANYN_U64, first, count);
     else
@@ -104,11 +100,9 @@ DEVICE double comoment_of_sums(uint64_t n, sum products, sum a, sum b)
     return SUM_BITS == 32 ? small_comoment((double)n, products, a, b) : comoment(n, products, a, b);
 }
 
-DEVICE void answer_correlation(sum sums[MOST_SUMS][OWNED], const struct score_launch *launch,
+DEVICE void answer_correlation(sum sums[TERMS][OWNED], const struct score_launch *launch,
                                const struct tile *tile, anyn_metric metric)
 {
-    if (!pool_parts(sums, sums_in(metric), launch))
-        return;
     struct sample_sums sample = *tile->scene->sums;
     uint64_t n = sample.pixels * colours_of(&tile->scene->sample);
     double spread = comoment_of_sums(n, sample.squares, sample.sum, sample.sum);
@@ -125,25 +119,8 @@ DEVICE void answer_correlation(sum sums[MOST_SUMS][OWNED], const struct score_la
     answer(scores, launch, tile, metric);
 }
 
-/* With only the products so far. */
-DEVICE void answer_opaque(sum sums[MOST_SUMS][OWNED], const struct score_launch *launch,
-                          const struct tile *tile)
-{
-    if (launch->scene.metric == ANYN_SSD) {
-        sum_windows(sums, tile, SQUARES, SQUARES);
-        return answer_correlation(sums, launch, tile, ANYN_SSD);
-    }
-    if (SUM_BITS == 32) {
-        sum_windows(sums, tile, SQUARES, VALUES);
-    } else {
-        sum_windows(sums, tile, SQUARES, SQUARES);
-        sum_windows(sums, tile, VALUES, VALUES);
-    }
-    answer_correlation(sums, launch, tile, ANYN_NCC);
-}
-
-DEVICE void answer_masked(sum sums[MOST_SUMS][OWNED], const struct score_launch *launch,
-                          const struct tile *tile)
+DEVICE void answer_terms(sum sums[TERMS][OWNED], const struct score_launch *launch,
+                         const struct tile *tile)
 {
     if (launch->scene.metric == ANYN_SSD)
         answer_correlation(sums, launch, tile, ANYN_SSD);

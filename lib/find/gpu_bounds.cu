@@ -2,10 +2,8 @@
  * pixels differ by at least |d| in all, and their squares by d^2 over its area. The patches keep to
  * the image's cells, so the 16 positions of a cell share the image's sums and not the sample's. */
 #include "cuda/dot.cuh"
-#include "cuda/warp.cuh"
+#include "find/gpu_kernel.cuh"
 #include "find/kernel.h"
-
-#define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads) void
 
 DEVICE uint64_t cells_in_plane(const struct scene *scene)
 {

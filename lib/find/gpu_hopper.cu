@@ -2,12 +2,12 @@
  * warp's. They are those of gpu_products.cuh, four by sixteen: each warp moves the sample one more
  * word to the right, and the image's side is every fourth column of a strip of four tiles. That
  * side is read from shared memory, where eight cells of a column already are one of the
- * instruction's core matrices. */
-#include "find/gpu_answers.cuh"
+ * instruction's core matrices. It is for sums of 32 bits: transforms are quicker at any that need
+ * more. */
 #include "find/gpu_products.cuh"
 
 enum {
-    PRODUCT_COLUMNS = STRIP_TILES * TILE_WORDS / WARPS,
+    PRODUCT_COLUMNS = STRIP_TILES * TILE_COLUMNS,
     GROUP_STEPS = 4, /* are issued together, while the next group's sample is loaded */
     /* The part of the sample that one copy of the image serves. Four blocks' copies fit. */
     CHUNK_BANDS = 4,
@@ -133,13 +133,6 @@ DEVICE void multiply_chunk(uint32_t sums[PRODUCT_COLUMNS][4], const struct chunk
         multiply_group(sums, &even, &cursor, chunk, scene);
 }
 
-/* A tile's sums wait in memory just as the threads hold them, so both trips are coalesced. */
-enum { TILE_COLUMNS = PRODUCT_COLUMNS / STRIP_TILES, HELD_IN_TILE = TILE_COLUMNS * FIND_THREADS };
-struct __align__(16) held
-{
-    sum sums[4];
-};
-
 struct outlet {
     struct held *first_tile;
     uint32_t tile_stride;
@@ -159,8 +152,7 @@ DEVICE void pour(uint32_t sums[PRODUCT_COLUMNS][4], struct outlet *outlet, unsig
             held = *place;
 #pragma unroll
         for (unsigned i = 0; i < 4; i++) {
-            held.sums[i] += (sum)sums[column][i] << shift;
-            sums[column][i] = 0;
+            held.sums[i] += sums[column][i] << shift;
         }
         if (is_wanted)
             *place = held;
@@ -168,32 +160,26 @@ DEVICE void pour(uint32_t sums[PRODUCT_COLUMNS][4], struct outlet *outlet, unsig
     outlet->is_started = true;
 }
 
-DEVICE void correlate_strip(struct outlet *outlet, const struct term *term,
+DEVICE void correlate_strip(struct outlet *outlet, const struct layers *layers,
                             const struct scene *scene)
 {
     uint32_t steps = divide_up(scene->stencil.columns + WARPS - 1, GROUP_STEPS) * GROUP_STEPS;
     uint32_t bands = bands_in(&scene->stencil);
     uint32_t sums[PRODUCT_COLUMNS][4] = {{0}};
-    uint32_t taken = 0;
-    for (uint32_t layer = 0, band = 0, step = 0; layer < term->layers;) {
-        struct chunk chunk = {term->image + layer * term->image_stride +
+    for (uint32_t layer = 0, band = 0, step = 0; layer < layers->count;) {
+        struct chunk chunk = {layers->image + layer * layers->image_stride +
                                   (uint64_t)step * scene->planes.rows + band * BAND_ROWS,
-                              term->stencil + layer * term->stencil_stride +
+                              layers->stencil + layer * layers->stencil_stride +
                                   ((int64_t)step - threadIdx.x / WARP_THREADS) *
                                       scene->stencil.rows +
                                   band * BAND_ROWS,
                               min(steps - step, CHUNK_STEPS), min(bands - band, CHUNK_BANDS)};
         multiply_chunk(sums, &chunk, scene);
-        taken += chunk.steps * chunk.bands;
         step = (step + chunk.steps) % steps;
         band = step != 0 ? band : (band + chunk.bands) % bands;
         layer += step == 0 && band == 0;
-        if (layer == term->layers ||
-            (SUM_BITS == 64 && taken > PRODUCTS_BEFORE_OVERFLOW - CHUNK_STEPS * CHUNK_BANDS)) {
-            pour(sums, outlet, term->shift);
-            taken = 0;
-        }
     }
+    pour(sums, outlet, layers->shift);
 }
 
 DEVICE void take_strip(const struct correlate_launch *launch, uint32_t strip)
@@ -209,51 +195,22 @@ DEVICE void take_strip(const struct correlate_launch *launch, uint32_t strip)
     struct tile tile = tile_at(scene, across * TILE_WIDTH, down * TILE_HEIGHT, 0, 1);
     unsigned count = correlations_in(scene);
     ROLLED
-    for (unsigned which = 0; which < count && wanted != 0; which++) {
+    for (unsigned term = 0; term < count && wanted != 0; term++) {
         struct outlet outlet = {(struct held *)launch->correlated +
-                                    (slot * count + which) * HELD_IN_TILE,
+                                    (slot * count + term) * HELD_IN_TILE,
                                 count * HELD_IN_TILE, wanted, false};
         ROLLED
-        for (unsigned i = 0; i < terms_in(scene, which); i++) {
-            struct term term = term_of(&tile, which, i);
-            correlate_strip(&outlet, &term, scene);
+        for (unsigned i = 0; i < weights_in(scene, term); i++) {
+            struct layers layers = layers_of(&tile, term, i);
+            correlate_strip(&outlet, &layers, scene);
         }
     }
 }
 
 /* The grid is no more than the card holds at once. */
-KERNEL find_correlations(struct correlate_launch launch)
+KERNEL(FIND_THREADS, FIND_RESIDENT) find_correlations(struct correlate_launch launch)
 {
     assume_block(FIND_THREADS);
     for (uint32_t strip = blockIdx.x; strip < launch.strips; strip += gridDim.x)
         take_strip(&launch, strip);
-}
-
-DEVICE void load_correlation(sum owned[OWNED], const struct score_launch *launch, unsigned which)
-{
-    const struct held *tile = (const struct held *)launch->correlated +
-                              (blockIdx.x * correlations_in(&launch->scene) + which) * HELD_IN_TILE;
-    struct held columns[TILE_COLUMNS];
-#pragma unroll
-    for (unsigned column = 0; column < TILE_COLUMNS; column++)
-        columns[column] = tile[column * FIND_THREADS + threadIdx.x];
-    __syncthreads();
-#pragma unroll
-    for (unsigned i = 0; i < OWNED; i++)
-        *held_place(i / 4 * WARPS + threadIdx.x / WARP_THREADS, i % 4) = columns[i / 4].sums[i % 4];
-    take_board(owned);
-}
-
-KERNEL find_correlated(struct score_launch launch)
-{
-    __builtin_assume(launch.parts == 1);
-    struct tile tile = tile_of(&launch);
-    sum sums[MOST_SUMS][OWNED];
-    load_correlation(sums[PAIRED], &launch, PAIRED);
-    if (correlations_in(&launch.scene) == 1)
-        return answer_opaque(sums, &launch, &tile);
-    load_correlation(sums[SQUARES], &launch, SQUARES);
-    if (launch.scene.metric == ANYN_NCC)
-        load_correlation(sums[VALUES], &launch, VALUES);
-    answer_masked(sums, &launch, &tile);
 }

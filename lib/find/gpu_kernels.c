@@ -1,43 +1,50 @@
 /* Loads and launches find's kernels. */
 #include "find/gpu_search.h"
 
-extern const char find_layout_fatbin[], find_bounds_fatbin[];
-extern const char find_scores_32_fatbin[], find_scores_64_fatbin[];
+extern const char find_layout_fatbin[], find_bounds_fatbin[], find_transforms_fatbin[];
+extern const char find_scores_32_fatbin[], find_scores_64_fatbin[], find_picks_fatbin[];
 
 static struct module layout = {find_layout_fatbin, NULL};
 static struct module bounds = {find_bounds_fatbin, NULL};
+static struct module transforms = {find_transforms_fatbin, NULL};
 static struct module scores_32 = {find_scores_32_fatbin, NULL};
 static struct module scores_64 = {find_scores_64_fatbin, NULL};
+static struct module picks = {find_picks_fatbin, NULL};
 
 #ifdef HAS_HOPPER_KERNELS
-extern const char find_hopper_32_fatbin[], find_hopper_64_fatbin[];
-static struct module hopper_32 = {find_hopper_32_fatbin, NULL};
-static struct module hopper_64 = {find_hopper_64_fatbin, NULL};
+extern const char find_hopper_fatbin[];
+static struct module hopper = {find_hopper_fatbin, NULL};
 #else
-static struct module hopper_32, hopper_64;
+static struct module hopper;
 #endif
 
 static const struct {
     struct module *module;
     const char *name;
+    unsigned threads;
 } kernels[FIND_KERNELS] = {
-    [LAY] = {&layout, "find_lay"},
-    [EQUAL_PIXELS] = {&layout, "find_equal_pixels"},
-    [STRIPS] = {&bounds, "find_strips"},
-    [BOXES] = {&bounds, "find_boxes"},
-    [PATCHES] = {&bounds, "find_patches"},
-    [BOUNDS] = {&bounds, "find_bounds"},
-    [OPAQUE_32] = {&scores_32, "find_opaque"},
-    [OPAQUE_64] = {&scores_64, "find_opaque"},
-    [MASKED_32] = {&scores_32, "find_masked"},
-    [MASKED_64] = {&scores_64, "find_masked"},
-    [SAD_32] = {&scores_32, "find_sad"},
-    [SAD_64] = {&scores_64, "find_sad"},
-    [EQUAL_32] = {&scores_32, "find_equal"},
-    [CORRELATIONS_32] = {&hopper_32, "find_correlations"},
-    [CORRELATIONS_64] = {&hopper_64, "find_correlations"},
-    [CORRELATED_32] = {&hopper_32, "find_correlated"},
-    [CORRELATED_64] = {&hopper_64, "find_correlated"},
+    [LAY] = {&layout, "find_lay", FIND_THREADS},
+    [STRIPS] = {&bounds, "find_strips", FIND_THREADS},
+    [BOXES] = {&bounds, "find_boxes", FIND_THREADS},
+    [PATCHES] = {&bounds, "find_patches", PATCH_THREADS},
+    [BOUNDS] = {&bounds, "find_bounds", FIND_THREADS},
+    [TWIDDLES] = {&transforms, "find_twiddles", TRANSFORM_THREADS},
+    [ROWS_FORWARD] = {&transforms, "find_rows_forward", TRANSFORM_THREADS},
+    [COLUMNS_BOTH_WAYS] = {&transforms, "find_columns", TRANSFORM_THREADS},
+    [ROWS_BACKWARD] = {&transforms, "find_rows_backward", TRANSFORM_THREADS},
+    [DIRECT_32] = {&scores_32, "find_direct", FIND_THREADS},
+    [DIRECT_64] = {&scores_64, "find_direct", FIND_THREADS},
+    [EDGES_32] = {&scores_32, "find_edges", FIND_THREADS},
+    [EDGES_64] = {&scores_64, "find_edges", FIND_THREADS},
+    [TRANSFORMED_32] = {&scores_32, "find_transformed", FIND_THREADS},
+    [TRANSFORMED_64] = {&scores_64, "find_transformed", FIND_THREADS},
+    [SAD_32] = {&scores_32, "find_sad", FIND_THREADS},
+    [SAD_64] = {&scores_64, "find_sad", FIND_THREADS},
+    [EQUAL_32] = {&scores_32, "find_equal", FIND_THREADS},
+    [BEST] = {&picks, "find_best", PICK_THREADS},
+    [PICKS] = {&picks, "find_picks", PICK_THREADS},
+    [EQUAL_PIXELS] = {&picks, "find_equal_pixels", FIND_THREADS},
+    [HOPPER_CORRELATIONS] = {&hopper, "find_correlations", FIND_THREADS},
 };
 
 static struct kernel_cache caches[FIND_KERNELS];
@@ -46,12 +53,12 @@ anyn_status search_kernel(const struct kernel **kernel, const struct visit *visi
                           enum find_kernel which)
 {
     return kernel_find(kernel, visit, &caches[which], kernels[which].module, kernels[which].name,
-                       which == PATCHES ? PATCH_THREADS : FIND_THREADS);
+                       kernels[which].threads);
 }
 
 bool is_hopper(const struct kernel *any)
 {
-    return hopper_32.fatbin && any->capability == 90;
+    return hopper.fatbin && any->capability == 90;
 }
 
 anyn_status search_launch(const struct gpu_search *search, enum find_kernel which, uint64_t blocks,
@@ -62,13 +69,20 @@ anyn_status search_launch(const struct gpu_search *search, enum find_kernel whic
     return kernel_launch(kernel, &search->visit, blocks, argument);
 }
 
+anyn_status search_fill(const struct gpu_search *search, void *memory, uint8_t byte, size_t bytes)
+{
+    return driver_status(
+        driver.cuMemsetD8Async((CUdeviceptr)memory, byte, bytes, search->visit.stream),
+        "clear GPU memory");
+}
+
 anyn_status find_warm_up(int device)
 {
     const struct kernel *kernel;
     struct visit visit;
     TRY(visit_begin(&visit, device, NULL));
     anyn_status status = search_kernel(&kernel, &visit, LAY);
-    int count = status == ANYN_OK && is_hopper(kernel) ? FIND_KERNELS : CORRELATIONS_32;
+    int count = status == ANYN_OK && is_hopper(kernel) ? FIND_KERNELS : HOPPER_CORRELATIONS;
     for (int which = 0; which < count && status == ANYN_OK; which++)
         status = search_kernel(&kernel, &visit, which);
     return visit_end(&visit, status);

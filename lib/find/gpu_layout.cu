@@ -1,9 +1,7 @@
-/* The kernels that read the caller's pixels: to lay them out, and to count a match's equal ones. */
-#include "cuda/warp.cuh"
+/* Lays out the caller's pixels as planes and a stencil. */
+#include "find/gpu_kernel.cuh"
 #include "find/gpu_slices.cuh"
 #include "find/kernel.h"
-
-#define KERNEL extern "C" __global__ __launch_bounds__(FIND_THREADS) void
 
 /* ---- The image ----------------------------------------------------------------------------- */
 
@@ -124,34 +122,20 @@ DEVICE void lay_sample(const struct scene *scene, uint32_t blocks)
     sums.squares = anyn_block_sum(sums.squares);
     if (threadIdx.x != 0)
         return;
+    if (blocks == 1) {
+        *scene->sums = sums;
+        return;
+    }
     atomicAdd(&scene->sums->pixels, sums.pixels);
     atomicAdd(&scene->sums->sum, sums.sum);
     atomicAdd(&scene->sums->squares, sums.squares);
 }
 
-KERNEL find_lay(struct lay_launch launch)
+KERNEL(FIND_THREADS) find_lay(struct lay_launch launch)
 {
     assume_block(FIND_THREADS);
     if (blockIdx.x < launch.sample_blocks)
         lay_sample(&launch.scene, launch.sample_blocks);
     else
         lay_image(&launch.scene, blockIdx.x - launch.sample_blocks);
-}
-
-/* ---- The matches --------------------------------------------------------------------------- */
-
-KERNEL find_equal_pixels(struct match_launch launch)
-{
-    assume_block(FIND_THREADS);
-    struct corner corner = launch.corners[blockIdx.x / launch.parts];
-    uint32_t width = launch.sample.width;
-    uint32_t pixels = width * launch.sample.height;
-    uint32_t count = 0;
-    for (uint32_t i = blockIdx.x % launch.parts * FIND_THREADS + threadIdx.x; i < pixels;
-         i += launch.parts * FIND_THREADS)
-        count += is_equal(&launch.sample, pixel_at(&launch.sample, i % width, i / width),
-                          pixel_at(&launch.image, corner.x + i % width, corner.y + i / width));
-    count = anyn_block_sum(count);
-    if (threadIdx.x == 0)
-        launch.counts[blockIdx.x] = count;
 }

@@ -163,15 +163,15 @@ DEVICE void slide_window(struct pairing pairing, struct pairs *pairs, const stru
 }
 
 DEVICE void pair_run(struct pairing pairing, struct pairs *pairs, const struct tile *tile,
-                     const struct term *term, const struct walk *walk, unsigned first_word,
+                     const struct layers *layers, const struct walk *walk, unsigned first_word,
                      uint32_t steps)
 {
     const struct scene *scene = tile->scene;
-    const uint32_t *image = image_under(tile, term, walk, rows_in(pairing)) +
+    const uint32_t *image = image_under(tile, layers, walk, rows_in(pairing)) +
                             (uint64_t)first_word * scene->planes.rows + this_lane();
-    const struct shifts *stencil = stencil_under(tile, term, walk, rows_in(pairing));
+    const struct shifts *stencil = stencil_under(tile, layers, walk, rows_in(pairing));
     int64_t to_marks = scene->stencil.words + scene->planes.values * scene->stencil.stride -
-                       (term->stencil + walk->layer * term->stencil_stride);
+                       (layers->stencil + walk->layer * layers->stencil_stride);
 #pragma unroll
     for (unsigned i = 1; i < words_in(pairing); i++, image += scene->planes.rows)
         slide_window(pairing, pairs, scene, image);
@@ -184,19 +184,19 @@ DEVICE void pair_run(struct pairing pairing, struct pairs *pairs, const struct t
     }
 }
 
-DEVICE void add_pairs(struct pairing pairing, const struct tile *tile, const struct term *term)
+DEVICE void add_pairs(struct pairing pairing, const struct tile *tile, const struct layers *layers)
 {
     uint32_t lines = (tile->scene->sample.height + rows_in(pairing) - 1) / rows_in(pairing);
     unsigned side_by_side = TILE_WORDS / words_in(pairing);
     unsigned first_word = tile->warp % side_by_side * words_in(pairing);
     struct walk walk =
-        walk_of(tile, term->layers, lines, tile->warp / side_by_side, WARPS / side_by_side);
+        walk_of(tile, layers->count, lines, tile->warp / side_by_side, WARPS / side_by_side);
     while (walk.left != 0) {
         struct pairs pairs = {{0}, {{0}}};
         uint32_t taken = 0;
         for (uint32_t steps; (steps = run_length(&walk, PAIRS_BEFORE_OVERFLOW - taken));
              taken += steps) {
-            pair_run(pairing, &pairs, tile, term, &walk, first_word, steps);
+            pair_run(pairing, &pairs, tile, layers, &walk, first_word, steps);
             advance(&walk, steps);
         }
 #pragma unroll
@@ -204,7 +204,7 @@ DEVICE void add_pairs(struct pairing pairing, const struct tile *tile, const str
             atomicAdd(board_row(this_lane()) + first_word * CELL + x,
                       (sum)(pairing.kind == UNEQUAL_PIXELS ? (taken * CELL - pairs.sums[x]) / 2
                                                            : pairs.sums[x])
-                          << term->shift);
+                          << layers->shift);
     }
 }
 

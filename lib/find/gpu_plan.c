@@ -7,7 +7,9 @@ enum {
     /* With more tiles than this, a launch fills the largest card unshared. */
     MOST_POOLED_TILES = 256,
     /* Bounds and the rounds that follow them take 60 us, and a tile has its fixed cost besides. */
-    CYCLES_WORTH_BOUNDING = 150000,
+    CYCLES_WORTH_BOUNDING = 190000,
+    /* Several matches with no threshold seldom leave out many tiles, and take more rounds. */
+    CYCLES_WORTH_BOUNDING_MANY = 6 * CYCLES_WORTH_BOUNDING,
     /* Hopper's kernel is 1.5 times as fast, but its sums make a trip through memory. */
     TILE_CYCLES_WORTH_HOPPER = 10000,
     MOST_CORRELATED_BYTES = 128 << 20,
@@ -51,6 +53,13 @@ uint64_t tile_cycles(const struct scene *scene, const struct kernel *any)
     return LEAST + passes_of(scene) * scene->stencil.rows * scene->stencil.columns * word_cycles;
 }
 
+double direct_cycles(const struct scene *scene, const struct kernel *any, uint32_t tiles)
+{
+    /* Tensor cores wait for the sums around their products, and the more for those of 64 bits. */
+    double slowdown = !is_correlation(scene->metric) ? 1 : sum_bytes(scene) == 4 ? 1.3 : 2;
+    return slowdown * (double)tile_cycles(scene, any) * tiles / any->multiprocessors;
+}
+
 uint32_t most_parts(const struct gpu_search *search)
 {
     return min_u64(tile_cycles(&search->scene, search->any) / LEAST_PART_CYCLES, UINT16_MAX);
@@ -86,11 +95,6 @@ static struct scene scene_of(const struct find_job *job)
                           .stencil = stencil};
 }
 
-static uint32_t tiles_in(const struct scene *scene)
-{
-    return scene->tiles_across * divide_up(scene->down, TILE_HEIGHT);
-}
-
 double find_gpu_nanoseconds(const struct find_job *job, int device)
 {
     const double gigahertz = 1.7;
@@ -100,7 +104,9 @@ double find_gpu_nanoseconds(const struct find_job *job, int device)
         visit_end(&visit, search_kernel(&any, &visit, LAY)) != ANYN_OK)
         return INFINITY;
     struct scene scene = scene_of(job);
-    return (double)tile_cycles(&scene, any) * tiles_in(&scene) / any->multiprocessors / gigahertz;
+    return fmin(direct_cycles(&scene, any, tiles_in(&scene)),
+                plan_transforms_on_gpu(&scene, any, 0).cycles) /
+           gigahertz;
 }
 
 static void cut_side(uint32_t *patches, uint32_t *patch_cells, uint64_t pixels)
@@ -110,14 +116,19 @@ static void cut_side(uint32_t *patches, uint32_t *patch_cells, uint64_t pixels)
     *patches = min_u64(cells / *patch_cells, MOST_PATCHES_A_SIDE);
 }
 
+static double cycles_worth_bounding(const struct find_job *job)
+{
+    return job->capacity > 1 && job->rank_limit == NO_RANK ? CYCLES_WORTH_BOUNDING_MANY
+                                                           : CYCLES_WORTH_BOUNDING;
+}
+
 static void plan_bounds(struct gpu_search *search)
 {
     const struct find_job *job = search->job;
     struct bound_launch *bounding = &search->bounding;
     if (job->map || (job->metric != ANYN_SSD && job->metric != ANYN_SAD) ||
         min_u64(job->sample.width, job->sample.height) < 2 * (uint64_t)CELL ||
-        tile_cycles(&search->scene, search->any) <
-            (uint64_t)CYCLES_WORTH_BOUNDING * search->any->multiprocessors / search->tiles)
+        direct_cycles(&search->scene, search->any, search->tiles) < cycles_worth_bounding(job))
         return;
     cut_side(&bounding->patches_across, &bounding->patch_columns, job->sample.width);
     cut_side(&bounding->patches_down, &bounding->patch_rows, job->sample.height);
@@ -137,26 +148,14 @@ static bool has_strips(const struct scene *scene)
 static uint32_t tiles_for_hopper(const struct gpu_search *search)
 {
     const struct scene *scene = &search->scene;
-    bool suits = is_correlation(scene->metric) && search->bounding.patches_across == 0 &&
+    bool suits = is_correlation(scene->metric) && sum_bytes(scene) == 4 &&
+                 !isfinite(search->transforms.cycles) && search->bounding.patches_across == 0 &&
                  has_strips(scene) && tile_cycles(scene, search->any) >= TILE_CYCLES_WORTH_HOPPER &&
                  is_hopper(search->any);
     return suits ? min_u64(search->tiles, MOST_CORRELATED_BYTES / correlated_bytes(scene)) : 0;
 }
 
 /* ---- Its memory ---------------------------------------------------------------------------- */
-
-struct arena {
-    char *memory; /* NULL while only measuring */
-    size_t used;
-};
-
-static void *take(struct arena *arena, size_t bytes)
-{
-    enum { ALIGNMENT = 256 };
-    size_t start = arena->used;
-    arena->used += divide_up(bytes, ALIGNMENT) * ALIGNMENT;
-    return arena->memory && bytes != 0 ? arena->memory + start : NULL;
-}
 
 static size_t words_with_spare(const struct scene *scene, unsigned count)
 {
@@ -210,11 +209,22 @@ size_t search_arrange(struct gpu_search *search, void *memory)
     if (search->bounding.patches_across != 0)
         take_for_bounds(&search->bounding, scene, &arena);
 
-    search->correlated_tiles = tiles_for_hopper(search);
-    search->correlated = take(&arena, search->correlated_tiles * correlated_bytes(scene));
+    search->standings = (struct standings){.rank_limit = job->rank_limit};
+    size_t quarters = job->map ? 0 : (size_t)search->tiles * QUARTERS;
+    search->standings.bests = take(&arena, quarters * sizeof(struct candidate));
+    search->picks = take(&arena, job->map ? 0 : sizeof *search->picks);
+    if (job->capacity > 1)
+        search->standings.ranks = take(&arena, quarters * QUARTER_AREA * sizeof(uint64_t));
 
     search->copies[SAMPLE_ARRAY] = take_for_copy(job, SAMPLE_ARRAY, &job->sample, &arena);
     search->copies[IMAGE_ARRAY] = take_for_copy(job, IMAGE_ARRAY, &job->image, &arena);
     search->map = take(&arena, needs_staging(&job->placement, MAP_ARRAY) ? map_bytes(job) : 0);
+    if (!memory)
+        search->transforms = plan_transforms_on_gpu(scene, search->any, arena.used);
+    take_for_transforms(&search->transforms, scene, &arena);
+    if (search->transforms.cycles < cycles_worth_bounding(job))
+        search->bounding.patches_across = 0;
+    search->correlated_tiles = tiles_for_hopper(search);
+    search->correlated = take(&arena, search->correlated_tiles * correlated_bytes(scene));
     return arena.used;
 }

@@ -45,6 +45,25 @@ DEVICE sum *held_place(unsigned column, unsigned held)
            place_x() + held / 2;
 }
 
+/* Hopper's kernel leaves a tile's sums in memory just as its threads hold them, so both trips are
+ * coalesced. Each warp has every fourth column. */
+enum { TILE_COLUMNS = TILE_WORDS / WARPS, HELD_IN_TILE = TILE_COLUMNS * FIND_THREADS };
+struct __attribute__((aligned(16))) held {
+    sum sums[4];
+};
+
+DEVICE void put_on_board(const struct held *tile)
+{
+    struct held columns[TILE_COLUMNS];
+#pragma unroll
+    for (unsigned column = 0; column < TILE_COLUMNS; column++)
+        columns[column] = tile[column * FIND_THREADS + threadIdx.x];
+    __syncthreads();
+#pragma unroll
+    for (unsigned i = 0; i < OWNED; i++)
+        *held_place(i / 4 * WARPS + threadIdx.x / WARP_THREADS, i % 4) = columns[i / 4].sums[i % 4];
+}
+
 DEVICE void multiply_add(uint32_t sums[4], struct fragment sample, uint2 image)
 {
     asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, "
@@ -78,23 +97,23 @@ DEVICE void multiply_run(uint32_t sums[TILE_WORDS][4], const struct scene *scene
     }
 }
 
-DEVICE void add_products(const struct tile *tile, const struct term *term)
+DEVICE void add_products(const struct tile *tile, const struct layers *layers)
 {
     struct walk walk =
-        walk_of(tile, term->layers, bands_in(&tile->scene->stencil), tile->warp, WARPS);
+        walk_of(tile, layers->count, bands_in(&tile->scene->stencil), tile->warp, WARPS);
     while (walk.left != 0) {
         uint32_t sums[TILE_WORDS][4] = {{0}};
         for (uint32_t room = PRODUCTS_BEFORE_OVERFLOW, steps; (steps = run_length(&walk, room));
              room -= steps) {
-            multiply_run(sums, tile->scene, image_under(tile, term, &walk, BAND_ROWS),
-                         stencil_under(tile, term, &walk, BAND_ROWS), steps);
+            multiply_run(sums, tile->scene, image_under(tile, layers, &walk, BAND_ROWS),
+                         stencil_under(tile, layers, &walk, BAND_ROWS), steps);
             advance(&walk, steps);
         }
 #pragma unroll
         for (unsigned held = 0; held < 4; held++)
 #pragma unroll
             for (unsigned i = 0; i < TILE_WORDS; i++)
-                atomicAdd(held_place(i, held), (sum)sums[i][held] << term->shift);
+                atomicAdd(held_place(i, held), (sum)sums[i][held] << layers->shift);
     }
 }
 

@@ -3,7 +3,7 @@
 #ifndef ANYN_FIND_GPU_SLICES_CUH
 #define ANYN_FIND_GPU_SLICES_CUH
 
-#include "cuda/warp.cuh"
+#include "find/gpu_kernel.cuh"
 #include "find/kernel.h"
 
 #define FIELD_TOPS 0xaaaaaaaaaaaaaaaaULL

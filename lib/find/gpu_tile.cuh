@@ -4,7 +4,7 @@
 #define ANYN_FIND_GPU_TILE_CUH
 
 #include "cuda/dot.cuh"
-#include "cuda/warp.cuh"
+#include "find/gpu_kernel.cuh"
 #include "find/kernel.h"
 
 #if SUM_BITS == 32
@@ -18,8 +18,6 @@ enum {
     OWNED = TILE_AREA / FIND_THREADS, /* a thread scores this many positions, one below another */
 };
 
-enum { PAIRED, SQUARES, VALUES }; /* a position's sums */
-
 struct tile {
     const struct scene *scene;
     uint32_t left, top;
@@ -28,7 +26,8 @@ struct tile {
     unsigned warp;
 };
 
-/* The shuffle tells the compiler that the warp's number is the same in all its lanes. */
+/* The shuffle tells the compiler that the warp's number is the
+ * same in all its lanes. */
 DEVICE struct tile tile_at(const struct scene *scene, uint32_t left, uint32_t top, uint32_t part,
                            uint32_t parts)
 {
@@ -88,50 +87,52 @@ DEVICE void take_board(sum owned[OWNED])
         owned[i] = *owned_place(i);
 }
 
-/* ---- The terms of a sum -------------------------------------------------------------------- */
+/* ---- The layers of a term ------------------------------------------------------------------ */
 
 /* Layers of the image against layers of the stencil, all of which add to one sum. */
-struct term {
+struct layers {
     const uint32_t *image;
     const struct shifts *stencil;
     uint64_t image_stride, stencil_stride; /* from a layer to the next */
-    unsigned layers;
+    unsigned count;
     unsigned shift; /* its weight is 2 to this */
 };
 
 /* One byte of each colour of the image, against one byte of each of the sample's. */
-DEVICE struct term colours_term(const struct tile *tile, unsigned image_byte, unsigned sample_byte)
+DEVICE struct layers colour_layers(const struct tile *tile, unsigned image_byte,
+                                   unsigned sample_byte)
 {
     const struct scene *scene = tile->scene;
     unsigned bytes = bytes_in_value(scene);
-    return (struct term){tile->corner + image_byte * scene->planes.stride,
-                         scene->stencil.words + sample_byte * scene->stencil.stride,
-                         bytes * scene->planes.stride,
-                         bytes * scene->stencil.stride,
-                         colours_of(&scene->image),
-                         8 * (image_byte + sample_byte)};
+    return (struct layers){tile->corner + image_byte * scene->planes.stride,
+                           scene->stencil.words + sample_byte * scene->stencil.stride,
+                           bytes * scene->planes.stride,
+                           bytes * scene->stencil.stride,
+                           colours_of(&scene->image),
+                           8 * (image_byte + sample_byte)};
 }
 
-DEVICE unsigned terms_in(const struct scene *scene, unsigned which)
+/* A term has a set of layers for each weight of byte. */
+DEVICE unsigned weights_in(const struct scene *scene, unsigned term)
 {
     unsigned bytes = bytes_in_value(scene);
-    return which == PAIRED ? bytes * bytes : which == SQUARES ? scene->planes.squares : bytes;
+    return term == PAIRED ? bytes * bytes : term == SQUARES ? scene->planes.squares : bytes;
 }
 
 /* Under a mask, a window's sums are correlations too: with the plane that marks the pixels. */
-DEVICE struct term term_of(const struct tile *tile, unsigned which, unsigned i)
+DEVICE struct layers layers_of(const struct tile *tile, unsigned term, unsigned i)
 {
     const struct scene *scene = tile->scene;
-    if (which == PAIRED)
-        return colours_term(tile, i % 2, i / 2);
-    struct term term = colours_term(tile, i, 0);
-    term.stencil += scene->planes.values * scene->stencil.stride;
-    term.stencil_stride = 0;
-    if (which == SQUARES) {
-        term.image += scene->planes.values * scene->planes.stride;
-        term.layers = 1;
+    if (term == PAIRED)
+        return colour_layers(tile, i % 2, i / 2);
+    struct layers layers = colour_layers(tile, i, 0);
+    layers.stencil += scene->planes.values * scene->stencil.stride;
+    layers.stencil_stride = 0;
+    if (term == SQUARES) {
+        layers.image += scene->planes.values * scene->planes.stride;
+        layers.count = 1;
     }
-    return term;
+    return layers;
 }
 
 /* ---- Walking the sample -------------------------------------------------------------------- */
@@ -184,17 +185,17 @@ DEVICE void advance(struct walk *walk, uint32_t steps)
 }
 
 /* These two give the words under the walk, for lines of `line_rows` rows. */
-DEVICE const uint32_t *image_under(const struct tile *tile, const struct term *term,
+DEVICE const uint32_t *image_under(const struct tile *tile, const struct layers *layers,
                                    const struct walk *walk, unsigned line_rows)
 {
-    return term->image + walk->layer * term->image_stride +
+    return layers->image + walk->layer * layers->image_stride +
            (uint64_t)walk->column * tile->scene->planes.rows + walk->line * line_rows;
 }
 
-DEVICE const struct shifts *stencil_under(const struct tile *tile, const struct term *term,
+DEVICE const struct shifts *stencil_under(const struct tile *tile, const struct layers *layers,
                                           const struct walk *walk, unsigned line_rows)
 {
-    return term->stencil + walk->layer * term->stencil_stride +
+    return layers->stencil + walk->layer * layers->stencil_stride +
            (uint64_t)walk->column * tile->scene->stencil.rows + walk->line * line_rows;
 }
 

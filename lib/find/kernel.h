@@ -17,19 +17,7 @@ enum {
     FIND_RESIDENT = 4,
     LAID_COLUMNS = FIND_THREADS / 2,   /* of a band, by one block */
     BOUNDED_TILES = FIND_THREADS / 32, /* likewise */
-    /* A position's sums: of products or differences; and of the window's squares and values. */
-    MOST_SUMS = 3,
 };
-
-SHARED unsigned sums_in(anyn_metric metric)
-{
-    return metric == ANYN_NCC ? MOST_SUMS : metric == ANYN_SSD ? 2 : 1;
-}
-
-SHARED bool is_correlation(anyn_metric metric)
-{
-    return sums_in(metric) > 1;
-}
 
 /* The image, one byte of one colour to a plane; a masked sample adds planes for the bytes of each
  * pixel's sum of squares. A word holds 4 pixels of a row, and the word below it comes next. Kernels
@@ -85,26 +73,74 @@ struct pool {
     unsigned *tickets;
 };
 
+/* With these, the sums over windows cost a tile much the same for any sample. Each has the squares
+ * and then the values, for tiles that go on down to the image's last row. */
+struct edges {
+    void *lefts; /* for each row of a tile: of one row of the window at its first column */
+    void *tops;  /* for each column: of a window that is only as high as the tile */
+};
+
+/* What the transforms leave for some whole rows of tiles: a plane for each term that they take. */
+struct correlations {
+    void *sums;
+    uint32_t top, rows;
+    struct edges edges;
+};
+
+/* Matches are picked by quarters of tiles, each of which is one warp's. */
+enum {
+    QUARTERS = FIND_THREADS / 32,
+    QUARTER_WIDTH = TILE_WIDTH / 2,
+    QUARTER_HEIGHT = TILE_HEIGHT / 2,
+    QUARTER_AREA = TILE_AREA / QUARTERS,
+};
+
+/* A candidate's index has its row above its column. */
+SHARED uint64_t index_at(uint32_t x, uint32_t y)
+{
+    return (uint64_t)y << 32 | x;
+}
+
+struct standings {
+    uint64_t rank_limit;
+    /* For each quarter of each tile. With no ranks, it is of each tile that was scored. */
+    struct candidate *bests;
+    uint64_t *ranks; /* of those whose best is within the limit; NULL if one match is wanted */
+};
+
 struct score_launch {
     struct scene scene;
     const uint32_t *tiles; /* NULL for those from `first` on */
-    uint32_t first;
-    uint32_t parts; /* blocks to a tile */
+    uint32_t first;        /* how many were scored before */
+    uint32_t parts;        /* blocks to a tile */
     struct pool pool;
-    const void *correlated; /* what a correlate_launch left for these tiles */
-    void *map;              /* or else: */
+    const void *correlated; /* what a correlate_launch left for these tiles; or NULL */
+    struct correlations correlations;
+    void *map; /* or else the standings */
     anyn_dtype map_dtype;
-    struct candidate *bests;
-    uint64_t *ranks; /* may be NULL */
+    struct standings standings;
 };
 
-/* The sums of a position that are correlations. */
+/* The terms that are correlations. */
 SHARED unsigned correlations_in(const struct scene *scene)
 {
-    return scene->planes.squares != 0 ? sums_in(scene->metric) : 1;
+    return scene->planes.squares != 0 ? terms_of(scene->metric) : 1;
 }
 
-/* On Hopper, a block may take those of several tiles in a row, ahead of the kernel that scores. */
+/* Of tiles that have edges. Lanes read a tile's height past the image, but nothing uses that. */
+SHARED uint32_t edge_rows(const struct scene *scene)
+{
+    return (uint32_t)scene->image.height / TILE_HEIGHT + 2;
+}
+
+/* The tiles along which one block slides their edges. Its start costs as the sample's width. */
+SHARED uint32_t edge_run(const struct scene *scene)
+{
+    return 1 + (uint32_t)scene->sample.width / (4 * TILE_WIDTH);
+}
+
+/* On Hopper, a block may take the correlations of several tiles in a row, ahead of the kernel that
+ * scores. */
 enum { STRIP_TILES = 4 };
 struct correlate_launch {
     struct scene scene;
@@ -133,16 +169,26 @@ struct bound_launch {
     uint64_t *bounds;
 };
 
-struct corner {
-    uint32_t x, y;
+/* A launch takes some 20 ms at most. */
+enum { PICK_THREADS = 1024, MOST_PICKS = 4096, COUNTING_BLOCKS = 1024 };
+
+struct picks {
+    uint32_t count;
+    struct candidate matches[MOST_PICKS];
+    uint32_t equal_pixels[MOST_PICKS + COUNTING_BLOCKS]; /* in each part of each one's box */
 };
 
-/* Each match's box is cut into `parts`, and a block counts the equal pixels of one. */
-struct match_launch {
-    anyn_image sample, image;
-    const struct corner *corners;
+/* One block picks the next matches; and then a block counts the equal pixels in each part. For a
+ * single match, those blocks each pick it for themselves. */
+struct pick_launch {
+    struct scene scene;
+    struct standings standings;
+    uint32_t quarters;
+    uint32_t wanted;
+    bool is_last; /* so the last match need take no positions out */
     uint32_t parts;
-    uint32_t *counts;
+    struct picks *picks;  /* in device memory, from one kernel to the other */
+    struct picks *answer; /* in the host's */
 };
 
 #endif

@@ -14,6 +14,20 @@ struct moments {
     uint64_t sum, squares;
 };
 
+/* A position's sums: over its pairs of values, of their products or differences; and over the
+ * window of the image alone. A metric needs the first so many. */
+enum term { PAIRED, SQUARES, VALUES, TERMS };
+
+SHARED unsigned terms_of(anyn_metric metric)
+{
+    return metric == ANYN_NCC ? TERMS : metric == ANYN_SSD ? 2 : 1;
+}
+
+SHARED bool is_correlation(anyn_metric metric)
+{
+    return terms_of(metric) > 1;
+}
+
 /* The most that a metric's sums can reach over so many pixels. */
 SHARED uint64_t highest_sum(anyn_metric metric, const anyn_image *sample, uint64_t pixels)
 {
@@ -28,11 +42,17 @@ SHARED uint64_t ssd_of(uint64_t products, uint64_t window_squares, uint64_t samp
     return window_squares + sample_squares - 2 * products;
 }
 
+/* Apart, or a GPU would always take these many steps rather than branch. */
+SHARED_COLD double wide_to_double(int128 value)
+{
+    return (double)value;
+}
+
 /* n^2 times a covariance, exactly, and then rounded to nearest. */
 SHARED double comoment(uint64_t n, uint64_t products, uint64_t a_sum, uint64_t b_sum)
 {
     int128 exact = (int128)((uint128)n * products - (uint128)a_sum * b_sum);
-    return exact == (int64_t)exact ? (double)(int64_t)exact : (double)exact;
+    return exact == (int64_t)exact ? (double)(int64_t)exact : wide_to_double(exact);
 }
 
 /* The same in fewer steps, if all four, and the product of the sums, are below 2^53. */
@@ -93,12 +113,20 @@ SHARED anyn_value score_of(anyn_metric metric, uint64_t rank)
 
 struct candidate {
     uint64_t rank;
-    uint64_t index; /* in the whole map, in row order */
+    uint64_t index; /* of its position, which grows in row order */
 };
 
 SHARED bool precedes(struct candidate a, struct candidate b)
 {
     return a.rank < b.rank || (a.rank == b.rank && a.index < b.index);
+}
+
+/* For qsort. */
+SHARED_COLD int compare_candidates(const void *first, const void *second)
+{
+    struct candidate a = *(const struct candidate *)first;
+    struct candidate b = *(const struct candidate *)second;
+    return precedes(b, a) - precedes(a, b);
 }
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "find/exclusion.h"
 
-/* A round costs a GPU some 20 us however little it scores, so the last takes all that is left. */
+/* A round wakes the threads however little it scores, so the last takes all that is left. */
 enum { MOST_ROUNDS = 6 };
 
 struct entry {

@@ -1,4 +1,4 @@
-/* Picks the best matches that do not overlap, having a device score as few tiles of the map as it
+/* Picks the best matches that do not overlap, having the CPU score as few tiles of the map as it
  * must. Tiles are numbered in row order. */
 #ifndef ANYN_FIND_SELECTION_H
 #define ANYN_FIND_SELECTION_H

@@ -24,24 +24,26 @@ static uint64_t random_extent(uint64_t *random, uint64_t most)
     }
 }
 
-/* The most for the sample's sides, and for the map's. Most trials are small. */
 /* Some 600 tiles of a GPU's, and as large a sample as the CPU can check in good time. */
 static void enlarge(struct trial *trial)
 {
-    uint64_t side = trial->metric == ANYN_SSD || trial->metric == ANYN_NCC ? 110 : 30;
+    bool is_correlation = trial->metric == ANYN_SSD || trial->metric == ANYN_NCC;
+    bool is_for_hopper = trial->sample.white == UINT8_MAX && trial->sample.colours > 1;
+    uint64_t side = !is_correlation ? 30 : is_for_hopper ? 45 : 110;
     trial->sample.width = side + random_below(&trial->random, 2 * side);
     trial->sample.height = side + random_below(&trial->random, side / 2);
     trial->across = 1400 + random_below(&trial->random, 300);
     trial->down = 780 + random_below(&trial->random, 50);
 }
 
+/* The tables have the most for the sample's sides, and for the map's. Most trials are small. */
 static void choose_sizes(struct trial *trial, bool is_vast)
 {
     static const uint64_t small[4] = {20, 12, 80, 40};
     static const uint64_t large[][4] = {
         {70, 70, 300, 200},   {310, 24, 400, 100}, {24, 310, 200, 300}, {20, 20, 700, 500},
-        {310, 310, 300, 200}, {400, 400, 9, 9},    {1100, 2, 3000, 3},  {2, 1100, 3, 1000}};
-    enum { LARGE_EVERY = 7 }; /* odd, so that the large ones have every kind */
+        {310, 310, 300, 200}, {400, 400, 9, 9},    {1100, 2, 3000, 3},  {2, 1100, 3, 1000},
+        {700, 400, 600, 400}, {9000, 2, 30000, 2}};
     const uint64_t *most = trial->seed % LARGE_EVERY == 0
                                ? large[random_below(&trial->random, COUNT_OF(large))]
                                : small;

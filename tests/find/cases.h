@@ -23,6 +23,8 @@ struct trial {
     uint64_t across, down;
 };
 
+enum { LARGE_EVERY = 7 }; /* seeds; it is odd, so that the large trials have every kind */
+
 /* Any 64 seeds in a row have every metric, type, number of colours and kind of alpha. */
 struct trial trial_of(uint64_t seed, bool is_vast);
 void trial_free(struct trial *trial);

@@ -2,6 +2,7 @@
  * are tried, and ANYN_SEED the first. */
 #include "cpu/isa.h"
 #include "expected.h"
+#include "find/backends.h"
 #include "places.h"
 #include "random.h"
 
@@ -278,12 +279,34 @@ static void on_the_cpu(void **state)
     run_trials(check_on_the_cpu);
 }
 
-static void on_the_gpu(void **state)
+static void small_and_large_on_the_gpu(void **state)
 {
     run_trials(check_on_the_gpu);
 }
 
-/* Only these are worth bounds, or Hopper's own kernels. */
+/* Every pair of lengths; and with no room, a band is one line and a batch one block. */
+static void check_by_transforms(struct trial *trial, const struct answers *answers)
+{
+    uint64_t *random = &trial->random;
+    bool is_shortest = one_in(random, 2);
+    find_force_transforms(512 << (is_shortest ? 0 : random_below(random, 5)),
+                          256 << (is_shortest ? 0 : random_below(random, 5)),
+                          one_in(random, 2) ? 0 : 64 << 20);
+    check_on_the_gpu(trial, answers);
+    find_force_transforms(0, 0, 0);
+}
+
+/* The large trials, which have several blocks and pieces. */
+static void by_transforms_on_the_gpu(void **state)
+{
+    for (uint64_t i = 0; i < test_setting("ANYN_TRIALS", TRIALS / 3); i++) {
+        uint64_t seed = (test_setting("ANYN_SEED", 0) + i) * LARGE_EVERY;
+        if (seed % 4 == ANYN_SSD || seed % 4 == ANYN_NCC)
+            run_trial(trial_of(seed, false), check_by_transforms);
+    }
+}
+
+/* Only these are worth bounds, Hopper's own kernel, or transforms that nothing forces. */
 static void vast_on_the_gpu(void **state)
 {
     enum { SEED_STEP = 13 }; /* with which a few have each metric, type and kind of alpha */
@@ -293,8 +316,9 @@ static void vast_on_the_gpu(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_GPU(on_the_gpu),
-                                       ON_GPU(vast_on_the_gpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu),
+                                       ON_GPU(small_and_large_on_the_gpu),
+                                       ON_GPU(by_transforms_on_the_gpu), ON_GPU(vast_on_the_gpu)};
     setenv("ANYN_THREADS", "3", 0);
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

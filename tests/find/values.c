@@ -125,12 +125,14 @@ static void the_largest_sums_are_exact(void **state)
         anyn_image most = part_of(white, 0, 0, WIDTH, HEIGHT);
         assert_int_equal(best_match(most, white, ANYN_EQUAL, &options).score.u, VALUES / 4);
 
-        anyn_image image = image_of(1000, 900, dtype, 4, 255);
-        anyn_image sample = part_of(image, 0, 0, 500, 400);
-        uint64_t *scores = allocate(501 * 501 * sizeof *scores);
+        uint64_t side = on_gpu() ? 1500 : 500;
+        uint64_t positions = (side + 1) * (side + 1);
+        anyn_image image = image_of(2 * side, 2 * side - 100, dtype, 4, 255);
+        anyn_image sample = part_of(image, 0, 0, side, side - 100);
+        uint64_t *scores = allocate(positions * sizeof *scores);
         assert_ok(
             anyn_find_map(&sample, &image, ANYN_SSD, scores, ANYN_U64, &(anyn_found){0}, &options));
-        for (size_t i = 0; i < 501 * 501; i++)
+        for (size_t i = 0; i < positions; i++)
             assert_int_equal(scores[i], 0);
         free(scores);
         free((void *)image.data);
