@@ -48,7 +48,6 @@ ON_EITHER_DEVICE = [
     "primes test --file integers.npy",
     "plan 50000 --grid 48 --block 1024",
     "devices",
-    "bench --bytes 1024",
 ]
 ON_THE_CPU = [
     *(f"{command} --json" for command in ON_EITHER_DEVICE),
@@ -57,8 +56,9 @@ ON_THE_CPU = [
     "compare pair.npz model.safetensors",
     "compare a.csv b.csv",
     "primes nth 1e6",
+    "bench --bytes 1024",
 ]
-ON_THE_GPU = ["plan 1000 --block 256 --sweep"]
+ON_THE_GPU = ["plan 1000 --block 256 --sweep", "bench --bytes 1024 --json"]
 
 # Each is a target, and the files to upload by their fields' names.
 REQUESTS = [
