@@ -90,8 +90,9 @@ static void take_large(struct worker *worker)
             worker->comparison->tallies[UNEQUAL] += verdict.is_unequal;
             for (int error = 0; error < ERRORS; error++)
                 offer(worker, error, i, verdict.gap);
-            struct term square = square_term(verdict.gap.size);
-            exact_add(worker->comparison->squares, square.value, square.position);
+            struct square square = square_of(verdict.gap.size);
+            exact_add_f64(worker->comparison->squares, square.value,
+                          SQUARE_ORIGIN + square.exponent);
         }
     }
 }

@@ -37,7 +37,9 @@ void compare_on_cpu(struct comparison *comparison, struct pairs pairs, unsigned 
 {
     const struct terms *terms = &comparison->terms;
     unsigned size = max_u64(size_of(terms->rule.a_dtype), size_of(terms->rule.b_dtype));
-    struct shares shares = share_out(2 * pairs.count * size, threads);
+    /* A bare count is so quick that another thread pays only for twice as many bytes. */
+    unsigned weight = terms->rule.flags & ANYN_COUNT_ONLY ? 1 : 2;
+    struct shares shares = share_out(weight * pairs.count * size, threads);
     if (shares.threads == 1 && comparison->count == 0 && 2 * pairs.count * size <= LARGEST_PIECE) {
         float_mode callers = use_default_float_mode();
         compare_piece(comparison, pairs); /* a merge would take longer than a few pairs do */

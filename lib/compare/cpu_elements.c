@@ -42,32 +42,45 @@ static bool convert(void *restrict to, anyn_dtype as, const char *elements, size
     return true;
 }
 
-SHARED void prefetch_run(const char *a, const char *b, size_t ahead)
+/* Two arrays that are read side by side. */
+struct cursor {
+    const char *a, *b;
+    size_t done;    /* in bytes */
+    unsigned pages; /* to ask for at once, of each */
+};
+
+SHARED struct cursor cursor_at(const char *a, const char *b, size_t count)
 {
+    return (struct cursor){a, b, 0, pages_at_once(count * 2 * DTYPE_BYTES)};
+}
+
+SHARED void prefetch_run(struct cursor at)
+{
+    struct hints a_hints = hints_after(at.a, at.done, at.pages);
+    struct hints b_hints = hints_after(at.b, at.done, at.pages);
 #pragma GCC unroll 8
-    for (size_t line = 0; line < RUN_BYTES; line += CACHE_LINE) {
-        prefetch((uintptr_t)a + line + ahead);
-        prefetch((uintptr_t)b + line + ahead);
+    for (size_t line = 0; line < RUN_BYTES / CACHE_LINE; line++) {
+        give_hint(a_hints, line);
+        give_hint(b_hints, line);
     }
 }
 
 static size_t skip_equal(const char *a, const char *b, size_t count, bool only_zeros)
 {
     uint64_t must_be_zero = only_zeros ? value_bits(DTYPE) : 0;
-    size_t ahead = prefetch_distance();
-    size_t done = 0;
-    for (; count - done >= RUN_ELEMENTS; done += RUN_ELEMENTS, a += RUN_BYTES, b += RUN_BYTES) {
+    struct cursor at = cursor_at(a, b, count);
+    for (; at.done + RUN_BYTES <= count * DTYPE_BYTES; at.done += RUN_BYTES) {
         uint64_t faults = 0;
-        prefetch_run(a, b, ahead);
         for (size_t i = 0; i < RUN_WORDS; i++) {
-            uint64_t word = element_at(ANYN_U64, b, i);
-            faults |= (element_at(ANYN_U64, a, i) ^ word) | (word & must_be_zero) |
+            uint64_t word = element_at(ANYN_U64, b + at.done, i);
+            faults |= (element_at(ANYN_U64, a + at.done, i) ^ word) | (word & must_be_zero) |
                       nonfinite_signs(DTYPE, word);
         }
         if (faults != 0)
             break;
+        prefetch_run(at);
     }
-    return done;
+    return at.done / DTYPE_BYTES;
 }
 
 SHARED uint64_t ones_of(uint64_t signs)
@@ -127,14 +140,17 @@ SHARED bool differ(element a, element b)
 }
 
 /* Returns false if there was a NaN. */
-SHARED bool count_by_operator(uint64_t *unequal, const char *a, const char *b, size_t lines)
+SHARED bool count_by_operator(uint64_t *unequal, struct cursor at, size_t lines)
 {
-    size_t ahead = prefetch_distance();
+    const char *a = at.a + at.done;
+    const char *b = at.b + at.done;
+    struct hints a_hints = hints_after(at.a, at.done, at.pages);
+    struct hints b_hints = hints_after(at.b, at.done, at.pages);
     element counts[LANES] = {0};
     element nans[LANES] = {0};
     for (size_t line = 0; line < lines; line++, a += CACHE_LINE, b += CACHE_LINE) {
-        prefetch((uintptr_t)a + ahead);
-        prefetch((uintptr_t)b + ahead);
+        give_hint(a_hints, line);
+        give_hint(b_hints, line);
 #pragma omp simd
         for (size_t lane = 0; lane < LANES; lane++) {
             element x = ((const loose_element *)a)[lane];
@@ -154,21 +170,23 @@ SHARED bool count_by_operator(uint64_t *unequal, const char *a, const char *b, s
 
 static uint64_t count_unequal(const char *a, const char *b, size_t count, uint32_t flags)
 {
-    enum { MOST_RUNS = 16 }; /* so that a lane of bytes cannot overflow */
+    enum { STRETCH_BYTES = 2 * PAGE_BYTES }; /* too few lines to overflow a lane of bytes */
+    struct cursor at = cursor_at(a, b, count);
+    size_t in_runs = count / RUN_ELEMENTS * RUN_BYTES;
     uint64_t unequal = 0;
-    while (has_operator(flags) && count >= RUN_ELEMENTS) {
-        size_t bytes = min_u64(count / RUN_ELEMENTS, MOST_RUNS) * RUN_BYTES;
-        if (!count_by_operator(&unequal, a, b, bytes / CACHE_LINE))
+    while (has_operator(flags) && at.done < in_runs) {
+        size_t bytes = min_u64(in_runs - at.done, STRETCH_BYTES);
+        if (!count_by_operator(&unequal, at, bytes / CACHE_LINE))
             break;
-        a += bytes, b += bytes, count -= bytes / DTYPE_BYTES;
+        at.done += bytes;
     }
-    for (; count >= RUN_ELEMENTS; count -= RUN_ELEMENTS, a += RUN_BYTES, b += RUN_BYTES) {
-        prefetch_run(a, b, prefetch_distance());
-        unequal += count_by_rule(a, b, RUN_WORDS, flags);
+    for (; at.done < in_runs; at.done += RUN_BYTES) {
+        prefetch_run(at);
+        unequal += count_by_rule(a + at.done, b + at.done, RUN_WORDS, flags);
     }
-    size_t words = count * DTYPE_BYTES / sizeof(uint64_t);
-    unequal += count_by_rule(a, b, words, flags);
-    for (size_t i = words * sizeof(uint64_t) / DTYPE_BYTES; i < count; i++)
+    size_t words = (count * DTYPE_BYTES - in_runs) / sizeof(uint64_t);
+    unequal += count_by_rule(a + in_runs, b + in_runs, words, flags);
+    for (size_t i = (in_runs + words * sizeof(uint64_t)) / DTYPE_BYTES; i < count; i++)
         unequal += are_unequal(DTYPE, flags, element_at(DTYPE, a, i), element_at(DTYPE, b, i));
     return unequal;
 }
@@ -177,10 +195,15 @@ element_loops_function VARIANT;
 const struct element_loops *VARIANT(void)
 {
     static const struct element_loops loops = {
-        convert,       count_unequal,
-        skip_equal,    remove_nonfinite,
-        measure_steps, measure_sizes,
-        mark_steps,    DTYPE < ANYN_F16 && DTYPE_BYTES <= 2 ? sum_small_squares : NULL,
-        find};
+        .convert = convert,
+        .count_unequal = count_unequal,
+        .skip_equal = skip_equal,
+        .remove_nonfinite = remove_nonfinite,
+        .measure_steps = measure_steps,
+        .measure_sizes = measure_sizes,
+        .mark_steps = mark_steps,
+        .sum_small_squares = DTYPE < ANYN_F16 && DTYPE_BYTES <= 2 ? sum_small_squares : NULL,
+        .find = find,
+    };
     return &loops;
 }

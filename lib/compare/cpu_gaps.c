@@ -191,28 +191,69 @@ SHARED uint64_t nonzero_marks(const double *row)
     return marks;
 }
 
-/* Takes the same time whatever the spread. A row's terms are all found before any is added, or each
- * would wait for the position of the last. */
-SHARED void add_singly(int64_t *limbs, const double *values, size_t length, bool squared)
+#define FRACTION (((uint64_t)1 << 52) - 1)
+
+/* Moves those that are not zero to the start of `to`, which may be the same, and counts them. */
+SHARED size_t pack_nonzeros(double *to, const double *values, size_t length)
 {
-    for (const double *row = values; row < values + length; row += ROW_PAIRS) {
-        struct term terms[ROW_PAIRS];
-        size_t count = 0;
-        for (uint64_t left = nonzero_marks(row); left != 0; left &= left - 1) {
-            double value = row[trailing_zeros(left)];
-            terms[count++] = squared ? square_term(value) : term_of(value, SQUARE_ORIGIN);
+    size_t count = 0;
+    for (const double *row = values; row < values + length; row += ROW_PAIRS)
+        for (uint64_t left = nonzero_marks(row); left != 0; left &= left - 1)
+            to[count++] = row[trailing_zeros(left)];
+    return count;
+}
+
+/* square_of, with no branch on the size's range: its significand, as an integer, has a square that
+ * is rounded alike. Moves `origin` to suit. */
+SHARED uint64_t square_of_significand(uint64_t bits, uint64_t *origin)
+{
+    uint64_t field = bits >> fraction_bits(ANYN_F64);
+    double raised = f64_from_bits((bits & FRACTION) | f64_bits(0x1p52));
+    double significand = raised - f64_from_bits(f64_bits(0x1p52) & mask_of(field == 0));
+    *origin += 2 * (field + (field == 0) - exponent_offset(ANYN_F64));
+    return f64_bits(significand * significand);
+}
+
+/* Takes the same time whatever the spread. The terms are cut into limbs' worths in vectors, which
+ * leaves three additions for each to do by itself. No term is subnormal, and an infinite size adds
+ * nothing. */
+SHARED void add_singly(int64_t *limbs, struct block *restrict block, bool squared)
+{
+    size_t count =
+        pack_nonzeros(block->rests, squared ? block->sizes : block->rests, block->length);
+    for (size_t start = 0; start < count; start += ROW_PAIRS) {
+        _Alignas(CACHE_LINE) uint64_t parts[3][ROW_PAIRS];
+        _Alignas(CACHE_LINE) uint64_t places[ROW_PAIRS];
+        size_t length = min_u64(count - start, ROW_PAIRS);
+        for (size_t i = 0; i < ROW_PAIRS; i++) {
+            uint64_t value = f64_bits(block->rests[start + i]);
+            uint64_t origin = SQUARE_ORIGIN - exponent_offset(ANYN_F64);
+            uint64_t bits = squared ? square_of_significand(value, &origin) : value;
+            uint64_t position = origin + (bits << 1 >> 53);
+            uint64_t significand =
+                ((bits & FRACTION) + FRACTION + 1) & mask_of(value != f64_bits(INFINITY));
+            uint64_t sign = mask_of((int64_t)bits < 0);
+            uint64_t high = significand >> (32 - position % 32);
+            parts[0][i] = ((significand << position % 32 & UINT32_MAX) ^ sign) - sign;
+            parts[1][i] = ((high & UINT32_MAX) ^ sign) - sign;
+            parts[2][i] = (high >> 32 ^ sign) - sign;
+            places[i] = position / 32;
         }
-        for (size_t i = 0; i < count; i++)
-            exact_add(limbs, terms[i].value, terms[i].position);
+        for (size_t i = 0; i < length; i++) {
+            volatile int64_t *place =
+                limbs + places[i]; /* as a vector, it would overlap the last */
+            for (int part = 0; part < 3; part++)
+                place[part] += (int64_t)parts[part][i];
+        }
     }
 }
 
 /* Each digit starts at the largest rest, and so passes over any gap between the squares. */
 static bool add_squares(int64_t *limbs, struct block *block, uint64_t best_ratio_score)
 {
-    enum { MOST_DIGITS = 6 }; /* which take about as long as adding singly */
+    enum { MOST_DIGITS = 5 }; /* which take about as long as adding singly */
     if (block->has_tiny_size || block->largest_size > LARGEST_SQUARABLE) {
-        add_singly(limbs, block->sizes, block->length, true);
+        add_singly(limbs, block, true);
         return true;
     }
     struct bar bar = bar_of(best_ratio_score);
@@ -222,7 +263,7 @@ static bool add_squares(int64_t *limbs, struct block *block, uint64_t best_ratio
     for (int digits = 1; digits < MOST_DIGITS && rest != 0; digits++)
         rest = take_digit(limbs, block, rest, NULL, NULL);
     if (rest != 0)
-        add_singly(limbs, block->rests, block->length, false);
+        add_singly(limbs, block, false);
     return is_cleared;
 }
 

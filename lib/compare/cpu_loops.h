@@ -27,29 +27,6 @@ SHARED uint64_t tiny_sign(double size)
     return (f64_bits(size) - f64_bits(SMALLEST_SQUARABLE)) & -f64_bits(size);
 }
 
-/* A term for the sum of squares: value * 2^position, as exact_add takes it. */
-struct term {
-    int64_t value;
-    int position;
-};
-
-SHARED struct term term_of(double value, int origin)
-{
-    uint64_t bits = f64_bits(value);
-    return (struct term){signed_significand(ANYN_F64, bits), position_of(ANYN_F64, bits, origin)};
-}
-
-/* square_of, with no branch on the size's range: its significand, as an integer, has a square that
- * is rounded alike. Zero and infinity add nothing. */
-SHARED struct term square_term(double size)
-{
-    uint64_t bits = f64_bits(size);
-    double significand = (double)(int64_t)significand_of(ANYN_F64, bits);
-    if (bits == 0 || bits == f64_bits(INFINITY))
-        return (struct term){0, 0};
-    return term_of(significand * significand, SQUARE_ORIGIN + 2 * position_of(ANYN_F64, bits, 0));
-}
-
 /* Memory must stay busy through the passes, so two of them each ask for an array's next block. */
 struct ahead {
     uintptr_t address;

@@ -11,9 +11,7 @@ uint8_t VARIANT(const uint8_t *data, size_t bytes, unsigned pages)
     size_t done = 0;
     while (bytes - done >= CACHE_LINE) {
         size_t lines = min_u64(bytes - done, STRETCH_BYTES) / CACHE_LINE;
-        struct hints hints =
-            pages == 1 ? hints_along((uintptr_t)data + done + prefetch_distance(), CACHE_LINE)
-                       : hints_across((uintptr_t)data, done, pages, CACHE_LINE);
+        struct hints hints = hints_after(data, done, pages);
 #pragma GCC unroll 4
         for (size_t line = 0; line < lines; line++, done += CACHE_LINE) {
             give_hint(hints, line);

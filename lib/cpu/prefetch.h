@@ -60,6 +60,13 @@ static inline struct hints hints_across(uintptr_t start, uint64_t done, unsigned
                           PAGE_BYTES + ((bytes_per_hint + pages - 1) >> shift), mask};
 }
 
+/* The same for one hint a line, or in order if there is just one page. */
+static inline struct hints hints_after(const void *start, uint64_t done, unsigned pages)
+{
+    return pages > 1 ? hints_across((uintptr_t)start, done, pages, CACHE_LINE)
+                     : hints_along((uintptr_t)start + done + prefetch_distance(), CACHE_LINE);
+}
+
 static inline void give_hint(struct hints hints, size_t number)
 {
     prefetch(hints.base + ((hints.offset + number * hints.step) & hints.mask));
