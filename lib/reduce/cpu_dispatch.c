@@ -107,7 +107,9 @@ void estimate_rows_on_cpu(struct partial *partial, struct partial *slack, const 
             strip.shape[0] = strip.count / strip.shape[last];
         gather_on_cpu(copy, &strip, 1);
         strip.data = rows->data + view_offset(rows, min_u64(done + strip.count, rows->count - 1));
+        uintptr_t ahead =
+            (uintptr_t)strip.data + prefetch_distance(); /* the gather asked that far */
         kernel(partial, slack, &guess,
-               &(struct piece){copy, strip.count, done, .elsewhere = (uintptr_t)strip.data});
+               &(struct piece){copy, strip.count, done, .elsewhere = ahead});
     }
 }

@@ -27,15 +27,14 @@ SHARED int estimate_shift(const struct estimate *estimate)
     return log2_scale((struct window){estimate->top, 0});
 }
 
+/* Where an f64's square is rounded before it is added, the error must follow it. */
 SHARED double square_into_slice(double *slice, double value)
 {
-#if defined(FP_FAST_FMA) || defined(__FMA__)
-    double before = *slice;
-    *slice = fma(value, value, before);
-    return fma(value, value, before - *slice);
-#else
-    return slice_add(slice, value * value) + (DTYPE == ANYN_F64 ? square_error(value) : 0);
+#ifndef FP_FAST_FMA
+    if (DTYPE == ANYN_F64)
+        return slice_add_square(slice, value) + square_error(value);
 #endif
+    return slice_add_square(slice, value);
 }
 
 SHARED real decode_above(const char *row, size_t lane, int part, signed_element floor)
