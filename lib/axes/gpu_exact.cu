@@ -7,8 +7,8 @@
 enum {
     BATCH = BATCH_BYTES / sizeof(float),
     LOG2_UNCARRIED = 28, /* so many elements cannot overflow a limb */
-    /* Nor so many a cell: each gives it at most two digits. */
-    ROUND_A_COLUMN = 1 << 13
+    /* Nor so many a cell: each gives it a leading digit at most, or two ordinary ones. */
+    ROUND_A_COLUMN = 1 << (31 - LEADING_DIGIT_BITS)
 };
 
 DEVICE uint64_t load_sized(const void *data, unsigned size, uint64_t index)

@@ -234,8 +234,32 @@ static void on_the_gpu(void **state)
     }
 }
 
+/* A long line of one value, between large ones that cancel and so spoil the proof. Its leading
+ * digits all go to the same cells of the exact kernel, where some exponents make them widest. */
+static void many_like_digits_on_the_gpu(void **state)
+{
+    static float values[MOST_ELEMENTS];
+    const uint64_t length = MOST_ELEMENTS;
+    anyn_view view = {allocate_in(IN_DEVICE, sizeof values), ANYN_F32, 1, &length, NULL};
+    gpu_limit_grids(1);
+    for (int exponent = 0; exponent < 16; exponent++) {
+        const float value = 1.75F * (float)(1 << exponent);
+        for (uint64_t i = 0; i < length; i++)
+            values[i] = value;
+        values[0] = -(values[length - 1] = 0x1p127F);
+        values[1] = -(values[length - 2] = 0x1p72F);
+        double sum;
+        assert_ok(anyn_copy((void *)view.data, values, sizeof values));
+        assert_ok(anyn_reduce_axes(&view, 1, ANYN_SUM, &sum, ANYN_F64, NULL));
+        assert_int_equal(f64_bits(sum), f64_bits((double)(length - 4) * value));
+    }
+    gpu_limit_grids(UINT32_MAX);
+    assert_ok(anyn_free((void *)view.data));
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_GPU(on_the_gpu)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_GPU(on_the_gpu),
+                                       ON_GPU(many_like_digits_on_the_gpu)};
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }
