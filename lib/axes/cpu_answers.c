@@ -1,21 +1,20 @@
 /* From tallies to answers. Rounding is long, and each step waits for the last, so many lines go
- * through its usual course abreast. Any that this does not settle is then answered alone. */
+ * through each step abreast. Any that this does not settle is then answered alone. */
 #include "axes/cpu_tile.h"
 
-/* Functions of their own, since a simd loop would give each struct in its body an array. */
-SHARED void find_mean(struct estimates *figures, const union tallies *tallies, size_t line,
-                      double values)
+/* ---- Steps. Functions of their own, since a simd loop would give each struct an array ------- */
+
+SHARED void find_spread(struct estimates *figures, const union tallies *tallies, size_t line,
+                        double values)
 {
     set_lane_estimate(figures, line,
-                      estimate_divide(lane_estimate(&tallies->real.sums, line), values));
+                      estimate_spread(lane_estimate(&tallies->real.sums, line),
+                                      lane_estimate(&tallies->real.squares, line), values));
 }
 
-SHARED void find_variance(struct estimates *figures, const union tallies *tallies, size_t line,
-                          double values, double ddof)
+SHARED void divide(struct estimates *figures, const struct estimates *from, size_t line, double n)
 {
-    set_lane_estimate(figures, line,
-                      variance_of(lane_estimate(&tallies->real.sums, line),
-                                  lane_estimate(&tallies->real.squares, line), values, ddof));
+    set_lane_estimate(figures, line, estimate_divide(lane_estimate(from, line), n));
 }
 
 SHARED void take_root(struct estimates *figures, size_t line)
@@ -23,122 +22,153 @@ SHARED void take_root(struct estimates *figures, size_t line)
     set_lane_estimate(figures, line, estimate_square_root(lane_estimate(figures, line)));
 }
 
-/* No answer has all its bits set. */
-SHARED uint64_t rounded_or_ones(const struct estimates *figures, size_t line, anyn_dtype as)
+/* These say whether the answer is in doubt. */
+SHARED uint64_t put_head(void *answers, anyn_dtype as, const struct estimates *sums, size_t line)
+{
+    put_answer(answers, size_of(as), line, bits_as(as, sums->heads[line]));
+    return !is_plain(lane_estimate(sums, line));
+}
+
+SHARED uint64_t put_rounded(void *answers, anyn_dtype as, const struct estimates *figures,
+                            size_t line)
 {
     uint64_t bits;
-    bool proven = estimate_round(lane_estimate(figures, line), as, &bits);
-    return proven ? bits : UINT64_MAX;
+    bool proven = estimate_round(estimate_tidied(lane_estimate(figures, line)), as, &bits);
+    put_answer(answers, size_of(as), line, proven ? bits : unproven_mark(size_of(as)));
+    return !proven;
 }
 
-SHARED uint64_t is_rough(const struct estimates *figures, size_t line)
-{
-    return !is_plain(lane_estimate(figures, line));
-}
+/* ---- Lines that have all their values, abreast --------------------------------------------- */
 
-SHARED void round_all(uint64_t *bits, const struct estimates *figures, size_t count, anyn_dtype as)
-{
-    uint64_t rough = 0;
-#pragma omp simd reduction(| : rough)
-    for (size_t line = 0; line < count; line++) {
-        rough |= is_rough(figures, line);
-        bits[line] = bits_as(as, figures->heads[line]);
-    }
-    if (!rough)
-        return;
-#pragma omp simd
-    for (size_t line = 0; line < count; line++)
-        bits[line] = rounded_or_ones(figures, line, as);
-}
-
-/* For lines that have all their values. */
-static void answer_reals(uint64_t *bits, const struct query *query, const union tallies *tallies,
-                         size_t count)
+/* figure_of, for each line. */
+static void find_figures(struct estimates *figures, const struct query *query,
+                         const union tallies *tallies, size_t count)
 {
     const double values = (double)query->length;
-    const double ddof = query->ddof;
-    _Alignas(CACHE_LINE) struct estimates figures;
-    if (query->figure == ANYN_MEAN) {
+    const struct estimates *from = &tallies->real.sums;
+    if (query->work == ADD_SQUARES) {
 #pragma omp simd
         for (size_t line = 0; line < count; line++)
-            find_mean(&figures, tallies, line, values);
-    } else if (query->figure != ANYN_SUM) {
+            find_spread(figures, tallies, line, values);
+        from = figures;
+    }
+    for (struct divisors left = divisors_for(query->work, query->ddof, query->length);
+         from != figures || left.first != 1; left = (struct divisors){left.second, 1}) {
 #pragma omp simd
         for (size_t line = 0; line < count; line++)
-            find_variance(&figures, tallies, line, values, ddof);
+            divide(figures, from, line, left.first);
+        from = figures;
     }
     if (query->figure == ANYN_STD) {
 #pragma omp simd
         for (size_t line = 0; line < count; line++)
-            take_root(&figures, line);
+            take_root(figures, line);
     }
-    const struct estimates *found = query->figure == ANYN_SUM ? &tallies->real.sums : &figures;
-    if (query->out_dtype == ANYN_F64)
-        round_all(bits, found, count, ANYN_F64);
-    else
-        round_all(bits, found, count, ANYN_F32);
 }
 
+/* Says whether all are proven. The others are marked. */
+SHARED bool round_all(void *restrict answers, anyn_dtype as, const struct estimates *figures,
+                      size_t count, bool may_be_plain)
+{
+    uint64_t doubts = 0;
+    if (may_be_plain) {
+#pragma omp simd reduction(| : doubts)
+        for (size_t line = 0; line < count; line++)
+            doubts |= put_head(answers, as, figures, line);
+        if (!doubts)
+            return true;
+    }
+    doubts = 0;
+#pragma omp simd reduction(| : doubts)
+    for (size_t line = 0; line < count; line++)
+        doubts |= put_rounded(answers, as, figures, line);
+    return !doubts;
+}
+
+static bool answer_abreast(void *answers, const struct query *query, const union tallies *tallies,
+                           size_t count)
+{
+    _Alignas(CACHE_LINE) struct estimates found;
+    const struct estimates *figures = &tallies->real.sums;
+    const bool may_be_plain = query->figure == ANYN_SUM && query->dtype != ANYN_F64;
+    if (query->figure != ANYN_SUM) {
+        find_figures(&found, query, tallies, count);
+        figures = &found;
+    }
+    return query->out_dtype == ANYN_F64
+               ? round_all(answers, ANYN_F64, figures, count, may_be_plain)
+               : round_all(answers, ANYN_F32, figures, count, may_be_plain);
+}
+
+/* ---- Lines alone --------------------------------------------------------------------------- */
+
 SHARED unsigned answer_alone(enum work work, const struct query *query,
-                             const union tallies *tallies, size_t line, uint64_t *bits,
-                             struct chosen *unproven)
+                             const union tallies *tallies, size_t line, void *answers,
+                             unsigned bytes, struct chosen *unproven)
 {
     union tally tally = lane_tally(work, tallies, line);
     struct answer answer = tally_answer(work, query, &tally);
-    bits[line] = answer.bits;
+    put_answer(answers, bytes, line, answer.bits);
     if (work != FIND_BEST && answer.trouble == UNPROVEN)
         unproven->lanes[unproven->count++] = line;
     return answer.trouble & ~UNPROVEN;
 }
 
-SHARED unsigned answer_all(enum work work, struct query query, const union tallies *tallies,
-                           size_t count, uint64_t *bits, struct chosen *unproven)
+SHARED unsigned answer_each(enum work work, struct query query, const union tallies *tallies,
+                            size_t count, void *restrict answers, unsigned bytes,
+                            struct chosen *unproven)
 {
-    bool abreast = work >= ADD_FLOATS && query.length >> 53 == 0 &&
-                   !is_too_few(query.figure, query.ddof, query.length);
-    if (abreast) {
-        answer_reals(bits, &query, tallies, count);
-        uint64_t left = 0;
-        for (size_t line = 0; line < count; line++)
-            left |= (bits[line] == UINT64_MAX) | tallies->real.skipped[line];
-        if (!left)
-            return 0;
-    }
     unsigned troubles = 0;
     for (size_t line = 0; line < count; line++)
-        if (!abreast || bits[line] == UINT64_MAX || tallies->real.skipped[line] != 0)
-            troubles |= answer_alone(work, &query, tallies, line, bits, unproven);
+        troubles |= answer_alone(work, &query, tallies, line, answers, bytes, unproven);
     return troubles;
 }
 
-SHARED void put_all(void *restrict answers, unsigned bytes, const uint64_t *bits, size_t count)
+static unsigned answer_integers(anyn_dtype out_dtype, const union tallies *tallies, size_t count,
+                                uint64_t *restrict answers)
 {
+    unsigned troubles = 0;
+    for (size_t line = 0; line < count; line++) {
+        struct answer answer =
+            integer_answer(out_dtype, lane_tally(ADD_INTEGERS, tallies, line).integer);
+        answers[line] = answer.bits;
+        troubles |= answer.trouble;
+    }
+    return troubles;
+}
+
+static unsigned answer_reals(const struct query *query, const union tallies *tallies, size_t count,
+                             void *answers, struct chosen *unproven)
+{
+    const bool abreast = !is_too_few(query->figure, query->ddof, query->length);
+    if (abreast && answer_abreast(answers, query, tallies, count) && !query->skip_nan)
+        return 0;
+    const unsigned bytes = query->out_bytes;
+    unsigned troubles = 0;
     for (size_t line = 0; line < count; line++)
-        put_answer(answers, bytes, line, bits[line]);
+        if (!abreast || tallies->real.skipped[line] != 0 ||
+            element_at(real_type(query), answers, line) == unproven_mark(bytes))
+            troubles |= answer_alone(query->work == ADD_FLOATS ? ADD_FLOATS : ADD_SQUARES, query,
+                                     tallies, line, answers, bytes, unproven);
+    return troubles;
 }
 
 answer_kernel VARIANT;
 unsigned VARIANT(const struct query *query, const union tallies *tallies, size_t count,
                  void *answers, struct chosen *unproven)
 {
-    _Alignas(CACHE_LINE) uint64_t bits[TILE_LANES];
-    unsigned troubles;
     unproven->count = 0;
-    switch (query->work) {
-    case FIND_BEST: troubles = answer_all(FIND_BEST, *query, tallies, count, bits, unproven); break;
-    case ADD_FLOATS:
-        troubles = answer_all(ADD_FLOATS, *query, tallies, count, bits, unproven);
-        break;
-    case ADD_SQUARES:
-        troubles = answer_all(ADD_SQUARES, *query, tallies, count, bits, unproven);
-        break;
-    default: troubles = answer_all(ADD_INTEGERS, *query, tallies, count, bits, unproven); break;
-    }
+    if (query->work >= ADD_FLOATS)
+        return answer_reals(query, tallies, count, answers, unproven);
+    if (query->work == ADD_INTEGERS && !is_float(query->out_dtype))
+        return answer_integers(query->out_dtype, tallies, count, answers);
+    if (query->work == ADD_INTEGERS)
+        return answer_each(ADD_INTEGERS, *query, tallies, count, answers, query->out_bytes,
+                           unproven);
     switch (query->out_bytes) {
-    case 1: put_all(answers, 1, bits, count); break;
-    case 2: put_all(answers, 2, bits, count); break;
-    case 4: put_all(answers, 4, bits, count); break;
-    default: put_all(answers, 8, bits, count); break;
+    case 1: return answer_each(FIND_BEST, *query, tallies, count, answers, 1, unproven);
+    case 2: return answer_each(FIND_BEST, *query, tallies, count, answers, 2, unproven);
+    case 4: return answer_each(FIND_BEST, *query, tallies, count, answers, 4, unproven);
+    default: return answer_each(FIND_BEST, *query, tallies, count, answers, 8, unproven);
     }
-    return troubles;
 }

@@ -1,67 +1,176 @@
 /* The best element of each lane of a tile, for one size of element. */
-#include "axes/cpu_tile.h"
+#include "axes/cpu_blocks.h"
 #include "axes/score.h"
 
-/* Only a stretch that holds a new best is searched for its place. */
-static void search_runs(const struct query *query, const struct tile *tile, union tallies *tallies)
+enum { STEP = CACHE_LINE / DTYPE_BYTES, SIGN = 8 * DTYPE_BYTES - 1 };
+
+static const struct walk start_of_walk = {DTYPE_BYTES, STEP, BLOCK_BYTES / DTYPE_BYTES,
+                                          false,       0,    0};
+
+/* ---- Ranks --------------------------------------------------------------------------------- */
+
+/* A rank is a cheaper score, which orders even the elements that tie. So only a winner needs its
+ * score. A float's is turned, until the NaNs of both signs lie at one end. */
+struct ranking {
+    element flip, also_if_negative, turn;
+};
+
+SHARED struct ranking ranking_of(const struct scoring *scoring, bool has_floats)
+{
+    element sign = (element)scoring->float_sign;
+    element nans = (element)(sign - scoring->highest_doubled / 2 - 1);
+    if (!has_floats)
+        return (struct ranking){(element)scoring->flip_positive, 0, 0};
+    return (struct ranking){(element)(scoring->flip_positive ^ sign), (element)(sign - 1),
+                            (element)(scoring->nan_score ? -nans : nans)};
+}
+
+/* Either way round, since this leaves the sign alone. */
+SHARED element mirrored(struct ranking ranking, element bits)
+{
+    return bits ^ ((element)(0 - (bits >> SIGN)) & ranking.also_if_negative);
+}
+
+SHARED element rank_of(struct ranking ranking, element bits)
+{
+    return (element)((mirrored(ranking, bits) ^ ranking.flip) + ranking.turn);
+}
+
+SHARED element element_of_rank(struct ranking ranking, element rank)
+{
+    return mirrored(ranking, (element)(rank - ranking.turn) ^ ranking.flip);
+}
+
+SHARED element higher(element a, element b)
+{
+    return a > b ? a : b;
+}
+
+/* ---- Runs. The last step may overlap the one before, and so leave no tail ------------------ */
+
+struct stretch {
+    const loose_element *start, *last; /* step */
+};
+
+SHARED element highest_rank(struct ranking ranking, struct stretch stretch, int64_t ahead)
+{
+    element ranks[STEP];
+    prefetch((uintptr_t)stretch.last + ahead);
+#pragma omp simd
+    for (size_t i = 0; i < STEP; i++)
+        ranks[i] = rank_of(ranking, stretch.last[i]);
+    for (const loose_element *step = stretch.start; step < stretch.last; step += STEP) {
+        prefetch((uintptr_t)step + ahead);
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++)
+            ranks[i] = higher(ranks[i], rank_of(ranking, step[i]));
+    }
+    element rank = 0;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < STEP; i++)
+        rank = higher(rank, ranks[i]);
+    return rank;
+}
+
+SHARED struct stretch run_of(const struct tile *tile, size_t lane)
+{
+    const loose_element *run = (const void *)(tile->data + tile->runs[lane]);
+    return (struct stretch){run, run + tile->rows - STEP};
+}
+
+#if DTYPE_BYTES == 1
+typedef uint16_t place;
+#else
+typedef element place;
+#endif
+
+/* Of the first element that is `wanted`, or that has it as its score if there is a scoring. */
+SHARED size_t place_of(element wanted, const struct scoring *scoring, struct stretch stretch)
+{
+    enum { NOWHERE = 2 * BLOCK_BYTES };
+    place starts[STEP]; /* of the step in which each lane first has it */
+    size_t at = stretch.last - stretch.start;
+#pragma omp simd
+    for (size_t i = 0; i < STEP; i++) {
+        element bits = stretch.last[i];
+        starts[i] = (scoring ? score_of(scoring, bits) : bits) == wanted ? (place)at : NOWHERE;
+    }
+    for (at = padded_lanes(at, STEP); at != 0;) {
+        at -= STEP;
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++) {
+            element bits = stretch.start[at + i];
+            place start = starts[i];
+            starts[i] = (scoring ? score_of(scoring, bits) : bits) == wanted ? (place)at : start;
+        }
+    }
+    place first = NOWHERE;
+#pragma GCC unroll 1
+    for (int i = 0; i < STEP; i++) {
+        place own = (place)(starts[i] + (place)i);
+        first = own < first ? own : first;
+    }
+    return first;
+}
+
+/* For a zero, a NaN or a bool, which other bits may tie with. */
+__attribute__((noinline)) static size_t place_of_score(element score, const struct scoring *given,
+                                                       struct stretch stretch)
+{
+    const struct scoring scoring = *given;
+    return place_of(score, &scoring, stretch);
+}
+
+/* Narrows a long run to the first stretch that has its best, and returns that. */
+SHARED element narrow_run(struct stretch *run, struct ranking ranking,
+                          const struct scoring *scoring, int64_t ahead)
+{
+    enum { STRETCH = BLOCK_BYTES / DTYPE_BYTES };
+    const struct stretch whole = *run;
+    const size_t last = whole.last - whole.start;
+    element best = 0;
+    for (size_t at = 0; at < last + STEP; at += STRETCH) {
+        struct stretch stretch = {whole.start + min_u64(at, last),
+                                  whole.start + min_u64(at + STRETCH - STEP, last)};
+        element bits = element_of_rank(ranking, highest_rank(ranking, stretch, ahead));
+        bool is_better = (at == 0) | (score_of(scoring, bits) > score_of(scoring, best));
+        best = is_better ? bits : best;
+        run->start = is_better ? stretch.start : run->start;
+        run->last = is_better ? stretch.last : run->last;
+    }
+    return best;
+}
+
+SHARED void search_runs(bool has_floats, bool are_long, const struct query *query, struct tile tile,
+                        union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
-    _Alignas(CACHE_LINE) element scores[STRETCH];
-    for (size_t lane = 0; lane < tile->lanes; lane++) {
-        for (size_t at = 0; at < tile->rows; at += STRETCH) {
-            const size_t count = min_u64(STRETCH, tile->rows - at);
-            const loose_element *stretch = (const void *)fetch(
-                tile->data + tile->runs[lane] + at * DTYPE_BYTES, count * DTYPE_BYTES, tile->ahead);
-            element best = 0;
-            for (size_t i = 0; i < count; i++) {
-                element score = score_of(&scoring, stretch[i]);
-                scores[i] = score;
-                best = score > best ? score : best;
-            }
-            if (best <= tallies->best.scores[lane])
-                continue;
-            int first = STRETCH;
-            for (int i = 0; i < (int)count; i++) {
-                int place = i | (scores[i] == best ? 0 : STRETCH);
-                first = place < first ? place : first;
-            }
-            tallies->best.scores[lane] = best;
-            tallies->best.indices[lane] = tile->first + at + first % STRETCH;
-        }
+    const struct ranking ranking = ranking_of(&scoring, has_floats);
+    const bool has_bools = DTYPE_BYTES == 1 && query->dtype == ANYN_BOOL;
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
+        const struct stretch run = run_of(&tile, lane);
+        struct stretch stretch = run;
+        element best = are_long ? narrow_run(&stretch, ranking, &scoring, tile.ahead)
+                                : element_of_rank(ranking, highest_rank(ranking, run, tile.ahead));
+        element score = score_of(&scoring, best);
+        if (score <= tallies->best.scores[lane])
+            continue;
+        bool has_ties =
+            has_floats ? (element)(best << 1) == 0 || has_nan_bits(&scoring, best) : has_bools;
+        tallies->best.scores[lane] = score;
+        tallies->best.indices[lane] = tile.first + (stretch.start - run.start) +
+                                      (has_ties ? place_of_score(score, &query->scoring, stretch)
+                                                : place_of(best, NULL, stretch));
     }
 }
 
-/* With no place to find, a run's last row may overlap the one before, and so leave no tail. */
-static void score_runs(const struct query *query, const struct tile *tile, union tallies *tallies)
-{
-    enum { ROW = SHORTEST_RUN_BYTES / DTYPE_BYTES };
-    const struct scoring scoring = query->scoring;
-    const struct tile own = *tile;
-    for (size_t lane = 0; lane < own.lanes; lane++) {
-        const loose_element *run = (const void *)(own.data + own.runs[lane]);
-        element bests[ROW] = {0};
-        for (size_t at = 0; at < own.rows; at += ROW) {
-            const loose_element *row = run + min_u64(at, own.rows - ROW);
-            prefetch((uintptr_t)row + own.ahead);
-#pragma omp simd
-            for (size_t i = 0; i < ROW; i++) {
-                element score = score_of(&scoring, row[i]);
-                bests[i] = score > bests[i] ? score : bests[i];
-            }
-        }
-        element best = (element)tallies->best.scores[lane];
-#pragma omp simd reduction(max : best)
-        for (size_t i = 0; i < ROW; i++)
-            best = bests[i] > best ? bests[i] : best;
-        tallies->best.scores[lane] = best;
-    }
-}
+/* ---- Rows, for an index--------------------------------------------------------------------- */
 
 SHARED void consider(element *best, element *best_row, element score, element row)
 {
     element better = score > *best ? (element)-1 : 0;
     *best_row ^= (*best_row ^ row) & better;
-    *best = score > *best ? score : *best;
+    *best = higher(*best, score);
 }
 
 SHARED void search_lane(const struct scoring *scoring, struct block block, size_t lane,
@@ -76,63 +185,112 @@ SHARED void search_lane(const struct scoring *scoring, struct block block, size_
     rows[lane] = best_row;
 }
 
-static void search_rows(const struct query *query, const struct tile *tile, union tallies *tallies)
+static void search_rows(const struct query *query, const struct tile *given, union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
-    const struct tile own = *tile;
+    const struct tile tile = *given;
     _Alignas(CACHE_LINE) element scores[TILE_LANES];
     _Alignas(CACHE_LINE) element rows[TILE_LANES];
-    memset(scores, 0, own.lanes * sizeof(element));
-    memset(rows, 0, own.lanes * sizeof(element));
-    for (struct block block = {0}; next_block(&block, &own, DTYPE_BYTES, false);) {
+    memset(scores, 0, padded_lanes(tile.lanes, STEP) * sizeof(element));
+    memset(rows, 0, padded_lanes(tile.lanes, STEP) * sizeof(element));
+    struct walk walk = start_of_walk;
+    struct padded_steps padded;
+    for (struct block block; next_block(&block, &walk, &tile, &padded);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_ahead(&block, at * DTYPE_BYTES);
 #pragma omp simd
-        for (size_t lane = 0; lane < block.lanes; lane++)
-            search_lane(&scoring, block, lane, scores + block.lane, rows + block.lane);
+            for (size_t i = 0; i < STEP; i++)
+                search_lane(&scoring, block, at + i, scores + block.lane, rows + block.lane);
+        }
     }
 #pragma omp simd
-    for (size_t lane = 0; lane < own.lanes; lane++) {
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
         uint64_t score = tallies->best.scores[lane];
         uint64_t index = tallies->best.indices[lane];
-        uint64_t found = own.first + (uint32_t)rows[lane] * (uint32_t)own.spacing;
+        uint64_t found = tile.first + (uint32_t)rows[lane] * (uint32_t)tile.spacing;
         tallies->best.indices[lane] = scores[lane] > score ? found : index;
         tallies->best.scores[lane] = scores[lane] > score ? scores[lane] : score;
     }
 }
 
-SHARED void raise_lane(const struct scoring *scoring, struct block block, size_t lane,
-                       element *scores)
+/* ---- A min or max, which goes to the tallies or else straight to the answers --------------- */
+
+SHARED void rank_runs(struct ranking ranking, struct tile tile, element *ranks)
 {
-    element best = scores[lane];
-    for (size_t i = 0; i < BLOCK_ROWS; i++) {
-        element score = score_of(scoring, ((const loose_element *)block.rows[i])[lane]);
-        best = score > best ? score : best;
-    }
-    scores[lane] = best;
+    for (size_t lane = 0; lane < tile.lanes; lane++)
+        ranks[lane] = highest_rank(ranking, run_of(&tile, lane), tile.ahead);
 }
 
-static void answer_rows(const struct query *query, const struct tile *tile)
+SHARED void raise_lane(struct ranking ranking, struct block block, size_t lane, element *ranks)
+{
+    element rank = ranks[lane];
+    for (size_t i = 0; i < BLOCK_ROWS; i++)
+        rank = higher(rank, rank_of(ranking, ((const loose_element *)block.rows[i])[lane]));
+    ranks[lane] = rank;
+}
+
+SHARED void rank_rows(struct ranking ranking, struct tile tile, element *ranks)
+{
+    memset(ranks, 0, padded_lanes(tile.lanes, STEP) * sizeof(element));
+    struct walk walk = start_of_walk;
+    struct padded_steps padded;
+    for (struct block block; next_block(&block, &walk, &tile, &padded);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_ahead(&block, at * DTYPE_BYTES);
+#pragma omp simd
+            for (size_t i = 0; i < STEP; i++)
+                raise_lane(ranking, block, at + i, ranks + block.lane);
+        }
+    }
+}
+
+SHARED void find_extremes(bool has_floats, const struct query *query, struct tile tile,
+                          union tallies *tallies, element *answers)
 {
     const struct scoring scoring = query->scoring;
-    const struct tile own = *tile;
-    _Alignas(CACHE_LINE) element scores[TILE_LANES];
-    memset(scores, 0, own.lanes * sizeof(element));
-    for (struct block block = {0}; next_block(&block, &own, DTYPE_BYTES, false);) {
+    const struct ranking ranking = ranking_of(&scoring, has_floats);
+    _Alignas(CACHE_LINE) element ranks[WIDEST_ANSWERED_BYTES / DTYPE_BYTES];
+    if (tile.runs)
+        rank_runs(ranking, tile, ranks);
+    else
+        rank_rows(ranking, tile, ranks);
+    if (answers) {
 #pragma omp simd
-        for (size_t lane = 0; lane < block.lanes; lane++)
-            raise_lane(&scoring, block, lane, scores + block.lane);
+        for (size_t lane = 0; lane < tile.lanes; lane++) {
+            element bits = element_of_rank(ranking, ranks[lane]);
+            element nan = (element)scoring.nan;
+            answers[lane] =
+                has_floats && has_nan_bits(&scoring, bits) ? nan : counted_as(&scoring, bits);
+        }
+    } else {
+#pragma omp simd
+        for (size_t lane = 0; lane < tile.lanes; lane++)
+            tallies->best.scores[lane] =
+                max_u64(tallies->best.scores[lane],
+                        score_of(&scoring, element_of_rank(ranking, ranks[lane])));
     }
-#pragma omp simd
-    for (size_t lane = 0; lane < own.lanes; lane++)
-        ((element *)own.answers)[lane] = element_of_score(&scoring, scores[lane]);
+}
+
+SHARED void take_tile(bool has_floats, const struct query *query, const struct tile *tile,
+                      union tallies *tallies, void *answers)
+{
+    if (!(query->figure & NEEDS_INDEX))
+        find_extremes(has_floats, query, *tile, tallies, answers);
+    else if (tile->rows * DTYPE_BYTES > BLOCK_BYTES)
+        search_runs(has_floats, true, query, *tile, tallies);
+    else
+        search_runs(has_floats, false, query, *tile, tallies);
 }
 
 tile_kernel VARIANT;
-void VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies)
+size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
+               void *answers)
 {
-    if (tile->answers)
-        answer_rows(query, tile);
-    else if (!tile->runs)
+    if (!tile->runs && (query->figure & NEEDS_INDEX))
         search_rows(query, tile, tallies);
+    else if (is_float(query->dtype))
+        take_tile(true, query, tile, tallies, answers);
     else
-        (query->figure & NEEDS_INDEX ? search_runs : score_runs)(query, tile, tallies);
+        take_tile(false, query, tile, tallies, answers);
+    return tile->lanes;
 }

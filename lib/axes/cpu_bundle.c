@@ -1,27 +1,30 @@
 #include "axes/cpu_bundle.h"
 
 #include "cpu/variants.h"
-#include "reduce/backends.h"
 
 ISA_TABLE(best_of_1, tile_kernel, axes_best_1);
 ISA_TABLE(best_of_2, tile_kernel, axes_best_2);
 ISA_TABLE(best_of_4, tile_kernel, axes_best_4);
 ISA_TABLE(best_of_8, tile_kernel, axes_best_8);
+ISA_TABLE(integers_of_1, tile_kernel, axes_integers_1);
+ISA_TABLE(integers_of_2, tile_kernel, axes_integers_2);
+ISA_TABLE(integers_of_4, tile_kernel, axes_integers_4);
+ISA_TABLE(integers_of_8, tile_kernel, axes_integers_8);
+ISA_TABLE(run_kernels, tile_kernel, axes_runs);
 ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
 ISA_TABLE(answer_kernels, answer_kernel, axes_answers);
 
-enum {
-    COPIED_ROWS = 64,
-    COPY_BYTES = COPIED_LANES * COPIED_ROWS * sizeof(uint64_t),
-    /* Fewer adjacent lines than this are better copied together with others. */
-    FEWEST_ADJACENT = 16
-};
+/* Fewer adjacent lines than this are better copied together with others. */
+enum { FEWEST_ADJACENT = 16 };
 
-static tile_kernel *kernel_for(const struct query *query)
+static tile_kernel *kernel_for(const struct query *query, const struct tile *tile)
 {
-    static tile_kernel *const *const best[] = {best_of_1, best_of_2, best_of_4, best_of_8};
-    return (query->work == FIND_BEST ? best[trailing_zeros(size_of(query->dtype))]
-                                     : sum_kernels)[current_isa()];
+    static tile_kernel *const *const by_size[][4] = {
+        [FIND_BEST] = {best_of_1, best_of_2, best_of_4, best_of_8},
+        [ADD_INTEGERS] = {integers_of_1, integers_of_2, integers_of_4, integers_of_8}};
+    if (query->work >= ADD_FLOATS)
+        return (tile->runs ? run_kernels : sum_kernels)[current_isa()];
+    return by_size[query->work][trailing_zeros(size_of(query->dtype))][current_isa()];
 }
 
 static bool are_adjacent(const struct lines *lines)
@@ -32,13 +35,16 @@ static bool are_adjacent(const struct lines *lines)
 
 size_t bundle_width(const struct lines *lines)
 {
-    return are_adjacent(lines) ? min_u64(TILE_LANES, lines->kept[0].extent) : COPIED_LANES;
+    /* Over a few rows, it matters more that all the tallies stay in the first cache. */
+    size_t most = lines->positions > 2 * BLOCK_ROWS
+                      ? TILE_LANES
+                      : TILE_LANES / (lines->query.work == ADD_SQUARES ? 4 : 2);
+    return are_adjacent(lines) ? min_u64(most, lines->kept[0].extent) : COPIED_LANES;
 }
 
-void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t line, uint64_t end)
+static void take_lines(struct bundle *bundle, const struct lines *lines, uint64_t line, size_t most)
 {
     const struct line_axis axis = lines->kept[0];
-    size_t most = min_u64(bundle_width(lines), end - line);
     size_t count = 0;
     bundle->lines = lines;
     bundle->adjacent = are_adjacent(lines);
@@ -47,7 +53,8 @@ void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t lin
         uint64_t left = axis.extent - (line + count) % axis.extent;
         size_t more = min_u64(left, most - count);
         bundle->in_sequence = count == 0 && axis.step == 1;
-        for (size_t i = 0; i < min_u64(more, COPIED_LANES); i++) {
+        const size_t listed = more > 1 && more <= COPIED_LANES ? more : 1;
+        for (size_t i = 0; i < listed; i++) {
             bundle->offsets[count + i] = spot.offset + (int64_t)i * axis.stride;
             bundle->slots[count + i] = spot.slot + i * axis.step;
         }
@@ -56,62 +63,19 @@ void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t lin
     bundle->count = count;
 }
 
-/* ---- Copying ------------------------------------------------------------------------------- */
-
-/* Some consecutive positions of a run, in each of several lines. */
-struct patch {
-    const char *data;
-    const int64_t *offsets;
-    size_t lines, positions;
-    int64_t stride;
-};
-
-/* The steps are in elements of `to`. */
-SHARED void copy_sized(size_t size, char *to, size_t line_step, size_t position_step,
-                       struct patch patch, bool side_by_side)
+void bundle_start(struct bundle *bundle, const struct lines *lines, uint64_t line, uint64_t end)
 {
-    for (size_t at = 0; side_by_side && at < patch.positions; at++)
-#pragma GCC unroll 4
-        for (size_t line = 0; line < patch.lines; line++)
-            memcpy(to + (line * line_step + at * position_step) * size,
-                   patch.data + (patch.offsets[line] + (int64_t)at * patch.stride), size);
-    for (size_t line = 0; !side_by_side && line < patch.lines; line++) {
-        const char *from = patch.data + patch.offsets[line];
-#pragma GCC unroll 4
-        for (size_t at = 0; at < patch.positions; at++)
-            memcpy(to + (line * line_step + at * position_step) * size,
-                   from + (int64_t)at * patch.stride, size);
-    }
-}
-
-/* Reads in the order of memory, unless that would make the inner loop very short. */
-static void copy_patch(const struct lines *lines, char *to, size_t line_step, size_t position_step,
-                       struct patch patch)
-{
-    bool side_by_side = patch.lines >= 8 && (lie_side_by_side(lines) || patch.positions < 8);
-    switch (size_of(lines->query.dtype)) {
-    case 1: copy_sized(1, to, line_step, position_step, patch, side_by_side); break;
-    case 2: copy_sized(2, to, line_step, position_step, patch, side_by_side); break;
-    case 4: copy_sized(4, to, line_step, position_step, patch, side_by_side); break;
-    default: copy_sized(8, to, line_step, position_step, patch, side_by_side); break;
-    }
-}
-
-/* From position `at`, as far as its run goes or `end`. */
-static struct patch patch_at(const struct lines *lines, const int64_t *offsets, size_t count,
-                             uint64_t at, uint64_t end)
-{
-    struct line_axis run = lines->reduced[0];
-    return (struct patch){lines->data + locate_position(lines, at), offsets, count,
-                          min_u64(run.extent - at % run.extent, end - at), run.stride};
+    take_lines(bundle, lines, line, min_u64(bundle_width(lines), end - line));
 }
 
 /* ---- Tallies ------------------------------------------------------------------------------- */
 
+/* The loops add zeros to a few lanes more. */
 static void use_lanes(enum work work, struct open_tallies *open, size_t lanes)
 {
     for (int i = 0; lanes > open->lanes && i < tally_words(work); i++)
-        memset(open->tallies.words[i] + open->lanes, 0, (lanes - open->lanes) * sizeof(uint64_t));
+        memset(open->tallies.words[i] + open->lanes, 0,
+               (padded_lanes(lanes, FLOAT_STEP) - open->lanes) * sizeof(uint64_t));
     open->lanes = max_u64(open->lanes, lanes);
 }
 
@@ -145,15 +109,26 @@ void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
     merge_lanes(bundle, &total->tallies, &other->tallies, 0);
 }
 
-/* Makes a tile of the start of a patch. Lines that are too few to fill the lanes are folded: a row
- * then holds several consecutive positions of each. */
-static struct tile tile_of(const struct bundle *bundle, struct patch patch, char *copy)
+/* Lines that are too few to fill the lanes are folded: a row then holds several consecutive
+ * positions of each. That makes fewer rows to start, but more lanes to merge; the two are kept
+ * about equal. */
+static size_t folds_for(struct patch patch, size_t lanes, uint64_t positions)
 {
-    enum { FEWEST_FOLDED_ROWS = 16 };
+    size_t most = min_u64(lanes / patch.lines, patch.positions / BLOCK_ROWS);
+    size_t folds = 1;
+    while (2 * folds <= most && folds * folds * patch.lines <= positions)
+        folds *= 2;
+    return folds;
+}
+
+/* Makes a tile of the start of a patch; or of the whole, which must then fit any copy. */
+static struct tile tile_of(const struct bundle *bundle, struct patch patch, bool is_whole,
+                           char *copy)
+{
     const struct query *query = &bundle->lines->query;
     const int size = size_of(query->dtype);
-    if (patch.stride == size && patch.positions * size >= SHORTEST_RUN_BYTES &&
-        has_run_kernel(query) && patch.lines <= COPIED_LANES)
+    if (patch.stride == size && patch.positions >= shortest_run(query) &&
+        patch.lines <= COPIED_LANES)
         return (struct tile){.data = patch.data,
                              .rows = patch.positions,
                              .lanes = patch.lines,
@@ -164,18 +139,22 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, char
     int64_t row_bytes = (int64_t)patch.lines * size;
     bool dense = bundle->adjacent && patch.stride == row_bytes;
     bool in_place = dense || (bundle->adjacent && patch.lines >= FEWEST_ADJACENT);
-    size_t room = dense ? TILE_LANES / patch.lines : in_place ? 1 : COPIED_LANES / patch.lines;
-    size_t folds = max_u64(1, min_u64(room, patch.positions / FEWEST_FOLDED_ROWS));
-    struct tile tile = {.data = copy,
-                        .pitch = (int64_t)folds * row_bytes,
-                        .rows =
-                            min_u64(patch.positions / folds, in_place ? TILE_ROWS : COPIED_ROWS),
-                        .lanes = folds * patch.lines,
-                        .spacing = folds};
+    size_t folds =
+        is_whole || (in_place && !dense)
+            ? 1
+            : folds_for(patch, dense ? TILE_LANES : COPIED_LANES, bundle->lines->positions);
+    struct tile tile = {
+        .data = copy,
+        .pitch = (int64_t)folds * row_bytes,
+        .rows = is_whole ? patch.positions
+                         : min_u64(patch.positions / folds, in_place ? TILE_ROWS : COPIED_ROWS),
+        .lanes = folds * patch.lines,
+        .spacing = folds};
     if (in_place) {
         tile.data = patch.data + patch.offsets[0];
         tile.pitch = (int64_t)folds * patch.stride;
-        tile.ahead = dense || tile.rows > 2 * BLOCK_ROWS ? BLOCK_ROWS * tile.pitch : row_bytes;
+        tile.ahead =
+            dense || tile.rows < patch.positions ? (int64_t)tile.rows * tile.pitch : row_bytes;
     } else {
         patch.positions = tile.rows * folds;
         copy_patch(bundle->lines, copy, 1, patch.lines, patch);
@@ -186,14 +165,13 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, char
 void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to)
 {
     const struct query *query = &bundle->lines->query;
-    tile_kernel *kernel = kernel_for(query);
     _Alignas(CACHE_LINE) char copy[COPY_BYTES];
     while (from < to) {
         struct tile tile = tile_of(
-            bundle, patch_at(bundle->lines, bundle->offsets, bundle->count, from, to), copy);
+            bundle, patch_at(bundle->lines, bundle->offsets, bundle->count, from, to), false, copy);
         tile.first = from;
         use_lanes(query->work, open, tile.lanes);
-        kernel(query, &tile, &open->tallies);
+        kernel_for(query, &tile)(query, &tile, &open->tallies, NULL);
         from += tile.rows * tile.spacing;
     }
 }
@@ -233,65 +211,34 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, stru
     return troubles;
 }
 
-bool bundle_answer_at_once(const struct bundle *bundle)
-{
-    const struct lines *lines = bundle->lines;
-    const struct query *query = &lines->query;
-    if (!(query->figure & (ANYN_MIN | ANYN_MAX)) || query->skip_nan || !bundle->in_sequence ||
-        lines->positions > COPIED_ROWS || lines->positions != lines->reduced[0].extent)
-        return false;
-    _Alignas(CACHE_LINE) char copy[COPY_BYTES];
-    struct tile tile =
-        tile_of(bundle, patch_at(lines, bundle->offsets, bundle->count, 0, lines->positions), copy);
-    if (tile.runs || tile.rows != lines->positions)
-        return false;
-    tile.answers = (char *)lines->out + bundle->slots[0] * query->out_bytes;
-    kernel_for(query)(query, &tile, NULL);
-    return true;
-}
-
-/* ---- Lines that go through the whole-array reduction --------------------------------------- */
-
-bool suits_single_lines(const struct lines *lines)
+/* Long lines are read more quickly too, if that makes rows longer than a tile's. */
+static bool needs_no_tallies(const struct lines *lines, uint64_t count, bool may_be_long)
 {
     const struct query *query = &lines->query;
-    const int size = size_of(query->dtype);
-    uint64_t shortest = query->work >= ADD_FLOATS ? 384 : 256;
-    if (has_run_kernel(query)) /* whose sums of narrow floats must widen them first */
-        shortest = query->work == ADD_FLOATS && size < 4 ? 512 : 4096;
-    return lines->reduced[0].stride == size && lines->reduced[0].extent >= shortest;
+    if (query->skip_nan || lines->reduced_count > 1 || lines->kept[0].step != 1)
+        return false;
+    if (query->work == ADD_FLOATS && query->figure == ANYN_SUM)
+        return lines->positions <= BLOCK_ROWS && lines->repeats == 1 &&
+               (query->dtype != ANYN_F64 || query->out_dtype == ANYN_F64);
+    bool are_wide =
+        may_be_long && lines->kept_count == 1 && are_adjacent(lines) && count > TILE_LANES;
+    return (query->figure & (ANYN_MIN | ANYN_MAX)) && (lines->positions <= COPIED_ROWS || are_wide);
 }
 
-static void add_runs(struct partial *partial, const struct lines *lines, int64_t offset,
-                     uint64_t from, uint64_t to)
+size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long)
 {
-    while (from < to) {
-        struct patch patch = patch_at(lines, &offset, 1, from, to);
-        reduce_on_cpu(partial, patch.data + offset, patch.positions, from, 1);
-        from += patch.positions;
-    }
-}
-
-void add_exactly(struct partial *partials, const struct lines *lines, const int64_t *offsets,
-                 size_t count, uint64_t from, uint64_t to)
-{
-    const size_t size = size_of(lines->query.dtype);
-    const size_t room = COPY_BYTES / EXACT_LINES / size;
+    const struct query *query = &lines->query;
+    if (!needs_no_tallies(lines, end - line, may_be_long))
+        return 0;
+    struct bundle bundle;
+    size_t most =
+        are_adjacent(lines) ? WIDEST_ANSWERED_BYTES / size_of(query->dtype) : COPIED_LANES;
+    take_lines(&bundle, lines, line, min_u64(most, end - line));
+    if (!bundle.in_sequence)
+        return 0;
     _Alignas(CACHE_LINE) char copy[COPY_BYTES];
-    if (suits_single_lines(lines)) {
-        for (size_t i = 0; i < count; i++)
-            add_runs(&partials[i], lines, offsets[i], from, to);
-        return;
-    }
-    for (uint64_t at = from; at < to;) {
-        uint64_t start = at;
-        uint64_t end = min_u64(to, at + room);
-        while (at < end) {
-            struct patch patch = patch_at(lines, offsets, count, at, end);
-            copy_patch(lines, copy + (at - start) * size, room, 1, patch);
-            at += patch.positions;
-        }
-        for (size_t i = 0; i < count; i++)
-            reduce_on_cpu(&partials[i], copy + i * room * size, end - start, start, 1);
-    }
+    struct tile tile = tile_of(
+        &bundle, patch_at(lines, bundle.offsets, bundle.count, 0, lines->positions), true, copy);
+    return kernel_for(query, &tile)(query, &tile, NULL,
+                                    (char *)lines->out + bundle.slots[0] * query->out_bytes);
 }

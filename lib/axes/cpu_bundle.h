@@ -3,17 +3,14 @@
 #ifndef ANYN_AXES_CPU_BUNDLE_H
 #define ANYN_AXES_CPU_BUNDLE_H
 
+#include "axes/cpu_patch.h"
 #include "axes/cpu_tile.h"
-#include "axes/lines.h"
-
-/* Few enough lines that a copy of a tile of them stays in the first cache. */
-enum { COPIED_LANES = 64 };
 
 struct bundle {
     const struct lines *lines;
     size_t count;
-    /* Its lines start at consecutive elements, so that tiles need no copying. Only the first
-     * COPIED_LANES offsets and slots are then listed. */
+    /* Its lines start at consecutive elements, so that tiles need no copying. If they are more
+     * than COPIED_LANES, only the first's offset and slot are then listed. */
     bool adjacent;
     bool in_sequence; /* its slots are consecutive */
     int64_t offsets[COPIED_LANES];
@@ -55,17 +52,8 @@ void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
 unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies,
                        struct chosen *unproven);
 
-/* Answers a min or max of lines so short that tallies would be most of the work, if it can. */
-bool bundle_answer_at_once(const struct bundle *bundle);
-
-/* Whether the runs are dense, and long enough for the whole-array reduction to be quicker. */
-bool suits_single_lines(const struct lines *lines);
-
-/* Unproven lines are read again this many at a time, since they may share cache lines. */
-enum { EXACT_LINES = 16 };
-
-/* Adds the positions from `from` up to `to`, of the lines at these offsets, to started partials. */
-void add_exactly(struct partial *partials, const struct lines *lines, const int64_t *offsets,
-                 size_t count, uint64_t from, uint64_t to);
+/* Answers some of the lines from `line` up to `end`, if they are better done without tallies.
+ * Returns how many, which may be none. */
+size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long);
 
 #endif

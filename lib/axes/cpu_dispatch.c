@@ -2,6 +2,7 @@
  * otherwise by positions. Either way a task is brief, and progress is heard between tasks. */
 #include "axes/backends.h"
 #include "axes/cpu_bundle.h"
+#include "axes/cpu_exact.h"
 #include "axes/outcome.h"
 #include "axes/partial_line.h"
 #include "axes/request.h"
@@ -155,10 +156,15 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
     unsigned troubles = 0;
     struct bundle bundle;
     struct chosen rest;
-    for (; line < end && job->status == ANYN_OK; line += bundle.count) {
-        bundle_start(&bundle, &job->lines, line, end);
-        if (bundle_answer_at_once(&bundle))
+    while (line < end && job->status == ANYN_OK) {
+        float_mode callers = use_default_float_mode();
+        size_t answered = answer_at_once(&job->lines, line, end, job->lines_a_task != 0);
+        restore_float_mode(&callers);
+        line += answered;
+        if (answered != 0)
             continue;
+        bundle_start(&bundle, &job->lines, line, end);
+        line += bundle.count;
         for (rest.count = 0; singly && rest.count < bundle.count; rest.count++)
             rest.lanes[rest.count] = rest.count;
         if (!singly)

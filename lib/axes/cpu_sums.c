@@ -1,200 +1,161 @@
-/* The sums of each lane of a tile. A block is first decoded, by a short loop for its type, so that
- * the arithmetic is compiled only once. */
-#include "axes/cpu_tile.h"
-#include "core/slices.h"
+/* The sums of each lane of a tile of floats, and the squares of any type. */
+#include "axes/cpu_blocks.h"
+#include "axes/cpu_decode.h"
+#include "axes/cpu_magnitudes.h"
 
-typedef uint16_t loose_u16 __attribute__((aligned(1), may_alias));
-typedef uint32_t loose_u32 __attribute__((aligned(1), may_alias));
-typedef uint64_t loose_u64 __attribute__((aligned(1), may_alias));
-typedef float loose_f32 __attribute__((aligned(1), may_alias));
-typedef double loose_f64 __attribute__((aligned(1), may_alias));
+enum { STEP = FLOAT_STEP };
 
-/* ---- Decoding ------------------------------------------------------------------------------ */
-
-/* For one row of a block. */
-struct decoder {
-    _Alignas(CACHE_LINE) float floats[BLOCK_BYTES];
-    double doubles[BLOCK_BYTES];
+/* A block's rows fit this once they are decoded. */
+union decoded {
+    _Alignas(CACHE_LINE) float floats[BLOCK_ROWS][BLOCK_BYTES / sizeof(float)];
+    double doubles[BLOCK_ROWS][BLOCK_BYTES / sizeof(double)];
 };
 
-SHARED const loose_f32 *decode_narrow(anyn_dtype dtype, float *to, const void *row, size_t lanes)
-{
-#pragma omp simd
-    for (size_t lane = 0; lane < lanes; lane++)
-        to[lane] = narrow_value(dtype, size_of(dtype) == 1 ? ((const uint8_t *)row)[lane]
-                                                           : ((const loose_u16 *)row)[lane]);
-    return to;
-}
+struct reader {
+    struct padded_steps padded;
+    union decoded decoded;
+};
 
-static const loose_f32 *as_floats(anyn_dtype dtype, float *to, const void *row, size_t lanes)
+static void decode_rows(const void **rows, union decoded *to, anyn_dtype dtype, size_t lanes,
+                        uint64_t *skipped)
 {
-    switch (dtype) {
-    case ANYN_BOOL: return decode_narrow(ANYN_BOOL, to, row, lanes);
-    case ANYN_U8: return decode_narrow(ANYN_U8, to, row, lanes);
-    case ANYN_I8: return decode_narrow(ANYN_I8, to, row, lanes);
-    case ANYN_U16: return decode_narrow(ANYN_U16, to, row, lanes);
-    case ANYN_I16: return decode_narrow(ANYN_I16, to, row, lanes);
-    case ANYN_F16: return decode_narrow(ANYN_F16, to, row, lanes);
-    case ANYN_BF16: return decode_narrow(ANYN_BF16, to, row, lanes);
-    case ANYN_F8_E4M3: return decode_narrow(ANYN_F8_E4M3, to, row, lanes);
-    case ANYN_F8_E5M2: return decode_narrow(ANYN_F8_E5M2, to, row, lanes);
-    default: return row;
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        if (has_narrow_values(dtype))
+            rows[i] = float_row(to->floats[i], dtype, rows[i], lanes, skipped);
+        else
+            rows[i] = double_row(to->doubles[i], dtype, rows[i], lanes, skipped);
     }
 }
 
-/* NaNs that are to be skipped are counted, and become zeros. */
-SHARED const loose_f32 *float_row(struct decoder *decoder, const struct query *query,
-                                  const void *row, size_t lanes, uint64_t *skipped)
+SHARED struct walk start_walk(bool is_narrow, const struct query *query)
 {
-    if (query->dtype == ANYN_F32 && !query->skip_nan)
-        return row;
-    const loose_f32 *values = as_floats(query->dtype, decoder->floats, row, lanes);
-    if (!query->skip_nan)
-        return values;
-#pragma omp simd
-    for (size_t lane = 0; lane < lanes; lane++) {
-        float value = values[lane];
-        skipped[lane] += value != value;
-        decoder->floats[lane] = value == value ? value : 0;
-    }
-    return decoder->floats;
+    size_t most = BLOCK_BYTES / (is_narrow ? sizeof(float) : sizeof(double));
+    return (struct walk){size_of(query->dtype), STEP, most, true, 0, 0};
 }
 
-SHARED const loose_f64 *decode_wide(anyn_dtype dtype, double *to, const void *row, size_t lanes)
+/* A block of f32 if the values are narrow, or else of f64. */
+SHARED bool next_values(bool is_narrow, struct block *block, struct walk *walk,
+                        struct reader *reader, const struct query *query, const struct tile *tile,
+                        uint64_t *skipped)
 {
-    for (size_t lane = 0; lane < lanes; lane++)
-        to[lane] = wide_integer_value(dtype, element_at(dtype, row, lane));
-    return to;
+    if (!next_block(block, walk, tile, &reader->padded))
+        return false;
+    if (query->dtype == (is_narrow ? ANYN_F32 : ANYN_F64) && !query->skip_nan)
+        return true;
+    const void *rows[BLOCK_ROWS];
+    memcpy(rows, block->rows, sizeof rows);
+    decode_rows(rows, &reader->decoded, query->dtype, block->lanes,
+                skipped && query->skip_nan ? skipped + block->lane : NULL);
+    memcpy(block->rows, rows, sizeof rows);
+    return true;
 }
 
-static const loose_f64 *double_row(struct decoder *decoder, const struct query *query,
-                                   const void *row, size_t lanes, uint64_t *skipped)
+SHARED double value_at(bool is_narrow, struct block block, int row, size_t lane)
 {
-    double *to = decoder->doubles;
-    switch (query->dtype) {
-    case ANYN_U32: return decode_wide(ANYN_U32, to, row, lanes);
-    case ANYN_I32: return decode_wide(ANYN_I32, to, row, lanes);
-    case ANYN_U64: return decode_wide(ANYN_U64, to, row, lanes);
-    case ANYN_I64: return decode_wide(ANYN_I64, to, row, lanes);
-    case ANYN_F64:
-        if (!query->skip_nan)
-            return row;
-#pragma omp simd
-        for (size_t lane = 0; lane < lanes; lane++) {
-            double value = ((const loose_f64 *)row)[lane];
-            skipped[lane] += value != value;
-            to[lane] = value == value ? value : 0;
-        }
-        return to;
-    default: break;
-    }
-    const loose_f32 *values = float_row(decoder, query, row, lanes, skipped);
-#pragma omp simd
-    for (size_t lane = 0; lane < lanes; lane++)
-        to[lane] = values[lane];
-    return to;
+    return is_narrow ? ((const loose_f32 *)block.rows[row])[lane]
+                     : ((const loose_f64 *)block.rows[row])[lane];
 }
 
-/* ---- Floats, and squares ------------------------------------------------------------------- */
+/* ---- Sums that keep their errors ----------------------------------------------------------- */
 
-enum term { VALUES, NARROW_SQUARES, WIDE_SQUARES };
-
-SHARED void add_to_lane(enum term term, struct estimates *sums, struct block block, size_t lane)
+SHARED void add_to_lane(bool is_narrow, bool squared, struct estimates *sums, struct block block,
+                        size_t lane)
 {
     struct estimate sum = lane_estimate(sums, block.lane + lane);
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_ROWS; i++) {
-        double value = ((const loose_f64 *)block.rows[i])[lane];
-        if (term == WIDE_SQUARES)
+        double value = value_at(is_narrow, block, i, lane);
+        if (squared && !is_narrow)
             estimate_add_product(&sum, value, value);
         else
-            estimate_add(&sum, term == VALUES ? value : value * value);
+            estimate_add(&sum, squared ? value * value : value);
     }
     set_lane_estimate(sums, block.lane + lane, sum);
 }
 
-SHARED void add_block(enum term term, struct estimates *sums, struct block block)
+SHARED void add_step(bool is_narrow, bool squared, struct estimates *sums, struct block block,
+                     size_t at)
 {
 #pragma omp simd
-    for (size_t lane = 0; lane < block.lanes; lane++)
-        add_to_lane(term, sums, block, lane);
+    for (size_t i = 0; i < STEP; i++)
+        add_to_lane(is_narrow, squared, sums, block, at + i);
 }
 
-/* The tile's first lane has the tally `first`. Skipped NaNs are counted into `skipped`. */
-static void add_with_errors(const struct query *query, struct tile tile, union tallies *tallies,
-                            size_t first, uint64_t *skipped)
+/* From f32, a step's values come in one cache line; from f64, in two. */
+SHARED void fetch_step(bool is_narrow, const struct block *block, size_t offset)
 {
-    const bool squared = query->work == ADD_SQUARES;
-    const size_t size = size_of(query->dtype);
-    struct decoder decoders[BLOCK_ROWS];
-    for (struct block block = {0}; next_block(&block, &tile, size, true);) {
-        struct block values = {.lane = first + block.lane, .lanes = block.lanes};
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            values.rows[i] =
-                double_row(&decoders[i], query, block.rows[i], block.lanes, skipped + block.lane);
-        add_block(VALUES, &tallies->real.sums, values);
-        if (squared && has_narrow_values(query->dtype))
-            add_block(NARROW_SQUARES, &tallies->real.squares, values);
-        else if (squared)
-            add_block(WIDE_SQUARES, &tallies->real.squares, values);
+    fetch_ahead(block, offset);
+    if (!is_narrow)
+        fetch_ahead(block, offset + CACHE_LINE);
+}
+
+static void add_wide(const struct query *given, struct tile tile, union tallies *tallies)
+{
+    const struct query query = *given;
+    struct walk walk = start_walk(false, &query);
+    struct reader reader;
+    for (struct block block;
+         next_values(false, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_step(false, &block, at * walk.size);
+            add_step(false, false, &tallies->real.sums, block, at);
+            if (query.work == ADD_SQUARES)
+                add_step(false, true, &tallies->real.squares, block, at);
+        }
     }
 }
 
-/* Negated, the smallest magnitude other than zero is the highest. */
-SHARED void note_magnitude(uint32_t *largest, uint32_t *negated_smallest, float value)
+/* A step of a tile, from this lane, whose plain sums were not exact. */
+static void add_again(const struct query *query, struct tile tile, union tallies *tallies,
+                      size_t lane)
 {
-    uint32_t magnitude = f32_bits(value) & INT32_MAX;
-    uint32_t high = *largest;
-    uint32_t low = *negated_smallest;
-    *largest = magnitude > high ? magnitude : high;
-    *negated_smallest = -magnitude > low ? -magnitude : low;
+    uint64_t counted_already[STEP] = {0};
+    struct walk walk = start_walk(true, query);
+    struct reader reader;
+    tile.data += lane * walk.size;
+    tile.lanes = min_u64(STEP, tile.lanes - lane);
+    tile.ahead = (int64_t)(STEP * walk.size);
+    for (struct block block;
+         next_values(true, &block, &walk, &reader, query, &tile, counted_already);) {
+        block.lane = lane;
+        fetch_ahead(&block, 0);
+        add_step(true, false, &tallies->real.sums, block, 0);
+    }
 }
 
-SHARED int span_of(uint32_t largest, uint32_t negated_smallest)
-{
-    return batch_span(ANYN_F32, largest, -negated_smallest);
-}
-
-SHARED bool adds_exactly(int span, size_t count)
-{
-    return span + highest_bit(2 * count - 1) <= fraction_bits(ANYN_F64) + 1;
-}
-
-SHARED double plain_sum(const loose_f32 *values, size_t count)
-{
-    enum { ABREAST = 16 };
-    double sums[ABREAST] = {0};
-    size_t done = 0;
-    for (; done + ABREAST <= count; done += ABREAST)
-#pragma omp simd
-        for (size_t i = 0; i < ABREAST; i++)
-            sums[i] += values[done + i];
-    for (size_t i = 0; i < ABREAST / 4; i++)
-        sums[i] = (sums[i] + sums[i + 4]) + (sums[i + 8] + sums[i + 12]);
-    double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    for (; done < count; done++)
-        sum += values[done];
-    return sum;
-}
+/* ---- Plain sums of narrow values ----------------------------------------------------------- */
 
 struct plain_sums {
     _Alignas(CACHE_LINE) double sums[LANE_ROOM];
     uint32_t largest[TILE_LANES + CACHE_LINE], negated_smallest[TILE_LANES];
 };
 
+SHARED double sum_plainly(struct block block, size_t lane, uint32_t *largest,
+                          uint32_t *negated_smallest)
+{
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        note_magnitude(largest, negated_smallest, ((const loose_f32 *)block.rows[i])[lane]);
+    return (value_at(true, block, 0, lane) + value_at(true, block, 1, lane)) +
+           (value_at(true, block, 2, lane) + value_at(true, block, 3, lane));
+}
+
 SHARED void add_plainly(struct plain_sums *plain, struct block block, size_t lane)
 {
     const size_t at = block.lane + lane;
-    float values[] = {
-        ((const loose_f32 *)block.rows[0])[lane], ((const loose_f32 *)block.rows[1])[lane],
-        ((const loose_f32 *)block.rows[2])[lane], ((const loose_f32 *)block.rows[3])[lane]};
     uint32_t largest = plain->largest[at];
     uint32_t negated_smallest = plain->negated_smallest[at];
-    for (int i = 0; i < BLOCK_ROWS; i++)
-        note_magnitude(&largest, &negated_smallest, values[i]);
-    plain->sums[at] += ((double)values[0] + values[1]) + ((double)values[2] + values[3]);
+    plain->sums[at] += sum_plainly(block, lane, &largest, &negated_smallest);
     plain->largest[at] = largest;
     plain->negated_smallest[at] = negated_smallest;
+}
+
+SHARED bool are_exact(const struct plain_sums *plain, size_t first, size_t lanes, size_t rows)
+{
+    uint32_t inexact = 0;
+#pragma GCC unroll 1
+    for (size_t lane = first; lane < first + lanes; lane++)
+        inexact |= !adds_exactly(plain->largest[lane], plain->negated_smallest[lane], rows);
+    return !inexact;
 }
 
 SHARED void add_to_estimate(struct estimates *sums, size_t lane, double value)
@@ -204,164 +165,97 @@ SHARED void add_to_estimate(struct estimates *sums, size_t lane, double value)
     set_lane_estimate(sums, lane, sum);
 }
 
-/* Floats of up to 32 bits whose magnitudes are close add up exactly in a plain f64. The few lanes
- * around any other are added again. */
-static void add_narrow_floats(const struct query *given, struct tile tile, union tallies *tallies)
+static void add_narrow(const struct query *given, struct tile tile, union tallies *tallies)
 {
-    enum { REDONE_LANES = 32 };
     const struct query query = *given;
-    const size_t size = size_of(query.dtype);
-    struct decoder decoders[BLOCK_ROWS];
+    const size_t lanes = padded_lanes(tile.lanes, STEP);
+    struct walk walk = start_walk(true, &query);
+    struct reader reader;
     struct plain_sums plain;
-    memset(plain.sums, 0, tile.lanes * sizeof *plain.sums);
-    memset(plain.largest, 0, tile.lanes * sizeof *plain.largest);
-    memset(plain.negated_smallest, 0, tile.lanes * sizeof *plain.negated_smallest);
-    for (struct block block = {0}; next_block(&block, &tile, size, true);) {
-        for (int i = 0; i < BLOCK_ROWS; i++)
-            block.rows[i] = float_row(&decoders[i], &query, block.rows[i], block.lanes,
-                                      tallies->real.skipped + block.lane);
+    memset(plain.sums, 0, lanes * sizeof *plain.sums);
+    memset(plain.largest, 0, lanes * sizeof *plain.largest);
+    memset(plain.negated_smallest, 0, lanes * sizeof *plain.negated_smallest);
+    for (struct block block;
+         next_values(true, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_step(true, &block, at * walk.size);
 #pragma omp simd
-        for (size_t lane = 0; lane < block.lanes; lane++)
-            add_plainly(&plain, block, lane);
+            for (size_t i = 0; i < STEP; i++)
+                add_plainly(&plain, block, at + i);
+            if (query.work == ADD_SQUARES)
+                add_step(true, true, &tallies->real.squares, block, at);
+        }
     }
 
-    int widest = 0;
-    for (size_t lane = 0; lane < tile.lanes; lane++) {
-        int span = span_of(plain.largest[lane], plain.negated_smallest[lane]);
-        widest = span > widest ? span : widest;
-    }
-    if (tile.first == 0 && adds_exactly(widest, tile.rows)) { /* there is nothing to add them to */
-        memcpy(tallies->real.sums.heads, plain.sums, tile.lanes * sizeof *plain.sums);
+    bool all_exact = are_exact(&plain, 0, lanes, tile.rows);
+    if (all_exact && tile.first == 0) { /* there is nothing to add them to */
+        memcpy(tallies->real.sums.heads, plain.sums, lanes * sizeof *plain.sums);
         return;
     }
-    for (size_t lane = 0; !adds_exactly(widest, tile.rows) && lane < tile.lanes; lane++) {
-        if (adds_exactly(span_of(plain.largest[lane], plain.negated_smallest[lane]), tile.rows))
-            continue;
-        uint64_t counted_already[REDONE_LANES] = {0};
-        struct tile part = {.data = tile.data + lane * size,
-                            .pitch = tile.pitch,
-                            .rows = tile.rows,
-                            .lanes = min_u64(REDONE_LANES, tile.lanes - lane)};
-        add_with_errors(given, part, tallies, lane, counted_already);
-        memset(plain.sums + lane, 0, part.lanes * sizeof *plain.sums);
-        lane += part.lanes - 1;
+    for (size_t lane = 0; !all_exact && lane < lanes; lane += STEP) {
+        if (!are_exact(&plain, lane, STEP, tile.rows)) {
+            add_again(given, tile, tallies, lane);
+            memset(plain.sums + lane, 0, STEP * sizeof *plain.sums);
+        }
     }
 #pragma omp simd
-    for (size_t lane = 0; lane < tile.lanes; lane++)
+    for (size_t lane = 0; lane < lanes; lane++)
         add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
 }
 
-/* The same for a part of a run. A sum that is exact is so in any order. */
-SHARED void add_stretch(struct estimate *sum, const loose_f32 *values, size_t count)
+/* ---- Lines that one block holds, and that need no tallies ---------------------------------- */
+
+/* The sum, rounded to an f64 if the values are wide; or something not finite, if it is not sure. */
+SHARED double whole_sum(bool is_narrow, struct block block, size_t lane)
 {
-    uint32_t largest = 0;
-    uint32_t negated_smallest = 0;
-    for (size_t i = 0; i < count; i++)
-        note_magnitude(&largest, &negated_smallest, values[i]);
-    if (adds_exactly(span_of(largest, negated_smallest), count)) {
-        estimate_add(sum, plain_sum(values, count));
-    } else {
-        for (size_t i = 0; i < count; i++)
-            estimate_add(sum, values[i]);
+    if (is_narrow) {
+        uint32_t largest = 0;
+        uint32_t negated_smallest = 0;
+        double sum = sum_plainly(block, lane, &largest, &negated_smallest);
+        return sum + (adds_exactly(largest, negated_smallest, BLOCK_ROWS) ? 0 : INFINITY);
     }
+    struct estimate sum = {value_at(false, block, 0, lane), 0, 0};
+    sum.tail = add_with_error(&sum.head, value_at(false, block, 1, lane));
+    estimate_add(&sum, value_at(false, block, 2, lane));
+    estimate_add(&sum, value_at(false, block, 3, lane));
+    return sum.slack == 0 ? sum.head + sum.tail : INFINITY;
 }
 
-static void add_narrow_runs(const struct query *query, const struct tile *tile,
-                            union tallies *tallies)
+SHARED size_t answer_sums(bool is_narrow, const struct query *query, struct tile tile,
+                          void *answers)
 {
-    const size_t size = size_of(query->dtype);
-    _Alignas(CACHE_LINE) float decoded[STRETCH];
-    for (size_t lane = 0; lane < tile->lanes; lane++) {
-        struct estimate sum = lane_estimate(&tallies->real.sums, lane);
-        for (size_t at = 0; at < tile->rows; at += STRETCH) {
-            size_t count = min_u64(STRETCH, tile->rows - at);
-            const char *start =
-                fetch(tile->data + tile->runs[lane] + at * size, count * size, tile->ahead);
-            add_stretch(&sum, as_floats(query->dtype, decoded, start, count), count);
-        }
-        set_lane_estimate(&tallies->real.sums, lane, sum);
-    }
-}
-
-/* ---- Integers ------------------------------------------------------------------------------ */
-
-/* What a tile's rows add up to. Elements of 8 and 16 bits need only `narrow`. */
-struct columns {
-    _Alignas(CACHE_LINE) uint32_t narrow[TILE_LANES];
-    uint64_t lows[LANE_ROOM], highs[LANE_ROOM];
-};
-
-SHARED void add_integer_lane(size_t size, struct columns *columns, struct block block, size_t lane,
-                             uint64_t bias, uint8_t highest_byte)
-{
-    uint16_t bytes = 0;
-    uint32_t narrow = 0;
-    uint64_t low = 0;
-    uint64_t high = 0;
-    for (int i = 0; i < BLOCK_ROWS; i++) {
-        if (size == 1) {
-            uint8_t byte = ((const uint8_t *)block.rows[i])[lane] ^ (uint8_t)bias;
-            bytes += byte < highest_byte ? byte : highest_byte;
-        } else if (size == 2) {
-            narrow += (uint16_t)(((const loose_u16 *)block.rows[i])[lane] ^ (uint16_t)bias);
-        } else if (size == 4) {
-            low += ((const loose_u32 *)block.rows[i])[lane] ^ (uint32_t)bias;
-        } else {
-            uint64_t bits = ((const loose_u64 *)block.rows[i])[lane] ^ bias;
-            low += bits & UINT32_MAX;
-            high += bits >> 32;
-        }
-    }
-    if (size < 4)
-        columns->narrow[block.lane + lane] += narrow + bytes;
-    else
-        columns->lows[block.lane + lane] += low;
-    if (size == 8)
-        columns->highs[block.lane + lane] += high;
-}
-
-/* A signed element is made unsigned by a bias, which comes off at the end. */
-SHARED void add_integers(size_t size, const struct query *query, struct tile tile,
-                         union tallies *tallies)
-{
-    const uint64_t bias = query->scoring.flip_positive;
-    const uint8_t highest_byte = (uint8_t)query->scoring.highest_bits;
-    struct columns columns;
-    memset(columns.narrow, 0, size < 4 ? tile.lanes * sizeof *columns.narrow : 0);
-    memset(columns.lows, 0, size >= 4 ? tile.lanes * sizeof *columns.lows : 0);
-    memset(columns.highs, 0, size == 8 ? tile.lanes * sizeof *columns.highs : 0);
-    for (struct block block = {0}; next_block(&block, &tile, size, true);)
+    struct walk walk = start_walk(is_narrow, query);
+    struct reader reader;
+    _Alignas(CACHE_LINE) double sums[BLOCK_BYTES / sizeof(float)];
+    for (struct block block; next_values(is_narrow, &block, &walk, &reader, query, &tile, NULL);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_step(is_narrow, &block, at * walk.size);
 #pragma omp simd
-        for (size_t lane = 0; lane < block.lanes; lane++)
-            add_integer_lane(size, &columns, block, lane, bias, highest_byte);
-
-    const int128 biases = (int128)bias * divide_up(tile.rows, BLOCK_ROWS) * BLOCK_ROWS;
-    for (size_t lane = 0; lane < tile.lanes; lane++) {
-        uint64_t low = size < 4 ? columns.narrow[lane] : columns.lows[lane];
-        int128 sum = size < 8 ? (int64_t)(low - (uint64_t)biases)
-                              : ((int128)columns.highs[lane] << 32) + low - biases;
-        uint64_t total = tallies->words[0][lane] + (uint64_t)sum;
-        tallies->words[0][lane] = total;
-        tallies->words[1][lane] += (uint64_t)(sum >> 64) + (total < (uint64_t)sum);
+            for (size_t i = 0; i < STEP; i++)
+                sums[at + i] = whole_sum(is_narrow, block, at + i);
+        }
+        const size_t lanes = min_u64(block.lanes, tile.lanes - block.lane);
+        uint64_t unsure = 0;
+        for (size_t i = 0; i < block.lanes; i++)
+            unsure |= !(fabs(sums[i]) < INFINITY);
+        if (unsure)
+            return block.lane;
+        if (query->out_dtype == ANYN_F64)
+            memcpy((double *)answers + block.lane, sums, lanes * sizeof *sums);
+        for (size_t i = 0; query->out_dtype == ANYN_F32 && i < lanes; i++)
+            ((float *)answers)[block.lane + i] = (float)sums[i];
     }
+    return tile.lanes;
 }
 
 tile_kernel VARIANT;
-void VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies)
+size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
+               void *answers)
 {
-    const int size = size_of(query->dtype);
-    if (tile->runs)
-        add_narrow_runs(query, tile, tallies);
-    else if (query->work == ADD_SQUARES || query->dtype == ANYN_F64)
-        add_with_errors(query, *tile, tallies, 0, tallies->real.skipped);
-    else if (query->work == ADD_FLOATS)
-        add_narrow_floats(query, *tile, tallies);
-    else if (size == 1)
-        add_integers(1, query, *tile, tallies);
-    else if (size == 2)
-        add_integers(2, query, *tile, tallies);
-    else if (size == 4)
-        add_integers(4, query, *tile, tallies);
-    else
-        add_integers(8, query, *tile, tallies);
+    const bool is_narrow = has_narrow_values(query->dtype);
+    if (answers)
+        return is_narrow ? answer_sums(true, query, *tile, answers)
+                         : answer_sums(false, query, *tile, answers);
+    (is_narrow ? add_narrow : add_wide)(query, *tile, tallies);
+    return tile->lanes;
 }

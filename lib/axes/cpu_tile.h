@@ -11,13 +11,12 @@ enum {
     TILE_LANES = 1024,
     /* Enough to pay for the tallies; few enough that an f64 mostly holds their sum exactly. */
     TILE_ROWS = 128,
-    /* A run is taken a stretch at a time, for the same reasons. */
-    STRETCH = 256,
-    SHORTEST_RUN_BYTES = 64,
-    /* A block's rows share one visit to the running results, and are as many streams from memory.
-     * It is narrow, so that its prefetches come in small bursts. */
+    /* Rows are taken so many at a time: cpu_blocks.h. */
     BLOCK_ROWS = 4,
-    BLOCK_BYTES = 256
+    /* Loops take so many floats at a time, or a cache line of anything else; never fewer. */
+    FLOAT_STEP = 16,
+    /* Of each row, where a min or max needs no tallies. */
+    WIDEST_ANSWERED_BYTES = 16 << 10
 };
 
 struct tile {
@@ -25,17 +24,23 @@ struct tile {
     int64_t pitch;    /* from one row to the next */
     size_t rows, lanes;
     uint64_t first, spacing; /* the position of row 0, and from one row's to the next's */
-    int64_t ahead;           /* from a row to what should be fetched meanwhile; 0 for nothing */
-    /* Or, if has_run_kernel: each lane is a dense run, at this offset. */
+    int64_t ahead;           /* from its data to the next tile's; or in runs, to what is fetched */
+    /* Or, if the runs are long enough: each lane is a dense run, at this offset. */
     const int64_t *runs;
-    /* For a min or max of whole lines, where the answers go in place of tallies; or NULL. */
-    void *answers;
 };
 
-SHARED bool has_run_kernel(const struct query *query)
+SHARED size_t padded_lanes(size_t lanes, size_t step)
 {
-    return query->work == FIND_BEST ||
-           (query->work == ADD_FLOATS && query->dtype != ANYN_F64 && !query->skip_nan);
+    return (lanes + step - 1) / step * step;
+}
+
+/* Of the dense runs that are better read along than side by side. */
+SHARED uint64_t shortest_run(const struct query *query)
+{
+    uint64_t in_line = CACHE_LINE / size_of(query->dtype);
+    if (query->work == ADD_SQUARES || (query->work == ADD_FLOATS && query->skip_nan))
+        return UINT64_MAX;
+    return query->work == FIND_BEST ? in_line : max_u64(in_line, FLOAT_STEP);
 }
 
 /* ---- A tally for each lane, laid out for vectors ------------------------------------------- */
@@ -85,9 +90,11 @@ SHARED void set_lane_estimate(struct estimates *sums, size_t lane, struct estima
     sums->slacks[lane] = value.slack;
 }
 
-/* A lane's positions must rise from one tile to the next. */
-typedef void tile_kernel(const struct query *query, const struct tile *tile,
-                         union tallies *tallies);
+/* A lane's positions must rise from one tile to the next. Whole lines that are short may be given
+ * an array of answers in place of tallies. Returns how many lanes were done: all, unless a sum is
+ * too hard for that. */
+typedef size_t tile_kernel(const struct query *query, const struct tile *tile,
+                           union tallies *tallies, void *answers);
 
 /* Some of the lanes. */
 struct chosen {
@@ -99,44 +106,5 @@ struct chosen {
  * unproven. */
 typedef unsigned answer_kernel(const struct query *query, const union tallies *tallies,
                                size_t count, void *answers, struct chosen *unproven);
-
-/* ---- Reading ------------------------------------------------------------------------------- */
-
-SHARED const char *fetch(const char *start, size_t bytes, int64_t ahead)
-{
-    for (size_t at = 0; ahead != 0 && at < bytes; at += CACHE_LINE)
-        prefetch((uintptr_t)start + ahead + at);
-    return start;
-}
-
-/* Past a tile's last row, a block has zeros, or else its own first row again. */
-struct block {
-    size_t row, lane; /* its first */
-    size_t lanes;
-    const void *rows[BLOCK_ROWS];
-};
-
-/* Moves on, from a block of all zeros at first. Returns false after the last. */
-SHARED bool next_block(struct block *block, const struct tile *tile, size_t element_bytes,
-                       bool pads_with_zeros)
-{
-    static const char zeros[BLOCK_BYTES];
-    block->lane += block->lanes;
-    if (block->lane == tile->lanes) {
-        block->lane = 0;
-        block->row += BLOCK_ROWS;
-    }
-    if (block->row >= tile->rows)
-        return false;
-    block->lanes = min_u64(BLOCK_BYTES / element_bytes, tile->lanes - block->lane);
-    const char *start =
-        tile->data + (int64_t)block->row * tile->pitch + block->lane * element_bytes;
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        block->rows[i] = block->row + i < tile->rows
-                             ? fetch(start + (int64_t)i * tile->pitch, BLOCK_BYTES, tile->ahead)
-                         : pads_with_zeros ? zeros
-                                           : start;
-    return true;
-}
 
 #endif

@@ -72,31 +72,50 @@ SHARED struct estimate estimate_of_integer(anyn_int128 value)
     return sum;
 }
 
-/* The factor is whole, so nothing can underflow. */
-SHARED struct estimate estimate_multiply(struct estimate value, uint64_t factor)
+/* `n` is a whole number, so nothing can underflow. */
+SHARED struct estimate estimate_times(struct estimate value, double n)
 {
-    double n = (double)factor;
     double head = value.head * n;
     double tail = value.tail * n;
     struct estimate product = {head, fma(value.head, n, -head),
-                               value.slack * n + fabs(fma(value.tail, n, -tail))};
+                               fma(value.slack, n, fabs(fma(value.tail, n, -tail)))};
     estimate_add_small(&product, tail);
-    product.slack += factor >> 53 == 0 ? 0 : INFINITY;
     return product;
 }
 
-/* n * squares - sum^2, which is n^2 times the population variance. */
+/* The same, plus two small values. A GPU learns what the tail loses by rounding it both ways. */
+SHARED struct estimate estimate_times_plus(struct estimate value, double n, double a, double b)
+{
+#ifdef __CUDACC__
+    double head = value.head * n;
+    double error = fma(value.head, n, -head);
+    double low = __fma_rd(value.tail, n, __dadd_rd(__dadd_rd(error, a), b));
+    double high = __fma_ru(value.tail, n, __dadd_ru(__dadd_ru(error, a), b));
+    struct estimate product = {head, high, fma(value.slack, n, high - low)};
+#else
+    struct estimate product = estimate_times(value, n);
+    estimate_add_small(&product, a);
+    estimate_add_small(&product, b);
+#endif
+    return product;
+}
+
+/* n * squares - sum^2, which is n^2 times the population variance. Its roundings are measured if
+ * the sum is just a head, as it is wherever a tie or a zero is likely; and otherwise bounded. */
 SHARED struct estimate estimate_spread(struct estimate sum, struct estimate squares, double n)
 {
-    sum = estimate_tidied(sum);
-    double sum_reach = 2 * (fabs(sum.head) + fabs(sum.tail)) + sum.slack;
-    struct estimate spread = {
-        0, 0, n * squares.slack + sum.slack * sum_reach + underflow_slack(sum.slack != 0)};
-    estimate_add_product(&spread, n, squares.head);
-    estimate_add_product(&spread, -sum.head, sum.head);
-    estimate_add_product(&spread, n, squares.tail);
-    estimate_add_product(&spread, -2 * sum.head, sum.tail);
-    estimate_add_product(&spread, -sum.tail, sum.tail);
+    double plus = squares.head * n;
+    double minus = sum.head * sum.head;
+    double head = plus - minus; /* `minus` is never much the larger, so the error is as follows */
+    struct estimate spread = estimate_times_plus(
+        squares, n, (plus - head) - minus,
+        -fma(sum.tail, fma(2.0, sum.head, sum.tail), fma(sum.head, sum.head, -minus)));
+    spread.head = head;
+    double reach = fma(2.0, fabs(sum.head) + fabs(sum.tail), sum.slack);
+    double bound = fma(reach, fma(fabs(sum.tail), 0x1p-50, sum.slack),
+                       fma(minus, 0x1p-100, underflow_slack(true)));
+    bool is_measured = (fabs(sum.tail) + sum.slack == 0) & ((minus > 0x1p-900) | (sum.head == 0));
+    spread.slack += is_measured ? 0 : bound;
     return spread;
 }
 
@@ -118,28 +137,6 @@ SHARED struct estimate estimate_divide(struct estimate value, double n)
     double tail = near_quotient(rest, n, inverse);
     lost += fabs(fma(-tail, n, rest));
     struct estimate quotient = {head, tail, lost * inverse + underflow_slack(lost != 0)};
-    return quotient;
-}
-
-/* The spread over a whole `divisor`, in a quarter of the steps, since it bounds its roundings and
- * does not measure them. So it never proves a tie or a zero. */
-SHARED struct estimate rough_spread_over(struct estimate sum, struct estimate squares, double n,
-                                         double divisor)
-{
-    double plus = n * squares.head;
-    double minus = sum.head * sum.head;
-    double head = plus;
-    double tail = add_with_error(&head, -minus) +
-                  (fma(n, squares.head, -plus) - fma(sum.head, sum.head, -minus)) +
-                  fma(n, squares.tail, -sum.tail * fma(2.0, sum.head, sum.tail));
-    double sum_reach = fma(2.0, fabs(sum.head) + fabs(sum.tail), sum.slack);
-    double slack = fma(
-        n, fma(fabs(squares.tail), 0x1p-50, squares.slack),
-        fma(sum_reach, fma(fabs(sum.tail), 0x1p-50, sum.slack), (fabs(plus) + minus) * 0x1p-100));
-    double inverse = 1 / divisor;
-    struct estimate quotient = {head * inverse, 0, 0};
-    quotient.tail = (fma(-quotient.head, divisor, head) + tail) * inverse;
-    quotient.slack = fma(slack, inverse, fma(fabs(quotient.tail), 0x1p-50, underflow_slack(true)));
     return quotient;
 }
 
@@ -187,10 +184,9 @@ SHARED bool estimate_round_roughly(struct estimate value, uint64_t *bits)
     return fabs(middle) + reach < 0x1p1023 && *bits == f32_bits((float)(middle + reach));
 }
 
-/* Says whether all that the value might be rounds to `bits`. */
+/* Says whether all that the value might be rounds to `bits`. A tidy one has the best chance. */
 SHARED bool estimate_round(struct estimate value, anyn_dtype as, uint64_t *bits)
 {
-    value = estimate_tidied(value);
     double reach = value.slack == 0 ? 0 : 2 * value.slack + fabs(value.tail) * 0x1p-50;
     *bits = sum_bits_as(as, value.head, value.tail - reach);
     return (fabs(value.head) + fabs(value.tail) + reach < 0x1p1023) &

@@ -29,7 +29,7 @@ extern const char FATBINS_(FIND_BEST), FATBINS_(ADD_INTEGERS), FATBINS_(ADD_FLOA
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
                                int log2_size, enum work work, enum form form)
 {
-    static const char *const names[FORMS] = {"up_to_4",   "up_to_8",  "up_to_16",      "in_teams",
+    static const char *const names[FORMS] = {"up_to_4",   "up_to_16", "in_teams",
                                              "in_pieces", "in_packs", "in_pack_pieces"};
     static struct module modules[WORKS][SIZES] = {MODULES_(FIND_BEST), MODULES_(ADD_INTEGERS),
                                                   MODULES_(ADD_FLOATS), MODULES_(ADD_SQUARES)};
@@ -54,10 +54,11 @@ struct job {
     const struct placement *placement;
     const struct kernel *exact;
     unsigned resident; /* the blocks that the GPU runs at once */
+    bool has_claim;    /* on the shelf */
 };
 
-/* Kernels that were left running, perhaps on another stream, have it first. */
-static anyn_status claim_shelf(struct job *job, struct axes_launch *launch)
+/* Its stamp is used from any stream without a claim, and so must be zero before this returns. */
+static anyn_status find_shelf(struct job *job, struct axes_launch *launch)
 {
     const char *action = "prepare scratch memory";
     struct scratch *scratch = job->scratch;
@@ -68,10 +69,20 @@ static anyn_status claim_shelf(struct job *job, struct axes_launch *launch)
         TRY_DRIVER(cuMemsetD8Async((CUdeviceptr)scratch->shelf + loose, 0,
                                    sizeof(struct shelf) - loose, job->visit.stream),
                    action);
-    } else if (!launch->shelf) {
-        TRY_DRIVER(cuStreamWaitEvent(job->visit.stream, scratch->shelf_released, 0), action);
+        TRY(visit_wait(&job->visit));
     }
     launch->shelf = scratch->shelf;
+    return ANYN_OK;
+}
+
+/* Pieces need it. Kernels that were left running, perhaps on another stream, have it first. */
+static anyn_status claim_shelf(struct job *job, struct axes_launch *launch)
+{
+    if (launch->pieces == 1 || job->has_claim)
+        return ANYN_OK;
+    TRY(find_shelf(job, launch));
+    TRY_DRIVER(cuStreamWaitEvent(job->visit.stream, job->scratch->shelf_released, 0), "queue work");
+    job->has_claim = true;
     return ANYN_OK;
 }
 
@@ -82,8 +93,7 @@ static anyn_status launch_tallies(struct job *job, struct axes_launch *launch)
     struct axes_plan plan = plan_tallies(launch, job->resident);
     TRY(find_kernel(&kernel, &job->visit, trailing_zeros(size_of(query->dtype)), query->work,
                     plan.form));
-    if (launch->pieces > 1)
-        TRY(claim_shelf(job, launch));
+    TRY(claim_shelf(job, launch));
     return kernel_launch(kernel, &job->visit, plan.blocks, launch);
 }
 
@@ -94,8 +104,7 @@ static anyn_status launch_second_look(struct job *job, struct axes_launch *launc
     const struct query *query = &launch->lines.query;
     int capability;
     unsigned blocks = plan_second_look(launch, job->resident);
-    if (launch->pieces > 1)
-        TRY(claim_shelf(job, launch));
+    TRY(claim_shelf(job, launch));
     TRY_DRIVER(cuFuncGetAttribute(&capability, CU_FUNC_ATTRIBUTE_PTX_VERSION, job->exact->function),
                action);
     CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -110,7 +119,7 @@ static anyn_status launch_second_look(struct job *job, struct axes_launch *launc
                                                exact_words(query) * sizeof(uint64_t),
                              .hStream = job->visit.stream,
                              .attrs = &early,
-                             .numAttrs = launch->is_precaution && capability >= 90};
+                             .numAttrs = launch->stamp != 0 && capability >= 90};
     TRY_DRIVER(cuLaunchKernelEx(&config, job->exact->function, (void *[]){launch}, NULL), action);
     return ANYN_OK;
 }
@@ -129,7 +138,6 @@ static anyn_status launch_and_wait(struct job *job, struct axes_launch *launch)
 {
     unsigned troubles = 0;
     launch->troubles = job->scratch->mailbox;
-    launch->stamp = 1;
     TRY(launch_tallies(job, launch));
     TRY(await_troubles(&troubles, job, launch->troubles));
     if (troubles & UNPROVEN) {
@@ -143,18 +151,16 @@ static anyn_status launch_and_wait(struct job *job, struct axes_launch *launch)
 /* Only the GPU will know whether a sum needs a second look, so one is queued in any case. */
 static anyn_status launch_and_leave(struct job *job, struct axes_launch *launch)
 {
-    static _Atomic uint32_t stamps;
+    static _Atomic uint64_t stamps;
     const struct query *query = &launch->lines.query;
     if (query->work != FIND_BEST && is_float(query->out_dtype)) {
-        TRY(claim_shelf(job, launch));
-        launch->is_precaution = true;
-        launch->troubles = launch->shelf->troubles;
-        launch->stamp = ++stamps; /* one that recurs only costs a needless look */
+        TRY(find_shelf(job, launch));
+        launch->stamp = ++stamps;
     }
     TRY(launch_tallies(job, launch));
-    if (launch->is_precaution)
+    if (launch->stamp != 0)
         TRY(launch_second_look(job, launch));
-    if (launch->shelf)
+    if (job->has_claim)
         TRY_DRIVER(cuEventRecord(job->scratch->shelf_released, job->visit.stream), "queue work");
     return ANYN_OK;
 }

@@ -5,7 +5,6 @@
 #include "cuda/abacus.cuh"
 
 enum {
-    BATCH = BATCH_BYTES / sizeof(float),
     LOG2_UNCARRIED = 28, /* so many elements cannot overflow a limb */
     /* Nor so many a cell: each gives it a leading digit at most, or two ordinary ones. */
     ROUND_A_COLUMN = 1 << (31 - LEADING_DIGIT_BITS)
@@ -31,6 +30,11 @@ DEVICE void add_magnitude(struct abacus abacus, uint128 magnitude, bool negative
     }
 }
 
+DEVICE void count_nonfinite(struct abacus abacus, bool is_nan, bool negative)
+{
+    abacus_add_digits(abacus, 1, 1, 2 * (is_nan ? NAN_WORD : INF_WORDS + (negative ? LOW : HIGH)));
+}
+
 DEVICE void add_element(anyn_dtype dtype, bool squared, struct abacus abacus, uint64_t bits)
 {
     bool negative = (is_float(dtype) || is_signed_integer(dtype)) && (bits & sign_bit(dtype));
@@ -38,8 +42,7 @@ DEVICE void add_element(anyn_dtype dtype, bool squared, struct abacus abacus, ui
     int position = 0;
     if (is_float(dtype)) {
         if (magnitude_of(dtype, bits) >= lowest_nonfinite(dtype)) {
-            int counter = is_nan(dtype, bits) ? NAN_WORD : INF_WORDS + (negative ? LOW : HIGH);
-            abacus_add_digits(abacus, 1, 1, 2 * counter);
+            count_nonfinite(abacus, is_nan(dtype, bits), negative);
             return;
         }
         magnitude = significand_of(dtype, bits);
@@ -58,50 +61,65 @@ struct stretch {
     uint64_t position, end, step;
 };
 
-/* For aligned elements along one axis, of a type that is known when compiling. */
-DEVICE void add_usual_stretch(anyn_dtype dtype, const struct lines *lines, struct abacus abacus,
-                              struct stretch stretch)
+/* The part of an abacus from this word on. */
+DEVICE struct abacus abacus_from(struct abacus abacus, int word, int origin)
 {
-    enum { LOADS = 8 };
-    const char *from = stretch.line + (int64_t)stretch.position * lines->reduced[0].stride;
-    int64_t step = (int64_t)stretch.step * lines->reduced[0].stride;
-    while (stretch.position < stretch.end) {
-        uint64_t loaded[LOADS] = {};
-#pragma unroll
-        for (int i = 0; i < LOADS; i++, stretch.position += stretch.step, from += step)
-            if (stretch.position < stretch.end)
-                loaded[i] = load_sized(from, size_of(dtype), 0);
-#pragma unroll
-        for (int i = 0; i < LOADS; i++)
-            add_element(dtype, lines->query.work == ADD_SQUARES, abacus, loaded[i]);
-    }
+    abacus.column += 2 * word * abacus.columns;
+    abacus.origin = origin;
+    return abacus;
 }
 
-/* A plain sum of f32, at the speed of memory: the floating-point unit finds the digits. It stops
- * at a batch that is partial, or not all finite. */
-DEVICE void add_f32_batches(const struct lines *lines, struct abacus abacus,
-                            struct stretch *stretch)
+DEVICE double value_of(anyn_dtype dtype, uint64_t bits)
 {
-    const char *from = stretch->line + (int64_t)stretch->position * lines->reduced[0].stride;
-    int64_t step = (int64_t)stretch->step * lines->reduced[0].stride;
-    struct abacus sums = abacus;
-    sums.column += 2 * SUM_WORDS * abacus.columns;
-    sums.origin = sum_origin(ANYN_F32);
-    for (; stretch->position + (BATCH - 1) * stretch->step < stretch->end;
-         stretch->position += BATCH * stretch->step) {
-        float values[BATCH];
-        float poison = 0;
+    return dtype == ANYN_F64 ? f64_from_bits(bits) : f32_from_bits((uint32_t)bits);
+}
+
+DEVICE bool is_finite(anyn_dtype dtype, uint64_t bits)
+{
+    return dtype == ANYN_F64 ? isfinite(f64_from_bits(bits))
+                             : isfinite(f32_from_bits((uint32_t)bits));
+}
+
+/* For aligned f32 or f64 along one axis, whose digits the floating-point unit finds. */
+DEVICE void add_float_stretch(anyn_dtype dtype, const struct lines *lines, struct abacus abacus,
+                              struct stretch stretch)
+{
+    const int loads = words_in_batch(size_of(dtype));
+    const int precision = fraction_bits(dtype) + 1;
+    const struct abacus sums = abacus_from(abacus, SUM_WORDS, sum_origin(dtype));
+    const struct abacus squares =
+        abacus_from(abacus, SUM_WORDS + sum_limbs(dtype), 2 * sum_origin(dtype));
+    const int64_t step = (int64_t)stretch.step * lines->reduced[0].stride;
+    const char *from = stretch.line + (int64_t)stretch.position * lines->reduced[0].stride;
+    const int apart = (int)stretch.step;
+    for (int left = (int)(stretch.end - stretch.position); left > 0; left -= loads * apart) {
+        uint64_t batch[BATCH_BYTES / sizeof(float)] = {};
+        bool has_nonfinite = false;
 #pragma unroll
-        for (int i = 0; i < BATCH; i++, from += step)
-            values[i] = __ldg((const float *)from);
+        for (int i = 0; i < loads; i++, from += step)
+            if (i * apart < left)
+                batch[i] = load_sized(from, size_of(dtype), 0);
 #pragma unroll
-        for (int i = 0; i < BATCH; i++)
-            poison = fmaf(values[i], 0, poison);
-        if (poison != 0)
-            return;
+        for (int i = 0; i < loads; i++)
+            has_nonfinite |= !is_finite(dtype, batch[i]);
 #pragma unroll
-        for (int i = 0; i < BATCH; i++)
-            abacus_add(sums, values[i], fraction_bits(ANYN_F32) + 1);
+        for (int i = 0; i < loads && has_nonfinite; i++) {
+            if (!is_finite(dtype, batch[i])) {
+                count_nonfinite(abacus, is_nan(dtype, batch[i]), batch[i] & sign_bit(dtype));
+                batch[i] = 0;
+            }
+        }
+#pragma unroll
+        for (int i = 0; i < loads; i++)
+            abacus_add(sums, value_of(dtype, batch[i]), precision);
+#pragma unroll
+        for (int i = 0; i < loads && lines->query.work == ADD_SQUARES; i++) {
+            double value = value_of(dtype, batch[i]);
+            if (dtype == ANYN_F64)
+                abacus_add_f64_square(squares, batch[i]);
+            else
+                abacus_add(squares, value * value, 2 * precision);
+        }
     }
 }
 
@@ -112,15 +130,16 @@ DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
     const anyn_dtype dtype = lines->query.dtype;
     bool usual = lines->reduced_count == 1 && launch->loading != BY_BYTES;
     if (usual && dtype == ANYN_F32) {
-        if (lines->query.work == ADD_FLOATS)
-            add_f32_batches(lines, abacus, &stretch);
-        add_usual_stretch(ANYN_F32, lines, abacus, stretch);
+        add_float_stretch(ANYN_F32, lines, abacus, stretch);
     } else if (usual && dtype == ANYN_F64) {
-        add_usual_stretch(ANYN_F64, lines, abacus, stretch);
+        add_float_stretch(ANYN_F64, lines, abacus, stretch);
     } else {
-        for (uint64_t at = stretch.position; at < stretch.end; at += stretch.step)
+        for (uint64_t at = stretch.position; at < stretch.end; at += stretch.step) {
+            const char *from = stretch.line + locate_position(lines, at);
             add_element(dtype, lines->query.work == ADD_SQUARES, abacus,
-                        load_by_bytes(stretch.line + locate_position(lines, at), size_of(dtype)));
+                        launch->loading == BY_BYTES ? load_by_bytes(from, size_of(dtype))
+                                                    : load_sized(from, size_of(dtype), 0));
+        }
     }
 }
 
@@ -142,7 +161,7 @@ extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
 {
     extern __shared__ int4 shared[];
     await_last_kernel();
-    if (launch.is_precaution && __ldcg(&launch.troubles[trailing_zeros(UNPROVEN)]) != launch.stamp)
+    if (launch.stamp != 0 && !is_stamped(&launch))
         return;
     const struct lines *lines = &launch.lines;
     const struct query *query = &lines->query;

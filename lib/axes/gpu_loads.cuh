@@ -75,22 +75,32 @@ DEVICE void load_quad(word *to, const char *from)
         to[i] = quad[i];
 }
 
-DEVICE struct batch load_short_lines(const struct axes_launch *launch, const char *const *starts,
-                                     int depth)
+/* Of `count` lines from `first`, a thread has those a block apart. Past the last, it has that. */
+DEVICE struct batch load_short_lines(const struct axes_launch *launch, int least_depth, int depth,
+                                     uint64_t first, unsigned count)
 {
-    const int positions = (int)launch->lines.positions;
-    struct batch batch = filler_batch(launch, false, QUAD, depth < 16 ? depth : positions);
+    const struct lines *lines = &launch->lines;
+    const int positions = (int)lines->positions;
+    const char *starts[BATCH / QUAD];
+#pragma unroll
+    for (int i = 0; i < BATCH / least_depth; i++) {
+        unsigned line = min(threadIdx.x + i * AXES_THREADS, count - 1);
+        starts[i] = i != 0 && depth != least_depth
+                        ? starts[0] + least_depth * launch->step
+                        : lines->data + locate_line(lines, first + line).offset;
+    }
+    struct batch batch = filler_batch(launch, false, QUAD, least_depth == QUAD ? QUAD : positions);
     const char *from = NULL;
     if (launch->loading == BY_QUADS) {
 #pragma unroll
         for (int i = 0; i < BATCH; i += QUAD)
-            if (i % depth < positions)
-                load_quad(batch.words + i, starts[i / depth] + i % depth * DTYPE_BYTES);
+            if (i % least_depth == 0 || (i & (depth - 1)) < positions)
+                load_quad(batch.words + i, starts[i / least_depth] + i % least_depth * DTYPE_BYTES);
     } else {
 #pragma unroll
         for (int i = 0; i < BATCH; i++) {
-            from = i % depth == 0 ? starts[i / depth] : from + launch->step;
-            if (i % depth < positions)
+            from = i % least_depth == 0 ? starts[i / least_depth] : from + launch->step;
+            if (i % least_depth == 0 || (i & (depth - 1)) < positions)
                 batch.words[i] = __ldg((const element *)from);
         }
     }
@@ -104,14 +114,45 @@ DEVICE word load_word(bool is_packed, const char *from)
     return is_packed ? __ldg((const word *)from) : __ldg((const element *)from);
 }
 
-DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packed, const char *run,
-                                 uint32_t start, int rank)
+/* Each pack is cut from the two aligned words that it lies in. Every fourth lies alike. */
+DEVICE void load_skewed_packs(struct batch *batch, const struct axes_launch *launch,
+                              const char *first, int left)
+{
+#pragma unroll
+    for (int phase = 0; phase < 4; phase++, first += launch->step) {
+        const uint32_t *from = (const uint32_t *)((uintptr_t)first & ~(uintptr_t)3);
+#pragma unroll
+        for (int i = phase; i < BATCH; i += 4, from += launch->step) {
+            uint32_t low = (uint32_t)launch->filler;
+            uint32_t high = low;
+            if (i * (int)launch->team < left) {
+                low = __ldg(from);
+                high = __ldg(from + 1);
+            }
+            batch->words[i] = __funnelshift_r(low, high, 8 * (uint32_t)(uintptr_t)first);
+        }
+    }
+}
+
+DEVICE bool has_room_around(const struct axes_launch *launch, const char *pack)
+{
+    return pack >= launch->begin + sizeof(word) && pack + 2 * sizeof(word) <= launch->end;
+}
+
+/* Of one line, or of a pack of `lines`. The next chunk will be so many `ahead`. */
+DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packed, int lines,
+                                 const char *run, uint32_t start, int rank, uint32_t ahead)
 {
     const struct line_axis *axis = &launch->lines.reduced[0];
     const int team = launch->team;
-    const bool is_aligned = DTYPE_BYTES == 1 || is_packed || launch->loading != BY_BYTES;
+    const bool is_aligned = launch->loading == BY_ELEMENTS ||
+                            (is_packed ? !has_skewed_packs(WORK, DTYPE_BYTES) : DTYPE_BYTES == 1);
     const char *from = run + (int64_t)(start + rank) * axis->stride;
     const uint32_t rest = (uint32_t)axis->extent - start;
+    /* Between them, a warp's threads touch each half of each cache line that it will load. */
+    const uint32_t fetched = ahead * BATCH + threadIdx.x % BATCH;
+    if (is_packed && launch->prefetches_chunks && fetched * team + rank < rest)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + fetched * launch->step));
     if (rest >= BATCH * launch->team && is_aligned) {
         struct batch batch = {{}, BATCH, is_packed};
 #pragma unroll
@@ -120,19 +161,23 @@ DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packe
         return batch;
     }
 
-    int left = (int)min(rest, BATCH * launch->team) - rank;
+    const int rows = (int)min(rest, BATCH * launch->team);
+    const int left = rows - rank;
     struct batch batch = filler_batch(launch, is_packed, QUAD * team, left);
     if (is_aligned) {
 #pragma unroll
-        for (int i = 0; i < BATCH && has_word(&batch, i); i++, from += launch->step)
+        for (int i = 0; i < BATCH; i++, from += launch->step)
             if (i * team < left)
                 batch.words[i] = load_word(is_packed, from);
+    } else if (is_packed && has_room_around(launch, from) &&
+               has_room_around(launch, from + (left - 1) * axis->stride)) {
+        load_skewed_packs(&batch, launch, from, left);
     } else {
 #pragma unroll 1
         for (int i = 0; i < BATCH; i++, from += launch->step) {
             drop_front(&batch, 1);
             batch.words[BATCH - 1] =
-                (word)(i * team < left ? load_by_bytes(from, DTYPE_BYTES) : launch->filler);
+                (word)(i * team < left ? load_by_bytes(from, lines * DTYPE_BYTES) : launch->filler);
         }
     }
     return batch;

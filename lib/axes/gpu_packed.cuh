@@ -49,7 +49,7 @@ DEVICE void score_packs(const struct query *query, struct batch *batch)
         }
     } else {
 #pragma unroll
-        for (int i = 0; i < BATCH; i++)
+        for (int i = 0; i < BATCH && has_word(batch, i); i++)
             batch->words[i] ^= flip;
     }
 }
@@ -111,6 +111,27 @@ DEVICE void add_integer_packs(const struct query *query, union tally *tallies, i
             tally->integer = halves_of(whole_of(tally->integer) + sum);
             sum = 0;
         }
+    }
+}
+
+/* For a variance of bytes, which their bias does not change. A line's sums never fill an f64. */
+DEVICE void add_byte_squares(const struct query *query, union tally *tallies, int lines,
+                             struct batch batch)
+{
+    score_packs(query, &batch);
+#pragma unroll
+    for (int j = 0; j < lines; j++) {
+        const uint32_t ones = lines == 1 && batch.is_packed ? ONES : 1U << 8 * j;
+        int sum = 0;
+        int squares = 0;
+#pragma unroll
+        for (int i = 0; i < BATCH && has_word(&batch, i); i++) {
+            uint32_t bytes = (uint32_t)batch.words[i];
+            sum = dot(ANYN_U8, bytes, ones, sum);
+            squares = dot(ANYN_U8, bytes, bytes & ones * UINT8_MAX, squares);
+        }
+        tallies[j].real.sum.head += sum;
+        tallies[j].real.squares.head += squares;
     }
 }
 

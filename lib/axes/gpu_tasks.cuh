@@ -77,16 +77,26 @@ DEVICE uint64_t from_shelf(const uint64_t *word)
 DEVICE uint64_t load_by_bytes(const char *address, int size)
 {
     uint64_t bits = 0;
+#pragma unroll 1
     for (int i = 0; i < size; i++)
         bits |= (uint64_t)(uint8_t)address[i] << 8 * i;
     return bits;
 }
 
+DEVICE bool is_stamped(const struct axes_launch *launch)
+{
+    return from_shelf(&launch->shelf->stamp) >= launch->stamp;
+}
+
 DEVICE void report_troubles(const struct axes_launch *launch, unsigned troubles)
 {
-    for (int i = 0; troubles != 0 && i < TROUBLES; i++)
+    if (troubles == 0)
+        return;
+    for (int i = 0; launch->troubles && i < TROUBLES; i++)
         if (troubles >> i & 1)
-            launch->troubles[i] = launch->stamp;
+            launch->troubles[i] = 1;
+    if (launch->stamp != 0 && !is_stamped(launch))
+        atomicMax((unsigned long long *)&launch->shelf->stamp, launch->stamp);
 }
 
 #endif

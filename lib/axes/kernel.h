@@ -26,7 +26,6 @@ enum {
 /* Each work has a kernel for each of these. */
 enum form {
     UP_TO_4, /* lines so short that they need no team */
-    UP_TO_8,
     UP_TO_16,
     IN_TEAMS,
     IN_PIECES,
@@ -38,23 +37,29 @@ enum form {
 enum loading {
     BY_BYTES,
     BY_ELEMENTS,
-    BY_QUADS,  /* four elements of a short line */
-    BY_VECTORS /* the aligned 16 bytes that a run lies in */
+    BY_SKEWED_PACKS, /* the two aligned words that a pack lies in */
+    BY_QUADS,        /* four elements of a short line */
+    BY_VECTORS       /* the aligned 16 bytes that a run lies in */
 };
 
 /* Device memory for the blocks that share a bundle. All but the tallies start as zeros, and all
- * but the troubles are left so. */
+ * but the stamp are left so. */
 struct shelf {
     uint64_t tallies[TALLY_SHELF_WORDS];
     uint64_t accumulators[EXACT_SHELF_WORDS];
     uint32_t claims[MOST_PIECES]; /* on the chunks of each bundle */
     uint32_t tickets[MERGE_ROUNDS][MOST_PIECES];
-    uint32_t troubles[TROUBLES]; /* for launches that nobody waits for */
+    /* The highest of the launches that nobody waits for, and that left a line unproven. Since it
+     * only rises, they need not take turns. */
+    uint64_t stamp;
 };
 
 struct axes_launch {
     uint64_t bundles;
+    uint64_t teams, across; /* the lines or packs: in all, and along the first kept axis */
     uint32_t pieces;
+    uint32_t shelf_lines;   /* that each piece has room for */
+    uint32_t depth;         /* the words of a batch that a short line has: 4, 8 or 16 */
     uint32_t team, abreast; /* the threads of a team, and the teams of a block */
     uint32_t side_by_side;  /* neighbouring threads have neighbouring lines, not one line */
     enum loading loading;
@@ -64,11 +69,12 @@ struct axes_launch {
     uint64_t filler;             /* a word of elements that change no answer */
     const char *begin, *end;     /* of all that may be read */
     uint32_t bundle_bytes;       /* if bundles lie one after another, and are to be prefetched */
+    uint32_t prefetches_chunks;  /* of packs: each the next */
     uint32_t keeps_in_step;      /* even without pieces */
     struct shelf *shelf;
-    uint32_t *troubles; /* a word for each, to be given the stamp */
-    uint32_t stamp;
-    uint32_t is_precaution; /* the second look is needed only if UNPROVEN has the stamp */
+    /* A launch that is waited for has a flag for each trouble, and any other has a stamp. */
+    uint32_t *troubles;
+    uint64_t stamp;
     struct lines lines;
 };
 
@@ -94,18 +100,16 @@ SHARED bool is_in_pieces(enum form form)
     return form == IN_PIECES || form == IN_PACK_PIECES;
 }
 
-/* A pack has a tally for each of its lines, and only some of those fit in registers. */
+/* A pack has a tally for each of its lines, and four of floats would not fit in registers. */
 SHARED bool has_kernel(enum work work, enum form form, int size)
 {
-    if (is_in_packs(form))
-        return size < 4 && (work < ADD_FLOATS || (work == ADD_FLOATS && size == 2));
-    return form != UP_TO_16 || size < 8;
+    return !is_in_packs(form) || size == 2 || (size == 1 && work != ADD_FLOATS);
 }
 
-/* Marks an unproven line in the output. No answer has these bits, which are a NaN's. */
-SHARED uint64_t unproven_mark(unsigned out_bytes)
+/* They pay where loading is most of the work. */
+SHARED bool has_skewed_packs(enum work work, int size)
 {
-    return out_bytes == 8 ? UINT64_MAX : UINT32_MAX;
+    return work < ADD_FLOATS || size == 1;
 }
 
 /* A line's exact accumulator: these counts, and then the limbs. */

@@ -28,18 +28,25 @@ struct spot {
     uint64_t slot;
 };
 
+/* A GPU has no instruction for this, and a copy at each use would be a third of a kernel. */
+SHARED_COLD uint64_t quotient_of(uint64_t number, uint64_t divisor)
+{
+    return number / divisor;
+}
+
+/* As if the first axis had no end, corrected for each time that an axis goes back to its start. */
 SHARED struct spot locate(const struct line_axis *axes, int count, uint64_t number)
 {
-    struct spot spot = {0, 0};
+    uint64_t offset = number * axes[0].stride;
+    uint64_t slot = number * axes[0].step;
     ROLLED
-    for (int i = 0; i < count - 1; i++) {
-        uint64_t coordinate = number % axes[i].extent;
-        number /= axes[i].extent;
-        spot.offset += (int64_t)coordinate * axes[i].stride;
-        spot.slot += coordinate * axes[i].step;
+    for (int i = 1; i < count; i++) {
+        const struct line_axis *inner = &axes[i - 1];
+        number = quotient_of(number, inner->extent);
+        offset += number * (axes[i].stride - inner->extent * inner->stride);
+        slot += number * (axes[i].step - inner->extent * inner->step);
     }
-    spot.offset += (int64_t)number * axes[count - 1].stride;
-    spot.slot += number * axes[count - 1].step;
+    struct spot spot = {(int64_t)offset, slot};
     return spot;
 }
 
@@ -67,10 +74,11 @@ SHARED void tally_repeat(enum work work, const struct lines *lines, union tally 
     } else if (work == ADD_INTEGERS) {
         tally->integer = halves_of(whole_of(tally->integer) * lines->repeats);
     } else {
-        tally->real.sum = estimate_multiply(tally->real.sum, lines->repeats);
+        tally->real.sum = estimate_times(tally->real.sum, (double)lines->repeats);
+        tally->real.sum.slack += is_countable(&lines->query) ? 0 : INFINITY;
         tally->real.skipped *= lines->repeats;
         if (work == ADD_SQUARES)
-            tally->real.squares = estimate_multiply(tally->real.squares, lines->repeats);
+            tally->real.squares = estimate_times(tally->real.squares, (double)lines->repeats);
     }
 }
 

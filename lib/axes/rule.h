@@ -110,6 +110,12 @@ SHARED double wide_integer_value(anyn_dtype dtype, uint64_t bits)
 
 /* ---- Answers ------------------------------------------------------------------------------- */
 
+/* Marks an unproven line in the output. No answer has these bits, which are a NaN's. */
+SHARED uint64_t unproven_mark(unsigned out_bytes)
+{
+    return out_bytes == 8 ? UINT64_MAX : UINT32_MAX;
+}
+
 SHARED struct answer answer_of(uint64_t bits, unsigned trouble)
 {
     struct answer answer = {bits, trouble};
@@ -156,26 +162,39 @@ SHARED uint64_t nonfinite_figure(uint32_t figure, anyn_dtype as, double sum)
     return nan ? canonical_nan(as) : bits_as(as, sum);
 }
 
-SHARED struct estimate variance_of(struct estimate sum, struct estimate squares, double values,
-                                   double ddof)
+/* What a sum is divided by for a mean, or a spread for a variance. The second is 1 unless an f64
+ * might not hold their product. With too few values there is a 0, which spoils the proof. */
+struct divisors {
+    double first, second;
+};
+
+SHARED struct divisors divisors_for(enum work work, uint32_t ddof, uint64_t values)
 {
-    return estimate_divide(estimate_divide(estimate_spread(sum, squares, values), values),
-                           values - ddof);
+    double n = (double)values;
+    struct divisors apart = {n, work != ADD_SQUARES ? 1 : values > ddof ? n - ddof : 0};
+    struct divisors together = {n * apart.second, 1};
+    return values >> 26 == 0 ? together : apart;
 }
 
-/* `sum` is the head of the line's sum. */
-SHARED struct answer rounded_answer(const struct query *query, struct estimate figure, double sum,
-                                    uint64_t values)
+/* Whether an f64 holds the number of elements, as it does unless they repeat. */
+SHARED bool is_countable(const struct query *query)
 {
-    if (is_too_few(query->figure, query->ddof, values))
-        return answer_of(canonical_nan(real_type(query)), TOO_FEW);
-    /* Narrower floats cannot overflow an f64, so the elements themselves are to blame. */
-    if (!isfinite(sum) && is_float(query->dtype) && query->dtype != ANYN_F64)
-        return answer_of(nonfinite_figure(query->figure, real_type(query), sum), 0);
-    uint64_t bits;
-    bool proven = (real_type(query) == ANYN_F32 && estimate_round_roughly(figure, &bits)) ||
-                  estimate_round(figure, real_type(query), &bits);
-    return answer_of(bits, proven && values >> 53 == 0 ? 0 : UNPROVEN);
+    return query->length >> 53 == 0;
+}
+
+/* From a line's sum, or for squares its spread. */
+SHARED struct estimate figure_of(enum work work, const struct query *query, struct estimate total,
+                                 struct divisors left)
+{
+    if (work != ADD_SQUARES && query->figure == ANYN_SUM)
+        return estimate_tidied(total);
+    ROLLED
+    do {
+        total = estimate_divide(total, left.first);
+        left.first = left.second;
+        left.second = 1;
+    } while (work == ADD_SQUARES && left.first != 1);
+    return work == ADD_SQUARES && query->figure == ANYN_STD ? estimate_square_root(total) : total;
 }
 
 /* A sum that is just its head needs no proof. */
@@ -184,40 +203,31 @@ SHARED bool is_plain(struct estimate sum)
     return (fabs(sum.tail) + sum.slack == 0) & (fabs(sum.head) < INFINITY);
 }
 
-SHARED struct answer sum_answer(const struct query *query, struct estimate sum, uint64_t values)
+SHARED struct answer real_answer(enum work work, const struct query *query, struct estimate sum,
+                                 struct estimate squares, uint64_t values)
 {
-    if (query->figure == ANYN_SUM && is_plain(sum))
-        return answer_of(bits_as(real_type(query), sum.head), 0);
-    return rounded_answer(query,
-                          query->figure == ANYN_SUM ? sum : estimate_divide(sum, (double)values),
-                          sum.head, values);
-}
-
-SHARED struct answer spread_answer(const struct query *query, struct estimate variance, double sum,
-                                   uint64_t values)
-{
-    return rounded_answer(
-        query, query->figure == ANYN_STD ? estimate_square_root(variance) : variance, sum, values);
-}
-
-SHARED_COLD struct answer careful_spread_answer(const struct query *query, struct estimate sum,
-                                                struct estimate squares, uint64_t values)
-{
-    return spread_answer(query, variance_of(sum, squares, (double)values, query->ddof), sum.head,
-                         values);
-}
-
-/* For a short line, finishing costs more than adding up did. */
-SHARED struct answer squares_answer(const struct query *query, struct estimate sum,
-                                    struct estimate squares, uint64_t values)
-{
-    enum { LOG2_MOST_ROUGH_VALUES = 25 }; /* their square leaves room for an exact remainder */
-    double n = (double)values;
-    struct answer answer = spread_answer(
-        query, rough_spread_over(sum, squares, n, n * (n - query->ddof)), sum.head, values);
-    if (answer.trouble != UNPROVEN && values >> LOG2_MOST_ROUGH_VALUES == 0)
-        return answer;
-    return careful_spread_answer(query, sum, squares, values);
+    const anyn_dtype as = real_type(query);
+    if (work != ADD_SQUARES && query->figure == ANYN_SUM && is_plain(sum))
+        return answer_of(bits_as(as, sum.head), 0);
+    struct estimate total =
+        work == ADD_SQUARES ? estimate_spread(sum, squares, (double)values) : sum;
+    struct divisors divisors = divisors_for(work, query->ddof, values);
+    /* A few narrow elements mostly have a plain spread, and one division rounds that rightly. */
+    if (work == ADD_SQUARES && query->figure == ANYN_VARIANCE && as == ANYN_F64 &&
+        is_plain(total) && divisors.first != 0 && divisors.second == 1)
+        return answer_of(f64_bits(total.head / divisors.first), 0);
+    struct estimate figure = figure_of(work, query, total, divisors);
+    uint64_t bits;
+    if (as == ANYN_F64
+            ? estimate_round(figure, ANYN_F64, &bits)
+            : estimate_round_roughly(figure, &bits) || estimate_round(figure, ANYN_F32, &bits))
+        return answer_of(bits, 0);
+    if (is_too_few(query->figure, query->ddof, values))
+        return answer_of(canonical_nan(as), TOO_FEW);
+    /* Narrower floats cannot overflow an f64, so the elements themselves are to blame. */
+    if (!isfinite(sum.head) && is_float(query->dtype) && query->dtype != ANYN_F64)
+        return answer_of(nonfinite_figure(query->figure, as, sum.head), 0);
+    return answer_of(unproven_mark(size_of(as)), UNPROVEN);
 }
 
 SHARED struct answer tally_answer(enum work work, const struct query *query,
@@ -227,12 +237,12 @@ SHARED struct answer tally_answer(enum work work, const struct query *query,
         return best_answer(query, tally->best.score, tally->best.index);
     if (work == ADD_INTEGERS && !is_float(query->out_dtype))
         return integer_answer(query->out_dtype, tally->integer);
-    if (work == ADD_INTEGERS)
-        return sum_answer(query, estimate_of_integer(tally->integer), query->length);
-    uint64_t values = query->length - tally->real.skipped;
-    if (work == ADD_FLOATS)
-        return sum_answer(query, tally->real.sum, values);
-    return squares_answer(query, tally->real.sum, tally->real.squares, values);
+    struct estimate sum =
+        work == ADD_INTEGERS ? estimate_of_integer(tally->integer) : tally->real.sum;
+    if (work == ADD_INTEGERS && !is_countable(query))
+        sum.slack = INFINITY;
+    return real_answer(work, query, sum, tally->real.squares,
+                       query->length - (work == ADD_INTEGERS ? 0 : tally->real.skipped));
 }
 
 SHARED void put_answer(void *out, unsigned bytes, uint64_t slot, uint64_t bits)

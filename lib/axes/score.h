@@ -10,10 +10,16 @@ SHARED bool has_nan_bits(const struct scoring *scoring, element bits)
     return (element)(bits << 1) > (element)scoring->highest_doubled;
 }
 
+/* Any true bool counts as 1. */
+SHARED element counted_as(const struct scoring *scoring, element bits)
+{
+    element highest = (element)scoring->highest_bits;
+    return DTYPE_BYTES == 1 && bits > highest ? highest : bits;
+}
+
 SHARED element score_of(const struct scoring *scoring, element bits)
 {
-    if (DTYPE_BYTES == 1 && bits > (element)scoring->highest_bits)
-        bits = (element)scoring->highest_bits;
+    bits = counted_as(scoring, bits);
     element positive = (bits | (element)scoring->float_sign) ^ (element)scoring->flip_positive;
     element negative = bits ^ (element)scoring->flip_negative;
     element score = bits > (element)scoring->highest_positive ? negative : positive;

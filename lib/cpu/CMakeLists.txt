@@ -1,6 +1,6 @@
 # The CPU back end. This file is included from lib/, which is where its paths start.
 add_library(anyn_cpu OBJECT
-  axes/cpu_bundle.c axes/cpu_dispatch.c
+  axes/cpu_bundle.c axes/cpu_dispatch.c axes/cpu_exact.c axes/cpu_patch.c
   compare/cpu.c compare/cpu_dispatch.c compare/cpu_meter.c
   count/cpu.c
   cpu/ceiling.c cpu/isa.c cpu/threads.c
@@ -14,6 +14,7 @@ set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 
 # The loops, each built for every instruction set.
 anyn_isa_variants(axes_answers axes/cpu_answers.c)
+anyn_isa_variants(axes_runs axes/cpu_runs.c)
 anyn_isa_variants(axes_sums axes/cpu_sums.c)
 anyn_isa_variants(compare_gaps compare/cpu_gaps.c)
 anyn_isa_variants(count_tasks count/cpu_tasks.c)
@@ -32,6 +33,7 @@ anyn_cpu_variants(map map/cpu.c)
 anyn_cpu_variants(reduce reduce/cpu.c)
 foreach(bytes 1 2 4 8)
   anyn_isa_variants(axes_best_${bytes} axes/cpu_best.c DTYPE_BYTES=${bytes})
+  anyn_isa_variants(axes_integers_${bytes} axes/cpu_integers.c DTYPE_BYTES=${bytes})
 endforeach()
 foreach(bits 32 64)
   anyn_isa_variants(primality_${bits} primes/primality_cpu.c LIMB_BITS=${bits})
@@ -44,15 +46,16 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
-  count/cpu_tasks.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_integers.c axes/cpu_runs.c axes/cpu_sums.c
+  compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
   cpu/ceiling_kernel.c find/cpu_loops.c find/cpu_runs.c histogram/cpu.c map/cpu.c
   primes/primality_cpu.c primes/sieve_window.c reduce/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS ${lane_options})
 
 # Only then may a comparison become a mask. No trap is ever enabled while it runs.
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_integers.c axes/cpu_runs.c axes/cpu_sums.c
+  compare/cpu_elements.c compare/cpu_gaps.c
   find/cpu_loops.c find/cpu_runs.c histogram/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 

@@ -42,6 +42,29 @@ static void long_columns_of_ones_have_mean_one(void **state)
     assert_ok(anyn_free(ones));
 }
 
+/* A CPU takes such rows whole, and a GPU cuts them from words that they do not fill or align with.
+ */
+static void columns_of_an_odd_table_of_bytes(void **state)
+{
+    enum { ROWS = 71, COLUMNS = 17001 };
+    static uint8_t table[ROWS][COLUMNS];
+    static uint8_t highest[COLUMNS];
+    static int64_t sums[COLUMNS];
+    for (int column = 0; column < COLUMNS; column++)
+        for (int row = 0; row < ROWS; row++)
+            table[row][column] = row == column % ROWS ? 2 + column % 251 : 1;
+    void *bytes = allocate_in(test_place(), sizeof table);
+    assert_ok(anyn_copy(bytes, table, sizeof table));
+    anyn_view x = {bytes, ANYN_U8, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_MAX, highest, ANYN_U8, &(anyn_options){.threads = 1}));
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_SUM, sums, ANYN_I64, NULL));
+    for (int column = 0; column < COLUMNS; column++) {
+        assert_int_equal(highest[column], 2 + column % 251);
+        assert_int_equal(sums[column], highest[column] + ROWS - 1);
+    }
+    assert_ok(anyn_free(bytes));
+}
+
 /* More answers than one stage of their journey to the host holds, from a transposed array. */
 static void many_answers_keep_their_order(void **state)
 {
@@ -301,6 +324,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(bytes_add_up_past_32_bits),
                                        ON_EACH_DEVICE(long_columns_of_ones_have_mean_one),
+                                       ON_EACH_DEVICE(columns_of_an_odd_table_of_bytes),
                                        ON_EACH_DEVICE(many_answers_keep_their_order),
                                        ON_EACH_DEVICE(the_smallest_term_can_decide),
                                        ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),

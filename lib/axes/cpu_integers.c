@@ -1,0 +1,102 @@
+/* The sums of each lane of a tile of integers, for one size of element. A signed one is made
+ * unsigned by a bias, which comes off at the end. */
+#include "axes/cpu_blocks.h"
+#include "axes/score.h"
+
+enum { STEP = CACHE_LINE / DTYPE_BYTES };
+
+/* Holds the sum of a tile's rows; or for 64 bits, that of their low or high halves. */
+#if DTYPE_BYTES == 1
+typedef uint16_t partial_sum;
+#elif DTYPE_BYTES == 2
+typedef uint32_t partial_sum;
+#else
+typedef uint64_t partial_sum;
+#endif
+
+SHARED element biased(const struct scoring *scoring, element bits)
+{
+    return counted_as(scoring, bits) ^ (element)scoring->flip_positive;
+}
+
+SHARED void add_halves(partial_sum *low, partial_sum *high, element bits)
+{
+    *low += DTYPE_BYTES == 8 ? (uint32_t)bits : bits;
+    if (DTYPE_BYTES == 8)
+        *high += (uint64_t)bits >> 32;
+}
+
+SHARED void add_to_tally(union tallies *tallies, size_t lane, uint64_t low, uint64_t high,
+                         int128 biases)
+{
+    int128 sum =
+        DTYPE_BYTES < 8 ? (int64_t)(low - (uint64_t)biases) : ((int128)high << 32) + low - biases;
+    uint64_t total = tallies->words[0][lane] + (uint64_t)sum;
+    tallies->words[0][lane] = total;
+    tallies->words[1][lane] += (uint64_t)(sum >> 64) + (total < (uint64_t)sum);
+}
+
+static void add_runs(struct scoring scoring, struct tile tile, union tallies *tallies)
+{
+    enum { STRETCH = 256 }; /* so many bytes fit a partial sum */
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
+        const loose_element *run = (const void *)(tile.data + tile.runs[lane]);
+        for (size_t start = 0; start < tile.rows; start += STRETCH) {
+            const size_t count = min_u64(STRETCH, tile.rows - start);
+            partial_sum low = 0;
+            partial_sum high = 0;
+            for (size_t at = 0; at < count; at += STEP)
+                prefetch((uintptr_t)(run + start + at) + tile.ahead);
+            for (size_t at = 0; at < count; at++)
+                add_halves(&low, &high, biased(&scoring, run[start + at]));
+            add_to_tally(tallies, lane, low, high, (int128)scoring.flip_positive * count);
+        }
+    }
+}
+
+struct columns {
+    _Alignas(CACHE_LINE) partial_sum lows[TILE_LANES + CACHE_LINE], highs[TILE_LANES];
+};
+
+SHARED void add_lane(const struct scoring *scoring, struct columns *columns, struct block block,
+                     size_t lane)
+{
+    partial_sum low = 0;
+    partial_sum high = 0;
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        add_halves(&low, &high, biased(scoring, ((const loose_element *)block.rows[i])[lane]));
+    columns->lows[block.lane + lane] += low;
+    if (DTYPE_BYTES == 8)
+        columns->highs[block.lane + lane] += high;
+}
+
+static void add_rows(struct scoring scoring, struct tile tile, union tallies *tallies)
+{
+    struct columns columns;
+    memset(columns.lows, 0, padded_lanes(tile.lanes, STEP) * sizeof(partial_sum));
+    if (DTYPE_BYTES == 8)
+        memset(columns.highs, 0, padded_lanes(tile.lanes, STEP) * sizeof(partial_sum));
+    struct walk walk = {DTYPE_BYTES, STEP, BLOCK_BYTES / DTYPE_BYTES, true, 0, 0};
+    struct padded_steps padded;
+    for (struct block block; next_block(&block, &walk, &tile, &padded);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_ahead(&block, at * DTYPE_BYTES);
+#pragma omp simd
+            for (size_t i = 0; i < STEP; i++)
+                add_lane(&scoring, &columns, block, at + i);
+        }
+    }
+    const int128 biases = (int128)scoring.flip_positive * padded_lanes(tile.rows, BLOCK_ROWS);
+    for (size_t lane = 0; lane < tile.lanes; lane++)
+        add_to_tally(tallies, lane, columns.lows[lane], DTYPE_BYTES == 8 ? columns.highs[lane] : 0,
+                     biases);
+}
+
+tile_kernel VARIANT;
+size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
+               void *answers)
+{
+    (void)answers;
+    (tile->runs ? add_runs : add_rows)(query->scoring, *tile, tallies);
+    return tile->lanes;
+}

@@ -1,0 +1,24 @@
+/* Floats of up to 32 bits add up exactly in an f64, in any order, if their magnitudes are close.
+ */
+#ifndef ANYN_AXES_CPU_MAGNITUDES_H
+#define ANYN_AXES_CPU_MAGNITUDES_H
+
+#include "core/slices.h"
+
+/* Negated, the smallest magnitude other than zero is the highest. */
+SHARED void note_magnitude(uint32_t *largest, uint32_t *negated_smallest, float value)
+{
+    uint32_t magnitude = f32_bits(value) & INT32_MAX;
+    uint32_t high = *largest;
+    uint32_t low = *negated_smallest;
+    *largest = magnitude > high ? magnitude : high;
+    *negated_smallest = -magnitude > low ? -magnitude : low;
+}
+
+SHARED bool adds_exactly(uint32_t largest, uint32_t negated_smallest, size_t count)
+{
+    return batch_span(ANYN_F32, largest, -negated_smallest) + highest_bit(2 * count - 1) <=
+           fraction_bits(ANYN_F64) + 1;
+}
+
+#endif

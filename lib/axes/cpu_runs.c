@@ -1,0 +1,198 @@
+/* The sums of a tile of floats whose lanes are dense runs. Each is taken a stretch at a time. */
+#include "axes/cpu_decode.h"
+#include "axes/cpu_magnitudes.h"
+#include "axes/cpu_tile.h"
+
+enum { STEP = FLOAT_STEP, LOG2_STRETCH = 9, STRETCH = 1 << LOG2_STRETCH };
+
+/* A stretch has a step at least. Its last overlaps the one before, and zeros stand for repeats. */
+struct stretch {
+    const void *values;
+    size_t count;
+    uintptr_t ahead; /* what to fetch meanwhile, at `size` bytes a value */
+    size_t size;
+};
+
+SHARED double total_of(const double *sums)
+{
+    double quarters[STEP / 4];
+#pragma omp simd
+    for (size_t i = 0; i < STEP / 4; i++)
+        quarters[i] = (sums[i] + sums[i + 8]) + (sums[i + 4] + sums[i + 12]);
+    return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+}
+
+/* ---- f64: a slice, and a plain sum of the rest ---------------------------------------------- */
+
+struct extremes {
+    double largest, smallest; /* of the magnitudes other than zero; the second may be an ulp low */
+};
+
+/* The magnitude of the f64 next nearer to zero; or for zero, a NaN. */
+SHARED double just_below(double value)
+{
+    return f64_from_bits(f64_bits(fabs(value)) - 1);
+}
+
+SHARED struct extremes extremes_of(const loose_f64 *values, size_t count)
+{
+    double largest[STEP];
+    double smallest[STEP];
+    const loose_f64 *last = values + count - STEP;
+#pragma omp simd
+    for (size_t i = 0; i < STEP; i++) {
+        largest[i] = fabs(last[i]);
+        smallest[i] = just_below(last[i]) < INFINITY ? just_below(last[i]) : INFINITY;
+    }
+    for (const loose_f64 *step = values; step < last; step += STEP) {
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++) {
+            double magnitude = fabs(step[i]);
+            double below = just_below(step[i]);
+            largest[i] = magnitude > largest[i] ? magnitude : largest[i];
+            smallest[i] = below < smallest[i] ? below : smallest[i];
+        }
+    }
+    int64_t high = 0;
+    int64_t low = INT64_MAX;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < STEP; i++) {
+        high = (int64_t)f64_bits(largest[i]) > high ? (int64_t)f64_bits(largest[i]) : high;
+        low = (int64_t)f64_bits(smallest[i]) < low ? (int64_t)f64_bits(smallest[i]) : low;
+    }
+    return (struct extremes){f64_from_bits(high), f64_from_bits(low)};
+}
+
+SHARED void add_to_slice(double *slices, double *rests, size_t lane, double value)
+{
+    double slice = slices[lane];
+    rests[lane] += slice_add(&slice, value);
+    slices[lane] = slice;
+}
+
+SHARED void fetch_doubles(struct stretch stretch, size_t at)
+{
+    prefetch(stretch.ahead + at * stretch.size);
+    prefetch(stretch.ahead + at * stretch.size + CACHE_LINE);
+}
+
+SHARED struct estimate sum_of_doubles(struct stretch stretch)
+{
+    enum { HIGHEST_TOP = 1021 - LOG2_STRETCH, BITS_HELD = 105 - 2 * LOG2_STRETCH };
+    const loose_f64 *values = stretch.values;
+    const struct extremes extremes = extremes_of(values, stretch.count);
+    const int top = batch_top(ANYN_F64, f64_bits(extremes.largest));
+    const double start = slice_start(top < HIGHEST_TOP ? top : HIGHEST_TOP, LOG2_STRETCH);
+    double slices[STEP];
+    double rests[STEP];
+    const size_t last = stretch.count - STEP;
+    const int64_t repeats = (int64_t)(-last % STEP);
+    fetch_doubles(stretch, last);
+#pragma omp simd
+    for (int64_t i = 0; i < STEP; i++) {
+        double slice = start;
+        rests[i] = slice_add(&slice,
+                             f64_from_bits(f64_bits(values[last + i]) & -(uint64_t)(i >= repeats)));
+        slices[i] = slice;
+    }
+    for (size_t at = 0; at < last; at += STEP) {
+        fetch_doubles(stretch, at);
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++)
+            add_to_slice(slices, rests, i, values[at + i]);
+    }
+#pragma omp simd
+    for (size_t i = 0; i < STEP; i++)
+        slices[i] -= start;
+    /* Each addition of the rests loses less than 2^-53 of the most that they can come to. */
+    const double loss = start * 0x1p-53 * STRETCH * STRETCH * 0x1p-53 + underflow_slack(true);
+    const int span = batch_span(ANYN_F64, f64_bits(extremes.largest), f64_bits(extremes.smallest));
+    return (struct estimate){total_of(slices), total_of(rests),
+                             top > HIGHEST_TOP   ? INFINITY
+                             : span <= BITS_HELD ? 0
+                                                 : loss};
+}
+
+/* ---- f32: a plain sum, or else as f64 ------------------------------------------------------ */
+
+static struct estimate sum_as_doubles(const loose_f32 *values, size_t count)
+{
+    _Alignas(CACHE_LINE) double doubles[STRETCH];
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        doubles[i] = values[i];
+    return sum_of_doubles((struct stretch){doubles, count, (uintptr_t)doubles, sizeof(double)});
+}
+
+SHARED uint32_t highest_of(const uint32_t *lanes)
+{
+    uint32_t highest = 0;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < STEP; i++)
+        highest = lanes[i] > highest ? lanes[i] : highest;
+    return highest;
+}
+
+SHARED struct estimate sum_of_floats(struct stretch stretch)
+{
+    const loose_f32 *values = stretch.values;
+    const size_t last = stretch.count - STEP;
+    const int32_t repeats = (int32_t)(-last % STEP);
+    double sums[STEP];
+    uint32_t largest[STEP];
+    uint32_t negated_smallest[STEP];
+    prefetch(stretch.ahead + last * stretch.size);
+#pragma omp simd
+    for (int32_t i = 0; i < STEP; i++) {
+        uint32_t bits = f32_bits(values[last + i]);
+        largest[i] = bits & INT32_MAX;
+        negated_smallest[i] = -largest[i];
+        sums[i] = f32_from_bits(choose(i >= repeats, bits, 0));
+    }
+    for (size_t at = 0; at < last; at += STEP) {
+        prefetch(stretch.ahead + at * stretch.size);
+#pragma omp simd
+        for (size_t i = 0; i < STEP; i++) {
+            note_magnitude(&largest[i], &negated_smallest[i], values[at + i]);
+            sums[i] += values[at + i];
+        }
+    }
+    if (!adds_exactly(highest_of(largest), highest_of(negated_smallest), stretch.count))
+        return sum_as_doubles(values, stretch.count);
+    return (struct estimate){total_of(sums) + 0, 0, 0}; /* never -0 */
+}
+
+/* `as` is the type, or ANYN_F16 for any that must be decoded. */
+SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, struct estimates *sums)
+{
+    const size_t size = size_of(as == ANYN_F16 ? dtype : as);
+    _Alignas(CACHE_LINE) float decoded[STRETCH];
+    for (size_t lane = 0; lane < tile.lanes; lane++) {
+        for (size_t at = 0, count; at < tile.rows; at += count) {
+            const size_t left = tile.rows - at;
+            count = left <= STRETCH ? left : left < STRETCH + STEP ? STRETCH - STEP : STRETCH;
+            const char *start = tile.data + tile.runs[lane] + at * size;
+            struct stretch stretch = {start, count, (uintptr_t)start + tile.ahead, size};
+            if (as == ANYN_F16)
+                stretch.values = as_floats(dtype, decoded, start, count);
+            struct estimate sum = as == ANYN_F64 ? sum_of_doubles(stretch) : sum_of_floats(stretch);
+            if (tile.first + at != 0)
+                estimate_merge(&sum, lane_estimate(sums, lane));
+            set_lane_estimate(sums, lane, sum);
+        }
+    }
+}
+
+tile_kernel VARIANT;
+size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
+               void *answers)
+{
+    (void)answers;
+    if (query->dtype == ANYN_F64)
+        add_runs(ANYN_F64, ANYN_F64, *tile, &tallies->real.sums);
+    else if (query->dtype == ANYN_F32)
+        add_runs(ANYN_F32, ANYN_F32, *tile, &tallies->real.sums);
+    else
+        add_runs(ANYN_F16, query->dtype, *tile, &tallies->real.sums);
+    return tile->lanes;
+}
