@@ -42,6 +42,7 @@ anyn_add_test(right_values anyn_static reduce/right_values.c)
 
 anyn_add_test(compare anyn_internal
   compare/properties.c compare/cases.c compare/expected.c ARGS ${share})
+anyn_add_test(compare_squares anyn_internal compare/squares.c)
 anyn_add_test(compare_values anyn compare/values.c)
 
 anyn_add_test(map anyn_internal map/properties.c map/expected.c)
