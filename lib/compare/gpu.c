@@ -14,7 +14,12 @@ _Static_assert((int)ERRORS == SCORED_LEADS && (int)COMPARE_LEADS == TRAIL_LEADS 
                "the tiebreak does not fit");
 
 MODULE_TABLE(modules, compare);
-extern const char compare_as_f32_fatbin[], compare_as_f64_fatbin[];
+extern const char compare_as_i32_fatbin[], compare_as_i64_fatbin[], compare_as_f32_fatbin[],
+    compare_as_f64_fatbin[];
+static struct module mixed_modules[DTYPE_END] = {[ANYN_I32] = {compare_as_i32_fatbin, NULL},
+                                                 [ANYN_I64] = {compare_as_i64_fatbin, NULL},
+                                                 [ANYN_F32] = {compare_as_f32_fatbin, NULL},
+                                                 [ANYN_F64] = {compare_as_f64_fatbin, NULL}};
 
 static bool is_bare_count(const struct rule *rule)
 {
@@ -23,25 +28,42 @@ static bool is_bare_count(const struct rule *rule)
 
 enum task { REPORT, BREAK_TIES, COUNT, TASKS };
 
+/* Where one build's kernel serves several, the others are spared its code. */
+static anyn_dtype build_for(const struct rule *rule, enum task task)
+{
+    anyn_dtype common = common_dtype(rule->a_dtype, rule->b_dtype);
+    if (rule->a_dtype != rule->b_dtype)
+        return task == BREAK_TIES ? ANYN_F64 : common;
+    return task == COUNT && is_signed_integer(common) ? common - ANYN_I8 + ANYN_U8 : common;
+}
+
 static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
                                const struct rule *rule, enum task task)
 {
     static const char *const names[TASKS] = {"compare", "compare_tiebreak", "count_unequal"};
-    static struct module mixed[] = {{compare_as_f32_fatbin, NULL}, {compare_as_f64_fatbin, NULL}};
-    static struct kernel_cache mixed_caches[2][TASKS];
-    static struct kernel_cache caches[DTYPE_END][TASKS];
-    bool is_wide = common_dtype(rule) == ANYN_F64;
-    if (rule->a_dtype != rule->b_dtype)
-        return kernel_find(kernel, visit, &mixed_caches[is_wide][task], &mixed[is_wide],
-                           names[task], COMPARE_THREADS);
-    return kernel_find(kernel, visit, &caches[rule->a_dtype][task], &modules[rule->a_dtype],
-                       names[task], COMPARE_THREADS);
+    static struct kernel_cache caches[2][DTYPE_END][TASKS];
+    bool is_mixed = rule->a_dtype != rule->b_dtype;
+    anyn_dtype build = build_for(rule, task);
+    return kernel_find(kernel, visit, &caches[is_mixed][build][task],
+                       is_mixed ? &mixed_modules[build] : &modules[build], names[task],
+                       COMPARE_THREADS);
+}
+
+static uint64_t share_pairs(const struct rule *rule)
+{
+    return ARRAY_SHARE_BYTES / size_of(common_dtype(rule->a_dtype, rule->b_dtype));
 }
 
 static uint64_t span_pairs(const struct rule *rule)
 {
     enum { WARP_THREADS = 32 };
-    return WARP_THREADS * ARRAY_SHARE_BYTES / size_of(common_dtype(rule));
+    return WARP_THREADS * share_pairs(rule);
+}
+
+static bool are_aligned(const struct rule *rule, struct pairs pairs)
+{
+    return (uintptr_t)pairs.a % size_of(rule->a_dtype) == 0 &&
+           (uintptr_t)pairs.b % size_of(rule->b_dtype) == 0;
 }
 
 /* An array that is out of step with the vectors is read as aligned words, which reach a little to
@@ -52,7 +74,7 @@ static uint64_t margin_for(const struct rule *rule, struct pairs pairs, uint64_t
     uintptr_t b = (uintptr_t)pairs.b - lead * size_of(rule->b_dtype);
     if (rule->a_dtype == rule->b_dtype)
         return (a | b) % sizeof(uint32_t) != 0 ? sizeof(uint32_t) : 0;
-    return a % size_of(rule->a_dtype) != 0 || b % size_of(rule->b_dtype) != 0 ? pairs.count : 0;
+    return are_aligned(rule, pairs) ? 0 : pairs.count;
 }
 
 struct plan {
@@ -67,14 +89,15 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
 {
     const struct rule *rule = &terms->rule;
     unsigned size = size_of(rule->a_dtype);
-    uint64_t share_pairs = ARRAY_SHARE_BYTES / size_of(common_dtype(rule));
     bool are_plain = lattices[0].words == 0 && lattices[1].words == 0;
     struct tiling tiling = tiling_of(are_plain ? (uintptr_t)pairs.a : 0, pairs.count * size, size,
-                                     COMPARE_THREADS * share_pairs * size);
+                                     COMPARE_THREADS * share_pairs(rule) * size);
     plan->arguments =
         (struct compare_launch){.terms = *terms,
                                 .a = pairs.a,
                                 .b = pairs.b,
+                                .a_size = size_of(rule->a_dtype),
+                                .b_size = size_of(rule->b_dtype),
                                 .a_lattice = lattices[0],
                                 .b_lattice = lattices[1],
                                 .count = pairs.count,
@@ -82,6 +105,7 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
                                 .lead = tiling.begin / size,
                                 .tiles = tiling.tiles,
                                 .margin = margin_for(rule, pairs, tiling.begin / size),
+                                .pads = are_plain && are_aligned(rule, pairs),
                                 .totals = workspace->zeroed,
                                 .leaders = workspace->loose,
                                 .device = workspace->device};
@@ -236,12 +260,12 @@ anyn_status compare_load(const struct visit *visit)
 {
     const struct kernel *kernel;
     for (enum task task = REPORT; task < TASKS; task++) {
-        for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++)
+        for (anyn_dtype dtype = ANYN_BOOL; is_dtype(dtype); dtype++) {
             TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = dtype, .b_dtype = dtype},
                             task));
-        for (anyn_dtype dtype = ANYN_F32; dtype <= ANYN_F64; dtype++)
-            TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_F16, .b_dtype = dtype},
+            TRY(find_kernel(&kernel, visit, &(struct rule){.a_dtype = ANYN_BOOL, .b_dtype = dtype},
                             task));
+        }
     }
     return ANYN_OK;
 }

@@ -1,8 +1,10 @@
 /* The comparison kernels. A warp reads a span into registers, and makes only the passes over it
- * that its pairs turn out to need. The rare span that is ragged, or not ordinary, is examined pair
- * by pair instead. Then blocks hand on what they found, and the last one concludes. */
+ * that its pairs turn out to need. The rare span that cannot be held so is examined pair by pair
+ * instead. Then blocks hand on what they found, and the last one concludes. */
 #include "compare/gpu_bytes.cuh"
 #include "compare/gpu_conclude.cuh"
+#include "compare/gpu_count.cuh"
+#include "compare/gpu_nonfinite.cuh"
 #include "compare/gpu_region.cuh"
 #include "compare/gpu_tiebreak.cuh"
 
@@ -16,17 +18,12 @@ enum {
 };
 static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
 
-/* Seldom touched, and so kept out of the registers. */
-struct rarities {
-    uint32_t pairs, mismatches, matched_nans; /* that are not finite */
-    uint64_t first_mismatch;
-};
-__shared__ struct rarities rarities_of[COMPARE_THREADS];
+/* Kept out of the registers, of which the passes leave few. */
+__shared__ uint32_t tallies_of[TALLIES][COMPARE_THREADS];
+__shared__ uint64_t first_nonfinite_of[COMPARE_THREADS]; /* mismatch */
 
 struct findings {
-    uint32_t unequal, mismatches; /* that are finite */
     struct best best[ERRORS];
-    struct last_marks last;
     struct bar bar;
     struct abacus squares;
 };
@@ -35,10 +32,12 @@ DEVICE struct findings start(const struct compare_launch *launch)
 {
     __shared__ __align__(16) int cells[2 * LIMBS * COLUMNS];
     struct findings findings = {};
-    struct rarities none = {0, 0, 0, ANYN_NO_INDEX};
-    rarities_of[threadIdx.x] = none;
+#pragma unroll
+    for (int i = 0; i < TALLIES; i++)
+        tallies_of[i][threadIdx.x] = 0;
+    first_nonfinite_of[threadIdx.x] = ANYN_NO_INDEX;
     region_start(&launch->terms.layout);
-    findings.bar.ratio = -1;
+    findings.bar = bar_start();
     findings.squares =
         abacus_start(cells, LIMBS, COLUMNS, SQUARE_ORIGIN - 32 * FIRST_LIMB, COMPARE_THREADS);
     if (IS_BYTE_INTEGER)
@@ -47,29 +46,36 @@ DEVICE struct findings start(const struct compare_launch *launch)
     return findings;
 }
 
-DEVICE void offer_gap(struct findings *findings, const struct compare_launch *launch,
-                      struct gap gap, uint32_t span)
+DEVICE void offer_gap(struct findings *findings, struct gap gap, uint32_t span)
 {
-    offer(&findings->best[ABSOLUTE], score_of(ABSOLUTE, gap, compares_integers(launch)), span);
-    offer(&findings->best[STEPS], score_of(STEPS, gap, compares_integers(launch)), span);
+    offer(&findings->best[ABSOLUTE], score_in(ABSOLUTE, gap), span);
+    offer(&findings->best[STEPS], score_in(STEPS, gap), span);
+}
+
+/* An atomic has nothing to wait for. */
+DEVICE void tally(enum tally kind, uint32_t pairs)
+{
+    atomicAdd(&tallies_of[kind][threadIdx.x], pairs);
 }
 
 DEVICE void note_nonfinite(struct nonfinite found, uint64_t span_start)
 {
-    struct rarities *mine = &rarities_of[threadIdx.x];
-    mine->pairs += found.pairs;
-    mine->mismatches += found.mismatches;
-    mine->matched_nans += found.matched_nans;
+    uint64_t *first = &first_nonfinite_of[threadIdx.x];
+    tally(NONFINITE, found.pairs);
+    tally(MATCHED_NANS, found.matched_nans);
+    tally(NONFINITE_MISMATCHES, found.mismatches);
+    tally(UNEQUAL, found.mismatches);
     if (found.mismatches != 0)
-        mine->first_mismatch =
-            min_u64(mine->first_mismatch, span_start + position_in_span(found.first_mismatch));
+        *first = min_u64(*first, span_start + position_in_span(found.first_mismatch));
 }
 
-/* A trail must show the errors that only equal the largest so far, so for one the bar is set a
- * little lower. The test of bytes sees 16 bits of a ratio that is at least 1/255. */
-DEVICE double bar_for(const struct compare_launch *launch, double largest)
+DEVICE bool has_other_bits(const struct share *share)
 {
-    return launch->trail ? largest * (1 - (IS_BYTE_INTEGER ? 0x1p-7 : 0x1p-50)) : largest;
+    word bits = 0;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++)
+        bits |= share->a[i] ^ share->b[i];
+    return bits != 0;
 }
 
 DEVICE bool has_reference(const struct share *share)
@@ -88,9 +94,9 @@ DEVICE void leave_footprint(const struct compare_launch *launch, uint32_t span, 
     struct footprint footprint = {};
     largest.size = f64_from_bits(anyn_warp_max(f64_bits(largest.size)));
     largest.steps = anyn_warp_max((word)largest.steps);
-    footprint.digests[ABSOLUTE] = digest_of(score_of(ABSOLUTE, largest, compares_integers(launch)));
+    footprint.digests[ABSOLUTE] = digest_of(score_in(ABSOLUTE, largest));
     footprint.digests[RELATIVE] = digest_of(anyn_warp_max(relative_score));
-    footprint.digests[STEPS] = digest_of(score_of(STEPS, largest, compares_integers(launch)));
+    footprint.digests[STEPS] = digest_of(score_in(STEPS, largest));
 #pragma unroll
     for (int lead = ERRORS; lead < COMPARE_LEADS; lead++)
         footprint.leads |= __any_sync(ALL_LANES, leads >> lead & 1) ? 1 << lead : 0;
@@ -98,67 +104,69 @@ DEVICE void leave_footprint(const struct compare_launch *launch, uint32_t span, 
         launch->trail[span] = footprint;
 }
 
-/* Returns a mark for each finite mismatch. */
-DEVICE share_marks take_share(struct findings *findings, struct share *share,
+/* The passes over the differences. Returns the share's relative score, if that clears the bar. */
+DEVICE uint64_t take_sizes(struct sizes *sizes, struct findings *findings, struct share *share,
+                           const struct compare_launch *launch, uint32_t span)
+{
+    const struct rule *rule = &launch->terms.rule;
+    struct bar *bar = &findings->bar;
+    share_bar(bar);
+    bool has_extremes = is_extreme(share);
+    *sizes = IS_BYTE_INTEGER     ? measure_bytes(share, rule, *bar, findings->squares)
+             : has_short_sizes() ? measure_short(share, rule, *bar, findings->squares)
+             : has_extremes      ? measure_extreme(share, rule, *bar, findings->squares)
+                                 : measure_reals(share, rule, *bar, findings->squares);
+    if (is_float(DTYPE) && __any_sync(ALL_LANES, sizes->widest != 0))
+        bar->size = bar_for(launch, f64_from_bits(anyn_warp_max(f64_bits(sizes->widest))));
+    if (!__any_sync(ALL_LANES, sizes->clears_ratio))
+        return 0;
+    start_afresh(share);
+    uint64_t relative_score = has_extremes ? best_extreme_ratio_in(share) : best_ratio_in(share);
+    offer(&findings->best[RELATIVE], relative_score, span);
+    uint64_t best = anyn_warp_max((uint64_t)findings->best[RELATIVE].value);
+    bar->ratio = bar_for(launch, f64_from_bits(best - 1));
+    return relative_score;
+}
+
+/* `pairs` of the share are the arrays' own. Returns a mark for each finite mismatch. */
+DEVICE share_marks take_share(struct findings *findings, struct share *share, unsigned pairs,
                               const struct compare_launch *launch, uint32_t span)
 {
     const struct rule *rule = &launch->terms.rule;
-    struct steps steps = count_steps(share, rule);
-    bool has_finite = true;
     unsigned leads = 0;
-    if (is_float(DTYPE) && !__all_sync(ALL_LANES, steps.are_finite)) {
-        *share = afresh(share);
+    if (is_float(DTYPE) && !__all_sync(ALL_LANES, is_all_finite(share))) {
+        forget_values(share);
         struct nonfinite found = take_nonfinite(share, rule->flags);
         note_nonfinite(found, launch->first + span_offset(launch, span));
-        has_finite = found.pairs != SHARE_PAIRS;
+        pairs -= found.pairs;
         leads = (found.mismatches != 0) << FIRST_NONFINITE;
-        steps = count_steps(share, rule);
     }
 
+    struct steps steps = {};
+    if (!IS_MIXED || __any_sync(ALL_LANES, has_other_bits(share))) /* there, steps cost more */
+        steps = count_steps(share, rule);
     struct sizes sizes = {};
-    if (__any_sync(ALL_LANES, steps.unequal != 0) || findings->bar.ratio < 0) {
-        *share = afresh(share);
-        sizes = IS_BYTE_INTEGER ? measure_bytes(share, rule, findings->bar, findings->squares)
-                                : measure_reals(share, rule, findings->bar, findings->squares);
-    }
     uint64_t relative_score = 0;
-    if (__any_sync(ALL_LANES, sizes.clears_ratio)) {
-        *share = afresh(share);
-        relative_score = best_ratio_in(share);
-        offer(&findings->best[RELATIVE], relative_score, span);
-        uint64_t best = anyn_warp_max((uint64_t)findings->best[RELATIVE].value);
-        raise_ratio(&findings->bar, bar_for(launch, f64_from_bits(best - 1)));
+    if (__any_sync(ALL_LANES,
+                   steps.unequal != 0 || (findings->bar.ratio < 0 && has_reference(share)))) {
+        forget_values(share);
+        relative_score = take_sizes(&sizes, findings, share, launch, span);
     }
     if (rule->ulps != 0 || is_bitwise(rule)) {
-        *share = afresh(share);
+        start_afresh(share);
         share_marks marks = mark_steps(share, rule);
         sizes.marks = is_bitwise(rule) ? marks : marks & sizes.marks;
     }
-    findings->unequal += is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal;
-    struct gap largest = {0, 0, steps.most};
-    if (__any_sync(ALL_LANES, sizes.widest_square != 0)) {
-        /* The root of a rounded square rounds to the number again. */
-        largest.size = sqrt(sizes.widest_square);
-        findings->bar.square = bar_for(launch, anyn_warp_max(sizes.widest_square));
-    }
-    if (has_finite)
-        offer_gap(findings, launch, largest, span);
+    tally(UNEQUAL, is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal);
+    struct gap largest = {sizes.widest, 0, steps.most};
+    if (pairs != 0)
+        offer_gap(findings, largest, span);
     if (launch->trail) {
-        *share = afresh(share);
+        forget_values(share);
         leave_footprint(launch, span, largest, max_u64(relative_score, has_reference(share)),
                         leads | (sizes.marks != 0) << FIRST_FINITE);
     }
     return sizes.marks;
-}
-
-DEVICE void add_any_square(struct abacus squares, double size)
-{
-    struct square square = {size * size, 0};
-    if (HAS_WIDE_RANGE)
-        square = square_of(size);
-    squares.column += square.exponent / DIGIT_BITS * COLUMNS;
-    if (size != 0 && size != INFINITY)
-        abacus_add(squares, square.value, F64_PRECISION);
 }
 
 /* take_share, for any span. */
@@ -171,7 +179,7 @@ DEVICE share_marks examine(struct findings *findings, const struct compare_launc
     if (launch->trail && this_lane() == 0)
         launch->trail[span] = anything;
     ROLLED
-    for (unsigned i = 0; i < SHARE_PAIRS; i++) {
+    for (unsigned i = 0; i < SHARE_PAIRS && !is_past_end(launch, start); i++) {
         if (start + position_in_span(i) >= launch->count)
             continue;
         struct verdict verdict = judge_pair(launch, load_pair(launch, start + position_in_span(i)));
@@ -180,57 +188,59 @@ DEVICE share_marks examine(struct findings *findings, const struct compare_launc
             note_nonfinite(found, launch->first + start);
             continue;
         }
-        findings->unequal += verdict.is_unequal;
+        tally(UNEQUAL, verdict.is_unequal);
         marks |= (share_marks)verdict.is_mismatch << i;
-        offer_gap(findings, launch, verdict.gap, span);
-        offer(&findings->best[RELATIVE], score_of(RELATIVE, verdict.gap, false), span);
-        add_any_square(findings->squares, verdict.gap.size);
+        offer_gap(findings, verdict.gap, span);
+        offer(&findings->best[RELATIVE], score_in(RELATIVE, verdict.gap), span);
+        add_square_of(findings->squares, verdict.gap.size);
     }
     return marks;
 }
 
+/* A warp starts its loads before it waits for the others to finish the tile before. */
 DEVICE void stream_tiles(struct findings *findings, const struct compare_launch *launch)
 {
-    for (struct walk walk = walk_start(launch->tiles); walk.tile < launch->tiles; walk_on(&walk)) {
-        uint32_t span = span_in(walk.tile);
+    struct walk walk = walk_start(launch->tiles);
+    const uint32_t first = walk.tile;
+    for (uint32_t tile = first; tile < launch->tiles; tile = walk.next) {
+        uint32_t span = span_in(tile);
         uint64_t offset = span_offset(launch, span);
-        bool is_whole = is_inside(launch, offset);
         struct share share;
-        if (is_whole)
-            load_share(&share, launch, offset);
+        bool is_loaded = is_loadable(launch, offset);
+        unsigned pairs = is_loaded ? load_share(&share, launch, offset) : 0;
+        if (tile != first)
+            walk_on(&walk);
         walk_claim(&walk, launch->tiles, &launch->totals->tile_counter);
         prefetch_span(launch, span_in(walk.next));
-        share_marks marks =
-            is_whole && __all_sync(ALL_LANES, is_ordinary(&share, &launch->terms.rule))
-                ? take_share(findings, &share, launch, span)
-                : examine(findings, launch, span);
-        findings->mismatches += __popcll(marks);
-        region_add_span(&findings->last, launch->first + offset, marks);
+        share_marks marks = is_loaded && widen_share(&share, launch)
+                                ? take_share(findings, &share, pairs, launch, span)
+                                : examine(findings, launch, span);
+        tally(FINITE_MISMATCHES, __popcll(marks));
+        region_add_span(launch->first + offset, marks);
         if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0)
             abacus_carry(findings->squares, COMPARE_THREADS);
     }
 }
 
+/* By halves, which a warp adds in one instruction each. */
+DEVICE uint64_t wide_warp_sum(uint32_t count)
+{
+    return ((uint64_t)anyn_warp_sum(count >> 16) << 16) + anyn_warp_sum(count & 0xffff);
+}
+
 DEVICE void hand_on(const struct findings *findings, const struct compare_launch *launch)
 {
     unsigned long long *totals = launch->totals->totals;
-    struct rarities rare = rarities_of[threadIdx.x];
-    uint32_t tallies[TALLIES];
-    tallies[UNEQUAL] = findings->unequal + rare.mismatches;
-    tallies[FINITE_MISMATCHES] = findings->mismatches;
-    tallies[NONFINITE_MISMATCHES] = rare.mismatches;
-    tallies[MATCHED_NANS] = rare.matched_nans;
-    tallies[NONFINITE] = rare.pairs;
 #pragma unroll
     for (int i = 0; i < TALLIES; i++) {
-        uint64_t tally = anyn_warp_sum((uint64_t)tallies[i]);
-        if (this_lane() == 0 && tally != 0)
-            atomicAdd(&totals[i], tally);
+        uint64_t pairs = wide_warp_sum(tallies_of[i][threadIdx.x]);
+        if (this_lane() == 0 && pairs != 0)
+            atomicAdd(&totals[i], pairs);
     }
-    uint64_t first_nonfinite = anyn_warp_min(rare.first_mismatch);
+    uint64_t first_nonfinite = anyn_warp_min(first_nonfinite_of[threadIdx.x]);
     if (this_lane() == 0 && first_nonfinite != ANYN_NO_INDEX)
         atomicMax(&totals[TOTAL_FIRST_NONFINITE], ~first_nonfinite);
-    struct range range = region_finish(findings->last);
+    struct range range = region_finish();
     if (this_lane() < launch->terms.layout.axes && range.low <= range.high) {
         atomicMax(&totals[TOTAL_LOWS + this_lane()], ~range.low);
         atomicMax(&totals[TOTAL_HIGHS + this_lane()], range.high);
@@ -252,47 +262,16 @@ KERNEL compare(const struct compare_launch launch)
         conclude(&launch);
 }
 
+/* It reads single pairs, so one build serves any two types. */
+#if !defined(MIXED) || defined(ANY_TWO_TYPES)
 extern "C" __global__ void __launch_bounds__(TIEBREAK_THREADS, TIEBREAK_RESIDENT)
     compare_tiebreak(const tiebreak_launch launch)
 {
     break_ties(&launch);
 }
+#endif
 
-DEVICE unsigned count_share(const struct compare_launch *launch, const struct share *share)
-{
-    unsigned unequal = 0;
-#pragma unroll
-    for (int i = 0; i < SHARE_WORDS; i++)
-        unequal += count_signs(
-            (word)unequal_signs(DTYPE, launch->terms.rule.flags, share->a[i], share->b[i]));
-    return unequal;
-}
-
-DEVICE unsigned count_singly(const struct compare_launch *launch, uint64_t start)
-{
-    unsigned unequal = 0;
-#pragma unroll(IS_MIXED ? 1 : 8)
-    for (unsigned i = this_lane(); i < SPAN_PAIRS; i += WARP_THREADS) {
-        if (start + i >= launch->count)
-            continue;
-        struct witness pair = load_pair(launch, start + i);
-        unequal += judge_pair(launch, pair).is_unequal;
-    }
-    return unequal;
-}
-
-DEVICE unsigned count_span(const struct compare_launch *launch, uint64_t offset)
-{
-    if (is_inside(launch, offset)) {
-        struct share share;
-        load_share(&share, launch, offset);
-        bool may_be_rounded = IS_MIXED && plain_limit(&launch->terms.rule) != INFINITY;
-        if (!may_be_rounded || __all_sync(ALL_LANES, is_ordinary(&share, &launch->terms.rule)))
-            return count_share(launch, &share);
-    }
-    return count_singly(launch, offset);
-}
-
+#ifndef COUNTED_AS_UNSIGNED
 KERNEL count_unequal(const struct compare_launch launch)
 {
     assume_block(COMPARE_THREADS);
@@ -310,3 +289,4 @@ KERNEL count_unequal(const struct compare_launch launch)
     if (anyn_last_block(&launch.totals->ticket))
         conclude_count(&launch);
 }
+#endif

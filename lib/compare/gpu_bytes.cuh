@@ -3,8 +3,7 @@
 #define ANYN_COMPARE_GPU_BYTES_CUH
 
 #include "compare/gpu_sizes.cuh"
-
-enum { IS_BYTE_INTEGER = DTYPE == ANYN_BOOL || DTYPE == ANYN_U8 || DTYPE == ANYN_I8 };
+#include "compare/gpu_steps.cuh"
 
 /* The allowance, for each byte of `b`. */
 __shared__ uint8_t byte_allowances[256];

@@ -5,7 +5,8 @@
 
 #include "compare/gpu_pairs.cuh"
 
-#if DTYPE_BYTES == 8
+/* An f32 can be more than 2^64 steps from an integer. */
+#if DTYPE_BYTES == 8 || defined(MIXED)
 typedef uint128 score;
 #else
 typedef uint64_t score;
@@ -70,21 +71,22 @@ DEVICE struct best best_of_grid(const struct leaders *leaders, int error)
     return best_of_warp(best);
 }
 
-/* Where in its span the first pair with this score is, as far as this thread's pairs tell. */
-DEVICE unsigned position_of_best(const struct compare_launch *launch, enum error error,
-                                 struct best best)
+/* Lowers `*position` to that of the span's first pair with this score. */
+DEVICE void locate(unsigned *position, const struct compare_launch *launch, enum error error,
+                   struct best best)
 {
+    bool is_found = best.value == 0;
     ROLLED
-    for (unsigned i = threadIdx.x; best.value != 0 && i < SPAN_PAIRS; i += COMPARE_THREADS) {
+    for (unsigned i = threadIdx.x; !__syncthreads_or(is_found) && i < SPAN_PAIRS;
+         i += COMPARE_THREADS) {
         uint64_t offset = span_offset(launch, best.span) + i;
-        if (offset >= launch->count)
-            continue;
-        struct verdict verdict = judge_pair(launch, load_pair(launch, offset));
-        if (verdict.is_finite &&
-            score_of(error, verdict.gap, compares_integers(launch)) == best.value)
-            return i;
+        if (offset < launch->count) {
+            struct verdict verdict = judge_pair(launch, load_pair(launch, offset));
+            is_found = verdict.is_finite && score_in(error, verdict.gap) == best.value;
+        }
+        if (is_found)
+            atomicMin(position, i);
     }
-    return SPAN_PAIRS;
 }
 
 DEVICE void find_worst(struct witness *worst, const struct compare_launch *launch)
@@ -102,13 +104,8 @@ DEVICE void find_worst(struct witness *worst, const struct compare_launch *launc
     }
     __syncthreads();
     ROLLED
-    for (int error = 0; error < ERRORS; error++) {
-        unsigned position =
-            anyn_warp_min(position_of_best(launch, (enum error)error, bests[error]));
-        if (this_lane() == 0)
-            atomicMin(&positions[error], position);
-    }
-    __syncthreads();
+    for (int error = 0; error < ERRORS; error++)
+        locate(&positions[error], launch, (enum error)error, bests[error]);
     if (threadIdx.x < ERRORS) {
         uint64_t offset = span_offset(launch, bests[threadIdx.x].span) + positions[threadIdx.x];
         worst[threadIdx.x] =

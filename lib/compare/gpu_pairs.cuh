@@ -1,4 +1,4 @@
-/* Where a lane's pairs lie, and how they are read. One build of the kernels serves each DTYPE. Two
+/* Where a lane's pairs lie, and how they are read. One build of the kernels serves each DTYPE. Four
  * more, with MIXED defined, serve any two different types whose common_dtype is DTYPE. */
 #ifndef ANYN_COMPARE_GPU_PAIRS_CUH
 #define ANYN_COMPARE_GPU_PAIRS_CUH
@@ -20,7 +20,8 @@ enum {
     SHARE_RUNS = SHARE_PAIRS / RUN_PAIRS,
     SPAN_PAIRS = WARP_THREADS * SHARE_PAIRS,
     TILE_SPANS = COMPARE_THREADS / WARP_THREADS,
-    TILE_PAIRS = TILE_SPANS * SPAN_PAIRS
+    TILE_PAIRS = TILE_SPANS * SPAN_PAIRS,
+    IS_BYTE_INTEGER = DTYPE == ANYN_BOOL || DTYPE == ANYN_U8 || DTYPE == ANYN_I8
 };
 
 /* A bit for each pair of a share. */
@@ -30,14 +31,31 @@ typedef uint64_t share_marks;
 typedef uint32_t share_marks;
 #endif
 
+/* Tells the compiler what it can of an array's type. */
+DEVICE anyn_dtype narrowed(anyn_dtype dtype)
+{
+    __builtin_assume(is_float(DTYPE) || !is_float(dtype));
+    return IS_MIXED ? dtype : DTYPE;
+}
+
 DEVICE anyn_dtype a_dtype(const struct compare_launch *launch)
 {
-    return IS_MIXED ? launch->terms.rule.a_dtype : DTYPE;
+    return narrowed(launch->terms.rule.a_dtype);
 }
 
 DEVICE anyn_dtype b_dtype(const struct compare_launch *launch)
 {
-    return IS_MIXED ? launch->terms.rule.b_dtype : DTYPE;
+    return narrowed(launch->terms.rule.b_dtype);
+}
+
+DEVICE int a_size(const struct compare_launch *launch)
+{
+    return IS_MIXED ? launch->a_size : DTYPE_BYTES;
+}
+
+DEVICE int b_size(const struct compare_launch *launch)
+{
+    return IS_MIXED ? launch->b_size : DTYPE_BYTES;
 }
 
 /* Arrays of two types are always plain. */
@@ -47,9 +65,18 @@ DEVICE struct lattice if_one_type(struct lattice lattice)
     return lattice;
 }
 
-DEVICE bool compares_integers(const struct compare_launch *launch)
+/* The compiler cannot see for itself which scores fit 64 bits. */
+DEVICE uint128 score_in(enum error error, struct gap gap)
 {
-    return IS_MIXED ? DTYPE == ANYN_F64 && are_integers(&launch->terms.rule) : !is_float(DTYPE);
+    uint128 score = score_of(error, gap, !is_float(DTYPE));
+    bool is_wide = is_float(DTYPE) ? IS_MIXED && error == STEPS : DTYPE_BYTES == 8;
+    return is_wide && error != RELATIVE ? score : (uint64_t)score;
+}
+
+/* Whether it is an integer type's. */
+DEVICE bool counts_ones(struct grid grid)
+{
+    return grid.knee == PLAIN_INTEGER_LIMIT;
 }
 
 /* Integers have one pattern of bits for each value, and bools are compared by value. */
@@ -84,24 +111,28 @@ DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset)
            offset + SPAN_PAIRS + launch->margin <= launch->count;
 }
 
+DEVICE bool is_past_end(const struct compare_launch *launch, uint64_t offset)
+{
+    return (int64_t)offset >= (int64_t)launch->count;
+}
+
 /* A lattice's elements are spread over more lines, so there every lane takes part. */
-DEVICE void prefetch_lines(const char *array, struct lattice lattice, anyn_dtype dtype,
-                           uint64_t offset)
+DEVICE void prefetch_lines(const char *array, struct lattice lattice, int size, uint64_t offset)
 {
     const unsigned line_bytes = 128;
     if (if_one_type(lattice).words != 0)
         prefetch_line((uint64_t)element_address(array, lattice, DTYPE_BYTES,
                                                 offset + this_lane() * SHARE_PAIRS));
-    else if (this_lane() * line_bytes < SPAN_PAIRS * size_of(dtype))
-        prefetch_line((uint64_t)array + offset * size_of(dtype) + this_lane() * line_bytes);
+    else if (this_lane() * line_bytes < SPAN_PAIRS * size)
+        prefetch_line((uint64_t)array + offset * size + this_lane() * line_bytes);
 }
 
 DEVICE void prefetch_span(const struct compare_launch *launch, uint32_t span)
 {
     uint64_t offset = span_offset(launch, span);
     if (is_inside(launch, offset)) {
-        prefetch_lines(launch->a, launch->a_lattice, a_dtype(launch), offset);
-        prefetch_lines(launch->b, launch->b_lattice, b_dtype(launch), offset);
+        prefetch_lines(launch->a, launch->a_lattice, a_size(launch), offset);
+        prefetch_lines(launch->b, launch->b_lattice, b_size(launch), offset);
     }
 }
 
@@ -111,19 +142,31 @@ DEVICE struct witness load_pair(const struct compare_launch *launch, uint64_t of
 {
     struct witness pair = {
         launch->first + offset,
-        load_element(launch->a, if_one_type(launch->a_lattice), size_of(a_dtype(launch)), offset),
-        load_element(launch->b, if_one_type(launch->b_lattice), size_of(b_dtype(launch)), offset)};
+        load_element(launch->a, if_one_type(launch->a_lattice), a_size(launch), offset),
+        load_element(launch->b, if_one_type(launch->b_lattice), b_size(launch), offset)};
     return pair;
+}
+
+/* Out of line, since it holds the code of every type. */
+SHARED_COLD struct verdict judge_any(struct rule rule, uint64_t a, uint64_t b)
+{
+    return judge(&rule, narrowed(rule.a_dtype), a, narrowed(rule.b_dtype), b);
 }
 
 DEVICE struct verdict judge_pair(const struct compare_launch *launch, struct witness pair)
 {
-    return judge(&launch->terms.rule, a_dtype(launch), pair.a, b_dtype(launch), pair.b);
+    const struct rule *rule = &launch->terms.rule;
+    return IS_MIXED ? judge_any(*rule, pair.a, pair.b) : judge(rule, DTYPE, pair.a, DTYPE, pair.b);
 }
 
-/* ---- Shares, of spans that are inside the arrays ------------------------------------------- */
+/* ---- Shares -------------------------------------------------------------------------------- */
 
-enum { SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS };
+/* Passes take a share in groups, whose f64s the registers can hold. */
+enum {
+    SHARE_WORDS = SHARE_PAIRS / WORD_ELEMENTS,
+    GROUP_PAIRS = SHARE_PAIRS < 16 ? SHARE_PAIRS : 16,
+    GROUP_WORDS = GROUP_PAIRS / WORD_ELEMENTS
+};
 
 /* Elements of DTYPE. */
 struct share {
@@ -135,50 +178,47 @@ DEVICE word element_in(const word *words, int i)
     return element_of(words[i / WORD_ELEMENTS], i % WORD_ELEMENTS);
 }
 
-/* The same share, but the compiler does not know it. A pass that starts from this works out what
- * it needs again, where the compiler would keep an earlier pass's values, and run out of registers.
- */
-DEVICE struct share afresh(const struct share *share)
+DEVICE uint32_t top_word(word packed)
+{
+    return (uint32_t)(packed >> (8 * sizeof(word) - 32));
+}
+
+/* Moves the first words to the end. A rare pass turns the share right round, and so needs the code
+ * for only those. */
+DEVICE void turn(struct share *share, int words)
+{
+    struct share before = *share;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++) {
+        share->a[i] = before.a[(i + words) % SHARE_WORDS];
+        share->b[i] = before.b[(i + words) % SHARE_WORDS];
+    }
+}
+
+/* Leaves the share as it is, but the compiler does not know it. A rare pass then works out what it
+ * needs again, where the compiler would keep an earlier pass's values, and run out of registers. */
+DEVICE void start_afresh(struct share *share)
+{
+    word zero = (word)((uint64_t)blockIdx.y << 32 | blockIdx.y);
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++) {
+        share->a[i] ^= zero;
+        share->b[i] ^= zero;
+    }
+}
+
+/* The same for no instruction, though it does not deceive the assembler. */
+DEVICE void forget_values(struct share *share)
 {
     uint32_t registers[sizeof *share / sizeof(uint32_t)];
-    struct share same;
     memcpy(registers, share, sizeof registers);
 #pragma unroll
     for (unsigned i = 0; i < sizeof registers / sizeof *registers; i++)
         asm volatile("" : "+r"(registers[i]));
-    memcpy(&same, registers, sizeof same);
-    return same;
+    memcpy(share, registers, sizeof registers);
 }
 
-#ifdef MIXED
-
-/* The type is chosen once for the share, so that its loads are all in flight together. */
-DEVICE void load_reals(word *reals, const char *array, anyn_dtype dtype, uint64_t offset)
-{
-#pragma unroll
-    for (int each = DTYPE_END - 1; each >= ANYN_BOOL; each--) {
-        const anyn_dtype known = (anyn_dtype)each;
-        if (dtype != known || (DTYPE == ANYN_F32 && !is_narrow_float(known)))
-            continue;
-        const char *first = array + (offset + this_lane()) * size_of(known);
-#pragma unroll
-        for (int i = 0; i < SHARE_PAIRS; i++) {
-            uint64_t bits = load_aligned(first + i * WARP_THREADS * size_of(known), size_of(known));
-            reals[i] = DTYPE == ANYN_F32 ? f32_bits(f32_of(known, (uint32_t)bits))
-                                         : (word)f64_bits(real_of_element(known, bits));
-        }
-    }
-}
-
-DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
-{
-    memset(share, 0, sizeof *share);
-    load_reals(share->a, launch->a, a_dtype(launch), offset);
-    load_reals(share->b, launch->b, b_dtype(launch), offset);
-}
-
-#else
-
+/* For one type, and a span that is inside the arrays. */
 DEVICE void load_words(word *words, const char *array, struct lattice lattice, uint64_t offset)
 {
     const int apart = WARP_THREADS * VECTOR_BYTES;
@@ -199,13 +239,5 @@ DEVICE void load_words(word *words, const char *array, struct lattice lattice, u
     }
     memcpy(words, runs, sizeof runs);
 }
-
-DEVICE void load_share(struct share *share, const struct compare_launch *launch, uint64_t offset)
-{
-    load_words(share->a, launch->a, launch->a_lattice, offset);
-    load_words(share->b, launch->b, launch->b_lattice, offset);
-}
-
-#endif
 
 #endif

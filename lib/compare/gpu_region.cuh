@@ -4,30 +4,31 @@
 
 #include "compare/gpu_pairs.cuh"
 
+/* An odd number of words keeps the lanes in different banks. */
 struct axis {
-    uint64_t period, reciprocal, stride;
+    uint64_t period, reciprocal;
     struct range range;
     bool is_first;
-    bool is_settled;  /* no later span need be looked at */
-    uint64_t padding; /* an odd number of words keeps the lanes in different banks */
+    bool is_settled; /* no later span need be looked at */
 };
 __shared__ struct axis axis_of[COMPARE_THREADS];
+__shared__ uint64_t stride_of[WARP_THREADS];
 
-/* Every span moves the first axis's upper end, so that waits for each lane's last marks. */
-struct last_marks {
-    uint64_t start;
-    share_marks marks;
-};
+/* Every span moves the first axis's upper end, so that waits for each thread's last marks, and the
+ * start of their span. */
+__shared__ share_marks last_marks[COMPARE_THREADS];
+__shared__ uint64_t last_starts[COMPARE_THREADS];
 
-/* Spare lanes repeat the first axis, which never starts again. */
+/* Spare lanes repeat the first axis, which never starts again. A barrier must follow. */
 DEVICE void region_start(const struct layout *layout)
 {
     unsigned index = this_lane() < layout->axes ? this_lane() : 0;
     uint64_t period = max_u64(layout->periods[index], 1);
-    struct axis axis = {
-        period, UINT64_MAX / period, layout->periods[index + 1], empty_range(), index == 0, false,
-        0};
+    struct axis axis = {period, UINT64_MAX / period, empty_range(), index == 0, false};
+    if (threadIdx.x < WARP_THREADS)
+        stride_of[threadIdx.x] = layout->periods[index + 1];
     axis_of[threadIdx.x] = axis;
+    last_marks[threadIdx.x] = 0;
 }
 
 /* `index` is below 2^63, so the quotient is at most one too low. */
@@ -63,7 +64,7 @@ DEVICE void add_span_to_axes(struct axis *axis, uint64_t start, share_marks mark
     unsigned last = anyn_warp_max(marks != 0 ? position_in_span(highest_bit(marks)) : 0);
     bool is_done =
         range_add_run(&axis->range, remainder_of(start + first, axis->period, axis->reciprocal),
-                      last - first, axis->period, axis->stride);
+                      last - first, axis->period, stride_of[this_lane()]);
     ROLLED
     for (unsigned left = __ballot_sync(ALL_LANES, !is_done); left != 0; left &= left - 1)
         add_marks_to_axis(axis, trailing_zeros(left), start, marks);
@@ -78,26 +79,28 @@ DEVICE bool could_widen(const struct axis *axis, uint64_t start)
 }
 
 /* `start` is the index of the span's first pair. */
-DEVICE void region_add_span(struct last_marks *last, uint64_t start, share_marks marks)
+DEVICE void region_add_span(uint64_t start, share_marks marks)
 {
     struct axis *axis = &axis_of[threadIdx.x];
     if (marks != 0) {
-        last->start = start;
-        last->marks = marks;
+        last_starts[threadIdx.x] = start;
+        last_marks[threadIdx.x] = marks;
     }
-    if (__any_sync(ALL_LANES, marks != 0) && __any_sync(ALL_LANES, could_widen(axis, start))) {
+    if (__any_sync(ALL_LANES, marks != 0) && __any_sync(ALL_LANES, !axis->is_settled) &&
+        __any_sync(ALL_LANES, could_widen(axis, start))) {
         add_span_to_axes(axis, start, marks);
         axis->is_settled =
-            axis->is_first || range_is_whole(axis->range, axis->period, axis->stride);
+            axis->is_first || range_is_whole(axis->range, axis->period, stride_of[this_lane()]);
     }
 }
 
 /* The range of this lane's axis. */
-DEVICE struct range region_finish(struct last_marks last)
+DEVICE struct range region_finish(void)
 {
     const struct axis *axis = &axis_of[threadIdx.x];
-    uint64_t end =
-        anyn_warp_max(last.marks != 0 ? last.start + position_in_span(highest_bit(last.marks)) : 0);
+    share_marks marks = last_marks[threadIdx.x];
+    uint64_t end = anyn_warp_max(
+        marks != 0 ? last_starts[threadIdx.x] + position_in_span(highest_bit(marks)) : 0);
     struct range range = {axis->range.low, axis->is_first ? end : axis->range.high};
     return range;
 }

@@ -1,136 +1,27 @@
 /* The passes over a share's differences. The first serves nearly every share alone, and has no
- * branch and no division; it says when one of the others is needed. The pairs are ordinary. */
+ * division; it says when the pass for the relative error is needed. The pairs are finite. */
 #ifndef ANYN_COMPARE_GPU_SIZES_CUH
 #define ANYN_COMPARE_GPU_SIZES_CUH
 
-#include "compare/gpu_steps.cuh"
-#include "cuda/abacus.cuh"
-
-/* Only f64 has values so small or large that squares and products could leave its range. */
-enum { HAS_WIDE_RANGE = DTYPE == ANYN_F64 };
-
-/* Whether every finite element is zero or well within that range, and its pair is plain. */
-DEVICE bool is_ordinary(const struct share *share, const struct rule *rule)
-{
-    const uint32_t lowest = __double2hiint(SMALLEST_SQUARABLE * 0x1p53);
-    const uint32_t past = __double2hiint(fmin(plain_limit(rule), LARGEST_SQUARABLE / 2));
-    bool is_odd = false;
-#pragma unroll
-    for (int i = 0; HAS_WIDE_RANGE && i < 2 * SHARE_WORDS; i++) {
-        uint64_t magnitude = magnitude_of(ANYN_F64, i % 2 ? share->a[i / 2] : share->b[i / 2]);
-        uint32_t high = magnitude >> 32;
-        is_odd |= (high - lowest >= past - lowest) & (magnitude != 0) & (high < 0x7ff00000);
-    }
-    return !is_odd;
-}
-
-/* Its steps are right only between integers of one type. */
-DEVICE struct gap gap_in(const struct share *share, int i)
-{
-    return gap_within(DTYPE, element_in(share->a, i), element_in(share->b, i));
-}
-
-/* ---- The bar: the largest errors that the warp has seen ------------------------------------ */
-
-struct bar {
-    double square; /* of the absolute error */
-    /* A quotient rounds to more than `ratio` if it is above ratio + half_ulp. With no relative
-     * error yet, the ratio is negative. */
-    double ratio, half_ulp;
-};
-
-DEVICE void raise_ratio(struct bar *bar, double ratio)
-{
-    bar->ratio = ratio;
-    bar->half_ulp = f64_from_bits(f64_bits(ratio) & lowest_nonfinite(ANYN_F64)) * 0x1p-53;
-}
-
-/* Negative if the pair's relative error clears the bar. Near it the remainder is exact, so ties do
- * not: an output that was never written is wrong by a ratio of 1 everywhere. The last step gives +0
- * for a reference of zero. */
-DEVICE int headroom(struct bar bar, struct gap gap)
-{
-    double remainder = fma(-bar.ratio, gap.reference, gap.size);
-    return __double2hiint(fma(fma(bar.half_ulp, gap.reference, -remainder), gap.reference, 0.0));
-}
-
-/* The share's best relative score, with one division. Quotients are compared as cross products, and
- * taking the same rounded product from both leaves their order exact. */
-DEVICE uint64_t best_ratio_in(const struct share *share)
-{
-    struct gap best = {-1, 0, 0};
-#pragma unroll
-    for (int i = 0; i < SHARE_PAIRS; i++) {
-        struct gap gap = gap_in(share, i);
-        double product = best.size * gap.reference;
-        if ((fma(gap.size, best.reference, -product) > fma(best.size, gap.reference, -product)) &
-            (gap.reference != 0))
-            best = gap;
-    }
-    return (uint64_t)score_of(RELATIVE, best, false);
-}
-
-/* ---- The first pass ------------------------------------------------------------------------ */
-
-/* The fewer squares are added in one f64, the likelier that is to be exact. */
-enum { GROUP_PAIRS = SHARE_PAIRS < 16 ? SHARE_PAIRS : 16 };
-
-/* Values are summed twice, rounding up and down: if the two agree, nothing was rounded. */
-struct bracket {
-    double above, below;
-};
-
-DEVICE struct bracket bracket_add(struct bracket bracket, double value)
-{
-    struct bracket wider = {__dadd_ru(bracket.above, value), __dadd_rd(bracket.below, value)};
-    return wider;
-}
-
-DEVICE bool is_exact(struct bracket bracket)
-{
-    return __all_sync(ALL_LANES, bracket.above == bracket.below);
-}
-
-/* For squares whose sum, which is at most `bound`, needs two f64s. Added to the bound, each leaves
- * an exact remainder. Returns false if the sum needs more. */
-DEVICE bool add_in_two_parts(struct abacus abacus, const double *squares, double bound)
-{
-    struct bracket remainders = {};
-    double high = bound;
-#pragma unroll
-    for (int i = 0; i < GROUP_PAIRS; i++) {
-        double before = high;
-        high = __dadd_rd(high, squares[i]);
-        remainders = bracket_add(remainders, squares[i] - (high - before));
-    }
-    if (!is_exact(remainders))
-        return false;
-    abacus_add(abacus, high - bound, F64_PRECISION);
-    abacus_add(abacus, remainders.above, F64_PRECISION);
-    return true;
-}
-
-/* Small errors have few bits, and their squares fit one f64. At worst, each goes by itself. */
-DEVICE void add_squares(struct abacus abacus, const double *squares)
-{
-    struct bracket sum = {squares[0], squares[0]};
-#pragma unroll
-    for (int i = 1; i < GROUP_PAIRS; i++)
-        sum = bracket_add(sum, squares[i]);
-    if (is_exact(sum)) {
-        abacus_add(abacus, sum.above, F64_PRECISION);
-    } else if (!add_in_two_parts(abacus, squares, sum.above)) {
-#pragma unroll
-        for (int i = 0; i < GROUP_PAIRS; i++)
-            abacus_add(abacus, squares[i], F64_PRECISION);
-    }
-}
+#include "compare/gpu_bar.cuh"
+#include "compare/gpu_shares.cuh"
+#include "compare/gpu_squares.cuh"
 
 struct sizes {
-    share_marks marks;    /* a bit for each pair that is past its allowance */
-    double widest_square; /* 0 unless some lane's clears the bar; integers have their steps */
+    share_marks marks; /* a bit for each pair that is past its allowance */
+    double widest;     /* 0 unless some lane's clears the bar; integers have their steps */
     bool clears_ratio;
 };
+
+/* Its steps are right only between integers. */
+DEVICE struct gap gap_in(const struct share *share, int i)
+{
+    if (!is_float(DTYPE))
+        return gap_within(DTYPE, element_in(share->a, i), element_in(share->b, i));
+    double reference = real_in(share->b, i);
+    struct gap gap = {fabs(real_in(share->a, i) - reference), fabs(reference), 0};
+    return gap;
+}
 
 /* Negative if the pair is past its allowance. */
 DEVICE int slack(const struct rule *rule, struct gap gap)
@@ -140,36 +31,171 @@ DEVICE int slack(const struct rule *rule, struct gap gap)
     return __double2hiint(allowance(rule, gap.reference) - gap.size);
 }
 
-/* Also adds the squares. */
+/* ---- Relative errors ----------------------------------------------------------------------- */
+
+/* Whether any two different quotients are many ulps apart, and cross products are exact. */
+DEVICE bool has_sparse_ratios(void)
+{
+    int reference_bits = is_float(DTYPE) ? fraction_bits(DTYPE) + 1 : ELEMENT_BITS;
+    return difference_span() + reference_bits <= 48;
+}
+
+/* Negative if the pair's relative error clears the bar. Ties do not: an output that was never
+ * written is wrong by a ratio of 1 everywhere. A quotient rounds to more than the ratio if it is
+ * over half an ulp above, and near there the remainder is exact. The last step gives +0 for a
+ * reference of zero. */
+DEVICE int headroom(double ratio, struct gap gap)
+{
+    double half_ulp = f64_from_bits(f64_bits(ratio) & lowest_nonfinite(ANYN_F64)) * 0x1p-53;
+    double room = has_sparse_ratios()
+                      ? fma(ratio * (1 + 0x1p-51), gap.reference, -gap.size)
+                      : fma(half_ulp, gap.reference, -fma(-ratio, gap.reference, gap.size));
+    return __double2hiint(fma(room, gap.reference, 0.0));
+}
+
+/* Quotients are compared as cross products, and taking the same rounded product from both leaves
+ * their order exact. */
+DEVICE bool has_larger_ratio(struct gap gap, struct gap other)
+{
+    double product = other.size * gap.reference;
+    double lost = has_sparse_ratios() ? 0 : fma(other.size, gap.reference, -product);
+    return (fma(gap.size, other.reference, -product) > lost) & (gap.reference != 0);
+}
+
+/* The share's best relative score, with one division. */
+DEVICE uint64_t best_ratio_in(struct share *share)
+{
+    struct gap best = {-1, 0, 0};
+    ROLLED
+    for (int first = 0; first < SHARE_PAIRS; first += GROUP_PAIRS) {
+#pragma unroll
+        for (int i = 0; i < GROUP_PAIRS; i++) {
+            struct gap gap = gap_in(share, i);
+            if (has_larger_ratio(gap, best))
+                best = gap;
+        }
+        turn(share, GROUP_WORDS);
+    }
+    return (uint64_t)score_in(RELATIVE, best);
+}
+
+/* ---- The first pass, which also adds the squares ------------------------------------------- */
+
+/* Whether every difference fits an f64's high word, and so a share's squares one f64. */
+DEVICE bool has_short_sizes(void)
+{
+    return difference_span() <= F64_PRECISION - 32;
+}
+
+/* What any type does with a pair. `marks` holds those of the later pairs. */
+DEVICE void screen(uint32_t *marks, int *headrooms, const struct rule *rule, struct bar bar,
+                   struct gap gap)
+{
+    *marks = __funnelshift_l(slack(rule, gap), *marks, 1);
+    *headrooms |= headroom(bar.ratio, gap);
+}
+
+DEVICE struct sizes measure_short(const struct share *share, const struct rule *rule,
+                                  struct bar bar, struct abacus abacus)
+{
+    uint32_t marks[2] = {0, 0};
+    int headrooms = 0;
+    double squares = 0;
+    float widest = 0; /* high words sort as floats do, whose instruction takes the magnitude */
+#pragma unroll
+    for (int i = SHARE_PAIRS - 1; i >= 0; i--) {
+        struct gap gap = gap_in(share, i);
+        int difference = __double2hiint(real_in(share->a, i) - real_in(share->b, i));
+        screen(&marks[i / 32], &headrooms, rule, bar, gap);
+        squares = fma(gap.size, gap.size, squares);
+        widest = is_float(DTYPE) ? fmaxf(widest, fabsf(__int_as_float(difference))) : 0;
+    }
+    abacus_add(abacus, squares, F64_PRECISION);
+    double size = __hiloint2double(__float_as_int(widest), 0);
+    struct sizes found = {(share_marks)((uint64_t)marks[1] << 32 | marks[0]),
+                          size > bar.size ? size : 0, headrooms < 0};
+    return found;
+}
+
 DEVICE struct sizes measure_reals(const struct share *share, const struct rule *rule,
                                   struct bar bar, struct abacus abacus)
 {
     struct sizes found = {};
+    double widest_square = 0;
     int headrooms = 0;
 #pragma unroll
     for (int first = 0; first < SHARE_PAIRS; first += GROUP_PAIRS) {
         double squares[GROUP_PAIRS];
+        struct bracket sum = {};
         uint32_t marks = 0;
         bool is_wider = false;
 #pragma unroll
         for (int i = GROUP_PAIRS - 1; i >= 0; i--) {
             struct gap gap = gap_in(share, first + i);
-            marks = __funnelshift_l(slack(rule, gap), marks, 1);
-            headrooms |= headroom(bar, gap);
+            screen(&marks, &headrooms, rule, bar, gap);
             squares[i] = gap.size * gap.size;
-            is_wider |= squares[i] > bar.square;
+            is_wider |= squares[i] > bar.size * bar.size;
+            sum = bracket_add(sum, squares[i]);
         }
         found.marks |= (share_marks)marks << first;
+        add_squares(abacus, squares, sum);
         if (is_float(DTYPE) && __any_sync(ALL_LANES, is_wider)) {
 #pragma unroll
             for (int i = 0; i < GROUP_PAIRS; i++)
-                found.widest_square =
-                    squares[i] > found.widest_square ? squares[i] : found.widest_square;
+                widest_square = squares[i] > widest_square ? squares[i] : widest_square;
         }
-        add_squares(abacus, squares);
     }
+    if (widest_square != 0) /* the root of a rounded square rounds to the number again */
+        found.widest = sqrt(widest_square);
     found.clears_ratio = headrooms < 0;
     return found;
+}
+
+/* ---- The same passes, for f64s near the ends of their range -------------------------------- */
+
+/* Whether the warp has an element whose squares and products could leave the range. */
+DEVICE bool is_extreme(const struct share *share)
+{
+    uint32_t least = UINT32_MAX, most = 0;
+#pragma unroll
+    for (int i = 0; i < 2 * SHARE_WORDS; i++) {
+        word bits = i % 2 ? share->a[i / 2] : share->b[i / 2];
+        uint32_t doubled = 2 * top_word(bits) + min((uint32_t)bits, 1U);
+        least = min(least, doubled - 1); /* a zero wraps round, out of the running */
+        most = max(most, doubled);
+    }
+    return HAS_WIDE_RANGE &&
+           __any_sync(ALL_LANES, (least < 2U * __double2hiint(SMALLEST_SQUARABLE * 0x1p53)) |
+                                     (most >= 2U * __double2hiint(LARGEST_SQUARABLE / 2)));
+}
+
+/* Here a tie may clear the bar. */
+DEVICE struct sizes measure_extreme(const struct share *share, const struct rule *rule,
+                                    struct bar bar, struct abacus abacus)
+{
+    struct sizes found = {};
+#pragma unroll
+    for (int i = 0; i < SHARE_PAIRS; i++) {
+        struct gap gap = gap_in(share, i);
+        found.marks |= (share_marks)is_past_allowance(rule, gap, false) << i;
+        found.widest = gap.size > found.widest ? gap.size : found.widest;
+        found.clears_ratio |=
+            (gap.size > __dmul_rd(bar.ratio, gap.reference)) & (gap.reference != 0);
+        add_square_of(abacus, gap.size);
+    }
+    found.widest = found.widest > bar.size ? found.widest : 0;
+    return found;
+}
+
+DEVICE uint64_t best_extreme_ratio_in(struct share *share)
+{
+    uint64_t best = 0;
+    ROLLED
+    for (int i = 0; i < SHARE_WORDS; i++) {
+        best = max_u64(best, (uint64_t)score_in(RELATIVE, gap_in(share, 0)));
+        turn(share, 1);
+    }
+    return best;
 }
 
 #endif

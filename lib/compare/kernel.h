@@ -18,17 +18,20 @@ enum {
 /* Keeps every thread's counts within 32 bits. */
 #define MAX_LAUNCH_PAIRS ((uint64_t)1 << 38)
 
-SHARED bool is_narrow_float(anyn_dtype dtype)
+/* Whether a kernel that reads two types as `common` takes this one. Those of 8 bytes take any of
+ * their kind, and judge the elements that they cannot hold one by one. */
+SHARED bool holds(anyn_dtype common, anyn_dtype dtype)
 {
-    return is_float(dtype) && dtype != ANYN_F64;
+    return (is_float(common) || !is_float(dtype)) &&
+           (size_of(common) == 8 || size_of(dtype) < 4 || dtype == common);
 }
 
 /* The type that a kernel holds both arrays' elements in. */
-SHARED anyn_dtype common_dtype(const struct rule *rule)
+SHARED anyn_dtype common_dtype(anyn_dtype a, anyn_dtype b)
 {
-    if (rule->a_dtype == rule->b_dtype)
-        return rule->a_dtype;
-    return is_narrow_float(rule->a_dtype) && is_narrow_float(rule->b_dtype) ? ANYN_F32 : ANYN_F64;
+    anyn_dtype narrow = is_float(a) || is_float(b) ? ANYN_F32 : ANYN_I32;
+    anyn_dtype wide = is_float(narrow) ? ANYN_F64 : ANYN_I64;
+    return a == b ? a : holds(narrow, a) && holds(narrow, b) ? narrow : wide;
 }
 
 /* The grid's totals are one array, which starts as zeros. Blocks add to the tallies and the limbs,
@@ -65,12 +68,14 @@ struct compare_answer {
 struct compare_launch {
     struct terms terms;
     const char *a, *b;
+    int32_t a_size, b_size; /* of an element */
     struct lattice a_lattice, b_lattice;
     struct footprint *trail; /* one for each span; or NULL */
     uint64_t count, first;
     uint32_t lead; /* tile 0 starts this many pairs before the arrays, on an aligned address */
     uint32_t tiles;
     uint64_t margin; /* spans this near an end of the arrays are read element by element */
+    bool pads;       /* those can be padded, and then taken as any other is */
     struct compare_totals *totals;
     struct leaders *leaders;
     struct compare_answer *answer; /* for a blocking call */

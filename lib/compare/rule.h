@@ -202,6 +202,15 @@ SHARED bool is_past_allowance(const struct rule *rule, struct gap gap, bool size
 
 /* ---- Any pair ------------------------------------------------------------------------------ */
 
+/* Of some pairs, a bit each: which are unequal, given which have other bits, are two NaNs, and are
+ * two zeros. */
+SHARED uint64_t unequal_among(uint32_t flags, uint64_t different, uint64_t nans, uint64_t zeros)
+{
+    uint64_t by_value = flags & ANYN_BITWISE ? 0 : UINT64_MAX;
+    uint64_t nan_differs = flags & ANYN_NAN_DIFFERS ? UINT64_MAX : 0;
+    return (different & ~((nans | zeros) & by_value)) | (nans & nan_differs);
+}
+
 /* For words of packed elements of one type: sets the top bit of each pair that is unequal. */
 SHARED uint64_t unequal_signs(anyn_dtype dtype, uint32_t flags, uint64_t a, uint64_t b)
 {
@@ -212,10 +221,7 @@ SHARED uint64_t unequal_signs(anyn_dtype dtype, uint32_t flags, uint64_t a, uint
     uint64_t nans =
         magnitudes_from(dtype, a, lowest_nan(dtype)) & magnitudes_from(dtype, b, lowest_nan(dtype));
     uint64_t zeros = ~magnitudes_from(dtype, a | b, 1);
-    uint64_t by_value = flags & ANYN_BITWISE ? 0 : UINT64_MAX;
-    uint64_t nan_differs = flags & ANYN_NAN_DIFFERS ? UINT64_MAX : 0;
-    return signs_of(dtype,
-                    (nonzeros(dtype, a ^ b) & ~((nans | zeros) & by_value)) | (nans & nan_differs));
+    return signs_of(dtype, unequal_among(flags, nonzeros(dtype, a ^ b), nans, zeros));
 }
 
 SHARED bool are_unequal(anyn_dtype dtype, uint32_t flags, uint64_t a, uint64_t b)

@@ -31,12 +31,20 @@ anyn_embed_kernels(moduli compare/moduli_gpu.cu)
 anyn_embed_kernels(reduce_tiebreak reduce/gpu_tiebreak.cu)
 anyn_embed_kernels(sieve primes/sieve_gpu.cu)
 
-# For each element type; and for arrays of two types, which are compared as f32 or f64.
-anyn_gpu_variants(compare compare/gpu.cu)
+# For each element type; and for arrays of two types, which are compared as one of four.
+foreach(dtype IN LISTS ANYN_DTYPES)
+  anyn_dtype_definitions(definitions ${dtype})
+  if(dtype MATCHES "^i")
+    list(APPEND definitions COUNTED_AS_UNSIGNED)
+  endif()
+  anyn_embed_kernels(compare_${dtype} compare/gpu.cu ${definitions})
+endforeach()
 anyn_gpu_variants(map map/gpu.cu)
 anyn_gpu_variants(reduce reduce/gpu.cu)
+anyn_embed_kernels(compare_as_i32 compare/gpu.cu MIXED DTYPE=ANYN_I32 DTYPE_BYTES=4)
+anyn_embed_kernels(compare_as_i64 compare/gpu.cu MIXED DTYPE=ANYN_I64 DTYPE_BYTES=8)
 anyn_embed_kernels(compare_as_f32 compare/gpu.cu MIXED DTYPE=ANYN_F32 DTYPE_BYTES=4)
-anyn_embed_kernels(compare_as_f64 compare/gpu.cu MIXED DTYPE=ANYN_F64 DTYPE_BYTES=8)
+anyn_embed_kernels(compare_as_f64 compare/gpu.cu MIXED ANY_TWO_TYPES DTYPE=ANYN_F64 DTYPE_BYTES=8)
 
 # For each size of element.
 foreach(bytes 1 2 4 8)

@@ -22,13 +22,19 @@ struct abacus {
     int origin; /* the position of 2^0 */
 };
 
+/* A barrier must follow. */
+DEVICE void clear_cells(int *cells, int count, unsigned threads)
+{
+#pragma unroll 1
+    for (int i = threadIdx.x; i < count / 4; i += threads)
+        ((int4 *)cells)[i] = make_int4(0, 0, 0, 0);
+}
+
 /* Clears the cells. A barrier must follow. */
 DEVICE struct abacus abacus_start(int *cells, int limbs, int columns, int origin, unsigned threads)
 {
     struct abacus abacus = {cells, cells + threadIdx.x % columns, 2 * limbs, columns, origin};
-#pragma unroll 1
-    for (int i = threadIdx.x; i < abacus.rows * abacus.columns / 4; i += threads)
-        ((int4 *)abacus.cells)[i] = make_int4(0, 0, 0, 0);
+    clear_cells(cells, abacus.rows * columns, threads);
     return abacus;
 }
 
@@ -85,18 +91,21 @@ DEVICE void abacus_add(struct abacus abacus, double value, int precision)
     }
 }
 
-/* An f64's square needs twice its bits and twice its range, so this works in integers. Shifting
- * before squaring lands the square on a row's edge. */
+/* An f64's square needs twice its bits and twice its range, so this works in integers. Scaling by
+ * a multiple of half a row lands the square on a row's edge. The origin is that of f64's squares.
+ */
 DEVICE void abacus_add_f64_square(struct abacus abacus, uint64_t bits)
 {
-    const int half_row = DIGIT_BITS / 2;
-    unsigned position = position_of(ANYN_F64, bits, abacus.origin / 2);
-    uint64_t root = significand_of(ANYN_F64, bits) << position % half_row;
+    const int half_row_step = DIGIT_BITS / 2 << 20;
+    double value = f64_from_bits(bits);
+    unsigned steps = __double2hiint(value) & (0x7ff00000 & -half_row_step);
+    double scale = __hiloint2double(__double2hiint(0x1p1023) - steps, 0);
+    uint64_t root = (uint64_t)(fabs(value) * scale * 0x1p52);
     uint128 square = (uint128)root * root;
 #pragma unroll
     for (int i = 0; i < 4; i++)
         abacus_add_digits(abacus, (uint32_t)(square >> 32 * i), 2,
-                          (int)(position / half_row) + 2 * i);
+                          (int)(steps / half_row_step) + 2 * i);
 }
 
 /* Moves what each cell holds beyond one digit up a row. Other warps may go on adding meanwhile. */

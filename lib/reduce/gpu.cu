@@ -3,12 +3,9 @@
 #include "reduce/finish.h"
 #include "reduce/gpu_floats.cuh"
 #include "reduce/gpu_integers.cuh"
+#include "reduce/gpu_nonfinite.cuh"
 #include "reduce/gpu_search.cuh"
 
-enum {
-    SEARCH_THREADS = SEARCH_TILE_BYTES / THREAD_BYTES,
-    SUM_THREADS = SUM_TILE_BYTES / THREAD_BYTES
-};
 static_assert(SUM_THREADS >= MAX_TOTALS, "the last block takes a total with each thread");
 
 /* sum_limbs, as a constant for array sizes. */
@@ -16,11 +13,12 @@ enum { LIMBS = DTYPE == ANYN_F64 ? SUM_LIMBS : 14 };
 /* Half a warp's width lets f64's squares fit the 48 KiB of shared memory that every card has. */
 enum { SQUARE_COLUMNS = DTYPE == ANYN_F64 ? WARP_THREADS / 2 : WARP_THREADS };
 
-/* In a tile, a thread adds to one cell at most a leading digit for each element; bytes always come
- * summed. Between carries a cell may grow by 2^30, which leaves room for the tile that overlaps. */
+/* In a tile, a thread adds to one cell or bin at most a digit for each element: a leading one, if
+ * they are f64s. Between carries a cell may grow by 2^30, which leaves room for the tile that
+ * overlaps, and for emptying the bins. */
 enum {
-    TILE_GROWTH = SUM_THREADS / WARP_THREADS * (DTYPE_BYTES == 1 ? 2 : SHARE_ELEMENTS)
-                  << LEADING_DIGIT_BITS,
+    TILE_GROWTH = SUM_THREADS / WARP_THREADS *
+                  (DTYPE == ANYN_F64 ? SHARE_ELEMENTS << LEADING_DIGIT_BITS : 64 << DIGIT_BITS),
     TILES_BETWEEN_CARRIES = (1 << 30) / TILE_GROWTH
 };
 static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
@@ -30,9 +28,6 @@ struct block_state {
     struct abacus sums, squares;
     struct integer_sums integers;
 };
-
-/* Seldom touched, and so kept out of the registers. */
-__shared__ struct nonfinite nonfinite_of[SUM_THREADS];
 
 DEVICE bool has_sums(enum pass pass)
 {
@@ -57,7 +52,9 @@ DEVICE struct block_state start(enum pass pass, struct question question)
         state.sums =
             abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
     if (has_sums(pass) && is_float(DTYPE))
-        memset(&nonfinite_of[threadIdx.x], 0, sizeof *nonfinite_of);
+        nonfinite_start();
+    if (has_sums(pass) && HAS_BINS)
+        bins_start();
     if (has_squares(pass))
         state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS,
                                      2 * sum_origin(DTYPE), SUM_THREADS);
@@ -67,21 +64,19 @@ DEVICE struct block_state start(enum pass pass, struct question question)
 }
 
 DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words *words,
-                        struct bounds bounds, struct walk walk)
+                        struct bounds bounds, struct tiling tiling, struct walk walk)
 {
     if (!is_float(DTYPE)) {
         add_integers(&state->integers, words, has_squares(pass));
         return;
     }
     word largest = largest_magnitude(bounds);
-    if (__builtin_expect(!is_all_finite(bounds), false)) {
-        struct nonfinite found = nonfinite_of[threadIdx.x];
-        take_nonfinite(&found, words, walk.tile);
-        nonfinite_of[threadIdx.x] = found;
-        largest = largest_magnitude(bounds_of(words));
-    }
+    if (__builtin_expect(!__all_sync(ALL_LANES, is_all_finite(bounds)), false))
+        largest = take_nonfinite(words, largest, tiling, walk.tile);
     add_floats(state->sums, state->squares, words, largest, has_squares(pass));
     if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0) {
+        if (HAS_BINS)
+            empty_bins(state->sums, state->squares, has_squares(pass));
         abacus_carry(state->sums, SUM_THREADS);
         if (has_squares(pass))
             abacus_carry(state->squares, SUM_THREADS);
@@ -128,39 +123,18 @@ DEVICE void stream_tiles(enum pass pass, struct block_state *state,
         if (pass == PASS_STATS)
             pad_gaps(&words, launch, walk.tile, threads, PAD_WITH_ZERO);
         if (has_sums(pass))
-            add_to_sums(pass, state, &words, bounds, walk);
+            add_to_sums(pass, state, &words, bounds, tiling, walk);
     }
 }
 
-DEVICE uint64_t element_count(struct tiling tiling)
+DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, int64_t *totals)
 {
-    return (tiling.end - tiling.begin) / DTYPE_BYTES;
-}
-
-DEVICE void hand_on_nonfinite(struct nonfinite found, struct tiling tiling, int64_t *totals)
-{
-    if (!__any_sync(ALL_LANES, found.nans != 0 || found.infs != 0))
-        return;
-    uint64_t first_nan =
-        index_of(tiling, found.nan_tile, SUM_THREADS, found.nan_element / WORD_ELEMENTS,
-                 found.nan_element % WORD_ELEMENTS);
-    uint64_t from_end = anyn_warp_max(found.nans != 0 ? element_count(tiling) - first_nan : 0);
-    uint64_t nans = anyn_warp_sum((uint64_t)found.nans);
-    uint64_t low_infs = anyn_warp_sum((uint64_t)found.low_infs);
-    uint64_t high_infs = anyn_warp_sum((uint64_t)(found.infs - found.low_infs));
-    if (threadIdx.x % WARP_THREADS == 0) {
-        atomicMax((unsigned long long *)&totals[TOTAL_FIRST_NAN], from_end);
-        atomicAdd((unsigned long long *)&totals[TOTAL_NANS], nans);
-        atomicAdd((unsigned long long *)&totals[TOTAL_LOW_INFS], low_infs);
-        atomicAdd((unsigned long long *)&totals[TOTAL_HIGH_INFS], high_infs);
+    if (HAS_BINS) {
+        __syncthreads();
+        empty_bins(state->sums, state->squares, has_squares(pass));
     }
-}
-
-DEVICE void hand_on_sums(enum pass pass, const struct block_state *state, struct tiling tiling,
-                         int64_t *totals)
-{
     if (is_float(DTYPE))
-        hand_on_nonfinite(nonfinite_of[threadIdx.x], tiling, totals);
+        hand_on_nonfinite(totals);
     else
         abacus_add_columns(state->sums, state->integers.sum, 2);
     if (!is_float(DTYPE) && has_squares(pass))
@@ -236,7 +210,7 @@ DEVICE void reduce(enum pass pass, const struct reduce_launch *launch)
     struct block_state state = start(pass, launch->question);
     stream_tiles(pass, &state, launch);
     if (has_sums(pass))
-        hand_on_sums(pass, &state, launch->tiling, launch->tally->totals);
+        hand_on_sums(pass, &state, launch->tally->totals);
     hand_on_searches(pass, &state, launch);
 
     /* A waiting host merges the searches itself, sooner than another block could. */

@@ -13,7 +13,9 @@
 enum {
     VECTOR_WORDS = VECTOR_BYTES / sizeof(word),
     SHARE_WORDS = THREAD_BYTES / sizeof(word),
-    SHARE_ELEMENTS = THREAD_BYTES / DTYPE_BYTES
+    SHARE_ELEMENTS = THREAD_BYTES / DTYPE_BYTES,
+    SEARCH_THREADS = SEARCH_TILE_BYTES / THREAD_BYTES,
+    SUM_THREADS = SUM_TILE_BYTES / THREAD_BYTES
 };
 
 struct words {
@@ -129,6 +131,11 @@ DEVICE struct words load_words(const struct reduce_launch *launch, uint32_t tile
         pad_with_zeros(&words, tiling, tile, threads);
     pad_gaps(&words, launch, tile, threads, padding);
     return words;
+}
+
+DEVICE uint64_t element_count(struct tiling tiling)
+{
+    return (tiling.end - tiling.begin) / DTYPE_BYTES;
 }
 
 /* The array index of an element of one of this thread's words. Padding before the array gets 0. */

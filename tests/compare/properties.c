@@ -150,7 +150,7 @@ static void on_the_gpu(const struct trial *trial, uint64_t *random)
 {
     const char *arrays[ARRAYS];
     send(arrays, trial, (enum place[]){IN_DEVICE, IN_DEVICE});
-    /* A block's first tile is examined pair by pair, so only later ones test the screen. */
+    /* Only a block's later tiles meet a bar that earlier ones have raised. */
     gpu_limit_grids(1 + random_below(random, 2));
     expect(trial, in_one_call(trial, arrays, (anyn_options){0}), "the GPU, with few blocks");
     gpu_limit_grids(UINT_MAX);

@@ -1,12 +1,14 @@
 /* Seeded random arrays go through every instruction set, several thread counts and the GPU, and
  * each answer must equal the reference's bit for bit. This file chooses the trials.
  * --quick makes a few hundred calls that reach every type, set of figures and kind of data. */
+#include "cuda/gpu.h"
 #include "harness_check.h"
 #include "layout.h"
 #include "random.h"
 #include "testing.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -160,15 +162,18 @@ static void every_spread_of_exponents(void **state)
     assert_all_right();
 }
 
-/* Long enough for a GPU thread's narrow counters to wrap, and for several staging buffers. */
+/* Long enough for a GPU thread's narrow counters to wrap, and for several staging buffers. Floats
+ * get so few blocks that each carries its sums several times. */
 static void long_arrays(void **state)
 {
     for (anyn_dtype dtype = FIRST_DTYPE; dtype <= LAST_DTYPE; dtype++) {
         int size = layout_of(dtype)->bytes;
         uint64_t bytes = LARGEST_SAMPLE_BYTES / 2;
         bytes += random_below(&choices, bytes / 8 * size);
+        gpu_limit_grids(layout_of(dtype)->fraction_bits ? 3 : UINT_MAX);
         run(new_trial(dtype, bytes / size), 2);
     }
+    gpu_limit_grids(UINT_MAX);
     assert_all_right();
 }
 
