@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "core/status.h"
+#include "formats/libjson.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -115,6 +116,8 @@ anyn_status parse_arguments(const struct command *command, int argc, char **argv
         else
             return point_to_help(command, refuse_option(&table, argv[optind - 1]));
     }
+    if (call->json)
+        TRY(libjson_load());
     call->operands = argv + optind;
     call->operand_count = argc - optind;
     return call->help ? ANYN_OK : point_to_help(command, check_operands(command, call));

@@ -2,6 +2,7 @@
 # LIBNAME_FILE the name that linking it would have recorded.
 function(anyn_load_library target name header)
   string(TOUPPER ${name} upper)
+  string(MAKE_C_IDENTIFIER ${upper} upper)
   find_path(${upper}_INCLUDE_DIR ${header} REQUIRED)
   find_library(${upper}_LIBRARY ${name} REQUIRED)
   file(REAL_PATH ${${upper}_LIBRARY} file)

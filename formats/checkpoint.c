@@ -5,7 +5,7 @@
 
 #include "formats/blame.h"
 #include "formats/format.h"
-#include "formats/json_scan.h"
+#include "formats/json_text.h"
 #include "formats/safetensors.h"
 
 #include <dirent.h>
@@ -24,7 +24,7 @@ struct entry {
 };
 
 struct checkpoint {
-    struct buffer text; /* which holds the names */
+    json_object *index; /* which holds the names */
     struct entry *entries;
     struct entry **by_tensor;
     size_t entry_count;
@@ -164,35 +164,35 @@ static anyn_status add_shard(struct array_file *file, const struct entry *entry)
     return ANYN_OK;
 }
 
-static anyn_status find_weight_map(struct source *source, struct buffer *text, char **weight_map)
+static anyn_status read_index(struct source *source, json_object **index)
 {
-    TRY(source_load_whole(source, MAX_JSON_BYTES, "a checkpoint's index", text));
-    TRY(json_scan_check(text, "it starts like a checkpoint's index, but"));
-    TRY(json_scan_members(text->data, (const char *[]){"weight_map"}, 1, weight_map));
-    if (!*weight_map || **weight_map != '{')
-        return FAIL(ANYN_INVALID, "is JSON, but not a checkpoint's index: it has no 'weight_map'");
-    return ANYN_OK;
+    struct buffer text = {0};
+    anyn_status status = source_load_whole(source, MAX_JSON_BYTES, "a checkpoint's index", &text);
+    if (status == ANYN_OK)
+        status = json_parse_object(&text, MAX_FILE_ARRAYS,
+                                   "it starts like a checkpoint's index, but", index);
+    free(text.data);
+    return status;
 }
 
-static anyn_status read_entries(struct checkpoint *checkpoint, char *weight_map, size_t count)
+static anyn_status read_entries(struct checkpoint *checkpoint, const json_object *weight_map,
+                                size_t count)
 {
     checkpoint->entries = calloc(count, sizeof(struct entry));
     checkpoint->by_tensor = calloc(count, sizeof(struct entry *));
     if (!checkpoint->entries || !checkpoint->by_tensor)
         return out_of_memory();
-    struct json_scan line = json_scan_start(weight_map);
-    for (size_t i = 0; i < count; i++) {
-        struct entry *entry = checkpoint->by_tensor[i] = &checkpoint->entries[i];
-        json_scan_next(&line);
-        *entry = (struct entry){json_scan_string(line.key), json_scan_string(line.value), false};
-        if (!entry->shard)
-            return FAIL(ANYN_INVALID, "names no file for '%s'", entry->tensor);
+    struct lh_entry *line = json_first_member(weight_map);
+    for (size_t i = 0; i < count; i++, line = line->next) {
+        const char *tensor = lh_entry_k(line);
+        if (!libjson.json_object_is_type(lh_entry_v(line), json_type_string))
+            return FAIL(ANYN_INVALID, "names no file for '%s'", tensor);
+        checkpoint->entries[i] =
+            (struct entry){tensor, libjson.json_object_get_string(lh_entry_v(line)), false};
+        checkpoint->by_tensor[i] = &checkpoint->entries[i];
     }
     checkpoint->entry_count = count;
     qsort(checkpoint->by_tensor, count, sizeof(struct entry *), compare_tensors);
-    for (struct entry **entry = checkpoint->by_tensor; count > 1; count--, entry++)
-        if (compare_tensors(entry, entry + 1) == 0)
-            return FAIL(ANYN_INVALID, "names '%s' twice", (*entry)->tensor);
     return ANYN_OK;
 }
 
@@ -201,11 +201,11 @@ static anyn_status list_arrays(struct array_file *file, const struct reading *re
     (void)reading;
     TRY(array_file_make_state(file, sizeof(struct checkpoint)));
     struct checkpoint *checkpoint = file->state;
-    char *weight_map;
-    TRY(find_weight_map(&file->source, &checkpoint->text, &weight_map));
-    size_t count = 0;
-    for (struct json_scan line = json_scan_start(weight_map); json_scan_next(&line);)
-        count++;
+    TRY(read_index(&file->source, &checkpoint->index));
+    const json_object *weight_map = json_member(checkpoint->index, "weight_map", json_type_object);
+    if (!weight_map)
+        return FAIL(ANYN_INVALID, "is JSON, but not a checkpoint's index: it has no 'weight_map'");
+    size_t count = libjson.json_object_object_length(weight_map);
     if (count == 0)
         return ANYN_OK;
     TRY(array_file_reserve(file, count));
@@ -229,7 +229,7 @@ static void free_state(void *state)
     }
     free(checkpoint->entries);
     free(checkpoint->by_tensor);
-    free(checkpoint->text.data);
+    json_release(checkpoint->index);
 }
 
 const struct format checkpoint_format = {

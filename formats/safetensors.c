@@ -6,12 +6,14 @@
 #include "core/dtype.h"
 #include "formats/blame.h"
 #include "formats/format.h"
-#include "formats/json_scan.h"
+#include "formats/json_text.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
 enum { HEADER_AT = sizeof(uint64_t) };
+
+static const char metadata_key[] = "__metadata__";
 
 static uint64_t header_length(const struct source *source)
 {
@@ -32,13 +34,15 @@ static bool recognises(const struct source *source, const struct reading *readin
     return !table_format.recognises(source, reading) && json[1] && strchr("\"} \t\r\n", json[1]);
 }
 
-static anyn_status read_counts(char *list, const char *key, struct shape *counts)
+static anyn_status read_counts(const json_object *tensor, const char *key, struct shape *counts)
 {
-    if (!list || *list != '[')
+    const json_object *list = json_member(tensor, key, json_type_array);
+    if (!list)
         return FAIL(ANYN_INVALID, "has no list '%s'", key);
-    for (struct json_scan item = json_scan_start(list); json_scan_next(&item);) {
-        uint64_t count;
-        if (!json_scan_count(item.value, &count))
+    for (size_t i = 0; i < libjson.json_object_array_length(list); i++) {
+        const json_object *item = libjson.json_object_array_get_idx(list, i);
+        int64_t count = libjson.json_object_get_int64(item); /* a larger one is the largest */
+        if (!libjson.json_object_is_type(item, json_type_int) || count < 0 || count == INT64_MAX)
             return FAIL(ANYN_INVALID, "its '%s' holds something that is not a count", key);
         TRY(shape_append(counts, count));
     }
@@ -71,48 +75,40 @@ static anyn_status read_type(struct array *array, const char *name, uint64_t byt
     return array_check_ends_at(array, array->offset + bytes);
 }
 
-static anyn_status describe_tensor(struct array *array, char *tensor, uint64_t data_at)
+static anyn_status describe_tensor(struct array *array, const json_object *tensor, uint64_t data_at)
 {
-    enum { DTYPE, SHAPE, OFFSETS, KEYS };
-    static const char *const keys[] = {"dtype", "shape", "data_offsets"};
-    char *values[KEYS];
-    TRY(json_scan_members(tensor, keys, KEYS, values));
-    const char *dtype = json_scan_string(values[DTYPE]);
+    json_object *dtype = json_member(tensor, "dtype", json_type_string);
     if (!dtype)
         return FAIL(ANYN_INVALID, "has no 'dtype'");
     struct shape span = {0};
-    TRY(read_counts(values[SHAPE], keys[SHAPE], &array->shape));
-    TRY(read_counts(values[OFFSETS], keys[OFFSETS], &span));
+    TRY(read_counts(tensor, "shape", &array->shape));
+    TRY(read_counts(tensor, "data_offsets", &span));
     if (span.axes != 2 || span.extents[0] > span.extents[1])
         return FAIL(ANYN_INVALID, "its 'data_offsets' are not a start and an end");
     array->offset = data_at + span.extents[0];
-    return read_type(array, dtype, span.extents[1] - span.extents[0]);
+    return read_type(array, libjson.json_object_get_string(dtype),
+                     span.extents[1] - span.extents[0]);
 }
 
 static anyn_status add_tensors(struct array_file *file, struct source *source,
-                               const struct buffer *header)
+                               const json_object *header)
 {
-    static const char metadata[] = "__metadata__";
-    TRY(json_scan_check(header, "its safetensors header"));
-    /* Counting is far cheaper than listing. */
-    size_t count = file->array_count;
-    for (struct json_scan tensor = json_scan_start(header->data); json_scan_next(&tensor);)
-        count += !json_scan_equals(tensor.key, metadata);
-    TRY(array_file_reserve(file, count));
-
-    for (struct json_scan tensor = json_scan_start(header->data); json_scan_next(&tensor);) {
-        if (json_scan_equals(tensor.key, metadata))
+    size_t members = libjson.json_object_object_length(header);
+    TRY(array_file_reserve(file, file->array_count + members -
+                                     (members != 0))); /* one may be no tensor */
+    for (struct lh_entry *tensor = json_first_member(header); tensor; tensor = tensor->next) {
+        if (strcmp(lh_entry_k(tensor), metadata_key) == 0)
             continue;
         struct array *array;
-        TRY(array_file_add(file, json_scan_string(tensor.key), &array));
+        TRY(array_file_add(file, lh_entry_k(tensor), &array));
         array->source = source;
         TRY(blame(array->name,
-                  describe_tensor(array, tensor.value, HEADER_AT + header_length(source))));
+                  describe_tensor(array, lh_entry_v(tensor), HEADER_AT + header_length(source))));
     }
     return ANYN_OK;
 }
 
-static anyn_status read_header(struct source *source, struct buffer *text)
+static anyn_status read_header(struct source *source, struct buffer *text, json_object **header)
 {
     if (source->head_bytes <= HEADER_AT || source->head[HEADER_AT] != '{')
         return FAIL(ANYN_INVALID, "is not a safetensors file");
@@ -126,7 +122,8 @@ static anyn_status read_header(struct source *source, struct buffer *text)
         return FAIL(ANYN_INVALID,
                     "cut short: it ends after %" PRIu64 " bytes, in its safetensors header",
                     source->size);
-    return ANYN_OK;
+    return json_parse_object(text, MAX_FILE_ARRAYS + (strstr(text->data, metadata_key) != NULL),
+                             "its safetensors header", header);
 }
 
 /* An empty tensor goes before the one that starts at the same byte. */
@@ -164,11 +161,13 @@ static anyn_status lay_end_to_end(struct array_file *file, size_t first, uint64_
 anyn_status safetensors_list(struct array_file *file, struct source *source, uint64_t *size)
 {
     size_t first = file->array_count;
-    struct buffer header = {0};
-    anyn_status status = read_header(source, &header);
+    struct buffer text = {0};
+    json_object *header = NULL;
+    anyn_status status = read_header(source, &text, &header);
+    free(text.data);
     if (status == ANYN_OK)
-        status = add_tensors(file, source, &header);
-    free(header.data);
+        status = add_tensors(file, source, header);
+    json_release(header);
     TRY(status);
     *size = HEADER_AT + header_length(source);
     return lay_end_to_end(file, first, size);

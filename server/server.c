@@ -1,4 +1,5 @@
 #include "server/server.h"
+#include "formats/libjson.h"
 
 #include "core/clock.h"
 #include "server/access.h"
@@ -93,6 +94,7 @@ anyn_status server_start(struct server *server, const struct server_settings *se
                     "--listen: '%s' is not an address such as 127.0.0.1 or ::", settings->address);
     TRY(access_start(settings, address_is_loopback(&address)));
     TRY(http_load());
+    TRY(libjson_load());
     prepare_to_serve();
     TRY(address_listen(&address, &listener));
     anyn_status status = health_start(settings->device);

@@ -1,8 +1,11 @@
 #include "jobs/shared/json.h"
 
+#include "formats/libjson.h"
 #include "jobs/shared/lines.h"
 #include "jobs/shared/names.h"
+#include "jobs/shared/shortage.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -59,31 +62,34 @@ static void start_value(struct json *json, const char *key)
 
 /* ---- Values -------------------------------------------------------------------------------- */
 
-static void put_escape(struct json *json, char byte)
+/* Of valid UTF-8, and without its quotes. */
+static void put_escaped(struct json *json, const char *text, size_t bytes)
 {
-    static const char named[] = "\"\\\b\f\n\r\t";
-    const char *found = strchr(named, byte);
-    char escape[sizeof "\\u0000"];
-    if (found)
-        sprintf(escape, "\\%c", "\"\\bfnrt"[found - named]);
-    else
-        sprintf(escape, "\\u%04x", (unsigned char)byte);
-    put(json, escape);
+    if (shortage_noted())
+        return;
+    errno = 0; /* json-c drops the text that it has no room for, and gives no other sign */
+    json_object *string = libjson.json_object_new_string_len(text, (int)bytes);
+    const char *quoted =
+        libjson.json_object_to_json_string_length(string, JSON_C_TO_STRING_NOSLASHESCAPE, &bytes);
+    if (shortage_note(string && quoted && errno != ENOMEM))
+        for (size_t i = 1; i + 1 < bytes; i++)
+            put_byte(json, quoted[i]);
+    libjson.json_object_put(string);
 }
 
 static void put_string(struct json *json, const char *text)
 {
+    const char *start = text;
     put_byte(json, '"');
     for (struct character next; *text; text += next.bytes) {
         next = first_character(text);
-        if (next.code == NOT_UTF8)
-            put(json, "\xef\xbf\xbd"); /* the replacement character */
-        else if (next.code < ' ' || next.code == '"' || next.code == '\\')
-            put_escape(json, *text);
-        else
-            for (int i = 0; i < next.bytes; i++)
-                put_byte(json, text[i]);
+        if (next.code != NOT_UTF8)
+            continue;
+        put_escaped(json, start, text - start);
+        put(json, "\xef\xbf\xbd"); /* the replacement character */
+        start = text + next.bytes;
     }
+    put_escaped(json, start, text - start);
     put_byte(json, '"');
 }
 
@@ -198,12 +204,14 @@ void json_append_each(struct json *json, uint64_t count, json_appender *append, 
     while (done < count && !json->has_value) /* only the first has no comma */
         append(json, context, done++);
     flush(json);
-    write_lines(json->out, count - done, write_entry,
-                &(struct entries){append, context, done, json->depth});
+    if (!shortage_noted())
+        write_lines(json->out, count - done, write_entry,
+                    &(struct entries){append, context, done, json->depth});
 }
 
 void json_start(struct json *json, FILE *out)
 {
+    shortage_note(libjson_load() == ANYN_OK);
     json->out = out;
     json->depth = 0;
     json->held = 0;

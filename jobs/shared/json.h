@@ -5,7 +5,8 @@
  *     json_set(&json, "count", json_integer(count));
  *     json_finish(&json);
  *
- * A failure to write shows in the stream. */
+ * A failure to write shows in the stream, and any other as a shortage. So a front calls
+ * libjson_load before its job, to have the right message. */
 #ifndef ANYN_JOBS_SHARED_JSON_H
 #define ANYN_JOBS_SHARED_JSON_H
 

@@ -3,6 +3,7 @@
 #include "core/shared.h"
 #include "cpu/threads.h"
 #include "formats/buffer.h"
+#include "jobs/shared/shortage.h"
 
 #include <stdio_ext.h>
 
@@ -51,8 +52,10 @@ static void fill_page(void *context, uint64_t number, unsigned worker)
     if (!out)
         return;
     __fsetlocking(out, FSETLOCKING_BYCALLER);
+    bool was_short = shortage_noted();
     write_each(out, round, page->first, page->end);
     fclose(out);
+    page->is_whole &= !shortage_restore(was_short);
 }
 
 /* Returns how many lines would half fill a page of the next round. */

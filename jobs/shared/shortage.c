@@ -12,3 +12,10 @@ bool shortage_noted(void)
 {
     return is_short;
 }
+
+bool shortage_restore(bool was_noted)
+{
+    bool became = is_short;
+    is_short = was_noted;
+    return became;
+}

@@ -11,4 +11,7 @@ bool shortage_note(bool has_memory);
 
 bool shortage_noted(void);
 
+/* Puts the note back as it was, for work that will be done again. Returns what it had become. */
+bool shortage_restore(bool was_noted);
+
 #endif

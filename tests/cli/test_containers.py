@@ -133,20 +133,14 @@ class Safetensors(ContainerTest):
         self.assertEqual(self.names(halves), ["\ufffd\ufffd\ufffdx"])
         self.assert_refused(safetensors({"a\0b": ("u8", [1])}), "NUL character")
 
-    def test_the_header_is_json_as_python_has_it(self):
-        tensor = b'"x" :\n{"d\\u0074ype":"U8", "shape":[ ],"data_offsets":[0 ,1],"more":%s}\t} '
-        for value in [
-            *b'0 -0 1.5e-3 2E+7 true false null [] [[],{}] {"a":[1]} "\\/\\u00e9"'.split(),
-            *b'01 - 1. .5 1e +1 tru nul [1,] [,] [1} {1:2} {"a"} {"a":1,} "\\x" "\\u12"'.split(),
-            *[b"", b"1 2", b"'a'", b'"\n"', b'"', b"1}}\0"],
-        ]:
-            header = b"{ " + tensor % value
-            try:
-                json.loads(header)
-            except ValueError:
-                self.assert_refused(with_json_header(header, b"1"), "not valid JSON")
-            else:
-                self.assertEqual(self.names(with_json_header(header, b"1")), ["x"])
+    def test_what_json_c_would_pass_over(self):
+        self.assert_refused(with_json_header(b"{}\0more"), "NUL")
+
+    def test_a_header_is_weighed_before_it_is_parsed(self):
+        header = b'{"__metadata__": [' + b"[]," * 7 * 10**6 + b"{}]}"
+        self.assert_refused(with_json_header(header), "4 GiB")
+        marks = {"__metadata__": {"a": '":' * 2**21}, "x": entry("U8", [1], 0, 1)}
+        self.assertEqual(self.names(with_json_header(marks, b"1")), ["x"])
 
     def test_unaligned_tensors(self):
         self.assert_tensors(self.read(safetensors(TENSORS))["arrays"], TENSORS)
@@ -190,8 +184,7 @@ class Safetensors(ContainerTest):
             ({"x": entry("U8", 8, 0, 8)}, "no list 'shape'"),
             ({"x": None}, "no 'dtype'"),
             ({"x": entry("U8", [2**70, 0], 0, 0)}, "not a count"),
-            (b'{"x": {"dtype": "U8", "dtype": "I8"}}', "x: has 'dtype' twice"),
-            (b'{"x": ' + b"[" * 1000, "32 levels"),
+            (b'{"x": ' + b"[" * 1000, "too deep"),
             (b'{"x": 1} {', "not valid JSON"),
         ]:
             self.assert_refused(with_json_header(header, bytes(8)), phrase)
@@ -269,7 +262,6 @@ class Checkpoint(ContainerTest):
         self.assert_fails(self.start("stats", name), " ./1.safetensors: makes two arrays named 'a'")
 
     def test_other_json(self):
-        self.assert_refused(b'{"weight_map": {"a": "1", "a": "2"}}', "names 'a' twice")
         self.assert_refused(b'{"weight_map": {' + b'"":0,' * 2**20 + b'"":0}}', "1048576 arrays")
         self.assert_refused(b'{"weight_map": {}}', "holds no arrays")
         self.assert_refused(b'{"hidden_size": 768}', "no 'weight_map'")

@@ -9,13 +9,14 @@
 #include <string.h>
 
 static const char *const spared_in_programs[] = {
-    "dlopen",             /* glibc may exit */
-    "__tls_get_addr",     /* likewise, for the variables of a library that was loaded */
-    "iconv_open",         /* it does not say why it failed */
-    "TIFFSetField",       /* libtiff 4.5 crashes */
-    "MHD_start_daemon",   /* it leaks a descriptor */
-    "pthread_getattr_np", /* ASan needs it to start a thread */
-    "anyn_free",          /* the job is over, and could do nothing more */
+    "dlopen",                /* glibc may exit */
+    "__tls_get_addr",        /* likewise, for the variables of a library that was loaded */
+    "iconv_open",            /* it does not say why it failed */
+    "json_tokener_parse_ex", /* json-c before 0.17 crashes, so room is made sure of first */
+    "TIFFSetField",          /* libtiff 4.5 crashes */
+    "MHD_start_daemon",      /* it leaks a descriptor */
+    "pthread_getattr_np",    /* ASan needs it to start a thread */
+    "anyn_free",             /* the job is over, and could do nothing more */
     "anyn_workspace_destroy",
     NULL};
 

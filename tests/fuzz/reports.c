@@ -1,6 +1,6 @@
 #include "tests/fuzz/reports.h"
 
-#include "formats/json_scan.h"
+#include "formats/json_text.h"
 #include "jobs/shared/names.h"
 #include "tests/fuzz/input.h"
 
@@ -40,7 +40,9 @@ static char *check_pages(struct pages *pages)
     free(pages->text.text);
 
     struct buffer json = {.data = pages->json.text, .size = pages->json.bytes};
-    require(json_scan_check(&json, "it") == ANYN_OK, "a report is JSON");
+    json_object *parsed = NULL;
+    require(json_parse_object(&json, UINT64_MAX, "it", &parsed) == ANYN_OK, "a report is JSON");
+    json_release(parsed);
     return pages->json.text;
 }
 

@@ -1,0 +1,96 @@
+#include "formats/json_text.h"
+
+#include "core/shared.h"
+#include "formats/format.h"
+
+/* The most that json-c takes for each. A tensor needs some 3,000 bytes in all. */
+enum { OBJECT_BYTES = 920, LIST_BYTES = 500, MEMBER_BYTES = 220, VALUE_BYTES = 120 };
+#define MOST_TREE_BYTES (UINT64_C(4) << 30)
+
+/* What must be known to refuse a text before its tree is built. */
+struct census {
+    uint64_t most_members, tree_bytes;
+    bool has_nul;
+};
+
+/* Returns the place of the closing quote, or else of the text's last character. */
+static const char *pass_string(struct census *census, const char *at)
+{
+    for (char quote = *at++; *at != quote; at++) {
+        if (!*at)
+            return at - 1;
+        if (*at == '\\' && at[1])
+            census->has_nul |= strncmp(++at, "u0000", 5) == 0;
+    }
+    return at;
+}
+
+static struct census take_census(const struct buffer *text)
+{
+    struct census census = {.tree_bytes = 4 * text->size}; /* a string is copied as it is read */
+    uint32_t members[JSON_TOKENER_DEFAULT_DEPTH] = {0};    /* json-c refuses what is deeper */
+    unsigned depth = 0;
+    for (const char *at = text->data; *at; at++) {
+        switch (*at) {
+        case '"':
+        case '\'': at = pass_string(&census, at); break;
+        case '{':
+            members[++depth % JSON_TOKENER_DEFAULT_DEPTH] = 0;
+            census.tree_bytes += OBJECT_BYTES;
+            break;
+        case '}': depth--; break;
+        case '[': census.tree_bytes += LIST_BYTES; break;
+        case ':':
+            census.most_members =
+                max_u64(census.most_members, ++members[depth % JSON_TOKENER_DEFAULT_DEPTH]);
+            census.tree_bytes += MEMBER_BYTES;
+            break;
+        case ',': census.tree_bytes += VALUE_BYTES; break;
+        default: break;
+        }
+    }
+    return census;
+}
+
+/* The tree can be 300 times as large as the text. */
+static anyn_status check_text(const struct buffer *text, uint64_t most_members, const char *what)
+{
+    if (strlen(text->data) != text->size) /* json-c would take it for the end */
+        return FAIL(ANYN_INVALID, "%s is not valid JSON: it has a NUL byte", what);
+    struct census census = take_census(text);
+    /* json-c would cut a name short there, and so confuse it with another. */
+    if (census.has_nul)
+        return FAIL(ANYN_INVALID, "%s has a NUL character in a name or text", what);
+    if (census.most_members > most_members)
+        return FAIL(ANYN_INVALID, "%s lists more than the limit of %d arrays", what,
+                    MAX_FILE_ARRAYS);
+    if (census.tree_bytes > MOST_TREE_BYTES)
+        return FAIL(ANYN_INVALID, "%s has too many values: the limit is 4 GiB once parsed", what);
+    /* Before version 0.17, json-c may crash if memory runs out while it parses. */
+    void *volatile room = malloc(census.tree_bytes);
+    if (!room)
+        return out_of_memory();
+    free(room);
+    return ANYN_OK;
+}
+
+anyn_status json_parse_object(const struct buffer *text, uint64_t most_members, const char *what,
+                              json_object **object)
+{
+    TRY(check_text(text, most_members, what));
+    TRY(libjson_load());
+    json_tokener *tokener = libjson.json_tokener_new();
+    if (!tokener)
+        return out_of_memory();
+    libjson.json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    *object = libjson.json_tokener_parse_ex(tokener, text->data, (int)text->size + 1);
+    enum json_tokener_error error = libjson.json_tokener_get_error(tokener);
+    size_t end = libjson.json_tokener_get_parse_end(tokener);
+    libjson.json_tokener_free(tokener);
+    if (error != json_tokener_success)
+        return FAIL(ANYN_INVALID, "%s is not valid JSON: %s at byte %zu", what,
+                    libjson.json_tokener_error_desc(error), end);
+    if (!libjson.json_object_is_type(*object, json_type_object))
+        return FAIL(ANYN_INVALID, "%s is not a JSON object", what);
+    return ANYN_OK;
+}
