@@ -188,8 +188,13 @@ anyn_status tiff_read_samples(TIFF *tiff, struct source *source, struct image *i
     TRY(image_allocate(image));
     turn_upright(&page, image);
 
-    unsigned char *block = calloc(page.block_height, page.block_row_bytes);
-    anyn_status status = block ? read_blocks(&page, block) : out_of_memory();
-    free(block);
+    /* A tile may be far larger than its image. */
+    struct image block = {page.block_height, page.block_row_bytes, 1, .dtype = ANYN_U8};
+    if (!page.is_compressed && block.height * block.width > source->size)
+        return FAIL(ANYN_INVALID, "cut short: %" PRIu64 " bytes cannot hold one of its tiles",
+                    source->size);
+    TRY(image_allocate(&block));
+    anyn_status status = read_blocks(&page, block.samples);
+    free(block.samples);
     return status;
 }

@@ -311,6 +311,7 @@ class Tiff(ImageTest):
             (tiff_page(3, 2, zlib.compress(bytes(5)), compression=8), "cannot be read as TIFF"),
             (tiff_page(3, 2, bytes(6), compression=4242), "not implemented"),
             (tiff_page(3, 2, bytes(3), bytes(2), strip_rows=1), "too short"),
+            (tiff_page(3, 2, bytes(6), tile_width=2**16, tile_height=2**16), "one of its tiles"),
             (tiff_page(3, 1, bytes(6), depth=2), "volume"),
             (tiff_page(1, 1, bytes(3), bits=24), "24-bit samples"),
             (
