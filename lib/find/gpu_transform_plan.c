@@ -97,8 +97,8 @@ static double cycles_for(const struct gpu_transforms *t, const struct scene *sce
                          const struct kernel *any)
 {
     enum { SCORING_CYCLES = 3000 }; /* for a tile */
-    double bands = (double)divide_up(scene->down, band_rows(t, scene));
     double lines = (double)divide_up(scene->down, t->down.step);
+    double bands = ceil(lines / t->band_lines);
     double blocks = (double)divide_up(scene->across, t->across.step);
     double pieces = (double)(divide_up(scene->sample.width, t->across.piece) *
                              divide_up(scene->sample.height, t->down.piece));
@@ -152,6 +152,13 @@ static void consider_lengths(struct gpu_transforms *best, uint32_t width, uint32
     }
 }
 
+/* That for which exact_digits still has a bit, even if a piece fills the block. */
+static uint32_t largest_area(const struct scene *scene)
+{
+    bool is_deep = scene->sample.dtype == ANYN_U16 && colours_of(&scene->sample) > 2;
+    return BLOCK_POINTS * BLOCK_POINTS * (is_deep ? 1 : 2);
+}
+
 struct gpu_transforms plan_transforms_on_gpu(const struct scene *scene, const struct kernel *any,
                                              size_t other_bytes)
 {
@@ -169,7 +176,8 @@ struct gpu_transforms plan_transforms_on_gpu(const struct scene *scene, const st
     size_t room = other_bytes + LEAST_KEPT_ROOM <= MOST_KEPT_BYTES ? MOST_KEPT_BYTES - other_bytes
                                                                    : ALLOCATED_ROOM;
     for (uint32_t width = 2 * SHORTEST; width <= 2 * BLOCK_POINTS; width *= 2)
-        for (uint32_t height = SHORTEST; height <= BLOCK_POINTS; height *= 2)
+        for (uint32_t height = SHORTEST;
+             height <= BLOCK_POINTS && width * height <= largest_area(scene); height *= 2)
             consider_lengths(&best, width, height, scene, any, room);
     return best.cycles < direct ? best : (struct gpu_transforms){.cycles = INFINITY};
 }
