@@ -71,10 +71,19 @@ static void put_escaped(struct json *json, const char *text, size_t bytes)
     json_object *string = libjson.json_object_new_string_len(text, (int)bytes);
     const char *quoted =
         libjson.json_object_to_json_string_length(string, JSON_C_TO_STRING_NOSLASHESCAPE, &bytes);
-    if (shortage_note(string && quoted && errno != ENOMEM))
-        for (size_t i = 1; i + 1 < bytes; i++)
-            put_byte(json, quoted[i]);
+    bool is_whole = string && quoted && errno != ENOMEM;
+    shortage_note(is_whole);
+    for (size_t i = 1; is_whole && i + 1 < bytes; i++)
+        put_byte(json, quoted[i]);
     libjson.json_object_put(string);
+}
+
+/* json-c escapes only what JSON must, but a report may be shown on a terminal. */
+static void put_unprintable(struct json *json, int32_t code)
+{
+    char escape[sizeof "\\uffff"];
+    snprintf(escape, sizeof escape, "\\u%04x", (uint16_t)code);
+    put(json, code == NOT_UTF8 ? "\xef\xbf\xbd" /* the replacement character */ : escape);
 }
 
 static void put_string(struct json *json, const char *text)
@@ -83,10 +92,10 @@ static void put_string(struct json *json, const char *text)
     put_byte(json, '"');
     for (struct character next; *text; text += next.bytes) {
         next = first_character(text);
-        if (next.code != NOT_UTF8)
+        if ((unsigned char)*text < 0x7f || is_printable(next.code))
             continue;
         put_escaped(json, start, text - start);
-        put(json, "\xef\xbf\xbd"); /* the replacement character */
+        put_unprintable(json, next.code);
         start = text + next.bytes;
     }
     put_escaped(json, start, text - start);

@@ -30,7 +30,7 @@ struct character first_wide_character(const char *text)
     return (struct character){code, bytes};
 }
 
-static bool is_printable(int32_t code)
+bool is_printable(int32_t code)
 {
     bool is_control = code < 0x20 || (code >= 0x7f && code <= 0x9f);
     bool sets_direction = code == 0x61c || code == 0x200e || code == 0x200f;

@@ -23,7 +23,10 @@ static inline struct character first_character(const char *text)
     return (unsigned char)*text < 0x80 ? (struct character){*text, 1} : first_wide_character(text);
 }
 
-/* Writes \xNN for each byte that is not UTF-8, or that a terminal would obey instead of show. */
+/* Whether a terminal would show it, and not obey or hide it. All that fail are below 2^16. */
+bool is_printable(int32_t code);
+
+/* Writes \xNN for each byte that is not UTF-8, or is of a character that is not printable. */
 void write_printable(FILE *out, const char *text);
 
 /* The same for the start of the text, in quotes. */

@@ -67,6 +67,8 @@ class Names(ProgramTest):
                 self.file(npy([1]), name)
                 self.assertEqual(self.output("stats", name).split("   ")[0], printed)
                 self.assertEqual(self.stats(name)[0]["file"], in_json)
+                report = self.output("stats", name, "--json")
+                self.assertTrue(report.replace("\n", "").isprintable())
 
 
 if __name__ == "__main__":
