@@ -77,11 +77,13 @@ void reply_refuse(struct reply *reply, enum refusal refusal)
     bool can_write = reply_begin(reply) == ACCEPTED;
     reply->status = refusal_forms[refusal].status;
     if (can_write) {
+        bool was_short = shortage_restore(false); /* or the refusal would lose its words too */
         struct json json;
         json_start(&json, reply->out);
         json_set(&json, "code", json_text(refusal_forms[refusal].code));
         json_set(&json, "error", json_text(anyn_message()));
         json_finish(&json);
+        shortage_note(!was_short);
     }
     reply_end(reply);
 }
