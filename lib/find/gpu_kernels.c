@@ -32,6 +32,7 @@ static const struct {
     [ROWS_FORWARD] = {&transforms, "find_rows_forward", TRANSFORM_THREADS},
     [COLUMNS_BOTH_WAYS] = {&transforms, "find_columns", TRANSFORM_THREADS},
     [ROWS_BACKWARD] = {&transforms, "find_rows_backward", TRANSFORM_THREADS},
+    [OPAQUE_32] = {&scores_32, "find_opaque", FIND_THREADS},
     [DIRECT_32] = {&scores_32, "find_direct", FIND_THREADS},
     [DIRECT_64] = {&scores_64, "find_direct", FIND_THREADS},
     [EDGES_32] = {&scores_32, "find_edges", FIND_THREADS},

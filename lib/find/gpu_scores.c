@@ -11,8 +11,12 @@ static void count_as_done(struct gpu_search *search, uint32_t tiles)
 
 /* ---- By direct sums ------------------------------------------------------------------------ */
 
-static enum find_kernel direct_kernel(const struct scene *scene)
+static enum find_kernel direct_kernel(const struct score_launch *launch)
 {
+    const struct scene *scene = &launch->scene;
+    if (is_correlation(scene->metric) && sum_bytes(scene) == 4 && correlations_in(scene) == 1 &&
+        !launch->correlated)
+        return OPAQUE_32;
     if (is_correlation(scene->metric))
         return for_sums(DIRECT_32, scene);
     return for_sums(scene->metric == ANYN_SAD ? SAD_32 : EQUAL_32, scene);
@@ -45,8 +49,7 @@ static anyn_status launch_tiles(struct gpu_search *search, struct score_launch *
         launch->pool = (struct pool){search->pool, (void *)((char *)search->pool + bytes)};
         TRY(search_fill(search, search->pool, 0, bytes + count * sizeof *launch->pool.tickets));
     }
-    return search_launch(search, direct_kernel(&search->scene), (uint64_t)count * launch->parts,
-                         launch);
+    return search_launch(search, direct_kernel(launch), (uint64_t)count * launch->parts, launch);
 }
 
 /* With no list, it takes the first so many. The launches are even, so the last is no sliver. */

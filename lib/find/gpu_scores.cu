@@ -69,6 +69,20 @@ KERNEL(FIND_THREADS, FIND_RESIDENT) find_direct(struct score_launch launch)
         answer_terms(sums, &launch, &tile);
 }
 
+#if SUM_BITS == 32
+/* The same for a small, opaque sample, where the choices above are 3% of a tile's time. */
+KERNEL(FIND_THREADS, FIND_RESIDENT) find_opaque(struct score_launch launch)
+{
+    struct tile tile = tile_of(&launch);
+    sum sums[TERMS][OWNED];
+    launch.correlated = NULL;
+    sum_correlations(sums[PAIRED], &launch, &tile, PAIRED);
+    sum_opaque_windows(sums, &tile);
+    if (pool_parts(sums, terms_of(launch.scene.metric), &launch))
+        answer_terms(sums, &launch, &tile);
+}
+#endif
+
 /* ---- The same, after the transforms -------------------------------------------------------- */
 
 /* A block takes one term of a run of tiles. */

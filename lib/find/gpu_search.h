@@ -53,6 +53,7 @@ enum find_kernel {
     ROWS_FORWARD,
     COLUMNS_BOTH_WAYS,
     ROWS_BACKWARD,
+    OPAQUE_32,
     DIRECT_32,
     DIRECT_64,
     EDGES_32,
