@@ -7,9 +7,8 @@
 #include "compare/rule.h"
 #include "core/exact.h"
 
-/* The position of 2^0 in the sum of squares. It is a whole number of limbs above that of a sum of
- * f64s, and leaves room for all 53 bits of the smallest square. */
-enum { SQUARE_ORIGIN_LIMB = 36, SQUARE_ORIGIN = 1075 + 32 * SQUARE_ORIGIN_LIMB };
+/* The position of 2^0 in the sum of squares. It leaves room for all 53 bits of the smallest. */
+enum { SQUARE_ORIGIN = 2227 };
 
 /* Partials merge only if these are equal. It has no padding. */
 struct terms {

@@ -61,6 +61,7 @@ SHARED void exact_add_f64(int64_t *limbs, double value, int origin)
 SHARED void exact_carry(int64_t *limbs, int count)
 {
     int64_t carry = 0;
+    HALF_ROLLED
     for (int i = 0; i < count - 1; i++) {
         carry += limbs[i];
         limbs[i] = (uint32_t)carry;
@@ -82,6 +83,7 @@ SHARED_COLD bool exact_take_sign(int64_t *limbs, int count)
     exact_carry(limbs, count);
     if (limbs[count - 1] >= 0)
         return false;
+    HALF_ROLLED
     for (int i = 0; i < count; i++)
         limbs[i] = -limbs[i];
     exact_carry(limbs, count);

@@ -26,12 +26,14 @@ struct head {
 SHARED_COLD struct leading leading_of(const int64_t *limbs, int count, int origin)
 {
     int top = count - 1;
+    ROLLED
     while (top > 0 && limbs[top] == 0)
         top--;
     int lowest = top - (LEADING_DIGITS - 1);
     struct leading number = {{0}, 32 * lowest - origin, false};
     for (int i = 0; i < LEADING_DIGITS; i++)
         number.digits[i] = top >= i ? (uint32_t)limbs[top - i] : 0;
+    HALF_ROLLED
     for (int i = 0; i < lowest; i++)
         number.inexact |= limbs[i] != 0;
     return number;

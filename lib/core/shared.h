@@ -17,11 +17,14 @@
 #define SHARED_COLD static inline
 #endif
 
-/* For a loop that runs once a call. A GPU would take longer to fetch it unrolled than to run it. */
+/* For a loop that runs once a call. A GPU would take longer to fetch it unrolled than to run it.
+ * The second is for one that waits on its loads. */
 #ifdef __CUDACC__
 #define ROLLED _Pragma("unroll 1")
+#define HALF_ROLLED _Pragma("unroll 2")
 #else
 #define ROLLED
+#define HALF_ROLLED
 #endif
 
 __extension__ typedef unsigned __int128 uint128;

@@ -78,6 +78,7 @@ SHARED_COLD void subtract_squared_sum(int64_t *squares, const int64_t *sum, int 
         add_to_columns(squares + i + 1, digit * (n >> 32));
     }
     int lowest = 0;
+    ROLLED
     while (lowest < limbs && sum[lowest] == 0)
         lowest++;
     ROLLED

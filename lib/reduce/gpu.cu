@@ -170,6 +170,11 @@ static __device__ __noinline__ void finish_searches(struct partial *partial, any
     finish(DTYPE, NEEDS_LOW | NEEDS_HIGH, partial, result);
 }
 
+static __device__ __noinline__ void finish_sums(struct partial *partial, anyn_result *result)
+{
+    finish(DTYPE, pass_figures(PASS_SUM), partial, result);
+}
+
 static __device__ __noinline__ void finish_all(struct partial *partial, anyn_result *result)
 {
     finish(DTYPE, ANYN_STATS, partial, result);
@@ -198,7 +203,9 @@ DEVICE void conclude_on_device(enum pass pass, const struct block_state *state,
         partial_set_total(DTYPE, &partial, threadIdx.x, take_total(launch->tally), count);
     __syncthreads();
     if (threadIdx.x == 0) {
-        has_sums(pass) ? finish_all(&partial, &result) : finish_searches(&partial, &result);
+        (has_squares(pass) ? finish_all
+         : has_sums(pass)  ? finish_sums
+                           : finish_searches)(&partial, &result);
         result.device = launch->device;
         *launch->result = result;
     }
