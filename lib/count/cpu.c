@@ -198,14 +198,15 @@ static anyn_status run_stages(struct crew *crew)
 static size_t place_crew(struct crew *crew, char *memory)
 {
     struct stage *stage = &crew->stage;
-    size_t used = place_tables(&crew->tables, memory);
+    struct arena arena = {memory, 0};
+    place_tables(&crew->tables, &arena);
     size_t windows = ranks_to(crew->tables.plan.root) / FEWEST_WINDOW_WORDS + 1;
     size_t ledgers = (size_t)crew->threads * ROUND_TASKS * stage->ledger_count;
-    stage->window_counts = carve(memory, &used, windows * sizeof *stage->window_counts);
-    stage->accounts = carve(memory, &used, stage->ledger_count * sizeof *stage->accounts);
-    stage->ledgers = carve(memory, &used, ledgers * sizeof *stage->ledgers);
-    crew->seats = carve(memory, &used, crew->threads * crew->seat_bytes);
-    return used;
+    stage->window_counts = arena_take(&arena, windows * sizeof *stage->window_counts);
+    stage->accounts = arena_take(&arena, stage->ledger_count * sizeof *stage->accounts);
+    stage->ledgers = arena_take(&arena, ledgers * sizeof *stage->ledgers);
+    crew->seats = arena_take(&arena, crew->threads * crew->seat_bytes);
+    return arena.used;
 }
 
 anyn_status count_on_cpu(uint64_t *sum, const struct plan *plan, const anyn_options *options)
@@ -220,7 +221,7 @@ anyn_status count_on_cpu(uint64_t *sum, const struct plan *plan, const anyn_opti
     size_t bytes = place_crew(&crew, NULL);
     bool large = plan->root / WORD_NUMBERS * sizeof(struct rank) > HUGE_PAGE_BYTES / 4;
     void *memory;
-    if (posix_memalign(&memory, large ? HUGE_PAGE_BYTES : TABLE_ALIGNMENT, bytes) != 0)
+    if (posix_memalign(&memory, large ? HUGE_PAGE_BYTES : ARENA_ALIGNMENT, bytes) != 0)
         return FAIL(ANYN_NO_MEMORY, "out of host memory: this count needs %zu MB", bytes >> 20);
     if (large)
         madvise(memory, bytes, MADV_HUGEPAGE);

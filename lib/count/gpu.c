@@ -203,16 +203,17 @@ static anyn_status run_stages(struct pass *pass, uint64_t *sum)
 static size_t place_pass(struct pass *pass, char *memory)
 {
     struct hard_launch *hard = &pass->hard;
-    size_t used = place_tables(&pass->memory.tables, memory);
+    struct arena arena = {memory, 0};
+    place_tables(&pass->memory.tables, &arena);
     size_t segments =
         windows_for(pass, primality_stretch(&pass->memory.tables.plan)).sieve.segments;
     hard->ledger_count = most_primes_to(pass->memory.tables.plan.last_mixed);
-    pass->memory.sum = carve(memory, &used, sizeof *pass->memory.sum);
-    pass->segment_counts = carve(memory, &used, segments * sizeof *pass->segment_counts);
-    hard->accounts = carve(memory, &used, hard->ledger_count * sizeof *hard->accounts);
+    pass->memory.sum = arena_take(&arena, sizeof *pass->memory.sum);
+    pass->segment_counts = arena_take(&arena, segments * sizeof *pass->segment_counts);
+    hard->accounts = arena_take(&arena, hard->ledger_count * sizeof *hard->accounts);
     hard->ledgers =
-        carve(memory, &used, (size_t)hard_tasks(pass) * hard->ledger_count * sizeof *hard->ledgers);
-    return used;
+        arena_take(&arena, (size_t)hard_tasks(pass) * hard->ledger_count * sizeof *hard->ledgers);
+    return arena.used;
 }
 
 static anyn_status run(struct pass *pass, uint64_t *sum)

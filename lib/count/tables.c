@@ -4,18 +4,16 @@
 
 #include <pthread.h>
 
-size_t place_tables(struct tables *tables, char *memory)
+void place_tables(struct tables *tables, struct arena *arena)
 {
     const struct plan *plan = &tables->plan;
-    size_t used = 0;
-    tables->pattern = carve(memory, &used, (PATTERN_WORDS + 1) * sizeof(struct rank));
-    tables->primality = carve(memory, &used, ranks_to(plan->root) * sizeof(struct rank));
-    tables->primes = carve(memory, &used, most_primes_to(plan->y) * sizeof(uint32_t));
-    tables->divisors = carve(memory, &used, most_primes_to(plan->y) * sizeof(uint64_t));
+    tables->pattern = arena_take(arena, (PATTERN_WORDS + 1) * sizeof(struct rank));
+    tables->primality = arena_take(arena, ranks_to(plan->root) * sizeof(struct rank));
+    tables->primes = arena_take(arena, most_primes_to(plan->y) * sizeof(uint32_t));
+    tables->divisors = arena_take(arena, most_primes_to(plan->y) * sizeof(uint64_t));
     /* They are read two words at a time, from any bit. */
-    tables->factors = carve(memory, &used, (ranks_to(plan->z) + 1) * sizeof(uint16_t[32]));
-    tables->stems = carve(memory, &used, most_primes_to(plan->fourth_root) * sizeof(struct stem));
-    return used;
+    tables->factors = arena_take(arena, (ranks_to(plan->z) + 1) * sizeof(uint16_t[32]));
+    tables->stems = arena_take(arena, most_primes_to(plan->fourth_root) * sizeof(struct stem));
 }
 
 static struct rank pattern[PATTERN_WORDS + 1];

@@ -5,6 +5,7 @@
 #ifndef ANYN_COUNT_TABLES_H
 #define ANYN_COUNT_TABLES_H
 
+#include "core/arena.h"
 #include "count/plan.h"
 #include "count/ranks.h"
 
@@ -39,7 +40,7 @@ SHARED uint32_t primes_to(const struct tables *tables, uint32_t n)
 
 /* Granlund and Montgomery's multiplier, rounded up further to keep its shift in the low six bits.
  */
-SHARED uint64_t divisor_of(uint32_t p)
+SHARED uint64_t reciprocal_of(uint32_t p)
 {
     uint32_t shift = top_bit(p);
     uint64_t power = (uint64_t)1 << (32 + shift);
@@ -90,7 +91,7 @@ SHARED void enter_word(const struct tables *tables, uint32_t word, uint32_t befo
         if (p > tables->plan.y)
             break;
         tables->primes[index] = p;
-        tables->divisors[index] = divisor_of(p);
+        tables->divisors[index] = reciprocal_of(p);
         if (index >= SMALL_PRIMES)
             tables->factors[bit] = (uint16_t)(2 * min_u64(index, LARGEST_INDEX));
         if (p <= tables->plan.fourth_root) {
@@ -122,19 +123,8 @@ SHARED void enter_multiples(const struct tables *tables, uint32_t index, uint32_
 
 #ifndef __CUDACC__
 
-enum { TABLE_ALIGNMENT = 128 };
-
-/* Takes the next bytes of some memory, or only counts them if that is NULL. */
-static inline void *carve(char *memory, size_t *used, size_t bytes)
-{
-    void *table = memory ? memory + *used : NULL;
-    *used += divide_up(bytes, TABLE_ALIGNMENT) * TABLE_ALIGNMENT;
-    return table;
-}
-
-/* Gives each table its place in `memory`, and returns the bytes that they take. With NULL it only
- * measures. The pattern comes first. */
-size_t place_tables(struct tables *tables, char *memory);
+/* Gives each table its place. The pattern comes first. */
+void place_tables(struct tables *tables, struct arena *arena);
 
 /* What is sieved for the primality table. */
 static inline struct stretch primality_stretch(const struct plan *plan)

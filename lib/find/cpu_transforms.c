@@ -1,8 +1,8 @@
 /* ssd and ncc. A tile's sums of products come from transforms, so they cost the same for a sample
  * of any size. Its sums over the image alone slide along; or, under a mask, come from transforms
  * too. */
+#include "core/arena.h"
 #include "cpu/variants.h"
-#include "find/arena.h"
 #include "find/cpu_correlation.h"
 #include "find/selection.h"
 
@@ -182,15 +182,15 @@ static size_t lay_out(struct transforms *t, void *memory)
     size_t colours = colours_of(&job->sample);
     size_t sums = sums_stride(plan) * (plan->down.step + MOST_LANES) * sizeof(uint64_t);
     struct arena arena = {memory, 0};
-    t->tree = take(&arena, node_count(plan) * sizeof *t->tree);
-    t->spectra = take(&arena, (colours + is_masked(job)) * plane_bytes(plan));
+    t->tree = arena_take(&arena, node_count(plan) * sizeof *t->tree);
+    t->spectra = arena_take(&arena, (colours + is_masked(job)) * plane_bytes(plan));
     for (struct desk *desk = t->desks; desk < t->desks + plan->tile_threads; desk++) {
-        desk->planes = take(&arena, colours * plane_bytes(plan));
-        desk->scratch = take(&arena, plan->pass_threads * scratch_bytes(plan));
-        desk->slid = take(&arena, min_u64(plan->pass_threads, plan->tile.height) * slid_length(t) *
-                                      SLID_ROWS * sizeof(uint64_t));
+        desk->planes = arena_take(&arena, colours * plane_bytes(plan));
+        desk->scratch = arena_take(&arena, plan->pass_threads * scratch_bytes(plan));
+        desk->slid = arena_take(&arena, min_u64(plan->pass_threads, plan->tile.height) *
+                                            slid_length(t) * SLID_ROWS * sizeof(uint64_t));
         for (enum term term = 0; term < TERMS; term++)
-            desk->sums[term] = term < transformed_terms(job) ? take(&arena, sums) : NULL;
+            desk->sums[term] = term < transformed_terms(job) ? arena_take(&arena, sums) : NULL;
     }
     return arena.used;
 }

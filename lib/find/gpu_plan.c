@@ -166,11 +166,11 @@ static size_t words_with_spare(const struct scene *scene, unsigned count)
 static void take_for_scene(struct scene *scene, struct arena *arena)
 {
     struct planes *planes = &scene->planes;
-    scene->sums = take(arena, sizeof *scene->sums);
-    planes->words = take(arena, words_with_spare(scene, planes->values + planes->squares) *
-                                    sizeof *planes->words);
-    struct shifts *stencil =
-        take(arena, ((planes->values + 1) * scene->stencil.stride + BAND_ROWS) * sizeof *stencil);
+    scene->sums = arena_take(arena, sizeof *scene->sums);
+    planes->words = arena_take(arena, words_with_spare(scene, planes->values + planes->squares) *
+                                          sizeof *planes->words);
+    struct shifts *stencil = arena_take(
+        arena, ((planes->values + 1) * scene->stencil.stride + BAND_ROWS) * sizeof *stencil);
     scene->stencil.words =
         stencil ? stencil + (size_t)LEFT_MARGIN * scene->stencil.rows + TOP_MARGIN : NULL;
 }
@@ -180,10 +180,10 @@ static void take_for_bounds(struct bound_launch *bounding, const struct scene *s
 {
     unsigned colours = colours_of(&scene->image);
     size_t cells = words_with_spare(scene, colours) / CELL;
-    bounding->strips = take(arena, cells * sizeof *bounding->strips);
-    bounding->boxes = take(arena, cells * sizeof *bounding->boxes);
-    bounding->patches = take(arena, (size_t)colours * bounding->patches_across *
-                                        bounding->patches_down * sizeof *bounding->patches);
+    bounding->strips = arena_take(arena, cells * sizeof *bounding->strips);
+    bounding->boxes = arena_take(arena, cells * sizeof *bounding->boxes);
+    bounding->patches = arena_take(arena, (size_t)colours * bounding->patches_across *
+                                              bounding->patches_down * sizeof *bounding->patches);
 }
 
 /* Kernels read pixels a byte at a time, which is too slow across the bus. */
@@ -191,7 +191,7 @@ static void *take_for_copy(const struct find_job *job, int array, const anyn_ima
                            struct arena *arena)
 {
     bool is_near = job->placement.memories[array].kind >= MEMORY_MANAGED;
-    return take(arena, is_near ? 0 : row_bytes(image) * image->height);
+    return arena_take(arena, is_near ? 0 : row_bytes(image) * image->height);
 }
 
 size_t search_arrange(struct gpu_search *search, void *memory)
@@ -204,27 +204,29 @@ size_t search_arrange(struct gpu_search *search, void *memory)
     take_for_scene(scene, &arena);
 
     search->pooled_tiles = most_parts(search) > 1 ? min_u64(search->tiles, MOST_POOLED_TILES) : 0;
-    search->pool = take(&arena, search->pooled_tiles * (tile_sums_bytes(scene) + sizeof(unsigned)));
+    search->pool =
+        arena_take(&arena, search->pooled_tiles * (tile_sums_bytes(scene) + sizeof(unsigned)));
     plan_bounds(search);
     if (search->bounding.patches_across != 0)
         take_for_bounds(&search->bounding, scene, &arena);
 
     search->standings = (struct standings){.rank_limit = job->rank_limit};
     size_t quarters = job->map ? 0 : (size_t)search->tiles * QUARTERS;
-    search->standings.bests = take(&arena, quarters * sizeof(struct candidate));
-    search->picks = take(&arena, job->map ? 0 : sizeof *search->picks);
+    search->standings.bests = arena_take(&arena, quarters * sizeof(struct candidate));
+    search->picks = arena_take(&arena, job->map ? 0 : sizeof *search->picks);
     if (job->capacity > 1)
-        search->standings.ranks = take(&arena, quarters * QUARTER_AREA * sizeof(uint64_t));
+        search->standings.ranks = arena_take(&arena, quarters * QUARTER_AREA * sizeof(uint64_t));
 
     search->copies[SAMPLE_ARRAY] = take_for_copy(job, SAMPLE_ARRAY, &job->sample, &arena);
     search->copies[IMAGE_ARRAY] = take_for_copy(job, IMAGE_ARRAY, &job->image, &arena);
-    search->map = take(&arena, needs_staging(&job->placement, MAP_ARRAY) ? map_bytes(job) : 0);
+    search->map =
+        arena_take(&arena, needs_staging(&job->placement, MAP_ARRAY) ? map_bytes(job) : 0);
     if (!memory)
         search->transforms = plan_transforms_on_gpu(scene, search->any, arena.used);
     take_for_transforms(&search->transforms, scene, &arena);
     if (search->transforms.cycles < cycles_worth_bounding(job))
         search->bounding.patches_across = 0;
     search->correlated_tiles = tiles_for_hopper(search);
-    search->correlated = take(&arena, search->correlated_tiles * correlated_bytes(scene));
+    search->correlated = arena_take(&arena, search->correlated_tiles * correlated_bytes(scene));
     return arena.used;
 }

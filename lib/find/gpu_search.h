@@ -2,9 +2,9 @@
 #ifndef ANYN_FIND_GPU_SEARCH_H
 #define ANYN_FIND_GPU_SEARCH_H
 
+#include "core/arena.h"
 #include "cuda/spare.h"
 #include "cuda/staging.h"
-#include "find/arena.h"
 #include "find/backends.h"
 #include "find/kernel.h"
 #include "find/transform_kernel.h"

@@ -40,15 +40,16 @@ void take_for_transforms(struct gpu_transforms *t, const struct scene *scene, st
     size_t image_rows =
         (size_t)colours_of(&scene->image) * t->batch_blocks * whole_lines(rows + t->down.piece - 1);
     size_t sample_rows = (size_t)sample_planes(scene) * whole_lines(t->down.piece);
-    t->twiddles = take(arena, AXES * sizeof *t->twiddles);
-    t->transformed = take(arena, max_u64(image_rows, sample_rows) * row);
-    t->spectra = take(arena, sample_planes(scene) * block);
-    t->correlated = take(arena, row * line_rows(t, scene) * t->batch_blocks * t->band_lines);
+    t->twiddles = arena_take(arena, AXES * sizeof *t->twiddles);
+    t->transformed = arena_take(arena, max_u64(image_rows, sample_rows) * row);
+    t->spectra = arena_take(arena, sample_planes(scene) * block);
+    t->correlated = arena_take(arena, row * line_rows(t, scene) * t->batch_blocks * t->band_lines);
     t->correlations.rows = rows;
-    t->correlations.sums = take(arena, tile_column * TILE_WIDTH * rows * correlations_in(scene));
+    t->correlations.sums =
+        arena_take(arena, tile_column * TILE_WIDTH * rows * correlations_in(scene));
     size_t edges = tile_column * edge_rows(scene) * (terms_of(scene->metric) - 1);
-    t->correlations.edges.lefts = take(arena, edges * TILE_HEIGHT);
-    t->correlations.edges.tops = take(arena, edges * TILE_WIDTH);
+    t->correlations.edges.lefts = arena_take(arena, edges * TILE_HEIGHT);
+    t->correlations.edges.tops = arena_take(arena, edges * TILE_WIDTH);
 }
 
 static size_t bytes_for(struct gpu_transforms *t, const struct scene *scene)

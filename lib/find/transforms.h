@@ -19,8 +19,11 @@ enum { COLUMN_ROOT = 0, ROW_ROOT = 2 };
 SHARED double half_turns_of(uint32_t node)
 {
     double half_turns = 0;
-    for (double worth = 0.5; node != 0; node /= 2, worth /= 2)
+    double worth = 0.5;
+    for (; node != 0; node /= 2) {
         half_turns += node % 2 * worth;
+        worth /= 2;
+    }
     return half_turns;
 }
 

@@ -31,8 +31,8 @@ static void divisors_are_exact(void **state)
     for (int trial = 0; trial < TRIALS; trial++) {
         uint64_t p = random_below_bits(&random, 30) | 7;
         uint64_t quotient = min_u64(random_bits(&random) >> 32, (1ULL << 56) / p - 1) | 1;
-        assert_int_equal(divide(quotient * p, divisor_of(p)), quotient);
-        assert_int_equal(divide(quotient * p - 1, divisor_of(p)), quotient - 1);
+        assert_int_equal(divide(quotient * p, reciprocal_of(p)), quotient);
+        assert_int_equal(divide(quotient * p - 1, reciprocal_of(p)), quotient - 1);
     }
 }
 
@@ -70,7 +70,9 @@ static void the_largest_tables_fit_a_small_card(void **state)
         assert_int_equal(tables.plan.root, UINT32_MAX);
         assert_int_equal(tables.plan.cube_root, 2642245);
         assert_int_equal(tables.plan.fourth_root, 65535);
-        assert_in_range(place_tables(&tables, NULL), UINT32_MAX / 15, 700000000);
+        struct arena arena = {0};
+        place_tables(&tables, &arena);
+        assert_in_range(arena.used, UINT32_MAX / 15, 700000000);
     }
 }
 
