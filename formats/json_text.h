@@ -12,6 +12,12 @@ enum { MAX_JSON_BYTES = 100000000 }; /* safetensors' own limit on a header */
 anyn_status json_parse_object(const struct buffer *text, uint64_t most_members, const char *what,
                               json_object **object);
 
+/* The same for an object with many members, which it hands over as several small objects. That
+ * is quicker and takes little memory, but spoils the text. */
+typedef anyn_status json_taker(void *context, const json_object *part);
+anyn_status json_parse_in_parts(struct buffer *text, uint64_t most_members, const char *what,
+                                json_taker *take, void *context);
+
 static inline void json_release(json_object *object)
 {
     if (object)

@@ -90,12 +90,15 @@ static anyn_status describe_tensor(struct array *array, const json_object *tenso
                      span.extents[1] - span.extents[0]);
 }
 
-static anyn_status add_tensors(struct array_file *file, struct source *source,
-                               const json_object *header)
+struct listing {
+    struct array_file *file;
+    struct source *source;
+};
+
+static anyn_status add_tensors(void *context, const json_object *header)
 {
-    size_t members = libjson.json_object_object_length(header);
-    TRY(array_file_reserve(file, file->array_count + members -
-                                     (members != 0))); /* one may be no tensor */
+    struct array_file *file = ((struct listing *)context)->file;
+    struct source *source = ((struct listing *)context)->source;
     for (struct lh_entry *tensor = json_first_member(header); tensor; tensor = tensor->next) {
         if (strcmp(lh_entry_k(tensor), metadata_key) == 0)
             continue;
@@ -108,7 +111,7 @@ static anyn_status add_tensors(struct array_file *file, struct source *source,
     return ANYN_OK;
 }
 
-static anyn_status read_header(struct source *source, struct buffer *text, json_object **header)
+static anyn_status read_header(struct array_file *file, struct source *source, struct buffer *text)
 {
     if (source->head_bytes <= HEADER_AT || source->head[HEADER_AT] != '{')
         return FAIL(ANYN_INVALID, "is not a safetensors file");
@@ -122,8 +125,9 @@ static anyn_status read_header(struct source *source, struct buffer *text, json_
         return FAIL(ANYN_INVALID,
                     "cut short: it ends after %" PRIu64 " bytes, in its safetensors header",
                     source->size);
-    return json_parse_object(text, MAX_FILE_ARRAYS + (strstr(text->data, metadata_key) != NULL),
-                             "its safetensors header", header);
+    return json_parse_in_parts(text, MAX_FILE_ARRAYS + (strstr(text->data, metadata_key) != NULL),
+                               "its safetensors header", add_tensors,
+                               &(struct listing){file, source});
 }
 
 /* An empty tensor goes before the one that starts at the same byte. */
@@ -162,12 +166,8 @@ anyn_status safetensors_list(struct array_file *file, struct source *source, uin
 {
     size_t first = file->array_count;
     struct buffer text = {0};
-    json_object *header = NULL;
-    anyn_status status = read_header(source, &text, &header);
+    anyn_status status = read_header(file, source, &text);
     free(text.data);
-    if (status == ANYN_OK)
-        status = add_tensors(file, source, header);
-    json_release(header);
     TRY(status);
     *size = HEADER_AT + header_length(source);
     return lay_end_to_end(file, first, size);

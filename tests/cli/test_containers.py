@@ -136,6 +136,15 @@ class Safetensors(ContainerTest):
     def test_what_json_c_would_pass_over(self):
         self.assert_refused(with_json_header(b"{}\0more"), "NUL")
 
+    def test_a_long_header_is_json_as_a_whole(self):
+        x, y = (json.dumps({name: entry("U8", [0], 0, 0)})[1:-1].encode() for name in "xy")
+        gap = b" " * 5000
+        self.assertEqual(self.names(with_json_header(b"{%s%s,%s}" % (x, gap, y))), ["x", "y"])
+        for form in b"{_,x}", b"{x_,}", b"{x_,_,y}", b"{x_,y", b"{x_}{y_,x}", b"{x_,y}_,{}":
+            header = b"".join({"x": x, "y": y, "_": gap}.get(c, c.encode()) for c in form.decode())
+            self.assert_refused(with_json_header(header), "not valid JSON")
+        self.assert_refused(with_json_header(b"{%s%s,%s}" % (x, gap, x)), "named 'x'")
+
     def test_a_header_is_weighed_before_it_is_parsed(self):
         header = b'{"__metadata__": [' + b"[]," * 7 * 10**6 + b"{}]}"
         self.assert_refused(with_json_header(header), "4 GiB")

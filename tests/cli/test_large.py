@@ -79,7 +79,7 @@ class Large(ProgramTest):
     def test_a_header_takes_memory_in_proportion(self):
         header = {f"t{i}": entry("U8", [1], i, i + 1) for i in range(50_000)}
         name = self.file(with_json_header(header, bytes(50_000)))
-        (got,) = self.stats(name, "--array=t7", preexec_fn=lambda: cap_memory(250_000_000))
+        (got,) = self.stats(name, "--array=t7", preexec_fn=lambda: cap_memory(64_000_000))
         self.assertEqual(got["name"], "t7")
 
     def test_a_deflated_member_through_a_pipe(self):
