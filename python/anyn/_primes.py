@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 METHODS = "auto", "sieve", "combinatorial"  # in the order of their codes
+NARROW = 1 << 17  # a range that is quicker to list into spare room than to count first
 
 
 def ends(lo: int, hi: int | None) -> tuple[int, int]:
@@ -66,14 +67,21 @@ def primes(
     lo, hi = ends(lo, hi)
     if limit is not None and index(limit) < 0:
         raise ValueError(f"`limit` is {limit}, but cannot be negative")
-    room = count_primes(lo, hi, device=device, threads=threads) if limit is None else limit
-    room = min(room, max(index(hi) - index(lo) + 1, 0))
-    result, target = destination(None, like, (room,), "i64" if hi < 1 << 63 else "u64")
+    width = max(index(hi) - index(lo) + 1, 0)
+    if limit is None and (like is not None or width > NARROW):
+        limit = count_primes(lo, hi, device=device, threads=threads)
+    room = min(width // 2 + 1, width if limit is None else limit)
+    dtype = "i64" if hi < 1 << 63 else "u64"
+    result, target = destination(None, like, (room,), dtype)
     found = _core.primes_list(lo, hi, target, device, threads)
     if found == room:
         return result
     # A slice would keep the whole allocation, and JAX would narrow it to 32 bits.
-    return primes(lo, hi, limit=found, like=like, device=device, threads=threads)
+    if like is not None:
+        return primes(lo, hi, limit=found, like=like, device=device, threads=threads)
+    trimmed, _ = destination(None, None, (found,), dtype)
+    trimmed[:] = result[:found]
+    return trimmed
 
 
 def is_prime(x: Any, *, out: object = None, device: str | None = None, threads: int = 0) -> Any:

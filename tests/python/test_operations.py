@@ -43,6 +43,8 @@ def test_primes():
     assert anyn.count_primes(1009) == len(expected)
     assert anyn.primes(3, 10**15, limit=4).tolist() == [3, 5, 7, 11]
     assert anyn.primes(10, 20, limit=9, like=np.empty(0)).tolist() == [11, 13, 17, 19]
+    assert [anyn.primes(2, hi).tolist() for hi in (3, 5, 7)] == [expected[:n] for n in (2, 3, 4)]
+    assert len(anyn.primes(2**18)) == 23_000
     assert anyn.primes(24, 28).tolist() == []
     assert anyn.primes(2**64 - 60, 2**64 - 1).tolist() == [2**64 - 59]
     assert anyn.count_primes(0, math.factorial(10)) == 258_689
