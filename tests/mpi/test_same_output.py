@@ -18,7 +18,9 @@ class Stats(InputsTest):
         self.assert_as_anyn("stats b/two.npy b/scalar.npy b/empty.npy --histogram", [7])
 
     def test_many_files_go_whole(self):
-        self.assert_as_anyn("stats --json --bins 5" + " a/c.npy b/stored.npz a/ids.npy a/table.csv" * 20)
+        self.assert_as_anyn(
+            "stats --json --bins 5" + " a/c.npy b/stored.npz a/ids.npy a/table.csv" * 20
+        )
 
     def test_histograms(self):
         self.assert_as_anyn(f"stats {DIVISIBLE} {SMALL} --histogram", [2, 7])
