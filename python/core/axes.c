@@ -38,7 +38,7 @@ static bool read_axes(uint64_t *bits, PyObject *given, int axes)
     /* An array of any shape claims to be an index, but only one with an axis has a length. */
     bool is_several = PySequence_Check(given) && PySequence_Size(given) >= 0;
     PyErr_Clear();
-    if (PyIndex_Check(given) && !is_several)
+    if (!is_several && PyNumber_Check(given))
         return add_axis(bits, given, axes);
     PyObject *several = PySequence_Tuple(given);
     bool is_read = several != NULL;

@@ -56,10 +56,28 @@ static PyObject *axpy(struct request *request)
     return conclude(request, status);
 }
 
+/* An integer that no f64 holds becomes the odd one beside it, which a narrower type then rounds as
+ * it would the integer. */
+static double rounded_to_odd(PyObject *value)
+{
+    double number = PyFloat_AsDouble(value);
+    if (fabs(number) < 0x1p53 || (f64_bits(number) & 1) || !PyIndex_Check(value))
+        return number;
+    PyObject *integer = PyNumber_Index(value);
+    PyErr_Clear(); /* an array of floats claims to be an index too */
+    PyObject *near = integer ? PyFloat_FromDouble(number) : NULL;
+    if (near && PyObject_RichCompareBool(integer, near, Py_NE))
+        number = nextafter(number,
+                           PyObject_RichCompareBool(integer, near, Py_GT) ? INFINITY : -INFINITY);
+    Py_XDECREF(integer);
+    Py_XDECREF(near);
+    return number;
+}
+
 /* These two return whether the value is in range, and set an exception if it is no such number. */
 static bool float_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
 {
-    double number = PyFloat_AsDouble(value);
+    double number = dtype == ANYN_F64 ? PyFloat_AsDouble(value) : rounded_to_odd(value);
     *bits = nearest(dtype, number);
     return isnan(number) || (isinf(number) ? !is_nan(dtype, *bits)
                                            : magnitude_of(dtype, *bits) < lowest_nonfinite(dtype));
@@ -75,8 +93,10 @@ static bool integer_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
     if (beyond)
         number = PyLong_AsUnsignedLongLong(integer);
     Py_DECREF(integer);
+    bool has_64_bits = !PyErr_Occurred();
+    PyErr_Clear();
     *bits = (uint64_t)number;
-    return holds_integer(dtype, number);
+    return has_64_bits && holds_integer(dtype, number);
 }
 
 static PyObject *fill(struct request *request)

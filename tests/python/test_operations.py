@@ -37,6 +37,18 @@ def test_fill_and_iota(dtype):
     assert anyn.iota(out).astype(int).tolist() == [[0, 1]]
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_fill_rounds_a_long_integer_once(sign):
+    out = np.empty(1, np.float32)
+    for kind, power in (int, 60), (np.int64, 60), (int, 100):
+        low, step = 2**power, 2 ** (power - 23)
+        for halves, nudge, steps in (1, -1, 0), (1, 0, 0), (1, 1, 1), (3, -1, 1), (3, 0, 2):
+            value = sign * (low + halves * step // 2 + nudge)
+            assert int(anyn.fill(out, kind(value))[0]) == sign * (low + steps * step)
+    assert anyn.fill(out, np.array(sign * 2.0**60))[0] == sign * 2.0**60
+    assert anyn.fill(np.empty(1), sign * (2**60 + 1))[0] == sign * 2.0**60
+
+
 def test_primes():
     expected = list(filter(is_prime, range(1010)))
     assert anyn.primes(1009).tolist() == expected

@@ -42,6 +42,7 @@ REFUSALS = [
     (TypeError, "not f16", lambda: anyn.sum(X, dtype=np.float16)),
     (TypeError, "types differ", lambda: anyn.add(X, X.astype("f4"))),
     (TypeError, "only integers", lambda: anyn.is_prime(X)),
+    (TypeError, "integer", lambda: anyn.sum(X, axis=1.0)),
     (TypeError, "integer", lambda: anyn.fill(np.zeros(1, int), 1.5)),
     (ValueError, "no axis 2", lambda: anyn.sum(X, 2)),
     (ValueError, "twice", lambda: anyn.sum(X, (1, -1))),
@@ -61,6 +62,8 @@ REFUSALS = [
     (ValueError, "only be 'auto'", lambda: anyn.compare(X, X, tol=1e-3)),
     (ValueError, "edge", lambda: anyn.histogram(X, [2, 1])),
     (OverflowError, "256 does not fit u8", lambda: anyn.fill(bytearray(1), 256)),
+    (OverflowError, "does not fit i64", lambda: anyn.fill(np.zeros(1, "i8"), -(2**63) - 1)),
+    (OverflowError, "does not fit u64", lambda: anyn.fill(np.zeros(1, "u8"), 2**64)),
     (OverflowError, "does not fit f16", lambda: anyn.fill(np.zeros(1, "f2"), 1e5)),
     (OverflowError, "fit", lambda: anyn.iota(bytearray(300))),
 ]
