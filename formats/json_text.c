@@ -78,7 +78,7 @@ static anyn_status check_room(struct census census, const char *what)
     if (census.tree_bytes > MOST_TREE_BYTES)
         return FAIL(ANYN_INVALID, "%s has too many values: the limit is 4 GiB once parsed", what);
     /* Before version 0.17, json-c may crash if memory runs out while it parses. */
-    void *volatile room = malloc(census.tree_bytes);
+    void *volatile room = malloc(max_u64(census.tree_bytes, 1));
     if (!room)
         return out_of_memory();
     free(room);

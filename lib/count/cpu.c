@@ -195,7 +195,7 @@ static anyn_status run_stages(struct crew *crew)
 }
 
 /* Returns the bytes that the crew needs in all. With NULL it only measures. */
-static size_t place_crew(struct crew *crew, char *memory)
+static size_t place_crew(struct crew *crew, void *memory)
 {
     struct stage *stage = &crew->stage;
     struct arena arena = {memory, 0};

@@ -200,7 +200,7 @@ static anyn_status run_stages(struct pass *pass, uint64_t *sum)
 }
 
 /* Returns the bytes that the pass needs in all. With NULL it only measures. */
-static size_t place_pass(struct pass *pass, char *memory)
+static size_t place_pass(struct pass *pass, void *memory)
 {
     struct hard_launch *hard = &pass->hard;
     struct arena arena = {memory, 0};

@@ -173,7 +173,7 @@ anyn_status find_matches(struct gpu_search *search)
 {
     if (search->bounding.patches_across == 0)
         return pick_from_all(search);
-    uint64_t *bounds = malloc(search->tiles * (sizeof *bounds + sizeof(uint32_t)));
+    uint64_t *bounds = calloc(search->tiles, sizeof *bounds + sizeof(uint32_t));
     anyn_status status = bounds ? pick_in_rounds(search, bounds, (void *)(bounds + search->tiles))
                                 : out_of_host_memory();
     free(bounds);

@@ -22,6 +22,8 @@ static void gather(char *to, const struct view *view)
     size_t size = size_of(view->dtype);
     int last = view->axes - 1;
     int rows = row_axis(view);
+    if (last < 0) /* merging leaves one axis */
+        __builtin_unreachable();
     uint64_t pitches[ANYN_MAX_AXES];
     uint64_t coordinates[ANYN_MAX_AXES];
     for (int axis = last; axis >= 0; axis--) {
