@@ -4,6 +4,7 @@ set(ANYN_CUDA_MACHINE_CODE default CACHE STRING
   "Capabilities to hold machine code for, such as 86;90, `all` or `all-major`. `default` is 90 and any card present")
 set(ANYN_CUDA_PTX default CACHE STRING
   "Capabilities to hold PTX for, or the `oldest` or `newest` major one. `default` is 80;oldest")
+set(ANYN_CUDA_UNPACKED "^$" CACHE STRING "A pattern for the modules that nvcc should not compress")
 set(ANYN_NVCC_FLAGS "" CACHE STRING "More flags for nvcc, such as -lineinfo")
 
 set(ANYN_HAS_CUDA OFF)
@@ -75,9 +76,13 @@ function(anyn_embed_kernels name source)
   set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}_fatbin.o")
   set(embed "${PROJECT_SOURCE_DIR}/lib/cuda/embed.S")
+  set(packing -Xfatbin=-compress-all)
+  if(name MATCHES "${ANYN_CUDA_UNPACKED}")
+    set(packing --no-compress)
+  endif()
   list(TRANSFORM ARGN PREPEND -D)
   add_custom_command(OUTPUT ${object} BYPRODUCTS ${fatbin}
-    COMMAND ${ANYN_NVCC} -fatbin -Xfatbin=-compress-all --fmad=false -diag-suppress=128 -I${PROJECT_SOURCE_DIR}/lib ${ARGN}
+    COMMAND ${ANYN_NVCC} -fatbin ${packing} --fmad=false -diag-suppress=128 -I${PROJECT_SOURCE_DIR}/lib ${ARGN}
       -MD -MF ${object}.d -MT ${object} -o ${fatbin} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
     COMMAND ${CMAKE_C_COMPILER} -c -DSYMBOL=${name}_fatbin "-DFATBIN=\"${fatbin}\"" -o ${object} ${embed}
     DEPENDS ${source} ${embed} DEPFILE ${object}.d COMMENT "Building kernels ${name}" VERBATIM)
