@@ -3,7 +3,7 @@ add_library(anyn_cpu OBJECT
   axes/cpu_bundle.c axes/cpu_dispatch.c axes/cpu_exact.c axes/cpu_patch.c
   compare/cpu.c compare/cpu_dispatch.c compare/cpu_meter.c
   count/cpu.c
-  cpu/ceiling.c cpu/isa.c cpu/threads.c
+  cpu/ceiling.c cpu/copy.c cpu/isa.c cpu/threads.c
   find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c find/cpu_plan.c
   find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c
   map/cpu_dispatch.c

@@ -1,20 +1,7 @@
 #include "cuda/staging.h"
 
 #include "core/shared.h"
-#include "cpu/threads.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-/* One core copies at a fifth of the bus's speed, so a stage is shared among up to 32. */
-enum { PIECE_BYTES = STAGE_BYTES / 32 };
-
-struct copy {
-    char *to;
-    const char *from;
-    size_t bytes;
-};
+#include "cpu/copy.h"
 
 anyn_status staging_buffer(char **buffer, struct scratch *scratch, const struct visit *visit,
                            uint64_t turn)
@@ -26,43 +13,12 @@ anyn_status staging_buffer(char **buffer, struct scratch *scratch, const struct 
     return ANYN_OK;
 }
 
-static void copy_piece(void *context, uint64_t piece, unsigned worker)
-{
-    const struct copy *copy = context;
-    size_t offset = piece * PIECE_BYTES;
-    (void)worker;
-    memcpy(copy->to + offset, copy->from + offset, min_u64(copy->bytes - offset, PIECE_BYTES));
-}
-
-/* The bus takes twice as long over lines that are still in a core's cache, so these go past it. */
-static void stream_piece(void *context, uint64_t piece, unsigned worker)
-{
-#ifdef __SSE2__
-    const struct copy *copy = context;
-    size_t end = (piece + 1) * PIECE_BYTES;
-    if (end <= copy->bytes) {
-        for (size_t i = end - PIECE_BYTES; i < end; i += sizeof(__m128i))
-            _mm_stream_si128((void *)(copy->to + i),
-                             _mm_loadu_si128((const void *)(copy->from + i)));
-        _mm_sfence();
-        return;
-    }
-#endif
-    copy_piece(context, piece, worker);
-}
-
-static void copy_on_host(void *to, const void *from, size_t bytes, unsigned threads)
-{
-    struct copy copy = {to, from, bytes};
-    parallel_for(divide_up(bytes, PIECE_BYTES), threads, copy_piece, &copy);
-}
-
 anyn_status staging_copy(void *to, const void *from, size_t bytes,
                          const struct placement *placement, const struct visit *visit)
 {
     if (placement->device == ANYN_CPU)
         return visit_copy(to, from, bytes, visit);
-    copy_on_host(to, from, bytes, placement->threads);
+    parallel_copy(to, from, bytes, placement->threads);
     return ANYN_OK;
 }
 
@@ -78,9 +34,9 @@ anyn_status staging_upload(void *to, const void *from, size_t bytes, struct scra
         size_t part = min_u64(bytes - done, PART_BYTES);
         if (done != 0 && done % RING_BYTES == 0)
             TRY(visit_wait(visit));
-        struct copy copy = {ring + done % RING_BYTES, (const char *)from + done, part};
-        parallel_for(divide_up(part, PIECE_BYTES), placement->threads, stream_piece, &copy);
-        TRY(visit_copy((char *)to + done, copy.to, part, visit));
+        char *buffer = ring + done % RING_BYTES;
+        parallel_copy_past_caches(buffer, (const char *)from + done, part, placement->threads);
+        TRY(visit_copy((char *)to + done, buffer, part, visit));
     }
     return visit_wait(visit);
 }
@@ -88,7 +44,11 @@ anyn_status staging_upload(void *to, const void *from, size_t bytes, struct scra
 anyn_status staging_download(void *to, const void *from, size_t bytes, struct scratch *scratch,
                              const struct placement *placement, const struct visit *visit)
 {
-    struct copy arriving = {NULL, NULL, 0};
+    struct part {
+        char *to;
+        const char *buffer;
+        size_t bytes;
+    } arriving = {NULL, NULL, 0};
     for (size_t done = 0; done < bytes || arriving.bytes != 0; done += STAGE_BYTES) {
         size_t part = min_u64(bytes - min_u64(done, bytes), STAGE_BYTES);
         char *buffer;
@@ -96,8 +56,8 @@ anyn_status staging_download(void *to, const void *from, size_t bytes, struct sc
         TRY(visit_wait(visit));
         if (part != 0)
             TRY(visit_copy(buffer, (const char *)from + done, part, visit));
-        copy_on_host(arriving.to, arriving.from, arriving.bytes, placement->threads);
-        arriving = (struct copy){(char *)to + min_u64(done, bytes), buffer, part};
+        parallel_copy(arriving.to, arriving.buffer, arriving.bytes, placement->threads);
+        arriving = (struct part){(char *)to + min_u64(done, bytes), buffer, part};
     }
     return ANYN_OK;
 }

@@ -1,5 +1,7 @@
 #include "primes/range_job.h"
 
+#include "cpu/copy.h"
+
 anyn_status job_take(struct range_job *job, const uint64_t *primes, uint64_t count)
 {
     count = min_u64(count, job_room(job));
@@ -12,7 +14,8 @@ anyn_status job_take(struct range_job *job, const uint64_t *primes, uint64_t cou
     if (job->array && job->memory.kind == MEMORY_DEVICE)
         TRY(gpu_copy(job->array + job->count, primes, count * sizeof *primes, job->memory.device));
     else if (job->array)
-        memcpy(job->array + job->count, primes, count * sizeof *primes);
+        parallel_copy(job->array + job->count, primes, count * sizeof *primes,
+                      job->options->threads);
     job->count += count;
     return ANYN_OK;
 }

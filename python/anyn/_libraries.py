@@ -63,7 +63,7 @@ class Buffers:
         size = struct.calcsize(letter)
         if 0 in shape:
             return memoryview(bytearray()).cast(letter)
-        return memoryview(bytearray(math.prod(shape) * size)).cast(letter, shape)
+        return memoryview(_core.unset_bytes(math.prod(shape) * size)).cast(letter, shape)
 
     def new(self, like: Any, shape: Shape, dtype: str) -> tuple[Any, View]:
         """An array to be written, on the device of `like`, and its view."""

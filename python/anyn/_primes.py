@@ -13,11 +13,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 METHODS = "auto", "sieve", "combinatorial"  # in the order of their codes
-NARROW = 1 << 17  # a range that is quicker to list into spare room than to count first
 
 
 def ends(lo: int, hi: int | None) -> tuple[int, int]:
-    return (0, lo) if hi is None else (lo, hi)
+    return (0, index(lo)) if hi is None else (index(lo), index(hi))
 
 
 def method_code(method: str) -> int:
@@ -49,6 +48,17 @@ def nth_prime(
     return _core.primes_nth(n, method_code(method), device, threads)
 
 
+def ample_room(lo: int, hi: int) -> int:
+    """A few percent more than the primes that a range is likely to have. To count them would take
+    as long as to list them."""
+    import math
+
+    if (lo | hi) >> 64:
+        raise ValueError(f"{lo if lo >> 64 else hi} is not from 0 to 2^64 - 1")
+    likely = max(hi - lo, 0) / max(math.log(hi + 1) - 1.1, 1)
+    return int(likely + 4 * math.sqrt(likely)) + 8
+
+
 def primes(
     lo: int,
     hi: int | None = None,
@@ -67,21 +77,22 @@ def primes(
     lo, hi = ends(lo, hi)
     if limit is not None and index(limit) < 0:
         raise ValueError(f"`limit` is {limit}, but cannot be negative")
-    width = max(index(hi) - index(lo) + 1, 0)
-    if limit is None and (like is not None or width > NARROW):
-        limit = count_primes(lo, hi, device=device, threads=threads)
-    room = min(width // 2 + 1, width if limit is None else limit)
     dtype = "i64" if hi < 1 << 63 else "u64"
-    result, target = destination(None, like, (room,), dtype)
-    found = _core.primes_list(lo, hi, target, device, threads)
-    if found == room:
-        return result
-    # A slice would keep the whole allocation, and JAX would narrow it to 32 bits.
-    if like is not None:
-        return primes(lo, hi, limit=found, like=like, device=device, threads=threads)
-    trimmed, _ = destination(None, None, (found,), dtype)
-    trimmed[:] = result[:found]
-    return trimmed
+    most = 1 << 64 if limit is None else limit
+    # A memoryview is sliced to fit. Another library would save a slice with all that it was cut
+    # from, or narrow it to 32 bits, so its array must be made at the right length.
+    if like is not None and limit is None:
+        most = count_primes(lo, hi, device=device, threads=threads)
+    room = min(most, ample_room(lo, hi))
+    while True:
+        result, target = destination(None, like, (room,), dtype)
+        found = _core.primes_list(lo, hi, target, device, threads)
+        if found == most:
+            return result
+        if found < room and like is None:
+            return result[:found]
+        total = found if found < room else count_primes(lo, hi, device=device, threads=threads)
+        room = most = min(most, total)
 
 
 def is_prime(x: Any, *, out: object = None, device: str | None = None, threads: int = 0) -> Any:

@@ -1,4 +1,4 @@
-/* Views of whatever has the buffer protocol. */
+/* Views of whatever has the buffer protocol, and the memory of new buffers. */
 #include "python/core/functions.h"
 
 #include "core/dtype.h"
@@ -70,6 +70,13 @@ PyObject *py_view_buffer(PyObject *Py_UNUSED(module), PyObject *owner)
     if (view && (PyObject_GetBuffer(owner, &view->buffer, PyBUF_RECORDS_RO) || !describe(view)))
         Py_CLEAR(view);
     return (PyObject *)view;
+}
+
+/* For a result. Zeroing it would fault in every page on one thread, and even those never used. */
+PyObject *py_unset_bytes(PyObject *Py_UNUSED(module), PyObject *count)
+{
+    Py_ssize_t bytes = PyNumber_AsSsize_t(count, NULL);
+    return PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(NULL, bytes);
 }
 
 /* A Python complex is an array of no axes, but for that of its parts. */

@@ -18,9 +18,12 @@ int as_device(PyObject *object, void *device)
 {
     if (object == Py_None)
         return 1;
-    const char *name = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, NULL) : "";
+    Py_ssize_t length = 0;
+    const char *name = PyUnicode_Check(object) ? PyUnicode_AsUTF8AndSize(object, &length) : "";
     if (!name)
         return 0;
+    if (strlen(name) != (size_t)length)
+        name = "";
     char *end = NULL;
     bool is_numbered = strncmp(name, "gpu:", 4) == 0 && isdigit((unsigned char)name[4]);
     long ordinal = is_numbered ? strtol(name + 4, &end, 10) : 0;

@@ -84,11 +84,19 @@ static bool read_rule(anyn_comparison *rule, const struct request *request)
            (!request->given.ulps || as_u64(request->given.ulps, &rule->ulps));
 }
 
+/* A rule that one pair of types allows, all do. */
+static bool check_rule(anyn_comparison rule)
+{
+    anyn_compare_partial partial;
+    rule.a_dtype = rule.b_dtype = ANYN_F64;
+    return call_end(&(struct call){0}, anyn_compare_start(&partial, &rule));
+}
+
 /* In the form that RULE_FORMAT reads. */
 static PyObject *rule_of(struct request *request)
 {
     anyn_comparison rule;
-    return read_rule(&rule, request)
+    return read_rule(&rule, request) && check_rule(rule)
                ? Py_BuildValue("ddKI", rule.rtol, rule.atol, rule.ulps, rule.flags)
                : NULL;
 }

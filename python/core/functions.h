@@ -11,7 +11,7 @@ typedef PyObject *function(PyObject *module, PyObject *arguments);
 
 function py_view_of, py_destination;                                     /* lending.c */
 function py_meet_numpy;                                                  /* numpy.c */
-function py_view_buffer, py_view_bits, py_view_complex;                  /* buffer.c */
+function py_view_buffer, py_view_bits, py_view_complex, py_unset_bytes;  /* buffer.c */
 function py_view_capsule, py_view_exchange;                              /* dlpack.c */
 function py_stats_finish;                                                /* reduce.c */
 function py_even_edges;                                                  /* histogram.c */

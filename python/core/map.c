@@ -74,6 +74,17 @@ static double rounded_to_odd(PyObject *value)
     return number;
 }
 
+/* A library's scalar gives its item, since NumPy's booleans are no index. */
+static PyObject *as_integer(PyObject *value)
+{
+    if (PyLong_Check(value) || !PyObject_HasAttrString(value, "item"))
+        return PyNumber_Index(value);
+    PyObject *item = PyObject_CallMethod(value, "item", NULL);
+    PyObject *integer = item ? PyNumber_Index(item) : NULL;
+    Py_XDECREF(item);
+    return integer;
+}
+
 /* These two return whether the value is in range, and set an exception if it is no such number. */
 static bool float_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
 {
@@ -85,7 +96,7 @@ static bool float_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
 
 static bool integer_bits(uint64_t *bits, PyObject *value, anyn_dtype dtype)
 {
-    PyObject *integer = PyNumber_Index(value);
+    PyObject *integer = as_integer(value);
     if (!integer)
         return false;
     int beyond;

@@ -9,6 +9,7 @@ static PyMethodDef functions[] = {
     {"view_buffer", py_view_buffer, METH_O, NULL},
     {"view_bits", py_view_bits, METH_VARARGS, NULL},
     {"view_complex", py_view_complex, METH_O, NULL},
+    {"unset_bytes", py_unset_bytes, METH_O, NULL},
     {"view_capsule", py_view_capsule, METH_VARARGS, NULL},
     {"view_exchange", py_view_exchange, METH_VARARGS, NULL},
     {"meet_numpy", py_meet_numpy, METH_O, NULL},

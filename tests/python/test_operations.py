@@ -34,6 +34,7 @@ def test_fill_and_iota(dtype):
     value = -0.3 if dtype in FLOATS else np.iinfo(dtype).max if dtype in INTEGERS else True
     assert anyn.fill(out, value) is out
     assert out.tobytes() == np.full(2, value, dtype).tobytes()
+    assert anyn.fill(out, np.True_).astype(int).tolist() == [[1, 1]]
     assert anyn.iota(out).astype(int).tolist() == [[0, 1]]
 
 
@@ -60,6 +61,15 @@ def test_primes():
     assert anyn.primes(24, 28).tolist() == []
     assert anyn.primes(2**64 - 60, 2**64 - 1).tolist() == [2**64 - 59]
     assert anyn.count_primes(0, math.factorial(10)) == 258_689
+
+
+@pytest.mark.parametrize("like", [None, np.empty(0)])
+@pytest.mark.parametrize("room", [0, 24, 25, 26, 1000])
+def test_a_list_is_whole_whatever_room_was_expected(monkeypatch, like, room):
+    monkeypatch.setattr(anyn._primes, "ample_room", lambda _lo, _hi: room)
+    expected = list(filter(is_prime, range(100)))
+    for limit in None, 0, 24, 25, 26, 10**30:
+        assert anyn.primes(100, limit=limit, like=like).tolist() == expected[:limit]
 
 
 def test_counting_methods():
