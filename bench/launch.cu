@@ -94,8 +94,9 @@ void sweep_table(const Kernel &kernel, Arrays arrays)
 {
     // clang-format off
     const uint64_t counts[] = {1000, 10000, 50000, 100000, 200000, 300000, 512000, 1000000, 2000000,
-                               3000000, 3628800, 5500000, 6000000, 8000000, 10000000, 14000000,
-                               1 << 24, 30000000, 100000000, 1 << 28, 1000000000, 1ULL << 32};
+                               3000000, 3628800, 5500000, 6000000, 7000000, 8000000, 10000000,
+                               12000000, 14000000, 1 << 24, 21000000, 30000000, 100000000, 1 << 28,
+                               1000000000, 1ULL << 32};
     // clang-format on
     anyn_limits limits = anyn_limits_of(kernel.function, 0);
     print_heading(kernel.title, {"Elements", "Planned", "µs", "GB/s", "Best of the sweep", "µs",

@@ -189,12 +189,12 @@ static inline anyn_plan anyn_plan_row_(const anyn_limits *limits, uint64_t n, ui
     return anyn_finish_plan_(limits, n, grid, block);
 }
 
-/* An array that the L2 cache can hold gets one wave, since starting more blocks takes longer than
- * reading it. A longer one gets threads that live just long enough to repay a block's start: older
- * ones drift apart, and scatter their requests over more of the memory's pages. */
+/* Arrays that the L2 cache holds much of get one wave, since starting more blocks takes longer than
+ * reading them. Longer ones get threads that live just long enough to repay a block's start:
+ * older ones drift apart, and scatter their requests over more of the memory's pages. */
 static inline anyn_plan anyn_plan_1d(const anyn_limits *limits, uint64_t n)
 {
-    const uint64_t cached_waves = 24;
+    const uint64_t cached_waves = 40;
     const uint64_t thread_elements = 8;
     uint64_t cover = anyn_divide_up_(n, limits->block);
     uint64_t wave = anyn_wave_(limits, limits->block);
@@ -221,7 +221,7 @@ static inline uint64_t anyn_whole_rounds_(uint64_t full_blocks, uint64_t most)
 static inline anyn_plan anyn_plan_reduction(const anyn_limits *limits, uint64_t n)
 {
     const uint64_t short_waves = 20;
-    const uint64_t cached_waves = 48;
+    const uint64_t cached_waves = 72;
     const uint64_t thread_elements = 16;
     uint64_t cover = anyn_divide_up_(n, limits->block);
     uint64_t wave = anyn_wave_(limits, limits->block);

@@ -30,18 +30,21 @@ struct stopwatch {
     uint64_t quickest_launch; /* for the host, in nanoseconds; 0 until there has been one */
 };
 
-/* The batch is queued behind a delay, so that the time is the GPU's and not the host's. */
+/* The batch is queued behind a delay, so that the time is the GPU's and not the host's. A launch
+ * that is not timed leads it, or what the last geometry left in the cache would count. */
 static anyn_status time_batch(double *seconds, struct stopwatch *watch, const anyn_timing *geometry,
                               unsigned launches)
 {
     const char *action = "time the kernel";
     CUstream stream = watch->visit->stream;
     long long cycles =
-        (launches + 2LL) *
+        (launches + 3LL) *
         (long long)max_u64(CYCLES_TO_QUEUE, CYCLES_A_NANOSECOND * watch->quickest_launch);
     bool refused = false;
     float milliseconds;
     TRY(kernel_launch(watch->delay, watch->visit, 1, &cycles));
+    if (launches > 1)
+        refused = watch->launcher(geometry->blocks, geometry->threads, stream, watch->context) != 0;
     TRY_DRIVER(cuEventRecord(watch->start, stream), action);
     int64_t start = nanoseconds();
     for (unsigned i = 0; i < launches && !refused; i++)
@@ -57,7 +60,8 @@ static anyn_status time_batch(double *seconds, struct stopwatch *watch, const an
 }
 
 /* Geometries take turns, so that a slow spell falls on all, and each keeps its best time. The first
- * round sizes the batches. A long kernel that is far behind after two is not run again. */
+ * round only sizes the batches: a lone launch can gain a fifth from the cache that another left. A
+ * long kernel that is far behind after two is not run again. */
 static anyn_status time_rounds(anyn_ranking *ranking, struct stopwatch *watch)
 {
     double fastest = INFINITY;
@@ -69,7 +73,7 @@ static anyn_status time_rounds(anyn_ranking *ranking, struct stopwatch *watch)
             if (round > 1 && batch < 1 && entry->seconds > 1.5 * fastest)
                 continue;
             TRY(time_batch(&seconds, watch, entry, (unsigned)fmax(fmin(batch, LONGEST_BATCH), 1)));
-            entry->seconds = round == 0 ? seconds : fmin(entry->seconds, seconds);
+            entry->seconds = round <= 1 ? seconds : fmin(entry->seconds, seconds);
             fastest = fmin(fastest, seconds);
         }
     }

@@ -67,7 +67,7 @@ static void no_thread_of_a_cached_reduction_is_short_of_a_round(void **state)
 {
     struct target target;
     assert_ok(target_find(&target, 90, ANYN_CPU));
-    for (uint64_t n = 140000; n < 12000000; n += n / 97) {
+    for (uint64_t n = 140000; n < 19000000; n += n / 97) {
         anyn_plan plan = anyn_plan_reduction(&target.limits, n);
         assert_int_equal(n / ((uint64_t)plan.grid.x * plan.block.x) % ANYN_UNROLLED_, 0);
     }
