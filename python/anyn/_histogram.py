@@ -53,5 +53,5 @@ def histogram(
     elif range is not None:
         raise ValueError("give either the edges or `range`, not both")
     else:
-        edges = packed(list(given))
+        edges = packed(list(map(plain, given)))
     return _core.histogram(view, x, edges, device, threads)

@@ -81,8 +81,9 @@ def primes(
     most = 1 << 64 if limit is None else limit
     # A memoryview is sliced to fit. Another library would save a slice with all that it was cut
     # from, or narrow it to 32 bits, so its array must be made at the right length.
-    if like is not None and limit is None:
-        most = count_primes(lo, hi, device=device, threads=threads)
+    if like is not None:
+        view_of(like)  # refuses what is no array
+        most = count_primes(lo, hi, device=device, threads=threads) if limit is None else limit
     room = min(most, ample_room(lo, hi))
     while True:
         result, target = destination(None, like, (room,), dtype)
@@ -90,6 +91,7 @@ def primes(
         if found == most:
             return result
         if found < room and like is None:
+            _core.fill(result[found:], 0)  # the slice's `obj` would show what the room last held
             return result[:found]
         total = found if found < room else count_primes(lo, hi, device=device, threads=threads)
         room = most = min(most, total)

@@ -76,7 +76,11 @@ PyObject *py_view_buffer(PyObject *Py_UNUSED(module), PyObject *owner)
 PyObject *py_unset_bytes(PyObject *Py_UNUSED(module), PyObject *count)
 {
     Py_ssize_t bytes = PyNumber_AsSsize_t(count, NULL);
-    return PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(NULL, bytes);
+    PyObject *array = PyErr_Occurred() ? NULL : PyByteArray_FromStringAndSize(NULL, 0);
+    if (!array || PyByteArray_Resize(array, bytes) == 0)
+        return array;
+    Py_DECREF(array);
+    return PyErr_Format(PyExc_MemoryError, "out of host memory: the result needs %S bytes", count);
 }
 
 /* A Python complex is an array of no axes, but for that of its parts. */

@@ -47,8 +47,5 @@ def figure(name, line, of_floats, ddof=0):
     return getattr(np, name)(column)
 
 
-def agrees(name, got, expected):
-    if isinstance(expected, float) and math.isnan(expected):
-        return math.isnan(got)
-    slack = math.ulp(expected) if name in ("var", "std") else 0
-    return got == expected or (slack > 0 and abs(got - expected) <= slack < math.inf)
+def agrees(got, expected):
+    return got == expected or (math.isnan(got) and math.isnan(expected))

@@ -72,6 +72,13 @@ def test_a_list_is_whole_whatever_room_was_expected(monkeypatch, like, room):
         assert anyn.primes(100, limit=limit, like=like).tolist() == expected[:limit]
 
 
+def test_a_list_shows_no_old_memory_in_its_spare_room(monkeypatch):
+    monkeypatch.setattr(anyn._core, "unset_bytes", lambda count: bytearray(b"\xa5" * count))
+    for lo, hi in (0, 100), (24, 28), (2**64 - 60, 2**64 - 1):
+        found = anyn.primes(lo, hi)
+        assert not any(found.obj[found.nbytes :])
+
+
 def test_counting_methods():
     for method in "auto", "sieve", "combinatorial":
         assert anyn.count_primes(125, 10**7, method=method) == 664_549
@@ -123,8 +130,9 @@ def test_a_range_takes_in_the_values_that_were_stored_for_its_ends():
     assert anyn.histogram(subnormal, 1, (0, 1e-7))[0].tolist() == [1]
     times = 1_700_000_000 * 10**9 + np.array([200, 5000, 10**9 + 100])
     assert anyn.histogram(times, 2, (times.min(), int(times.max())))[0].tolist() == [2, 1]
-    with pytest.raises(ValueError, match="cannot hold"):
-        anyn.histogram(times, times)
+    for edges in times, list(times):
+        with pytest.raises(ValueError, match="cannot hold"):
+            anyn.histogram(times, edges)
     with pytest.raises(ValueError, match="cannot cut"):
         anyn.histogram(2**60 + np.arange(9))
 

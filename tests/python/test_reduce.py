@@ -35,7 +35,7 @@ def test_whole_arrays(x, skip_nan, ddof):
             continue
         got = getattr(anyn, name)(x, skip_nan=skip_nan, ddof=ddof)
         assert type(got) in (bool, int, float)
-        assert exact.agrees(name, got, expected), name
+        assert exact.agrees(got, expected), name
         assert repr(getattr(stats, name)) == repr(got)
 
 
@@ -75,7 +75,7 @@ def test_along_axes(x, data, keepdims, skip_nan, ddof):
         if shape and name in ("min", "max"):
             assert got.dtype == x.dtype
         flat = widened(got).ravel().tolist() if shape else [got]
-        assert all(exact.agrees(name, *pair) for pair in zip(flat, expected, strict=True)), name
+        assert all(exact.agrees(*pair) for pair in zip(flat, expected, strict=True)), name
 
 
 def test_a_line_of_skipped_nans_is_nan():
