@@ -10,7 +10,7 @@
 /* clang-format off */
 #define FOR_EACH_TIFF_CALL(X)                                                                      \
     X(TIFFClientOpen) X(TIFFClose) X(TIFFSetErrorHandler) X(TIFFSetWarningHandler)                 \
-    X(TIFFLastDirectory) X(TIFFReadDirectory)                                                      \
+    X(TIFFLastDirectory) X(TIFFReadDirectory) X(TIFFScanlineSize64)                                \
     X(TIFFGetField) X(TIFFGetFieldDefaulted) X(TIFFSetField) X(TIFFIsTiled)                        \
     X(TIFFGetStrileByteCount) X(TIFFReadEncodedStrip) X(TIFFReadEncodedTile) X(TIFFReverseBits)
 /* clang-format on */

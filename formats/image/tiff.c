@@ -68,8 +68,29 @@ static anyn_status add_page(struct array_file *file, TIFF *tiff, uint64_t *held_
     return ANYN_OK;
 }
 
+/* ImageJ gives a stack of over 4 GiB a directory for its first image alone, and tifffile does so on
+ * request. Only the description tells of the rest. A page that was split from a stack keeps that,
+ * but its file has no room for them. */
+static anyn_status check_no_pages_are_hidden(TIFF *tiff, uint64_t file_bytes)
+{
+    static const char imagej[] = "ImageJ=";
+    static const char count[] = "\nimages=";
+    const char *text = "";
+    libtiff.TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+    const char *at = strncmp(text, imagej, strlen(imagej)) == 0 ? strstr(text, count) : NULL;
+    uint64_t images = at ? strtoull(at + strlen(count), NULL, 10) : 1;
+    bool hides = images > 1 && libtiff.TIFFLastDirectory(tiff) &&
+                 libtiff.TIFFScanlineSize64(tiff) * tiff_long(tiff, TIFFTAG_IMAGELENGTH) <=
+                     file_bytes / images;
+    if (hides || strstr(text, "\"truncated\": true"))
+        return FAIL(ANYN_INVALID, "is a stack with a TIFF page for only its first image, which "
+                                  "anyn does not read: save it as BigTIFF or npy");
+    return ANYN_OK;
+}
+
 static anyn_status add_pages(struct array_file *file, TIFF *tiff)
 {
+    TRY(check_no_pages_are_hidden(tiff, file->source.size));
     for (uint64_t held_bytes = 0;;) {
         bool is_preview = tiff_long(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE;
         if (!is_preview)

@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-SHORT, LONG = 3, 4
+ASCII, SHORT, LONG = 2, 3, 4
 
 
 def packed(samples, bits):
@@ -83,6 +83,7 @@ TIFF_TAGS = {
     "compression": (259, SHORT),
     "photometric": (262, SHORT),
     "fill_order": (266, SHORT),
+    "description": (270, ASCII),
     "strip_offsets": (273, LONG),
     "orientation": (274, SHORT),
     "channels": (277, SHORT),
@@ -117,8 +118,9 @@ def tiff(*pages, order="<"):
         entries = []
         for name, value in sorted((places | given).items(), key=lambda tag: TIFF_TAGS[tag[0]]):
             code, size = TIFF_TAGS[name]
-            values = value if isinstance(value, list) else [value]
-            content = struct.pack(f"{order}{len(values)}{'H' if size == SHORT else 'I'}", *values)
+            values = value if isinstance(value, list | bytes) else [value]
+            letter = {ASCII: "B", SHORT: "H", LONG: "I"}[size]
+            content = struct.pack(f"{order}{len(values)}{letter}", *values)
             if len(content) > 4:
                 out += content
                 content = struct.pack(order + "I", len(out) - len(content))

@@ -305,6 +305,15 @@ class Tiff(ImageTest):
         got = self.read(tiff(page, preview, tiff_page(1, 1, b"\4")))["arrays"]
         self.assertEqual([(a["name"], a["max"]) for a in got], [("page1", 200), ("page2", 4)])
 
+    def test_a_stack_is_not_taken_for_its_first_image(self):
+        pixels = bytes(1000)
+        imagej = tiff_page(50, 20, pixels, description=b"ImageJ=1.54f\nimages=2\nslices=2\n\0")
+        tifffile = tiff_page(50, 20, pixels, description=b'{"shape": [2], "truncated": true}\0')
+        for first in imagej, tifffile:
+            self.assert_refused(tiff(first) + pixels, "only its first image")
+        self.assertEqual(self.names(tiff(imagej, tiff_page(50, 20, pixels))), ["page1", "page2"])
+        self.assertEqual(self.names(tiff(imagej)), [None])
+
     def test_bad_files(self):
         self.assert_refused_when_cut(tiff(*[tiff_page(3, 2, bytes(SIX))] * 2), 4, "cut short")
         for page, phrase in [
