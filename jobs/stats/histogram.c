@@ -22,6 +22,16 @@ static double taking_in_stored(double edge, anyn_dtype dtype, double outwards)
     return outwards < 0 ? fmin(edge, stored) : fmax(edge, stored);
 }
 
+/* The nearest f64 that leaves no integer at the bound outside. `outwards` is an infinity. */
+static double taking_in_whole(struct bound bound, anyn_dtype dtype, double outwards)
+{
+    if (is_float(dtype) || bound.whole == 0)
+        return bound.real;
+    int128 rounded = (int128)bound.real;
+    bool falls_short = outwards < 0 ? rounded > bound.whole : rounded < bound.whole;
+    return falls_short ? nextafter(bound.real, outwards) : bound.real;
+}
+
 /* Large integers that lie close together are counted from a round number a little below them, so
  * that every edge is exact. Returns that, or 0. */
 static int128 origin_for(struct bound low, struct bound high, anyn_dtype dtype)
@@ -54,8 +64,10 @@ static anyn_status make_bins(struct histogram *histogram, uint64_t bins, struct 
                              struct bound highest, anyn_dtype dtype)
 {
     int128 origin = histogram->origin = origin_for(lowest, highest, dtype);
-    double low = origin != 0 ? (double)(lowest.whole - origin) : lowest.real;
-    double high = origin != 0 ? (double)(highest.whole - origin) : highest.real;
+    double low =
+        origin != 0 ? (double)(lowest.whole - origin) : taking_in_whole(lowest, dtype, -INFINITY);
+    double high =
+        origin != 0 ? (double)(highest.whole - origin) : taking_in_whole(highest, dtype, INFINITY);
     size_t most = bins != 0 ? bins : ROUND_BINS;
     histogram->edges = calloc(most + 1, sizeof *histogram->edges);
     histogram->counts = calloc(most, sizeof *histogram->counts);
@@ -87,16 +99,10 @@ void histograms_free(struct histogram *histograms, size_t count)
     free(histograms);
 }
 
-/* Its f64 is the nearest that is no further than the element from `outwards`, which is an infinity.
- */
-static struct bound bound_of(anyn_value value, anyn_dtype dtype, double outwards)
+static struct bound bound_of(anyn_value value, anyn_dtype dtype)
 {
-    if (is_float(dtype))
-        return (struct bound){value.f, 0};
-    int128 exact = integer_value(value, dtype);
-    double rounded = (double)exact;
-    bool falls_short = outwards < 0 ? (int128)rounded > exact : (int128)rounded < exact;
-    return (struct bound){falls_short ? nextafter(rounded, outwards) : rounded, exact};
+    int128 whole = is_float(dtype) ? 0 : integer_value(value, dtype);
+    return (struct bound){is_float(dtype) ? value.f : (double)whole, whole};
 }
 
 /* ---- Counting ------------------------------------------------------------------------------ */
@@ -175,8 +181,7 @@ anyn_status histograms_finish(struct histogram *histograms, const struct histogr
         if (result.inf_count != 0)
             TRY(find_finite_range(&result, *item, *route, scanner));
         TRY(make_bins(&histograms[number_of(route, item)], request->bins,
-                      bound_of(result.min, dtype, -INFINITY), bound_of(result.max, dtype, INFINITY),
-                      dtype));
+                      bound_of(result.min, dtype), bound_of(result.max, dtype), dtype));
     }
     struct counting counting = {histograms, route, scanner->device};
     scanner->progress.done = 0;

@@ -48,6 +48,9 @@ class Histogram(ProgramTest):
             content = npy([-0.1, 0.05, 0.1, 0.2], dtype)
             [got] = self.histograms(content, "--range -0.1:0.1 --bins 2")
             self.assertEqual((got["counts"], got["outside"]), ([1, 2], 1))
+        for dtype, low, high in ("i64", -(2**60) - 1, 2**60 + 1), ("u64", 2**60 - 1, 2**63 + 1):
+            [got] = self.histograms(npy([low, high], dtype), f"--range {low}:{high} --bins 2")
+            self.assertEqual(got["counts"], [1, 1])
 
     def test_round_edges(self):
         seeded = random.Random(1)
