@@ -4,8 +4,8 @@ add_library(anyn_formats STATIC
   image/image.c image/jpeg.c image/libpng.c image/netpbm.c image/png.c image/png_writer.c
   image/libtiff.c image/orientation.c image/tiff.c image/tiff_colour.c image/tiff_deflate.c
   image/tiff_samples.c
-  table/arrays.c table/cells.c table/columns.c table/dialect.c table/field.c table/layout.c
-  table/rows.c table/table.c table/text.c)
+  table/arrays.c table/cells.c table/columns.c table/comments.c table/dialect.c table/field.c
+  table/layout.c table/rows.c table/table.c table/text.c)
 target_link_libraries(anyn_formats PUBLIC anyn_internal)
 
 anyn_load_library(anyn_formats csv csv.h)

@@ -33,7 +33,7 @@ struct reading {
     uint64_t offset;
 
     /* For tables. */
-    enum answer header, totals;
+    enum answer header, totals, comments;
     char decimal_mark;
     struct line_ranges skipped_lines;
 

@@ -137,7 +137,7 @@ static void read_piece(void *context, uint64_t index, unsigned worker)
     struct piece piece = table->pieces[index]; /* a copy, since neighbours share cache lines */
     struct sightings *seen = calloc(table->width, sizeof *seen);
     struct rows rows;
-    rows_open(&rows, table->separator, piece.from, piece.end);
+    table_open_rows(table, &rows, piece.from, piece.end);
     anyn_status status = seen ? read_rows(pass, &rows, &piece, seen) : out_of_memory();
     table->pieces[index] = piece;
 

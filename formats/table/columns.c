@@ -7,7 +7,7 @@
 static char *copy_field(const struct table *table, const char *row, size_t column)
 {
     struct rows rows;
-    rows_open(&rows, table->separator, row, table->body_end);
+    table_open_rows(table, &rows, row, table->body_end);
     char *field = rows_next(&rows) == ANYN_OK ? rows.fields.data : NULL;
     for (size_t i = 0; field && i < column; i++)
         field = field_after(field);
@@ -45,8 +45,8 @@ static anyn_status check_text(const struct table *table, size_t index, char *fie
             table->notation.decimal_mark == '.'
                 ? "has a comma: give --decimal comma if that is a decimal mark; thousands "
                   "separators are not read, and --decimal point makes such a field text"
-                : "has a point, but other numbers have decimal commas: say which is meant with "
-                  "--decimal; thousands separators are not read");
+                : "has a point: give --decimal point if that is a decimal mark; thousands "
+                  "separators are not read, and --decimal comma makes such a field text");
     if (!seen->number)
         return ANYN_OK;
     char why[256];
@@ -118,9 +118,12 @@ static anyn_status check_first_row(const struct table *table, size_t width)
     if (table->has_header && table->least_width == 1 && width > 1)
         return FAIL(ANYN_INVALID, "names only the first column: pass over it with --skip-lines if "
                                   "it is a title, or give --header yes");
+    if (!table->has_header && table->corner_is_empty && table->columns[0].seen.text)
+        return FAIL(ANYN_INVALID, "has no label, unlike rows below it, and may be the columns' "
+                                  "names: give --header yes or --header no");
     for (size_t i = 0; i < width && table->first_row_counts; i++)
         if (table->columns[i].seen.real)
-            return FAIL(ANYN_INVALID, "counts 0, 1, ... above fractions, and may be the columns' "
+            return FAIL(ANYN_INVALID, "counts up by one above fractions, and may be the columns' "
                                       "names: give --header yes or --header no");
     return ANYN_OK;
 }

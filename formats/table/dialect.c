@@ -11,14 +11,17 @@ struct trial {
     bool ran_out_of_memory;
     bool is_ragged, has_numbers;
     bool leaves_separators; /* as in "1," */
-    bool has_decimal_comma; /* one that cannot be a thousands separator */
+    bool has_point;
+    bool has_decimal_comma, has_decimal_point; /* one that cannot be a thousands separator */
 };
 
 static bool may_group_thousands(const char *number)
 {
+    static const char digits[] = "0123456789";
     number += strspn(number, "+-");
-    const char *comma = strchr(number, ',');
-    return number[0] != '0' && comma > number && comma - number <= 3 && strlen(comma + 1) == 3;
+    size_t lead = strspn(number, digits);
+    return number[0] != '0' && lead >= 1 && lead <= 3 && strlen(number) == lead + 4 &&
+           strspn(number + lead + 1, digits) == 3;
 }
 
 static void weigh_field(struct trial *trial, char *field, struct notation point)
@@ -30,8 +33,10 @@ static void weigh_field(struct trial *trial, char *field, struct notation point)
     } else if (field_has_other_mark(field, point)) {
         trial->has_numbers = true;
         trial->has_decimal_comma |= !may_group_thousands(field);
-    } else {
-        trial->has_numbers |= length != 0 && field_kind(field, point) != FIELD_TEXT;
+    } else if (length != 0 && field_kind(field, point) != FIELD_TEXT) {
+        trial->has_numbers = true;
+        trial->has_point |= strchr(field, '.') != NULL;
+        trial->has_decimal_point |= strchr(field, '.') && !may_group_thousands(field);
     }
 }
 
@@ -39,7 +44,7 @@ static struct trial try_separator(const struct table *table, char separator)
 {
     struct trial trial = {0};
     struct rows rows;
-    rows_open(&rows, separator, table->text.start, table->text.end);
+    rows_open(&rows, separator, table_has_comments(table), table->text.start, table->text.end);
     anyn_status status = ANYN_OK;
     while (trial.rows < SAMPLE_ROWS && (status = rows_next(&rows)) == ANYN_OK && rows.count != 0) {
         if (trial.rows++ == 0)
@@ -93,7 +98,7 @@ anyn_status table_find_dialect(struct table *table)
         table->separator = named[0];
     }
     int best = 0;
-    bool has_decimal_comma = false;
+    bool suggests_comma = false;
     for (; *candidates; candidates++) {
         struct trial trial = try_separator(table, *candidates);
         if (trial.ran_out_of_memory)
@@ -101,11 +106,13 @@ anyn_status table_find_dialect(struct table *table)
         if (merit(trial, *candidates) > best) {
             best = merit(trial, *candidates);
             table->separator = *candidates;
-            has_decimal_comma = trial.has_decimal_comma;
+            suggests_comma =
+                trial.has_decimal_comma || (trial.has_point && !trial.has_decimal_point);
         }
     }
-    /* Semicolons are used where commas are decimal. Elsewhere "1,5" may be a list. */
-    char likely_mark = table->separator == ';' && has_decimal_comma ? ',' : '.';
+    /* Semicolons are used where commas are decimal and points group thousands. Elsewhere "1,5" may
+     * be a list. */
+    char likely_mark = table->separator == ';' && suggests_comma ? ',' : '.';
     table->notation.decimal_mark = mark ? mark : likely_mark;
     return ANYN_OK;
 }

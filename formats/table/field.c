@@ -63,7 +63,7 @@ static bool is_full_width(const char *text, char lowest)
            (char)(text[2] - from_ascii) <= '9';
 }
 
-bool field_has_digit(const char *field)
+static bool has_digit(const char *field)
 {
     while (*field && !(*field >= '0' && *field <= '9') && !is_full_width(field, '0'))
         field++;
@@ -87,5 +87,5 @@ bool field_is_formatted_number(const char *field)
     const char *end = field;
     while (format_length(end) != 0)
         end += format_length(end);
-    return *end == '\0' && field_has_digit(field);
+    return *end == '\0' && has_digit(field);
 }

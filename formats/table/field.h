@@ -37,8 +37,6 @@ static inline enum field_kind field_kind(char *field, struct notation notation)
 /* Whether it is text that would be a number with the other decimal mark. */
 bool field_has_other_mark(char *field, struct notation notation);
 
-bool field_has_digit(const char *field);
-
 /* Whether it is all digits and what people put around them, as in 1,234.5 or (3.75) or 12%. */
 bool field_is_formatted_number(const char *field);
 

@@ -4,22 +4,30 @@
 #include <search.h>
 #include <strings.h>
 
-/* Whether `count` fields read 0, 1, 2...: the names that pandas gives columns that have none. */
-static bool counts_from_zero(char *field, size_t count, struct notation notation)
+/* How many numbers a row has, if they count up as names do: from 0, as pandas names columns that
+ * have none, or through several years. Otherwise 0. */
+static size_t numbers_counting_up(const struct rows *row, struct notation notation)
 {
-    for (size_t i = 0; i < count; i++, field = field_after(field)) {
+    enum { FIRST_YEAR = 1800, LAST_YEAR = 2100 };
+    int64_t first = 0;
+    size_t count = 0;
+    char *field = row->fields.data;
+    for (size_t i = 0; i < row->filled; i++, field = field_after(field)) {
         int64_t value;
-        if (field_read_integer(field, notation, &value) != FIELD_INTEGER || (size_t)value != i)
-            return false;
+        enum field_kind kind = field_read_integer(field, notation, &value);
+        if (kind == FIELD_TEXT || kind == FIELD_MISSING)
+            continue;
+        first = count == 0 ? value : first;
+        if (kind != FIELD_INTEGER || (uint64_t)value != (uint64_t)first + count++)
+            return 0;
     }
-    return true;
+    return first == 0 || (count > 1 && first >= FIRST_YEAR && first <= LAST_YEAR) ? count : 0;
 }
 
 static bool looks_like_header(const struct rows *row, struct notation notation)
 {
     char *field = row->fields.data;
-    if (*field == '\0' && row->filled > 1 &&
-        counts_from_zero(field_after(field), row->filled - 1, notation))
+    if (*field == '\0' && row->filled > 1 && numbers_counting_up(row, notation) == row->filled - 1)
         return true;
     for (size_t i = 0; i < row->count; i++, field = field_after(field))
         if (field_kind(field, notation) == FIELD_TEXT)
@@ -46,7 +54,6 @@ static anyn_status check_is_names(const struct rows *row, struct notation notati
     const char *word = NULL;
     const char *number = NULL;
     bool has_other_mark = false;
-    bool words_have_digits = true;
     char *field = row->fields.data;
     for (size_t i = 0; i < row->count; i++, field = field_after(field)) {
         enum field_kind kind = field_kind(field, notation);
@@ -59,11 +66,10 @@ static anyn_status check_is_names(const struct rows *row, struct notation notati
             has_other_mark |= field_has_other_mark(field, notation);
         } else {
             word = field;
-            words_have_digits &= field_has_digit(field);
         }
     }
-    if (!value && words_have_digits) /* as "12 kg" does; years under "country" are names */
-        value = word ? number : NULL;
+    if (!value && word && numbers_counting_up(row, notation) < 2)
+        value = number;
     if (value && word)
         return FAIL(ANYN_INVALID,
                     "has '%.100s' like a header, but '%.100s' like a row of values: give --header "
@@ -122,7 +128,8 @@ static anyn_status read_first_row(struct table *table, struct rows *rows)
     anyn_status status = rows_next(rows);
     TRY(table_blame_row(table, rows->start, status));
     if (rows->count == 0)
-        return FAIL(ANYN_INVALID, "holds no numbers: it has only empty rows and comments");
+        return FAIL(ANYN_INVALID, "holds no numbers: it has only empty rows and comments; if its "
+                                  "rows start with #, give --comments no");
     enum answer header = table->reading->header;
     table->has_header = header ? header == ANSWER_YES : looks_like_header(rows, table->notation);
     if (table->has_header && !header)
@@ -133,7 +140,8 @@ static anyn_status read_first_row(struct table *table, struct rows *rows)
 
     table->first_row = rows->start;
     table->first_row_counts =
-        rows->filled > 1 && counts_from_zero(rows->fields.data, rows->filled, table->notation);
+        rows->filled > 1 && numbers_counting_up(rows, table->notation) == rows->filled;
+    table->corner_is_empty = *rows->fields.data == '\0';
     table->body = table->has_header ? rows->next : rows->start;
     table->columns = calloc(rows->count, sizeof *table->columns);
     if (!table->columns)
@@ -143,14 +151,19 @@ static anyn_status read_first_row(struct table *table, struct rows *rows)
     return table->has_header ? name_columns(table, rows->fields.data) : ANYN_OK;
 }
 
-static bool is_totals_label(const char *field)
+/* A row's first field may go on, as "Sum of sales" does. In a later one that would be a remark. */
+static bool is_totals_label(const char *field, bool is_first)
 {
-    static const char *const labels[] = {"total",   "totals", "grand total", "subtotal", "sum",
-                                         "average", "summe",  "gesamt",      "totale",   "totaal"};
-    size_t length = strcspn(field, ":");
-    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
-        if (length == strlen(labels[i]) && strncasecmp(field, labels[i], length) == 0)
+    static const char *const labels[] = {
+        "total",          "totals",   "grand total", "subtotal", "sum",
+        "average",        "all",      "summe",       "gesamt",   "gesamtsumme",
+        "gesamtergebnis", "ergebnis", "totale",      "totaal",   "eindtotaal"};
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++) {
+        size_t length = strlen(labels[i]);
+        if (strncasecmp(field, labels[i], length) == 0 &&
+            strchr(is_first ? ": " : ":", field[length]))
             return true;
+    }
     return false;
 }
 
@@ -159,12 +172,12 @@ static anyn_status weigh_line(const struct table *table, const char *line, bool 
                               bool *has_label)
 {
     struct rows rows;
-    rows_open(&rows, table->separator, line, next_line(line));
+    table_open_rows(table, &rows, line, next_line(line));
     anyn_status status = rows_next(&rows);
     bool is_whole = status == ANYN_OK;
     char *field = rows.fields.data;
     for (size_t i = 0; is_whole && i < rows.count; i++, field = field_after(field))
-        *has_label |= is_totals_label(field);
+        *has_label |= is_totals_label(field, i == 0);
     *is_row = !is_whole || rows.count != 0;
     rows_close(&rows);
     return status == ANYN_NO_MEMORY ? status : ANYN_OK;
@@ -193,7 +206,7 @@ static anyn_status find_body_end(struct table *table)
 anyn_status table_find_layout(struct table *table)
 {
     struct rows rows;
-    rows_open(&rows, table->separator, table->text.start, table->text.end);
+    table_open_rows(table, &rows, table->text.start, table->text.end);
     anyn_status status = read_first_row(table, &rows);
     rows_close(&rows);
     TRY(status);

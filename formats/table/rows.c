@@ -18,12 +18,14 @@ anyn_status rows_prepare(void)
     return load_library(LIBCSV_FILE, FOR_EACH_CSV_CALL(CALL_NAME), &libcsv);
 }
 
-void rows_open(struct rows *rows, char separator, const char *from, const char *end)
+void rows_open(struct rows *rows, char separator, bool has_comments, const char *from,
+               const char *end)
 {
     *rows = (struct rows){.next = from,
                           .end = end,
                           .separator = separator,
-                          .stops = {'"', '\r', '\n', separator, separator == ' ' ? '\t' : '\0'}};
+                          .stops = {'"', '\r', '\n', separator, separator == ' ' ? '\t' : '\0'},
+                          .has_comments = has_comments};
     libcsv.csv_init(&rows->parser, CSV_EMPTY_IS_NULL);
     libcsv.csv_set_delim(&rows->parser, separator);
     libcsv.csv_set_blk_size(&rows->parser, FIELD_GROWTH_BYTES);
@@ -33,16 +35,6 @@ void rows_close(struct rows *rows)
 {
     libcsv.csv_free(&rows->parser);
     free(rows->fields.data);
-}
-
-static bool is_padding(char character)
-{
-    return character == ' ' || character == '\t';
-}
-
-static bool is_line_end(char character)
-{
-    return character == '\n' || character == '\r' || character == '\0';
 }
 
 /* `content` is NULL for a field that is empty and has no quotes. */
@@ -138,27 +130,30 @@ static anyn_status read_row(struct rows *rows)
 }
 
 /* A # also starts a spreadsheet's errors, and is the whole name of a column of row numbers. */
-static bool is_comment(const char *after_mark)
+bool starts_comment(const char *text)
 {
     static const char *const fields[] = {",",    ";",    "DIV/0!", "N/A",   "NAME?", "NULL!",
                                          "NUM!", "REF!", "SPILL!", "CALC!", "VALUE!"};
+    if (*text != '#')
+        return false;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-        if (strncmp(after_mark, fields[i], strlen(fields[i])) == 0)
+        if (strncmp(text + 1, fields[i], strlen(fields[i])) == 0)
             return false;
     return true;
 }
 
-static bool is_blank_or_comment(const char *line)
+static bool is_blank_or_comment(const struct rows *rows)
 {
+    const char *line = rows->next;
     while (is_padding(*line))
         line++;
-    return is_line_end(*line) || (*line == '#' && is_comment(line + 1));
+    return is_line_end(*line) || (rows->has_comments && starts_comment(line));
 }
 
 anyn_status rows_next(struct rows *rows)
 {
     for (start_row(rows); rows->next < rows->end; start_row(rows)) {
-        if (is_blank_or_comment(rows->next)) {
+        if (is_blank_or_comment(rows)) {
             rows->next = next_line(rows->next);
             continue;
         }

@@ -17,6 +17,7 @@ struct rows {
     const char *next, *end;
     char separator; /* a space stands for any run of spaces and tabs */
     char stops[8];  /* what ends a field that has no quotes */
+    bool has_comments;
     struct csv_parser parser;
     bool row_ended, out_of_memory;
 };
@@ -25,11 +26,14 @@ struct rows {
 anyn_status rows_prepare(void);
 
 /* `from` and `end` are starts of lines, or the end of the text. */
-void rows_open(struct rows *rows, char separator, const char *from, const char *end);
+void rows_open(struct rows *rows, char separator, bool has_comments, const char *from,
+               const char *end);
 void rows_close(struct rows *rows);
 
 /* A failure's message goes on from "line N", which is the line of rows->start. */
 anyn_status rows_next(struct rows *rows);
+
+bool starts_comment(const char *text);
 
 static inline char *field_after(char *field)
 {

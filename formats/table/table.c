@@ -54,6 +54,7 @@ static anyn_status read_table(struct table *table, struct array_file *file)
     table->has_quotes = strchr(table->text.start, '"') != NULL;
     TRY(table_find_dialect(table));
     TRY(table_find_layout(table));
+    TRY(table_check_comments(table));
     TRY(read_body(table));
     if (table->has_header)
         file->header_line = text_line_number(&table->text, table->first_row);

@@ -53,9 +53,10 @@ struct table {
 
     const char *first_row;
     bool has_header;
-    bool first_row_counts; /* it is 0,1,2... */
-    size_t width;          /* the first row's fields */
-    size_t least_width;    /* those up to its last that is not empty */
+    bool first_row_counts; /* it is 0,1,2..., or years */
+    bool corner_is_empty;
+    size_t width;       /* the first row's fields */
+    size_t least_width; /* those up to its last that is not empty */
     struct column *columns;
     const char *body, *body_end; /* the rows of values */
 
@@ -64,11 +65,25 @@ struct table {
     uint64_t rows;
 };
 
+static inline bool table_has_comments(const struct table *table)
+{
+    return table->reading->comments != ANSWER_NO;
+}
+
+static inline void table_open_rows(const struct table *table, struct rows *rows, const char *from,
+                                   const char *end)
+{
+    rows_open(rows, table->separator, table_has_comments(table), from, end);
+}
+
 /* dialect.c: sets the separator and the decimal mark. */
 anyn_status table_find_dialect(struct table *table);
 
 /* layout.c: finds the header, the columns and the body. */
 anyn_status table_find_layout(struct table *table);
+
+/* comments.c: fails if a line that would be passed over as a comment may be a row. */
+anyn_status table_check_comments(const struct table *table);
 
 /* cells.c: reads the first rows of the body, or all of it, as the columns' present types, and notes
  * what it sees in each column. */

@@ -24,6 +24,16 @@ void omission_add(struct omission *omission, const char *line, uint64_t number);
 
 uint64_t text_line_number(const struct text *text, const char *place);
 
+static inline bool is_padding(char character)
+{
+    return character == ' ' || character == '\t';
+}
+
+static inline bool is_line_end(char character)
+{
+    return character == '\n' || character == '\r' || character == '\0';
+}
+
 /* A line ends in LF, CR LF or CR. */
 static inline size_t line_length(const char *line)
 {

@@ -193,6 +193,8 @@ const struct setting reading_settings[] = {
      offsetof(struct reading, header)},
     {"totals", "yes|no", "whether a table's last row is totals, to be left out", set_answer,
      offsetof(struct reading, totals)},
+    {"comments", "yes|no", "whether a table's lines that start with # are comments", set_answer,
+     offsetof(struct reading, comments)},
     {"decimal", "MARK", "a table's decimal mark: point or comma", set_decimal_mark,
      offsetof(struct reading, decimal_mark)},
     {"skip-lines", "LINES", "lines of a table to pass over, such as a title or units: 1-3,5",

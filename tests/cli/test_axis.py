@@ -30,8 +30,7 @@ class AlongAxes(program.ProgramTest):
         lines = lines_of(values, shape, axes)
         wanted = [figures(line) for line in lines]
         self.assert_holds(array, **{key: [line[key] for line in wanted] for key in KEYS[:-1]})
-        for got, line in zip(array["std"], lines, strict=True):
-            self.assertAlmostEqual(got, statistics.pstdev(line), places=12)
+        self.assert_holds(array, std=list(map(statistics.pstdev, lines)))
         kept = [extent for axis, extent in enumerate(shape) if axis not in axes]
         self.assert_holds(array, shape=list(shape), axes=axes, lines_shape=kept)
 

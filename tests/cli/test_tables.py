@@ -54,6 +54,19 @@ class Dialects(TableTest):
         self.assert_clean('# a "note, with; marks\n' + CLEAN.replace("r1", "  # 1,2,3\nr1"))
         self.assert_columns("#,x\n1,5\n", {"#": [1], "x": [5]})
 
+    def test_a_row_is_not_lost_as_a_comment(self):
+        for separator in ",;\t ":
+            text = CLEAN.replace("r1", "#1001").replace(",", separator)
+            self.assert_asks(text, "line 3", "--comments")
+            self.assert_clean(text, "--comments no")
+        self.assert_columns(text, {"x": [-1.5, 0.125], "n": [7, 30]}, ["id"], "--comments yes")
+        self.assert_asks(text.replace("#", "  #"), "line 3", "--comments", options="--array x")
+        self.assert_asks("#a,1\nb,2\n", "line 1", "--comments", options="--header no")
+        for only_such in CLEAN.replace("r", "#"), "#1,5\n#2,6\n":
+            self.assert_asks(only_such, "--comments no")
+        self.assert_clean("#a,1,2\n" + CLEAN.replace("r1", "#note\n#id,x,n\n#N/A"))
+        self.assert_one_array("1,2\n#3,4\n5,6\n", [2, 2], [1, 2, 5, 6])
+
     def test_byte_order_marks(self):
         for encoding in "utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be":
             self.assert_columns("\ufeffé,雪\n1,2\n".encode(encoding), {"é": [1], "雪": [2]})
@@ -104,6 +117,13 @@ class Dialects(TableTest):
         self.assert_columns("x\n1,5\n2,5\n", {"x": [1.5, 2.5]}, options="--decimal comma")
         self.assert_asks(european.replace(";7", ";1.007"), "'1.007' has a point")
 
+    def test_points_that_may_all_group_thousands(self):
+        text = "x;n\n1.234;2\n987;3\n"
+        self.assert_asks(text, "line 2, column 1 (x)", "--decimal point")
+        self.assert_columns(text, {"x": [1.234, 987.0], "n": [2, 3]}, options="--decimal point")
+        for sure in "0.234", "1.5e3", "1234.567":
+            self.assert_columns(text.replace("987", sure), {"x": [1.234, float(sure)], "n": [2, 3]})
+
 
 class Headers(TableTest):
     def test_without_one_the_table_is_one_array(self):
@@ -116,6 +136,8 @@ class Headers(TableTest):
     def test_row_labels(self):
         self.assert_columns(",x\n0,5\n1,6\n", {"x": [5, 6]}, [""])
         self.assert_columns(",0,1\n0,5,7\nb,6,8\n", {"0": [5, 6], "1": [7, 8]}, [""])
+        self.assert_columns(",2020,2021\na,5,7\n", {"2020": [5], "2021": [7]}, [""])
+        self.assert_asks(",10,20\na,5,7\n", "line 1", "--header")
 
     def test_names_that_are_empty_or_taken(self):
         self.assertEqual(self.names(b"x,,x\n1,2,3\n"), ["x", "column 2", "x (column 3)"])
@@ -132,6 +154,7 @@ class Headers(TableTest):
         self.assert_asks(text, "line 1", "--header")
         self.assert_columns(text, {"0": [0.5], "1": [2]}, options="--header yes")
         self.assert_one_array(text, [2, 2], [0.0, 1.0, 0.5, 2.0], "--header no")
+        self.assert_asks("2020,2021\n0.5,2\n", "line 1", "--header")
         self.assert_one_array("0,1\n5,2\n", [2, 2], [0, 1, 5, 2])
         self.assert_one_array("0,1\nnan,2\n", [2, 2], [0.0, 1.0, NAN, 2.0])
 
@@ -142,10 +165,15 @@ class Headers(TableTest):
             "n/a,1\n2,3\n",
             "r0,1\nr1,2\n",
             "9 kg,1\n2,3\n",
+            "ann,1987\nbob,1990\n",
+            "ann,0\nbob,1\n",
+            "  12 red\n   5 blue\n",
+            "1 2 3 # first\n4 5 6 # second\n",
         ):
             self.assert_asks(text, "line 1", "--header")
         self.assert_columns("r0,1.5\nr1,2\n", {None: [1.5, 2.0]}, ["column 1"], "--header no")
-        self.assert_columns("name,2020\na,1\n", {"2020": [1]}, ["name"])
+        for one, next_one in ("2020", "2021"), ("0", "1"):
+            self.assert_columns(f"id,{one},{next_one}\na,5,6\n", {one: [5], next_one: [6]}, ["id"])
 
     def test_a_formatted_number_is_not_taken_for_a_name(self):
         for field in "\u22123", "(3)", "3-", "12%", '"1,250.5"', "1\u00a0250", "2024-01-05":
@@ -175,6 +203,9 @@ class Headers(TableTest):
         self.assert_clean(text, "--totals yes")
         self.assertEqual(self.read(encoded(text), "--totals no")["arrays"][1]["sum"], 70)
         self.assert_one_array("1\n2\n3", [2], [1, 2], "--totals yes")
+        for label in "Total général", "Gesamtergebnis", "All":
+            self.assert_asks(CLEAN + f"{label},1232.875,35\n", "line 5", "--totals")
+        self.assert_clean(CLEAN.replace("r2", "Summer"))
 
 
 class Values(TableTest):

@@ -49,7 +49,7 @@ FILES = {
     "gray.pgm": b"P5 2 1 65535\n\1\2\3\4",
     "table.csv": b"title\nid,loss,kind\n1,0.5,cat\n2,0.25,dog\n",
     "table2.csv": b"title\nid,loss,kind\n1,0.5,cat\n2,0.75,cow\n",
-    "labelled.csv": b"cat,1,2\ndog,3,4\n",
+    "labelled.csv": b"cat,1,2\n#dog,3,4\n",
     "cut.png": images.png(8, ROWS, colour=2)[:60],
     "cut.npz": npz(MEMBERS)[:-30],
 }
@@ -94,7 +94,7 @@ class Api(ServerTest):
         self.assertEqual(schema.faults(self.document, described, value), [])
 
     def test_reports_are_the_commands_to_the_byte(self):
-        readable = [name for name in FILES if not re.match(r"cut|table|.*\.bin", name)]
+        readable = [name for name in FILES if not re.match(r"cut|table|labelled|.*\.bin", name)]
         lines = [
             *(f"stats {name} --histogram" for name in readable),
             "stats data.npy many.npz image.png --bins 3 --range -1:9",
@@ -103,6 +103,7 @@ class Api(ServerTest):
             "stats image.png --axis 0,1",
             "stats keys.bin --dtype u32 --shape 2x2 --endian big --offset 8",
             "stats table.csv --skip-lines 1",
+            "stats labelled.csv --header no --comments no --histogram",
             "compare got.npy ref.npy --tol auto --nan-differs",
             "compare data.npy wide.npy",
             "compare many.npz other.npz --bitwise",
