@@ -4,7 +4,7 @@
 
 enum {
     MOST_LAYING_BLOCKS = 1024,
-    /* Of a stencil. With one block, its sums need not be cleared first. */
+    /* Of an overlay. With one block, its sums need not be cleared first. */
     WORDS_FOR_ONE_BLOCK = 4 * FIND_THREADS,
 };
 
@@ -30,7 +30,7 @@ static anyn_status lay(struct gpu_search *search, bool with_sample, bool with_im
 {
     const struct scene *scene = &search->scene;
     struct lay_launch launch = {*scene, 0};
-    uint64_t words = scene->stencil.stride;
+    uint64_t words = scene->overlay.stride;
     if (with_sample)
         launch.sample_blocks = words <= WORDS_FOR_ONE_BLOCK
                                    ? 1

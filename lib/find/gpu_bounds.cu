@@ -74,7 +74,7 @@ KERNEL(PATCH_THREADS) find_patches(struct bound_launch launch)
 {
     assume_block(PATCH_THREADS);
     const struct scene *scene = &launch.scene;
-    const struct stencil *stencil = &scene->stencil;
+    const struct overlay *overlay = &scene->overlay;
     unsigned line = blockIdx.x / launch.patches_down;
     struct patch patch = patch_of(&launch, line / launch.patches_across,
                                   line % launch.patches_across, blockIdx.x % launch.patches_down);
@@ -85,15 +85,15 @@ KERNEL(PATCH_THREADS) find_patches(struct bound_launch launch)
     bool has_hole = false;
 #pragma unroll 4
     for (unsigned i = this_lane(); i < rows * launch.patch_columns; i += WARP_THREADS) {
-        const struct shifts *word = stencil->words +
-                                    (uint64_t)(patch.column + i / rows) * stencil->rows +
+        const struct shifts *word = overlay->words +
+                                    (uint64_t)(patch.column + i / rows) * overlay->rows +
                                     (patch.row * CELL + i % rows - place / CELL);
-        uint32_t marks = __ldg(&word[scene->planes.values * stencil->stride].by[place % CELL]);
+        uint32_t marks = __ldg(&word[scene->planes.values * overlay->stride].by[place % CELL]);
         has_hole |= (marks & BYTE_ONES) != BYTE_ONES;
-        word += patch.colour * bytes * stencil->stride;
+        word += patch.colour * bytes * overlay->stride;
         total = dot(ANYN_U8, __ldg(&word->by[place % CELL]), BYTE_ONES, total);
         if (bytes == 2)
-            total += dot(ANYN_U8, __ldg(&word[stencil->stride].by[place % CELL]), BYTE_ONES, 0)
+            total += dot(ANYN_U8, __ldg(&word[overlay->stride].by[place % CELL]), BYTE_ONES, 0)
                      << 8;
     }
     total = anyn_warp_sum(total);

@@ -20,7 +20,7 @@ __shared__ __align__(128) uint4 copy[CHUNK_STEPS + REACH][COPY_CELLS];
 
 struct chunk {
     const uint32_t *image;        /* under its first step */
-    const struct shifts *stencil; /* likewise, for this warp */
+    const struct shifts *overlay; /* likewise, for this warp */
     uint32_t steps, bands;
 };
 
@@ -69,7 +69,7 @@ struct group {
     uint64_t image;
 };
 
-/* A warp's way through a chunk. At each end of the sample it is over the stencil's margin. */
+/* A warp's way through a chunk. At each end of the sample it is over the overlay's margin. */
 struct cursor {
     const uint2 *pairs;
     uint64_t image;
@@ -79,7 +79,7 @@ struct cursor {
 DEVICE struct group next_group(struct cursor *cursor, const struct chunk *chunk,
                                const struct scene *scene)
 {
-    uint64_t pitch = (uint64_t)scene->stencil.rows * PAIRS_IN_ROW;
+    uint64_t pitch = (uint64_t)scene->overlay.rows * PAIRS_IN_ROW;
     struct group group;
     group.image = cursor->image;
 #pragma unroll
@@ -120,7 +120,7 @@ DEVICE struct group multiply_group(uint32_t sums[PRODUCT_COLUMNS][4], const stru
 DEVICE void multiply_chunk(uint32_t sums[PRODUCT_COLUMNS][4], const struct chunk *chunk,
                            const struct scene *scene)
 {
-    struct cursor cursor = {pair_under(chunk->stencil + this_lane() % CELL), describe(copy[0]), 0};
+    struct cursor cursor = {pair_under(chunk->overlay + this_lane() % CELL), describe(copy[0]), 0};
     struct group even = next_group(&cursor, chunk, scene);
     uint32_t groups = chunk->bands * chunk->steps / GROUP_STEPS;
     copy_image(chunk, scene);
@@ -163,15 +163,15 @@ DEVICE void pour(uint32_t sums[PRODUCT_COLUMNS][4], struct outlet *outlet, unsig
 DEVICE void correlate_strip(struct outlet *outlet, const struct layers *layers,
                             const struct scene *scene)
 {
-    uint32_t steps = divide_up(scene->stencil.columns + WARPS - 1, GROUP_STEPS) * GROUP_STEPS;
-    uint32_t bands = bands_in(&scene->stencil);
+    uint32_t steps = divide_up(scene->overlay.columns + WARPS - 1, GROUP_STEPS) * GROUP_STEPS;
+    uint32_t bands = bands_in(&scene->overlay);
     uint32_t sums[PRODUCT_COLUMNS][4] = {{0}};
     for (uint32_t layer = 0, band = 0, step = 0; layer < layers->count;) {
         struct chunk chunk = {layers->image + layer * layers->image_stride +
                                   (uint64_t)step * scene->planes.rows + band * BAND_ROWS,
-                              layers->stencil + layer * layers->stencil_stride +
+                              layers->overlay + layer * layers->overlay_stride +
                                   ((int64_t)step - threadIdx.x / WARP_THREADS) *
-                                      scene->stencil.rows +
+                                      scene->overlay.rows +
                                   band * BAND_ROWS,
                               min(steps - step, CHUNK_STEPS), min(bands - band, CHUNK_BANDS)};
         multiply_chunk(sums, &chunk, scene);

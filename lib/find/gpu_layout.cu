@@ -1,4 +1,4 @@
-/* Lays out the caller's pixels as planes and a stencil. */
+/* Lays out the caller's pixels as planes and an overlay. */
 #include "find/gpu_kernel.cuh"
 #include "find/gpu_slices.cuh"
 #include "find/kernel.h"
@@ -97,8 +97,8 @@ DEVICE void lay_word(const struct scene *scene, int column, int row, struct samp
         for (unsigned colour = 0; colour < colours_of(sample); colour++)
             sums->sum += channel_of(sample, pixels[i], colour);
     }
-    struct shifts *word = scene->stencil.words + (int64_t)column * scene->stencil.rows + row;
-    for (unsigned plane = 0; plane < scene->planes.values; plane++, word += scene->stencil.stride) {
+    struct shifts *word = scene->overlay.words + (int64_t)column * scene->overlay.rows + row;
+    for (unsigned plane = 0; plane < scene->planes.values; plane++, word += scene->overlay.stride) {
         uint64_t bytes = 0;
 #pragma unroll
         for (unsigned i = 0; i < REACH; i++)
@@ -113,10 +113,10 @@ DEVICE void lay_word(const struct scene *scene, int column, int row, struct samp
 DEVICE void lay_sample(const struct scene *scene, uint32_t blocks)
 {
     struct sample_sums sums = {0};
-    for (uint64_t i = blockIdx.x * FIND_THREADS + threadIdx.x; i < scene->stencil.stride;
+    for (uint64_t i = blockIdx.x * FIND_THREADS + threadIdx.x; i < scene->overlay.stride;
          i += blocks * FIND_THREADS)
-        lay_word(scene, i / scene->stencil.rows - LEFT_MARGIN,
-                 (int)(i % scene->stencil.rows) - TOP_MARGIN, &sums);
+        lay_word(scene, i / scene->overlay.rows - LEFT_MARGIN,
+                 (int)(i % scene->overlay.rows) - TOP_MARGIN, &sums);
     sums.pixels = anyn_block_sum(sums.pixels);
     sums.sum = anyn_block_sum(sums.sum);
     sums.squares = anyn_block_sum(sums.squares);

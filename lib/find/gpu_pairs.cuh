@@ -100,13 +100,13 @@ DEVICE void step_shorts(struct pairing pairing, struct pairs *pairs, struct shif
 }
 
 DEVICE void step_unequal(struct pairing pairing, struct pairs *pairs, const struct scene *scene,
-                         const struct shifts *stencil, struct shifts marks)
+                         const struct shifts *overlay, struct shifts marks)
 {
     bool by_cells = pairing.kind == UNEQUAL_CELLS;
     uint32_t differences[TILE_WIDTH] = {0};
 #pragma unroll
     for (unsigned part = 0; part < pairing.parts; part++) {
-        struct shifts sample = load_shifts(stencil + part * (by_cells ? 1 : scene->stencil.stride));
+        struct shifts sample = load_shifts(overlay + part * (by_cells ? 1 : scene->overlay.stride));
 #pragma unroll
         for (unsigned x = 0; x < words_in(pairing) * CELL; x++)
             differences[x] |= pairs->window[part][x / CELL] ^ sample.by[x % CELL];
@@ -119,15 +119,15 @@ DEVICE void step_unequal(struct pairing pairing, struct pairs *pairs, const stru
 }
 
 DEVICE void step_pairs(struct pairing pairing, struct pairs *pairs, const struct scene *scene,
-                       const struct shifts *stencil, const struct shifts *marking)
+                       const struct shifts *overlay, const struct shifts *marking)
 {
     const struct shifts all = {{~0U, ~0U, ~0U, ~0U}};
     struct shifts marks = pairing.kind == BYTE_PRODUCTS ? all : load_shifts(marking);
     if (pairing.kind == UNEQUAL_PIXELS || pairing.kind == UNEQUAL_CELLS)
-        return step_unequal(pairing, pairs, scene, stencil, marks);
-    struct shifts sample = load_shifts(stencil);
+        return step_unequal(pairing, pairs, scene, overlay, marks);
+    struct shifts sample = load_shifts(overlay);
     if (pairing.kind == SHORT_DISTANCES)
-        step_shorts(pairing, pairs, sample, load_shifts(stencil + scene->stencil.stride), marks);
+        step_shorts(pairing, pairs, sample, load_shifts(overlay + scene->overlay.stride), marks);
     else if (pairing.kind == BYTE_DISTANCES && (marks.by[0] & marks.by[CELL - 1]) == ~0U)
         step_bytes(pairing, pairs, sample, all); /* half the instructions */
     else
@@ -169,18 +169,18 @@ DEVICE void pair_run(struct pairing pairing, struct pairs *pairs, const struct t
     const struct scene *scene = tile->scene;
     const uint32_t *image = image_under(tile, layers, walk, rows_in(pairing)) +
                             (uint64_t)first_word * scene->planes.rows + this_lane();
-    const struct shifts *stencil = stencil_under(tile, layers, walk, rows_in(pairing));
-    int64_t to_marks = scene->stencil.words + scene->planes.values * scene->stencil.stride -
-                       (layers->stencil + walk->layer * layers->stencil_stride);
+    const struct shifts *overlay = overlay_under(tile, layers, walk, rows_in(pairing));
+    int64_t to_marks = scene->overlay.words + scene->planes.values * scene->overlay.stride -
+                       (layers->overlay + walk->layer * layers->overlay_stride);
 #pragma unroll
     for (unsigned i = 1; i < words_in(pairing); i++, image += scene->planes.rows)
         slide_window(pairing, pairs, scene, image);
 #pragma unroll 2
     for (uint32_t step = 0; step < steps; step++) {
         slide_window(pairing, pairs, scene, image);
-        step_pairs(pairing, pairs, scene, stencil, stencil + to_marks);
+        step_pairs(pairing, pairs, scene, overlay, overlay + to_marks);
         image += scene->planes.rows;
-        stencil += scene->stencil.rows;
+        overlay += scene->overlay.rows;
     }
 }
 

@@ -34,7 +34,7 @@ unsigned sum_bytes(const struct scene *scene)
     return scene->metric == ANYN_EQUAL || (fits && scene->sample.dtype == ANYN_U8) ? 4 : 8;
 }
 
-/* The times that each word of the stencil meets a plane of the image. */
+/* The times that each word of the overlay meets a plane of the image. */
 static uint64_t passes_of(const struct scene *scene)
 {
     const struct planes *planes = &scene->planes;
@@ -50,7 +50,7 @@ uint64_t tile_cycles(const struct scene *scene, const struct kernel *any)
     unsigned word_cycles = !is_correlation(scene->metric) || any->capability < 80 ? PLAIN
                            : any->capability == 90 ? HOPPER_TENSOR_CORES
                                                    : GEFORCE_TENSOR_CORES;
-    return LEAST + passes_of(scene) * scene->stencil.rows * scene->stencil.columns * word_cycles;
+    return LEAST + passes_of(scene) * scene->overlay.rows * scene->overlay.columns * word_cycles;
 }
 
 double direct_cycles(const struct scene *scene, const struct kernel *any, uint32_t tiles)
@@ -81,10 +81,10 @@ static struct scene scene_of(const struct find_job *job)
                             .values = colours_of(&job->image) * value_bytes(&job->image),
                             .squares = planes_for_squares(job)};
     uint32_t bands = divide_up(job->sample.height + CELL - 1, BAND_ROWS);
-    struct stencil stencil = {.rows = TOP_MARGIN + bands * BAND_ROWS,
+    struct overlay overlay = {.rows = TOP_MARGIN + bands * BAND_ROWS,
                               .columns = divide_up(job->sample.width + CELL - 1, CELL)};
     planes.stride = (uint64_t)planes.rows * planes.columns;
-    stencil.stride = (uint64_t)stencil.rows * (LEFT_MARGIN + stencil.columns + RIGHT_MARGIN);
+    overlay.stride = (uint64_t)overlay.rows * (LEFT_MARGIN + overlay.columns + RIGHT_MARGIN);
     return (struct scene){.sample = job->sample,
                           .image = job->image,
                           .metric = job->metric,
@@ -92,7 +92,7 @@ static struct scene scene_of(const struct find_job *job)
                           .down = job->down,
                           .tiles_across = divide_up(job->across, TILE_WIDTH),
                           .planes = planes,
-                          .stencil = stencil};
+                          .overlay = overlay};
 }
 
 double find_gpu_nanoseconds(const struct find_job *job, int device)
@@ -169,10 +169,10 @@ static void take_for_scene(struct scene *scene, struct arena *arena)
     scene->sums = arena_take(arena, sizeof *scene->sums);
     planes->words = arena_take(arena, words_with_spare(scene, planes->values + planes->squares) *
                                           sizeof *planes->words);
-    struct shifts *stencil = arena_take(
-        arena, ((planes->values + 1) * scene->stencil.stride + BAND_ROWS) * sizeof *stencil);
-    scene->stencil.words =
-        stencil ? stencil + (size_t)LEFT_MARGIN * scene->stencil.rows + TOP_MARGIN : NULL;
+    struct shifts *overlay = arena_take(
+        arena, ((planes->values + 1) * scene->overlay.stride + BAND_ROWS) * sizeof *overlay);
+    scene->overlay.words =
+        overlay ? overlay + (size_t)LEFT_MARGIN * scene->overlay.rows + TOP_MARGIN : NULL;
 }
 
 static void take_for_bounds(struct bound_launch *bounding, const struct scene *scene,

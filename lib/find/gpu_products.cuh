@@ -27,7 +27,7 @@ DEVICE unsigned place_y(void)
 
 enum { PAIRS_IN_ROW = sizeof(struct shifts) / sizeof(uint2) };
 
-/* What this lane needs of the stencil where it falls on a row of the image. */
+/* What this lane needs of the overlay where it falls on a row of the image. */
 DEVICE const uint2 *pair_under(const struct shifts *row)
 {
     return (const uint2 *)&(row - place_y())->by[place_x()];
@@ -76,10 +76,10 @@ DEVICE void multiply_add(uint32_t sums[4], struct fragment sample, uint2 image)
 /* A lane's rows are adjacent, so it loads both of the image's at once. The sample's are loaded a
  * step early; the image's new column is needed last. */
 DEVICE void multiply_run(uint32_t sums[TILE_WORDS][4], const struct scene *scene,
-                         const uint32_t *image, const struct shifts *stencil, uint32_t steps)
+                         const uint32_t *image, const struct shifts *overlay, uint32_t steps)
 {
     image += this_lane() / 4 * CELL + this_lane() % 4 * 2;
-    const uint2 *pairs = pair_under(stencil + this_lane() % 4 * 2);
+    const uint2 *pairs = pair_under(overlay + this_lane() % 4 * 2);
     struct fragment next = load_fragment(pairs, 1);
     uint2 window[TILE_WORDS];
 #pragma unroll
@@ -88,7 +88,7 @@ DEVICE void multiply_run(uint32_t sums[TILE_WORDS][4], const struct scene *scene
 #pragma unroll 4
     for (uint32_t step = 0; step < steps; step++, image += scene->planes.rows) {
         struct fragment sample = next;
-        next = load_fragment(pairs += (uint64_t)scene->stencil.rows * PAIRS_IN_ROW, 1);
+        next = load_fragment(pairs += (uint64_t)scene->overlay.rows * PAIRS_IN_ROW, 1);
 #pragma unroll
         for (unsigned i = 0; i < TILE_WORDS; i++) {
             window[i] = i + 1 < TILE_WORDS ? window[i + 1] : __ldg((const uint2 *)image);
@@ -100,13 +100,13 @@ DEVICE void multiply_run(uint32_t sums[TILE_WORDS][4], const struct scene *scene
 DEVICE void add_products(const struct tile *tile, const struct layers *layers)
 {
     struct walk walk =
-        walk_of(tile, layers->count, bands_in(&tile->scene->stencil), tile->warp, WARPS);
+        walk_of(tile, layers->count, bands_in(&tile->scene->overlay), tile->warp, WARPS);
     while (walk.left != 0) {
         uint32_t sums[TILE_WORDS][4] = {{0}};
         for (uint32_t room = PRODUCTS_BEFORE_OVERFLOW, steps; (steps = run_length(&walk, room));
              room -= steps) {
             multiply_run(sums, tile->scene, image_under(tile, layers, &walk, BAND_ROWS),
-                         stencil_under(tile, layers, &walk, BAND_ROWS), steps);
+                         overlay_under(tile, layers, &walk, BAND_ROWS), steps);
             advance(&walk, steps);
         }
 #pragma unroll

@@ -167,7 +167,7 @@ KERNEL(FIND_THREADS, FIND_RESIDENT) find_sad(struct score_launch launch)
 KERNEL(FIND_THREADS, FIND_RESIDENT) find_equal(struct score_launch launch)
 {
     struct tile tile = tile_of(&launch);
-    struct layers layers = {tile.corner, launch.scene.stencil.words, 0, 0, 1, 0};
+    struct layers layers = {tile.corner, launch.scene.overlay.words, 0, 0, 1, 0};
     clear_board();
     switch (launch.scene.planes.values) {
     case 1: add_pairs((struct pairing){UNEQUAL_CELLS, CELL}, &tile, &layers); break;

@@ -8,7 +8,7 @@
 
 #define FIELD_TOPS 0xaaaaaaaaaaaaaaaaULL
 
-/* Whether the stencil's cells are cut so. */
+/* Whether the overlay's cells are cut so. */
 DEVICE bool is_sliced(const struct scene *scene)
 {
     return scene->metric == ANYN_EQUAL && scene->planes.values == 1;

@@ -89,11 +89,11 @@ DEVICE void take_board(sum owned[OWNED])
 
 /* ---- The layers of a term ------------------------------------------------------------------ */
 
-/* Layers of the image against layers of the stencil, all of which add to one sum. */
+/* Layers of the image against layers of the overlay, all of which add to one sum. */
 struct layers {
     const uint32_t *image;
-    const struct shifts *stencil;
-    uint64_t image_stride, stencil_stride; /* from a layer to the next */
+    const struct shifts *overlay;
+    uint64_t image_stride, overlay_stride; /* from a layer to the next */
     unsigned count;
     unsigned shift; /* its weight is 2 to this */
 };
@@ -105,9 +105,9 @@ DEVICE struct layers colour_layers(const struct tile *tile, unsigned image_byte,
     const struct scene *scene = tile->scene;
     unsigned bytes = bytes_in_value(scene);
     return (struct layers){tile->corner + image_byte * scene->planes.stride,
-                           scene->stencil.words + sample_byte * scene->stencil.stride,
+                           scene->overlay.words + sample_byte * scene->overlay.stride,
                            bytes * scene->planes.stride,
-                           bytes * scene->stencil.stride,
+                           bytes * scene->overlay.stride,
                            colours_of(&scene->image),
                            8 * (image_byte + sample_byte)};
 }
@@ -126,8 +126,8 @@ DEVICE struct layers layers_of(const struct tile *tile, unsigned term, unsigned 
     if (term == PAIRED)
         return colour_layers(tile, i % 2, i / 2);
     struct layers layers = colour_layers(tile, i, 0);
-    layers.stencil += scene->planes.values * scene->stencil.stride;
-    layers.stencil_stride = 0;
+    layers.overlay += scene->planes.values * scene->overlay.stride;
+    layers.overlay_stride = 0;
     if (term == SQUARES) {
         layers.image += scene->planes.values * scene->planes.stride;
         layers.count = 1;
@@ -153,7 +153,7 @@ DEVICE uint32_t share_start(uint32_t total, uint32_t i, uint32_t shares)
 DEVICE struct walk walk_of(const struct tile *tile, unsigned layers, uint32_t lines,
                            unsigned walker, unsigned walkers)
 {
-    uint32_t columns = tile->scene->stencil.columns;
+    uint32_t columns = tile->scene->overlay.columns;
     uint32_t steps = layers * lines * columns;
     uint32_t start = share_start(steps, tile->part, tile->parts);
     steps = share_start(steps, tile->part + 1, tile->parts) - start;
@@ -192,11 +192,11 @@ DEVICE const uint32_t *image_under(const struct tile *tile, const struct layers 
            (uint64_t)walk->column * tile->scene->planes.rows + walk->line * line_rows;
 }
 
-DEVICE const struct shifts *stencil_under(const struct tile *tile, const struct layers *layers,
+DEVICE const struct shifts *overlay_under(const struct tile *tile, const struct layers *layers,
                                           const struct walk *walk, unsigned line_rows)
 {
-    return layers->stencil + walk->layer * layers->stencil_stride +
-           (uint64_t)walk->column * tile->scene->stencil.rows + walk->line * line_rows;
+    return layers->overlay + walk->layer * layers->overlay_stride +
+           (uint64_t)walk->column * tile->scene->overlay.rows + walk->line * line_rows;
 }
 
 #endif

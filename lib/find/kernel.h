@@ -36,16 +36,16 @@ struct __attribute__((aligned(16))) shifts {
 
 /* The sample in the same order, with zeros around it and in its transparent pixels. After the
  * planes of its values comes one that marks the pixels that are scored. */
-struct stencil {
+struct overlay {
     struct shifts *words;   /* row 0 of column 0 */
     uint32_t rows, columns; /* rows includes the top margin */
     uint64_t stride;
 };
 enum { TOP_MARGIN = 4, LEFT_MARGIN = 3, RIGHT_MARGIN = 6 };
 
-SHARED uint32_t bands_in(const struct stencil *stencil)
+SHARED uint32_t bands_in(const struct overlay *overlay)
 {
-    return (stencil->rows - TOP_MARGIN) / BAND_ROWS;
+    return (overlay->rows - TOP_MARGIN) / BAND_ROWS;
 }
 
 struct sample_sums {
@@ -58,7 +58,7 @@ struct scene {
     anyn_metric metric;
     uint32_t across, down, tiles_across;
     struct planes planes;
-    struct stencil stencil;
+    struct overlay overlay;
     struct sample_sums *sums;
 };
 
