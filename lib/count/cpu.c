@@ -32,9 +32,9 @@ struct crew {
     enum task_kind kind;
     uint32_t tasks; /* in the stage, for its progress */
     unsigned threads;
-    uint32_t window_words;
+    uint32_t most_window_words; /* that a thread's seat has room for */
     size_t seat_bytes;
-    char *seats;
+    char *seats; /* each thread's own memory */
     _Atomic uint64_t sum;
     _Atomic anyn_status status;
 };
@@ -68,14 +68,15 @@ static uint64_t task_size(const struct crew *crew, uint64_t whole, uint64_t leas
     return min_u64(max_u64(whole / (crew->threads * TASKS_PER_THREAD), least), most);
 }
 
-static anyn_status run_runs(struct crew *crew, enum task_kind kind, uint32_t first, uint32_t end,
-                            uint32_t shortest, double span)
+/* A task is a run of what lies from `first` to `end`. */
+static anyn_status run_in_runs(struct crew *crew, enum task_kind kind, uint32_t first, uint32_t end,
+                               uint32_t shortest, double span)
 {
     struct stage *stage = &crew->stage;
     stage->first = first;
     stage->end = end;
-    stage->task_width = task_size(crew, end - first, shortest, 128 * shortest);
-    return run_stage(crew, kind, divide_up(end - first, stage->task_width), span);
+    stage->run_length = task_size(crew, end - first, shortest, 128 * shortest);
+    return run_stage(crew, kind, divide_up(end - first, stage->run_length), span);
 }
 
 /* Each window finds every prime's phase anew, which a narrow one would not repay. */
@@ -88,8 +89,8 @@ static uint32_t window_words_for(const struct crew *crew, struct stretch stretch
 static uint32_t cut_windows(struct crew *crew, struct stretch stretch)
 {
     crew->stage.stretch = stretch;
-    crew->stage.task_words = min_u64(window_words_for(crew, stretch), crew->window_words);
-    return divide_up(word_count(stretch), crew->stage.task_words);
+    crew->stage.window_words = min_u64(window_words_for(crew, stretch), crew->most_window_words);
+    return divide_up(word_count(stretch), crew->stage.window_words);
 }
 
 static anyn_status make_primes(struct crew *crew)
@@ -110,15 +111,15 @@ static anyn_status make_primes(struct crew *crew)
     }
     /* The words up to z have nearly all the work. */
     uint32_t busy = ranks_to(crew->tables.plan.z) - 1;
-    TRY(run_runs(crew, ENTER_PRIMES, 0, busy, 1 << 8, 0.001));
-    return run_runs(crew, ENTER_PRIMES, busy, ranks_to(root), 1 << 14, 0.001);
+    TRY(run_in_runs(crew, ENTER_PRIMES, 0, busy, 1 << 8, 0.001));
+    return run_in_runs(crew, ENTER_PRIMES, busy, ranks_to(root), 1 << 14, 0.001);
 }
 
 static anyn_status make_factors(struct crew *crew)
 {
     uint32_t z = crew->tables.plan.z;
     for (uint64_t known = FIRST_FACTORS; known < z; known *= FACTOR_GROWTH)
-        TRY(run_runs(crew, ENTER_FACTORS, known, min_u64(known * FACTOR_GROWTH, z), 1 << 15, 0));
+        TRY(run_in_runs(crew, ENTER_FACTORS, known, min_u64(known * FACTOR_GROWTH, z), 1 << 15, 0));
     return ANYN_OK;
 }
 
@@ -138,10 +139,10 @@ static anyn_status sum_pairs(struct crew *crew, double span)
     const struct tables *tables = &crew->tables;
     struct stretch parts[MOST_PARTS];
     unsigned count = share_pairs(parts, &tables->plan);
-    crew->stage.sieving_primes =
-        (struct sieving_primes){.depth.limit = tables->plan.y,
-                                .listed = tables->primes + 3,
-                                .listed_count = primes_to(tables, tables->plan.y) - 3};
+    crew->stage.sieving_primes = (struct sieving_primes){
+        .depth.limit = tables->plan.y,
+        .listed = tables->primes + PRIMES_OFF_WHEEL,
+        .listed_count = primes_to(tables, tables->plan.y) - PRIMES_OFF_WHEEL};
     for (unsigned i = 0; i < count; i++)
         TRY(run_stage(crew, SUM_PAIRS, cut_windows(crew, parts[i]), span / count));
     return ANYN_OK;
@@ -179,11 +180,11 @@ static anyn_status sum_piece(struct crew *crew, struct piece piece, double span)
 static anyn_status run_stages(struct crew *crew)
 {
     const struct plan *plan = &crew->tables.plan;
-    memcpy(crew->tables.pattern, ranked_pattern(), (PATTERN_WORDS + 1) * sizeof(struct rank));
+    memcpy(crew->tables.pattern, ranked_pattern(), RANKED_PATTERN_BYTES);
     TRY(make_primes(crew));
     TRY(make_factors(crew));
-    TRY(run_runs(crew, SUM_ORDINARY, ordinary_bits(plan, plan->share.number),
-                 ordinary_bits(plan, plan->share.number + 1), 1 << 13, 0.003));
+    TRY(run_in_runs(crew, SUM_ORDINARY, first_ordinary_bit(plan, plan->share.number),
+                    first_ordinary_bit(plan, plan->share.number + 1), 1 << 13, 0.003));
     TRY(sum_easy(crew, true, 0.01));
     TRY(sum_easy(crew, false, 0.33));
     TRY(sum_pairs(crew, 0.2));
@@ -213,8 +214,8 @@ anyn_status count_on_cpu(uint64_t *sum, const struct plan *plan, const anyn_opti
 {
     struct crew crew = {.tables.plan = *plan, .stages.reporter.options = options};
     crew.threads = threads_for(divide_up(plan->root, ROOT_WORTH_A_THREAD), options->threads);
-    crew.window_words = window_words_for(&crew, (struct stretch){0, plan->x / plan->y});
-    crew.seat_bytes = max_u64(window_bytes(crew.window_words), HARD_BYTES);
+    crew.most_window_words = window_words_for(&crew, (struct stretch){0, plan->x / plan->y});
+    crew.seat_bytes = max_u64(window_bytes(crew.most_window_words), HARD_BYTES);
     crew.stage.tables = &crew.tables;
     crew.stage.ledger_count = most_primes_to(plan->last_mixed);
     /* Easy leaves look all over a large table, and would miss the TLB on small pages. */

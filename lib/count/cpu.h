@@ -16,11 +16,11 @@ struct stage {
     const struct tables *tables;
     /* The tables, and pairs: a task is a window of the stretch. */
     struct stretch stretch;
-    uint32_t task_words;
+    uint32_t window_words;
     struct sieving_primes sieving_primes;
     uint32_t *window_counts;
     /* Factors, and ordinary leaves: a task is a run of numbers or bits. */
-    uint32_t first, end, task_width;
+    uint32_t first, end, run_length;
     struct groups groups;
     /* Hard leaves. */
     struct piece piece;

@@ -129,7 +129,8 @@ SHARED uint32_t survivors_before(const struct segment *segment, uint32_t bit, bo
     return count;
 }
 
-struct found {
+/* Of some leaves. */
+struct tally {
     uint64_t sum;
     int32_t signs;
 };
@@ -178,15 +179,15 @@ SHARED uint32_t gather_factors(uint32_t bits[LEAF_BATCH], const uint16_t *factor
     return count;
 }
 
-SHARED struct found sum_leaves(const struct tables *tables, const struct segment *segment,
+SHARED struct tally sum_leaves(const struct tables *tables, const struct segment *segment,
                                struct leaves leaves, uint32_t index, bool is_dense)
 {
-    struct found found = {0, 0};
+    struct tally tally = {0, 0};
     for (uint32_t next = leaves.first; next < leaves.end;) {
         if (leaves.of_primes) {
             uint32_t count = min_u64(leaves.end - next, LEAF_BATCH);
-            found.sum += look_up(segment, &leaves, tables->primes + next, NULL, count, is_dense);
-            found.signs += (int32_t)count;
+            tally.sum += look_up(segment, &leaves, tables->primes + next, NULL, count, is_dense);
+            tally.signs += (int32_t)count;
             next += count;
             continue;
         }
@@ -201,19 +202,19 @@ SHARED struct found sum_leaves(const struct tables *tables, const struct segment
             total += signs[i] = sign_of(signs[i]);
             factors[i] = number_of(factors[i]);
         }
-        found.sum += look_up(segment, &leaves, factors, signs, count, is_dense);
-        found.signs += total;
+        tally.sum += look_up(segment, &leaves, factors, signs, count, is_dense);
+        tally.signs += total;
     }
-    return found;
+    return tally;
 }
 
-SHARED struct found visit_segment(const struct tables *tables, struct segment *segment,
+SHARED struct tally visit_segment(const struct tables *tables, struct segment *segment,
                                   struct leaves leaves, uint32_t index)
 {
     enum { BITS_PER_FACTOR = 3 };
     uint64_t count = (leaves.end - leaves.first) / (leaves.of_primes ? 1 : BITS_PER_FACTOR);
     if (leaves.first == leaves.end)
-        return (struct found){0, 0};
+        return (struct tally){0, 0};
     if (count * DENSE_WORDS_PER_LEAF >= segment->words) {
         rank_words(segment);
         return sum_leaves(tables, segment, leaves, index, true);
@@ -237,9 +238,9 @@ static inline uint64_t sum_hard(const struct stage *stage, uint32_t number, stru
         uint32_t end = hard_primes_end(tables, word);
         for (uint32_t index = SMALL_PRIMES; index < end; index++) {
             struct leaves leaves = leaves_in(tables, stage->piece.of_primes, index, low, high);
-            struct found found = visit_segment(tables, segment, leaves, index);
-            sum += found.sum + book_segment(tables, ledgers, index, leaves.beyond,
-                                            (struct ledger){segment->survivors, found.signs});
+            struct tally tally = visit_segment(tables, segment, leaves, index);
+            sum += tally.sum + book_segment(tables, ledgers, index, leaves.beyond,
+                                            (struct ledger){segment->survivors, tally.signs});
             if (tables->primes[index] < FIRST_COUNTED_PRIME)
                 strike(segment, tables->primes[index], false);
             else

@@ -15,7 +15,7 @@ static struct bitmap sieve_task(const struct stage *stage, uint32_t task, void *
 {
     struct window window = window_in(memory);
     window.bitmap.stretch =
-        part_of(stage->stretch, (uint64_t)task * stage->task_words, stage->task_words);
+        part_of(stage->stretch, (uint64_t)task * stage->window_words, stage->window_words);
     window.may_go_on = always;
     sieve_one_window(&window, &stage->sieving_primes);
     return window.bitmap;
@@ -38,7 +38,7 @@ static void sieve_primality(const struct stage *stage, uint32_t task, void *memo
 static void enter_primes(const struct stage *stage, uint32_t first, uint32_t end)
 {
     for (uint32_t word = first; word < end; word++)
-        enter_word(stage->tables, word, stage->window_counts[word / stage->task_words]);
+        enter_word(stage->tables, word, stage->window_counts[word / stage->window_words]);
 }
 
 static void enter_factors(const struct tables *tables, uint32_t above, uint32_t most)
@@ -99,8 +99,8 @@ count_task VARIANT;
 
 uint64_t VARIANT(enum task_kind kind, const struct stage *stage, uint32_t task, void *memory)
 {
-    uint32_t first = stage->first + task * stage->task_width;
-    uint32_t end = min_u64((uint64_t)first + stage->task_width, stage->end);
+    uint32_t first = stage->first + task * stage->run_length;
+    uint32_t end = min_u64((uint64_t)first + stage->run_length, stage->end);
     switch (kind) {
     case SIEVE_PRIMALITY: sieve_primality(stage, task, memory); break;
     case ENTER_PRIMES: enter_primes(stage, first, end); break;

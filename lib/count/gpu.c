@@ -8,7 +8,7 @@
 
 extern const char count_fatbin[];
 
-enum step { WINDOWS, PRIMES, FACTORS, ORDINARY, EASY, HARD, JOIN, CLOSE, STEPS };
+enum step { WINDOWS, ENTER_PRIMES, ENTER_FACTORS, ORDINARY, EASY, HARD, JOIN, CLOSE, STEPS };
 
 enum {
     /* Progress is reported after a launch that has about this long to run. */
@@ -35,10 +35,10 @@ static anyn_status find_kernels(struct pass *pass)
     static const struct {
         const char *name;
         unsigned threads;
-    } kernels[STEPS] = {{"count_windows", SEGMENT_THREADS}, {"count_primes", TILE_WORDS},
-                        {"count_factors", COUNT_THREADS},   {"count_ordinary", COUNT_THREADS},
-                        {"count_easy", COUNT_THREADS},      {"count_hard", HARD_THREADS},
-                        {"count_join", JOIN_THREADS},       {"count_close", COUNT_THREADS}};
+    } kernels[STEPS] = {{"count_windows", SEGMENT_THREADS},     {"count_enter_primes", TILE_WORDS},
+                        {"count_enter_factors", COUNT_THREADS}, {"count_ordinary", COUNT_THREADS},
+                        {"count_easy", COUNT_THREADS},          {"count_hard", HARD_THREADS},
+                        {"count_join", JOIN_THREADS},           {"count_close", COUNT_THREADS}};
     for (int step = 0; step < STEPS; step++)
         TRY(kernel_find(&pass->kernels[step], &pass->visit, &caches[step], &module,
                         kernels[step].name, kernels[step].threads));
@@ -74,19 +74,20 @@ static anyn_status make_tables(struct pass *pass)
 {
     const struct plan *plan = &pass->memory.tables.plan;
     TRY_DRIVER(cuMemcpyAsync((CUdeviceptr)pass->memory.tables.pattern,
-                             (CUdeviceptr)ranked_pattern(),
-                             (PATTERN_WORDS + 1) * sizeof(struct rank), pass->visit.stream),
+                             (CUdeviceptr)ranked_pattern(), RANKED_PATTERN_BYTES,
+                             pass->visit.stream),
                "copy a pattern to the GPU");
     struct windows_launch windows = windows_for(pass, primality_stretch(plan));
     windows.sieve.window.segment_counts = pass->segment_counts;
     TRY(launch(pass, WINDOWS, windows.sieve.segments, &windows));
-    TRY(launch(pass, PRIMES, divide_up(ranks_to(plan->root), TILE_WORDS), &windows));
+    TRY(launch(pass, ENTER_PRIMES, divide_up(ranks_to(plan->root), TILE_WORDS), &windows));
     for (uint64_t known = FIRST_FACTORS; known < plan->z; known *= FACTOR_GROWTH) {
         enum { NUMBERS_PER_PART = 1 << 21, MOST_PARTS_OF_PRIME = 32 };
         uint32_t most = min_u64(known * FACTOR_GROWTH, plan->z);
         struct run_launch factors = {pass->memory, known, most,
                                      min_u64(most / NUMBERS_PER_PART + 1, MOST_PARTS_OF_PRIME)};
-        TRY(launch(pass, FACTORS, most_primes_to(square_root(most)) * factors.parts, &factors));
+        TRY(launch(pass, ENTER_FACTORS, most_primes_to(square_root(most)) * factors.parts,
+                   &factors));
     }
     return ANYN_OK;
 }
@@ -95,8 +96,8 @@ static anyn_status sum_ordinary(struct pass *pass)
 {
     enum { THREAD_BITS = 16 };
     const struct plan *plan = &pass->memory.tables.plan;
-    struct run_launch run = {pass->memory, ordinary_bits(plan, plan->share.number),
-                             ordinary_bits(plan, plan->share.number + 1), 0};
+    struct run_launch run = {pass->memory, first_ordinary_bit(plan, plan->share.number),
+                             first_ordinary_bit(plan, plan->share.number + 1), 0};
     run.parts = divide_up(run.end - run.first, COUNT_THREADS * THREAD_BITS);
     return launch(pass, ORDINARY, run.parts, &run);
 }
@@ -107,7 +108,7 @@ static anyn_status sum_easy(struct pass *pass, bool with_middles, double span)
     const struct plan *plan = &pass->memory.tables.plan;
     struct easy_launch easy = {pass->memory, easy_groups(plan, with_middles), {0, 1}};
     if (!with_middles) {
-        /* That is a little more than there are. */
+        /* A little more than there are, to keep each launch short. */
         uint64_t primes = most_primes_to(plan->cube_root);
         uint64_t leaves = 2 * primes * primes / plan->share.count;
         easy.slice.count = leaves / pass->multiprocessors / EASY_LEAVES_PER_MULTIPROCESSOR + 1;
@@ -149,7 +150,7 @@ static uint32_t hard_tasks(const struct pass *pass)
 
 static anyn_status sum_hard(struct pass *pass, struct piece piece, double span)
 {
-    enum { PARTS_OF_TAIL = 16 };
+    enum { PARTS_OF_PRIME = 16 }; /* for its leaves past the piece, which only a share has */
     static const struct costs costs = {.segment_words = GPU_SEGMENT_WORDS,
                                        .word = 40,
                                        .visit = 150,
@@ -161,7 +162,7 @@ static anyn_status sum_hard(struct pass *pass, struct piece piece, double span)
     uint32_t mixed = hard->ledger_count - SMALL_PRIMES;
     hard->memory = pass->memory;
     hard->piece = piece;
-    hard->parts = hard->memory.tables.plan.share.count == 1 ? 1 : PARTS_OF_TAIL;
+    hard->parts = hard->memory.tables.plan.share.count == 1 ? 1 : PARTS_OF_PRIME;
     /* Rounding makes more tasks than are asked for. */
     make_schedule(&hard->schedule, &hard->memory.tables.plan, piece, &costs,
                   hard_tasks(pass) * 3 / 4);

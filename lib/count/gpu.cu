@@ -18,8 +18,8 @@ DEVICE uint32_t run_words(struct segment segment)
     return (segment.words + SEGMENT_THREADS - 1) / SEGMENT_THREADS | 1;
 }
 
-DEVICE void store_ranks(const struct windows_launch *launch, struct segment segment,
-                        uint32_t number)
+/* These ranks count from the segment's start, until count_enter_primes finishes them. */
+DEVICE void store_ranks(const struct windows_launch *launch, struct segment segment)
 {
     __shared__ uint32_t warp_counts[SEGMENT_WARPS];
     uint32_t first = min(threadIdx.x * run_words(segment), segment.words);
@@ -39,10 +39,10 @@ DEVICE void store_ranks(const struct windows_launch *launch, struct segment segm
         before += __popc(rank.bits);
     }
     if (threadIdx.x == SEGMENT_THREADS - 1)
-        launch->sieve.window.segment_counts[number] = before;
+        launch->sieve.window.segment_counts[blockIdx.x] = before;
 }
 
-DEVICE uint64_t count_pairs(const struct tables *tables, struct segment segment)
+DEVICE uint64_t pairs_in_run(const struct tables *tables, struct segment segment)
 {
     uint32_t first = threadIdx.x * run_words(segment);
     return first < segment.words ? pairs_in(tables, segment_words + first,
@@ -57,14 +57,14 @@ extern "C" __global__ void __launch_bounds__(SEGMENT_THREADS)
     struct segment segment = segment_of(&launch.sieve.window, blockIdx.x, segment_address());
     sieve_segment(segment, &launch.sieve);
     if (launch.sieve.window.segment_counts)
-        store_ranks(&launch, segment, blockIdx.x);
+        store_ranks(&launch, segment);
     else
-        add_to_count(&launch.memory, -count_pairs(&launch.memory.tables, segment));
+        add_to_count(&launch.memory, -pairs_in_run(&launch.memory.tables, segment));
 }
 
 /* A block has a tile, which lies in one segment. */
 extern "C" __global__ void __launch_bounds__(TILE_WORDS)
-    count_primes(const struct windows_launch launch)
+    count_enter_primes(const struct windows_launch launch)
 {
     const struct gpu_window *window = &launch.sieve.window;
     uint32_t word = blockIdx.x * TILE_WORDS + threadIdx.x;
@@ -76,7 +76,7 @@ extern "C" __global__ void __launch_bounds__(TILE_WORDS)
         enter_word(&launch.memory.tables, word, before);
 }
 
-/* The blocks of a part, when each prime has `parts` blocks. */
+/* Each `parts` blocks in a row share one loop. */
 DEVICE struct team team_of(uint32_t parts)
 {
     struct team team = {blockIdx.x % parts * COUNT_THREADS + threadIdx.x, parts * COUNT_THREADS};
@@ -84,7 +84,7 @@ DEVICE struct team team_of(uint32_t parts)
 }
 
 extern "C" __global__ void __launch_bounds__(COUNT_THREADS)
-    count_factors(const struct run_launch launch)
+    count_enter_factors(const struct run_launch launch)
 {
     const struct tables *tables = &launch.memory.tables;
     uint32_t index = SMALL_PRIMES + blockIdx.x / launch.parts;

@@ -33,6 +33,7 @@ DEVICE int32_t sum_leaves(int64_t *sum, const struct tables *tables, struct hard
     return anyn_warp_sum(signs);
 }
 
+/* All but `beyond`, which only their own lane needs. */
 DEVICE struct leaves leaves_of_lane(const struct leaves *mine, uint32_t lane)
 {
     struct leaves leaves = *mine;
@@ -45,6 +46,8 @@ DEVICE struct leaves leaves_of_lane(const struct leaves *mine, uint32_t lane)
     return leaves;
 }
 
+/* As sum_leaves, after ranking the survivors as finely as so many leaves repay. A vote tells the
+ * compiler that all lanes go the same way. */
 DEVICE int32_t visit_segment(int64_t *sum, const struct tables *tables, struct hard_segment segment,
                              struct leaves leaves, uint32_t index)
 {

@@ -23,6 +23,7 @@ struct hard_segment {
     uint32_t words;
 };
 
+/* Whole rounds, in each of which a lane takes one. */
 DEVICE uint32_t fours_in(struct hard_segment segment)
 {
     return (segment.words / (4 * WARP_THREADS) + 1) * WARP_THREADS;
@@ -104,6 +105,7 @@ DEVICE uint32_t strike_walks(struct hard_segment segment, uint32_t p, uint32_t p
     return hits;
 }
 
+/* Gives each word the survivors before it. */
 DEVICE void rank_words(struct hard_segment segment)
 {
     uint32_t earlier = 0;

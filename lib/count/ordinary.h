@@ -11,7 +11,7 @@ SHARED uint64_t pattern_survivors(const struct tables *tables, uint64_t n)
     return n / PERIOD * PATTERN_SURVIVORS + rank_at(tables->pattern, (uint32_t)(n % PERIOD));
 }
 
-SHARED uint64_t pairs_of(uint64_t n)
+SHARED uint64_t choose_two(uint64_t n)
 {
     return n * (n - 1) / 2;
 }
@@ -22,13 +22,14 @@ SHARED uint64_t closed_terms(const struct tables *tables)
     uint64_t to_y = primes_to(tables, tables->plan.y);
     uint64_t to_root = primes_to(tables, tables->plan.root);
     /* Any two primes between the cube root and y make a leaf that is worth 1. */
-    uint64_t trivial_leaves = pairs_of(to_y - to_cube_root);
+    uint64_t trivial_leaves = choose_two(to_y - to_cube_root);
     /* Those whose larger prime is beyond the root are pairs.h's. */
-    uint64_t pairs = pairs_of(to_root - to_y + 1);
+    uint64_t pairs = choose_two(to_root - to_y + 1);
     return to_y - 1 + trivial_leaves - pairs;
 }
 
-SHARED uint32_t ordinary_bits(const struct plan *plan, uint32_t share)
+/* Of a share of the factors. That of the next is where it ends. */
+SHARED uint32_t first_ordinary_bit(const struct plan *plan, uint32_t share)
 {
     return (uint32_t)((uint64_t)bit_after(plan->z) * share / plan->share.count);
 }

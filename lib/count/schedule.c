@@ -8,7 +8,7 @@ static double reciprocals(double lo, double hi)
     return hi > lo ? log(log(hi) / log(lo)) : 0;
 }
 
-static double primes_below(double n)
+static double roughly_primes_below(double n)
 {
     return n / fmax(log(n) - 1, 1);
 }
@@ -28,9 +28,9 @@ static double word_cost(const struct plan *plan, struct piece piece, const struc
     double leaves = WORD_NUMBERS * products / v * factors / piece.of_primes.count;
     /* Up to here, a prime has a leaf in most segments. */
     double busy = fmin(last, costs->segment_words * WORD_NUMBERS * products / v / log(products));
-    double recounts = busy > first ? primes_below(busy) - primes_below(first) : 0;
+    double recounts = busy > first ? roughly_primes_below(busy) - roughly_primes_below(first) : 0;
     return costs->word + costs->leaf * leaves +
-           (costs->visit * primes_below(visitors) +
+           (costs->visit * roughly_primes_below(visitors) +
             costs->recount * recounts / piece.of_primes.count) /
                costs->segment_words;
 }

@@ -7,7 +7,7 @@
 void place_tables(struct tables *tables, struct arena *arena)
 {
     const struct plan *plan = &tables->plan;
-    tables->pattern = arena_take(arena, (PATTERN_WORDS + 1) * sizeof(struct rank));
+    tables->pattern = arena_take(arena, RANKED_PATTERN_BYTES);
     tables->primality = arena_take(arena, ranks_to(plan->root) * sizeof(struct rank));
     tables->primes = arena_take(arena, most_primes_to(plan->y) * sizeof(uint32_t));
     tables->divisors = arena_take(arena, most_primes_to(plan->y) * sizeof(uint64_t));

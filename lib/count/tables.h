@@ -9,7 +9,12 @@
 #include "count/plan.h"
 #include "count/ranks.h"
 
-enum { PATTERN_WORDS = 7 * 11 * 13, PATTERN_SURVIVORS = 32 * 6 * 10 * 12 };
+enum {
+    PRIMES_OFF_WHEEL = 3, /* 2, 3 and 5 */
+    PATTERN_WORDS = 7 * 11 * 13,
+    PATTERN_SURVIVORS = 32 * 6 * 10 * 12,
+    RANKED_PATTERN_BYTES = (PATTERN_WORDS + 1) * sizeof(struct rank), /* the last has the total */
+};
 
 /* A prime p's hard leaves are numerator / m, for the factors m in (above, most]. */
 struct stem {
@@ -38,9 +43,8 @@ SHARED uint32_t primes_to(const struct tables *tables, uint32_t n)
     return rank_at(tables->primality, n);
 }
 
-/* Granlund and Montgomery's multiplier, rounded up further to keep its shift in the low six bits.
- */
-SHARED uint64_t reciprocal_of(uint32_t p)
+/* Granlund and Montgomery's multiplier, rounded up further so its low six bits hold its shift. */
+SHARED uint64_t divisor_for(uint32_t p)
 {
     uint32_t shift = top_bit(p);
     uint64_t power = (uint64_t)1 << (32 + shift);
@@ -80,7 +84,8 @@ SHARED int32_t sign_of(uint32_t entry)
 SHARED void enter_word(const struct tables *tables, uint32_t word, uint32_t before_segment)
 {
     struct rank rank = tables->primality[word];
-    uint32_t index = tables->primality[word].before = 3 + before_segment + rank.before;
+    uint32_t index = tables->primality[word].before =
+        PRIMES_OFF_WHEEL + before_segment + rank.before;
     if (word > tables->plan.z / WORD_NUMBERS)
         return;
     for (uint32_t bit = 32 * word; bit < 32 * word + 32; bit++)
@@ -91,7 +96,7 @@ SHARED void enter_word(const struct tables *tables, uint32_t word, uint32_t befo
         if (p > tables->plan.y)
             break;
         tables->primes[index] = p;
-        tables->divisors[index] = reciprocal_of(p);
+        tables->divisors[index] = divisor_for(p);
         if (index >= SMALL_PRIMES)
             tables->factors[bit] = (uint16_t)(2 * min_u64(index, LARGEST_INDEX));
         if (p <= tables->plan.fourth_root) {
@@ -132,7 +137,7 @@ static inline struct stretch primality_stretch(const struct plan *plan)
     return (struct stretch){FIRST_WHEEL_PRIME, (uint64_t)ranks_to(plan->root) * WORD_NUMBERS - 1};
 }
 
-/* PATTERN_WORDS, and one more. */
+/* RANKED_PATTERN_BYTES of it. */
 const struct rank *ranked_pattern(void);
 
 #endif

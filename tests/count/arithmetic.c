@@ -31,8 +31,8 @@ static void divisors_are_exact(void **state)
     for (int trial = 0; trial < TRIALS; trial++) {
         uint64_t p = random_below_bits(&random, 30) | 7;
         uint64_t quotient = min_u64(random_bits(&random) >> 32, (1ULL << 56) / p - 1) | 1;
-        assert_int_equal(divide(quotient * p, reciprocal_of(p)), quotient);
-        assert_int_equal(divide(quotient * p - 1, reciprocal_of(p)), quotient - 1);
+        assert_int_equal(divide(quotient * p, divisor_for(p)), quotient);
+        assert_int_equal(divide(quotient * p - 1, divisor_for(p)), quotient - 1);
     }
 }
 

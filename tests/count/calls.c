@@ -44,7 +44,8 @@ static void shares_add_up_whatever_does_each(void **state)
                                          {1e6, 1e8, 5682957}};
     anyn_options options = test_options();
     for (size_t cut = 0; cut < COUNT_OF(cuts); cut++) {
-        for (options.count_method = 0; options.count_method <= 2; options.count_method++)
+        for (options.count_method = 0; options.count_method <= ANYN_COMBINATORIAL;
+             options.count_method++)
             for (size_t i = 0; i < COUNT_OF(ranges); i++)
                 assert_int_equal(sum_of_shares(ranges[i][0], ranges[i][1], cuts[cut], options),
                                  ranges[i][2]);
@@ -54,14 +55,20 @@ static void shares_add_up_whatever_does_each(void **state)
     }
 }
 
+/* Of a sieve, it has the last number of every other octave, and only the highest here is prime. */
 static void the_last_of_the_most_shares_is_valid(void **state)
 {
+    const uint32_t last = UINT32_MAX - 1;
     anyn_options options = test_options();
     anyn_primes part;
-    assert_ok(anyn_primes_count_share(0, 1e10, UINT32_MAX - 1, UINT32_MAX, &part, &options));
+    anyn_primes alone;
+    assert_ok(anyn_primes_count_share(0, 1e10, last, last + 1, &part, &options));
+    assert_ok(anyn_primes_count_share(0, 1e10, last, last + 1, &alone,
+                                      &(anyn_options){.device = ANYN_CPU, .threads = 1}));
+    assert_int_equal(part.count, alone.count);
     options.count_method = ANYN_SIEVE;
-    assert_ok(anyn_primes_count_share(0, 1e9, UINT32_MAX - 1, UINT32_MAX, &part, &options));
-    assert_in_range(part.count, 0, 4);
+    assert_ok(anyn_primes_count_share(0, 999999937, last, last + 1, &part, &options));
+    assert_int_equal(part.count, 1);
 }
 
 static void long_jobs_report_and_can_be_cancelled(void **state)
@@ -94,7 +101,7 @@ static void progress_never_falls(void **state)
         assert_true(listener.is_orderly);
         reports = INT32_MAX - listener.reports_left;
     }
-    assert_true(reports > 0);
+    assert_true(reports >= 2);
 }
 
 static void the_rounding_mode_does_not_matter(void **state)

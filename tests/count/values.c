@@ -130,8 +130,9 @@ static void nth_primes_of_every_magnitude(void **state)
 
 static void published_values(void **state)
 {
-    assert_int_equal(on_gpu() || !test_extent.quick ? count(0, 1e14) : count(0, 1e12),
-                     on_gpu() || !test_extent.quick ? 3204941750802 : 37607912018);
+    assert_int_equal(count(0, 1e12), 37607912018);
+    if (on_gpu() || !test_extent.quick)
+        assert_int_equal(count(0, 1e14), 3204941750802);
     if (!on_gpu() || test_extent.quick)
         return;
     assert_int_equal(count(0, 1e16), 279238341033925);
@@ -144,7 +145,7 @@ static void published_values(void **state)
 }
 
 /* No oracle has the time for these, but the sieve can find the difference between two. */
-static void the_highest_counts_differ_by_the_sieves(void **state)
+static void the_highest_counts_differ_by_what_the_sieve_finds(void **state)
 {
     uint64_t random = 12;
     anyn_options sieve = {.device = test_device(), .count_method = ANYN_SIEVE};
@@ -167,13 +168,14 @@ static void the_highest_counts_differ_by_the_sieves(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {ON_EACH_DEVICE(every_small_x),
-                                       ON_EACH_DEVICE(around_powers),
-                                       ON_EACH_DEVICE(random_ranges_of_every_magnitude),
-                                       ON_EACH_DEVICE(any_tuning_and_any_shares_give_one_count),
-                                       ON_EACH_DEVICE(nth_primes_of_every_magnitude),
-                                       ON_EACH_DEVICE(published_values),
-                                       ON_EACH_DEVICE(the_highest_counts_differ_by_the_sieves)};
+    const struct CMUnitTest tests[] = {
+        ON_EACH_DEVICE(every_small_x),
+        ON_EACH_DEVICE(around_powers),
+        ON_EACH_DEVICE(random_ranges_of_every_magnitude),
+        ON_EACH_DEVICE(any_tuning_and_any_shares_give_one_count),
+        ON_EACH_DEVICE(nth_primes_of_every_magnitude),
+        ON_EACH_DEVICE(published_values),
+        ON_EACH_DEVICE(the_highest_counts_differ_by_what_the_sieve_finds)};
     setenv("ANYN_THREADS", "4", true);
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }
