@@ -28,12 +28,13 @@ class Case:
 
 CASES = [
     *(Case(kind=kind) for kind in ("", "no good match", "gray", "masked", "u16")),
-    *(Case(side=side) for side in (16, 256, 1000)),
+    *(Case(side=side) for side in (3, 16, 256, 1000)),
     *(Case(top=top) for top in (10, 1000, 0)),
     Case("ncc"),
     *(Case("sad", kind=kind) for kind in ("", "no good match", "u16")),
     *(Case("sad", side=256), Case("sad", top=10), Case("sad", top=0)),
     Case("equal", kind="screenshot"),
+    Case(kind="in two columns"),
 ]
 
 
@@ -58,8 +59,14 @@ def screenshot() -> Any:
 
 
 def inputs(case: Case) -> tuple[Any, Any]:
-    """The sample is a noisy copy of part of the image; in a screenshot, an exact one."""
+    """The sample is a noisy copy of part of the image; in a screenshot, an exact one.
+
+    In two columns, the same pixels make a tall image and a sample of one column.
+    """
     image = screenshot() if case.kind == "screenshot" else photograph(1)
+    if case.kind == "in two columns":
+        columns = image.reshape(-1, 2, 3)
+        return columns[WIDTH : WIDTH + case.side**2, :1].copy(), columns
     source = photograph(2) if case.kind == "no good match" else image
     x, y = (WIDTH - case.side) * 2 // 3, (HEIGHT - case.side) * 2 // 3
     sample = source[y : y + case.side, x : x + case.side]

@@ -4,7 +4,7 @@ add_library(anyn_objects OBJECT
   compare/compare.c compare/moduli.c compare/moduli_cpu.c compare/strided.c compare/terms.c
   core/dtype.c core/gpu_choice.c core/memory.c core/placement.c core/status.c core/view.c
   count/count.c count/nth.c count/plan.c count/schedule.c count/tables.c
-  find/checks.c find/find.c find/selection.c
+  find/checks.c find/find.c find/fold_plan.c find/selection.c
   histogram/edges.c histogram/histogram.c
   launch/findings.c launch/launch.c launch/sweep.c launch/target.c
   map/map.c

@@ -4,8 +4,8 @@ add_library(anyn_cpu OBJECT
   compare/cpu.c compare/cpu_dispatch.c compare/cpu_meter.c
   count/cpu.c
   cpu/ceiling.c cpu/copy.c cpu/isa.c cpu/threads.c
-  find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c find/cpu_plan.c
-  find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c
+  find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c find/cpu_fold.c
+  find/cpu_plan.c find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c
   map/cpu_dispatch.c
   primes/primality_dispatch.c primes/sieve_cpu.c
   reduce/cpu_dispatch.c reduce/cpu_proof.c)
@@ -21,6 +21,7 @@ anyn_isa_variants(count_tasks count/cpu_tasks.c)
 anyn_isa_variants(find_correlation find/cpu_correlation.c)
 anyn_isa_variants(find_loops find/cpu_loops.c)
 anyn_isa_variants(find_runs find/cpu_runs.c)
+anyn_isa_variants(find_taps find/cpu_taps.c)
 anyn_isa_variants(gather_plane views/gather_plane.c)
 anyn_isa_variants(histogram histogram/cpu.c)
 anyn_isa_variants(read cpu/ceiling_kernel.c)
@@ -59,8 +60,9 @@ set_property(SOURCE
   find/cpu_loops.c find/cpu_runs.c histogram/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 
-# Its sums are rounded to exact integers, so fused multiply-adds change no answer.
-set_property(SOURCE find/cpu_correlation.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+# Their sums end as exact integers, so fused multiply-adds change no answer.
+set_property(SOURCE find/cpu_correlation.c find/cpu_taps.c
+  APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 
 if(ANYN_SANITIZE) # its unrolled loops, with a check at every step, are slow to optimise
   set_property(SOURCE primes/primality_cpu.c APPEND PROPERTY COMPILE_OPTIONS -O1)

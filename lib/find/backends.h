@@ -34,6 +34,12 @@ static inline uint64_t row_bytes(const anyn_image *image)
     return image->width * pixel_bytes(image);
 }
 
+/* Of a copy with no gaps. */
+static inline size_t packed_bytes(const anyn_image *image)
+{
+    return row_bytes(image) * image->height;
+}
+
 static inline uint64_t pitch_bytes(const anyn_image *image)
 {
     return image->pitch < 0 ? -(uint64_t)image->pitch : (uint64_t)image->pitch;
@@ -71,6 +77,10 @@ anyn_status image_move(anyn_image *image, void *to, const struct placement *plac
 /* For tests: makes a GPU take every ssd and ncc by transforms of these lengths, as few at once as
  * fit in `room` bytes. Zeros leave the choice to it again. */
 void find_force_transforms(uint32_t width, uint32_t height, size_t room);
+
+/* For tests: makes the CPU fold every search into segments of this length, which is a power
+ * of two; or 0, to leave the choice to it again. */
+void find_force_fold(uint32_t length);
 
 /* Loads the kernels on a GPU; and whether that has been done. */
 anyn_status find_warm_up(int device);

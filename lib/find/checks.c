@@ -4,8 +4,7 @@
 
 #include <inttypes.h>
 
-/* Sums then fit 63 bits; and tiles can be numbered in 32, however thin the image. */
-#define MOST_SAMPLE_VALUES ((1ULL << 31) - 1)
+/* Tiles can then be numbered in 32 bits, however thin the image. */
 #define MOST_IMAGE_PIXELS (1ULL << 36)
 
 static anyn_status check_pixels(const anyn_image *image, const char *name)
@@ -28,8 +27,7 @@ static anyn_status check_rows(anyn_image *image, const char *name)
     if (image->width == 0 || image->height == 0)
         return FAIL(ANYN_INVALID, "the %s is empty: it is %" PRIu64 " x %" PRIu64, name,
                     image->width, image->height);
-    if (max_u64(image->width, image->height) > INT32_MAX ||
-        image->width * image->height > MOST_IMAGE_PIXELS)
+    if (max_u64(image->width, image->height) > INT32_MAX || area_of(image) > MOST_IMAGE_PIXELS)
         return FAIL(ANYN_INVALID,
                     "the %s is too large: it may have 2^36 pixels, and fewer than 2^31 a side",
                     name);
@@ -70,7 +68,7 @@ static anyn_status check_pair(const anyn_image *sample, const anyn_image *image)
                     "the sample, %" PRIu64 " x %" PRIu64 ", is larger than the image, %" PRIu64
                     " x %" PRIu64,
                     sample->width, sample->height, image->width, image->height);
-    if (sample->width * sample->height * colours_of(sample) > MOST_SAMPLE_VALUES)
+    if (is_too_large_a_sample(sample))
         return FAIL(ANYN_INVALID, "the sample is too large: it must hold fewer than 2^31 values");
     return ANYN_OK;
 }

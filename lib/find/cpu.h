@@ -5,7 +5,7 @@
 
 #include "cpu/threads.h"
 #include "find/backends.h"
-#include "find/rule.h"
+#include "find/fold.h"
 
 #include <stdatomic.h>
 
@@ -65,11 +65,18 @@ static inline struct tiles tiles_of(struct crew *crew, struct method method)
 anyn_status rank_tiles(void *context, const uint32_t *list, uint32_t count, struct candidate *bests,
                        uint64_t *ranks);
 
-/* For ssd and ncc; and for sad and equal. Each fills the map, or finds the places and scores. */
+/* Fills the map, or finds the matches' places and scores. */
+anyn_status rank_every_tile(struct crew *crew, struct method method);
+
+/* So do these: for ssd and ncc; for sad and equal; and from the map of a folded search. */
 anyn_status find_by_transforms(struct crew *crew, struct moments sample);
 anyn_status find_by_distances(struct crew *crew);
+anyn_status find_by_unfolding(struct crew *crew, struct fold fold, const struct find_job *folded);
 
 /* About how long the second takes one thread. */
 double distances_nanoseconds(const struct find_job *job);
+
+/* Writes the pixels of a folded sample or image. */
+void fold_image(struct crew *crew, struct fold fold, const anyn_image *to, const anyn_image *from);
 
 #endif

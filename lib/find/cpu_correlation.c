@@ -50,12 +50,12 @@ static void write_sums(double *restrict to, const struct split *split,
         to[i] = small_to_double(sums[i] >> work->shift & mask);
 }
 
-/* The pixels in a row of the block. Folded, the image's rows overlap, and the sample's do not. */
+/* The pixels in a row of the block. Coiled, the image's rows overlap, and the sample's do not. */
 static struct area row_of(const struct correlation *work, uint64_t y)
 {
     const struct transform_plan *plan = work->plan;
     struct area pixels = work->pixels;
-    if (!plan->is_folded)
+    if (!plan->is_coiled)
         return (struct area){pixels.x, pixels.y + y, y < pixels.height ? pixels.width : 0, 1};
     uint64_t start = min_u64(y * plan->across.step, pixels.width);
     uint64_t most = work->spectra ? plan->across.length : plan->across.piece;

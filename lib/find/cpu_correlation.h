@@ -60,8 +60,8 @@ static inline size_t sums_stride(const struct transform_plan *plan)
 /* The part of a block that some pixels or positions take. */
 static inline struct extent in_block(const struct transform_plan *plan, struct area area)
 {
-    uint32_t fold = plan->across.step;
-    return plan->is_folded ? (struct extent){fold, divide_up(area.width, fold)}
+    uint32_t turn = plan->across.step;
+    return plan->is_coiled ? (struct extent){turn, divide_up(area.width, turn)}
                            : (struct extent){area.width, area.height};
 }
 

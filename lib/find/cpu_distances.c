@@ -33,12 +33,14 @@ static double run_nanoseconds(const struct find_job *job)
     const anyn_image *sample = &job->sample;
     bool is_sad = job->metric == ANYN_SAD;
     double each = sample->dtype == ANYN_U8 ? (is_sad ? 0.9 : 1) : (is_sad ? 3.2 : 2);
-    return 150 + each * (double)job->pixels * colours_of(sample);
+    double for_rows = 4 * (double)sample->height * colours_of(sample);
+    double for_holes = 0.2 * (double)(area_of(sample) - job->pixels);
+    return 150 + each * (double)job->pixels * colours_of(sample) + for_rows + for_holes;
 }
 
 static bool is_worth_bounds(const struct find_job *job)
 {
-    return !job->map && run_nanoseconds(job) > 2 * BOUNDS_NANOSECONDS;
+    return job->capacity != 0 && run_nanoseconds(job) > 2 * BOUNDS_NANOSECONDS;
 }
 
 /* How much the bounds save depends on the pixels. One good match lets them rule out nearly all;

@@ -22,7 +22,8 @@ SHARED void split_values(struct split *split, const uint8_t *pixels, int channel
     case 1: split_channels(split, pixels, 1, is_wide); break;
     case 2: split_channels(split, pixels, 2, is_wide); break;
     case 3: split_channels(split, pixels, 3, is_wide); break;
-    default: split_channels(split, pixels, 4, is_wide);
+    case 4: split_channels(split, pixels, 4, is_wide); break;
+    default: split_channels(split, pixels, MAX_CHANNELS, is_wide);
     }
 }
 

@@ -4,7 +4,8 @@
 
 #include "find/cpu.h"
 
-enum { MAX_CHANNELS = 4, SPLIT_PIXELS = 256 };
+/* A fold may add alpha to a sample of four colours. */
+enum { MAX_CHANNELS = 5, SPLIT_PIXELS = 256 };
 
 /* Part of a row, with its channels apart. */
 struct split {

@@ -6,7 +6,7 @@ enum {
     USUAL_AREA = 1 << 22,   /* more is allowed only in proportion to the image */
     PRIVATE_AREA = 1 << 18, /* the most that each thread has for itself */
     AREA_FOR_A_THREAD = 1 << 14,
-    LEAST_FOLDED_ASPECT = 64 /* an image's width over its height */
+    LEAST_COILED_ASPECT = 64 /* an image's width over its height */
 };
 
 /* For each piece of each tile. */
@@ -26,6 +26,12 @@ static double transform_nanoseconds(uint64_t area)
     return 1500 + (double)area * (0.4 + 0.07 * levels + 0.12 * fmax(levels - 16, 0));
 }
 
+/* Of threads that share one tile. */
+static double speed_of(unsigned threads)
+{
+    return 1 + 0.6 * (threads - 1);
+}
+
 static void estimate(struct transform_plan *plan, const struct find_job *job, unsigned threads)
 {
     const double start_of_a_thread = 20000;
@@ -41,27 +47,33 @@ static void estimate(struct transform_plan *plan, const struct find_job *job, un
     double positions = (double)step.width * step.height;
     double transform = transform_nanoseconds(area);
     double spectra = 2 * transform * (colours_of(sample) + is_masked(job));
-    double windows = (double)(step.width + sample->width) * (double)(step.height + sample->height);
-    double tile =
-        (double)pieces * (transform * transform_count(plan, job) + (pieces > 1) * spectra) +
-        windows * 0.5 * colours_of(sample) + positions * (job->metric == ANYN_NCC ? 4 : 1);
+    double passes =
+        (double)pieces * (transform * transform_count(plan, job) + (pieces > 1) * spectra);
+    /* Each band of a tile's rows slides its own windows in, through the sample's whole height. */
+    double slid_row =
+        is_masked(job) ? 0 : 40 + 0.5 * (double)(step.width + sample->width) * colours_of(sample);
+    double sliding_in = slid_row * (double)sample->height;
+    double ranking = (slid_row + 40) * step.height + positions * (job->metric == ANYN_NCC ? 4 : 1);
+    double tile = passes + sliding_in + ranking;
 
     unsigned sharers =
         max_u64(min_u64(min_u64(threads, area / AREA_FOR_A_THREAD), down.length / MOST_LANES), 1);
-    double shared_speed = 1 + 0.6 * (sharers - 1);
     unsigned owners = (unsigned)fmin((double)min_u64(threads, tiles),
                                      1 + tile * (double)tiles / start_of_a_thread);
     double alone = (double)divide_up(tiles, owners) * tile;
-    double together = (double)tiles * tile / shared_speed;
+    unsigned on_columns = min_u64(sharers, across.length / 2 / MOST_LANES);
+    double shared_passes = passes / 2 / speed_of(sharers) + passes / 2 / speed_of(on_columns);
+    double together = (double)tiles * (shared_passes + sliding_in +
+                                       ranking / speed_of(min_u64(sharers, step.height)));
     bool is_shared = pieces > 1 || area > PRIVATE_AREA || together < alone;
     plan->tile_threads = is_shared ? 1 : owners;
     plan->pass_threads = is_shared ? sharers : 1;
     plan->tile_nanoseconds = tile;
-    plan->nanoseconds = (is_shared ? together : alone) + spectra / shared_speed;
+    plan->nanoseconds = (is_shared ? together : alone) + spectra / speed_of(sharers);
 
     /* Each further match has its tile ranked again, and searched again. */
-    double matches = fmin((double)job->capacity - 1, (double)job->across * (double)job->down /
-                                                         (double)(sample->width * sample->height));
+    double matches = fmin((double)job->capacity - 1,
+                          (double)job->across * (double)job->down / (double)area_of(sample));
     if (matches > 0 && !job->map)
         plan->nanoseconds +=
             matches * positions + plan->nanoseconds * fmin(2 * matches / (double)tiles, 1);
@@ -77,14 +89,14 @@ struct choice {
 };
 
 static void consider(struct choice *choice, struct axis_plan across, struct axis_plan down,
-                     bool is_folded)
+                     bool is_coiled)
 {
     struct transform_plan plan = {.across = across,
                                   .down = down,
-                                  .is_folded = is_folded,
+                                  .is_coiled = is_coiled,
                                   .piece = {across.piece, down.piece},
                                   .tile = {across.step, down.step}};
-    if (is_folded) {
+    if (is_coiled) {
         plan.piece = (struct extent){across.piece * down.piece, 1};
         plan.tile = (struct extent){across.step * down.step, 1};
     }
@@ -95,12 +107,12 @@ static void consider(struct choice *choice, struct axis_plan across, struct axis
 
 /* Tries each height of block, for so many rows of the sample and of positions. */
 static void consider_heights(struct choice *choice, struct axis_plan across, uint64_t extent,
-                             uint64_t positions, bool is_folded)
+                             uint64_t positions, bool is_coiled)
 {
     for (uint64_t height = MOST_LANES;
          height <= LONGEST && across.length * height <= choice->largest_area; height *= 2) {
         for (int is_cut = 0; is_cut <= can_cut(height, extent); is_cut++)
-            consider(choice, across, axis_of(height, extent, positions, is_cut), is_folded);
+            consider(choice, across, axis_of(height, extent, positions, is_cut), is_coiled);
         if (height >= extent + positions - 1 || height > 32 * extent)
             break;
     }
@@ -110,16 +122,16 @@ struct transform_plan plan_transforms(const struct find_job *job, unsigned threa
 {
     const anyn_image *image = &job->image;
     const anyn_image *sample = &job->sample;
-    uint64_t most = min_u64(max_u64(image->width * image->height / 4, USUAL_AREA), LARGEST_AREA);
+    uint64_t most = min_u64(max_u64(area_of(image) / 4, USUAL_AREA), LARGEST_AREA);
     struct choice choice = {job, threads, most, {.nanoseconds = INFINITY}};
     for (uint32_t width = 2 * MOST_LANES; width <= LONGEST; width *= 2) {
         for (int is_cut = 0; is_cut <= can_cut(width, sample->width); is_cut++)
             consider_heights(&choice, axis_of(width, sample->width, job->across, is_cut),
                              sample->height, job->down, false);
-        uint32_t fold = width / 2;
-        if (image->width >= LEAST_FOLDED_ASPECT * image->height)
-            consider_heights(&choice, (struct axis_plan){width, fold, fold},
-                             divide_up(sample->width, fold), divide_up(job->across, fold), true);
+        uint32_t turn = width / 2;
+        if (image->width >= LEAST_COILED_ASPECT * image->height)
+            consider_heights(&choice, (struct axis_plan){width, turn, turn},
+                             divide_up(sample->width, turn), divide_up(job->across, turn), true);
         if (width >= image->width || width > 256 * sample->width)
             break;
     }

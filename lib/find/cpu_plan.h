@@ -14,9 +14,9 @@ struct extent {
 
 struct transform_plan {
     struct axis_plan across, down; /* of a block */
-    /* A block may be one long row, folded: each of its rows starts across.step pixels after the
+    /* A block may be one long row, coiled: each of its rows starts across.step pixels after the
      * last. So an image of few rows still fills a vector's lanes, and needs no longer lines. */
-    bool is_folded;
+    bool is_coiled;
     struct extent piece, tile; /* that a block takes of the sample, and gives of the map */
     unsigned tile_threads;     /* that each take a tile */
     unsigned pass_threads;     /* that share each tile, if the others are 1 */
@@ -28,7 +28,7 @@ struct transform_plan plan_transforms(const struct find_job *job, unsigned threa
 
 static inline bool is_masked(const struct find_job *job)
 {
-    return job->pixels != job->sample.width * job->sample.height;
+    return job->pixels != area_of(&job->sample);
 }
 
 /* The first so many terms are correlations. */

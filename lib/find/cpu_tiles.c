@@ -1,10 +1,14 @@
 /* Shares tiles out among threads. */
 #include "find/cpu_loops.h"
+#include "find/selection.h"
 
 #include <stdlib.h>
 
 /* Less work than this is not worth handing to another thread. */
 enum { NANOSECONDS_IN_A_TASK = 20000 };
+
+/* Such rows are not worth a loop each. If they span the map, they are taken as one long row. */
+enum { SHORT_ROW = 64 };
 
 struct round {
     struct tiles *tiles;
@@ -15,7 +19,7 @@ struct round {
     bool is_kept;
 };
 
-static struct area area_of(const struct tiles *tiles, uint32_t tile)
+static struct area tile_at(const struct tiles *tiles, uint32_t tile)
 {
     const struct find_job *job = tiles->crew->job;
     uint64_t x = (uint64_t)(tile % tiles->across) * tiles->method.width;
@@ -32,12 +36,14 @@ static void rank_batch(void *context, uint64_t batch, unsigned worker)
     struct find_job *job = tiles->crew->job;
     uint64_t end = min_u64((batch + 1) * round->batch, round->count);
     for (uint64_t i = batch * round->batch; i < end; i++) {
-        struct area tile = area_of(tiles, round->list ? round->list[i] : i);
+        struct area tile = tile_at(tiles, round->list ? round->list[i] : i);
         uint64_t *ranks =
             round->ranks + (round->is_kept ? i : worker) * method->width * method->height;
         method->rank(method->state, tile, ranks, worker);
         if (tiles->crew->is_cancelled)
             return;
+        if (job->across == method->width && tile.width < SHORT_ROW)
+            tile = (struct area){0, tile.y, tile.width * tile.height, 1};
         if (round->bests)
             round->bests[i] = find_loops()->best_of(job, tile, ranks, method->width);
         else
@@ -64,4 +70,13 @@ anyn_status rank_tiles(void *context, const uint32_t *list, uint32_t count, stru
     if (!round.is_kept)
         free(round.ranks);
     return crew_status(tiles->crew);
+}
+
+anyn_status rank_every_tile(struct crew *crew, struct method method)
+{
+    struct tiles tiles = tiles_of(crew, method);
+    if (crew->job->map)
+        return rank_tiles(&tiles, NULL, tiles.count, NULL, NULL);
+    return select_matches(crew->job, &(struct scorer){method.width, method.height, NULL,
+                                                      method.threads, rank_tiles, &tiles});
 }

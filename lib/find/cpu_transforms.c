@@ -4,7 +4,6 @@
 #include "core/arena.h"
 #include "cpu/variants.h"
 #include "find/cpu_correlation.h"
-#include "find/selection.h"
 
 #include <stdlib.h>
 
@@ -209,13 +208,9 @@ anyn_status find_by_transforms(struct crew *crew, struct moments sample)
     if (is_one_piece(&t))
         transform_piece(&t, (struct area){0, 0, job->sample.width, job->sample.height});
 
-    struct tiles tiles =
-        tiles_of(crew, (struct method){t.plan.tile.width, t.plan.tile.height, t.plan.tile_threads,
-                                       t.plan.tile_nanoseconds, true, rank_tile, &t});
-    struct scorer scorer = {tiles.method.width,   tiles.method.height, NULL,
-                            tiles.method.threads, rank_tiles,          &tiles};
-    anyn_status status =
-        job->map ? rank_tiles(&tiles, NULL, tiles.count, NULL, NULL) : select_matches(job, &scorer);
+    anyn_status status = rank_every_tile(
+        crew, (struct method){t.plan.tile.width, t.plan.tile.height, t.plan.tile_threads,
+                              t.plan.tile_nanoseconds, true, rank_tile, &t});
     free(memory);
     return status;
 }

@@ -18,7 +18,7 @@ static inline uint64_t exclusion_word(const struct exclusion *exclusion, uint64_
 }
 
 /* The bits of the word that starts at `start` which stand for positions before `end`. */
-static inline uint64_t bits_before(uint64_t end, uint64_t start)
+static inline uint64_t mask_before(uint64_t end, uint64_t start)
 {
     return end <= start ? 0 : end - start >= 64 ? UINT64_MAX : (1ULL << (end - start)) - 1;
 }
@@ -39,7 +39,7 @@ static inline anyn_status exclude_around(struct exclusion *exclusion, const stru
     for (uint64_t y = top; y < bottom; y++)
         for (uint64_t x = left - left % 64; x < right; x += 64)
             exclusion->words[y * exclusion->words_across + x / 64] |=
-                bits_before(right, x) & ~bits_before(left, x);
+                mask_before(right, x) & ~mask_before(left, x);
     return ANYN_OK;
 }
 

@@ -13,8 +13,7 @@
 static struct work work_of(const struct find_job *job)
 {
     enum { WARM_GPU_NANOSECONDS = 60000, BYTES_PER_NANOSECOND = 8 };
-    uint64_t moving =
-        (row_bytes(&job->image) * job->image.height + map_bytes(job)) / BYTES_PER_NANOSECOND;
+    uint64_t moving = (packed_bytes(&job->image) + map_bytes(job)) / BYTES_PER_NANOSECOND;
     return (struct work){(uint64_t)fmin(find_cpu_nanoseconds(job), 1e18),
                          moving + WARM_GPU_NANOSECONDS, find_warm_up, find_is_warm};
 }
@@ -45,7 +44,7 @@ static anyn_status stand_in(void **copy, const struct find_job *job, int array, 
 
 static anyn_status fetch(anyn_image *image, void **copy, const struct find_job *job, int array)
 {
-    TRY(stand_in(copy, job, array, row_bytes(image) * image->height));
+    TRY(stand_in(copy, job, array, packed_bytes(image)));
     return *copy ? image_move(image, *copy, &job->placement) : ANYN_OK;
 }
 

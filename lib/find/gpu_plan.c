@@ -23,11 +23,6 @@ enum {
     SPARE_WORDS = 2 * MOST_PATCH_CELLS * CELL,
 };
 
-static uint64_t area_of(const anyn_image *image)
-{
-    return image->width * image->height;
-}
-
 unsigned sum_bytes(const struct scene *scene)
 {
     bool fits = highest_sum(scene->metric, &scene->sample, area_of(&scene->sample)) <= UINT32_MAX;

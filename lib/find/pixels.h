@@ -4,6 +4,16 @@
 
 #include "core/dtype.h"
 
+/* Of a pixel; or of the sample's corner in the image. A side has fewer than 2^31. */
+struct position {
+    uint32_t x, y;
+};
+
+SHARED uint64_t area_of(const anyn_image *image)
+{
+    return image->width * image->height;
+}
+
 /* The channels that are scored. */
 SHARED unsigned colours_of(const anyn_image *image)
 {

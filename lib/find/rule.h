@@ -89,6 +89,18 @@ SHARED void store_score(void *scores, uint64_t index, anyn_dtype dtype, anyn_val
         ((uint64_t *)scores)[index] = score.u;
 }
 
+SHARED anyn_value load_score(const void *scores, uint64_t index, anyn_dtype dtype)
+{
+    anyn_value score;
+    if (dtype == ANYN_F32)
+        score.f = ((const float *)scores)[index];
+    else if (dtype == ANYN_U32 || dtype == ANYN_I32)
+        score.u = ((const uint32_t *)scores)[index];
+    else
+        score.u = ((const uint64_t *)scores)[index];
+    return score;
+}
+
 /* ---- Ranks --------------------------------------------------------------------------------- */
 
 /* A rank orders the scores of any metric: lower is better. This one is for a position that has no

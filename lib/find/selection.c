@@ -199,7 +199,7 @@ static struct candidate best_free(const struct selection *s, uint32_t tile, uint
     struct candidate best = nothing;
     for (uint64_t y = first_y; y < bottom; y++) {
         for (uint64_t start = left - left % 64; start < right; start += 64) {
-            uint64_t bits = bits_before(right, start) & ~bits_before(left, start) &
+            uint64_t bits = mask_before(right, start) & ~mask_before(left, start) &
                             ~exclusion_word(&s->exclusion, start, y);
             for (; bits != 0; bits &= bits - 1) {
                 uint64_t x = start + trailing_zeros(bits);

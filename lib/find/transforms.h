@@ -38,7 +38,7 @@ SHARED struct axis_plan axis_of(uint32_t length, uint64_t extent, uint64_t posit
 {
     uint64_t longest = is_cut ? length + 1 - min_u64(positions, length / 2) : length;
     uint32_t piece = divide_up(extent, divide_up(extent, longest));
-    return (struct axis_plan){length, piece, (uint32_t)min_u64(length + 1 - piece, positions)};
+    return (struct axis_plan){length, piece, 1 + (uint32_t)min_u64(length - piece, positions - 1)};
 }
 
 /* Whether cutting gives another plan. */

@@ -122,6 +122,14 @@ static anyn_status find_large(void)
     return find_by(ANYN_SSD, SIDE / 4);
 }
 
+/* It is folded. */
+static anyn_status find_thin(void)
+{
+    anyn_image sample = {x, 1, SIDE / 8, 0, ANYN_U8, 1, false};
+    anyn_image image = {x, 2, COUNT / 2, 0, ANYN_U8, 1, false};
+    return anyn_find(&sample, &image, NULL, matches, FEW, &answer.found, &options);
+}
+
 static anyn_status find_map(void)
 {
     anyn_image sample = picture(SIDE / 4);
@@ -229,6 +237,7 @@ static const struct operation {
     {OPERATION(axes), .places = ANYWHERE},
     {OPERATION(find_small), .places = ANYWHERE},
     {OPERATION(find_large), .places = ANYWHERE},
+    {OPERATION(find_thin), .places = ANYWHERE},
     {OPERATION(find_map), .places = ANYWHERE},
     {OPERATION(element_wise), .places = ANYWHERE},
     {OPERATION(test_primes), .places = ANYWHERE},

@@ -1,24 +1,20 @@
 #include "cases.h"
 
+#include "core/shared.h"
 #include "random.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* From 1 to `most`: often small, and often next to a multiple of 8 or a power of two. */
 static uint64_t random_extent(uint64_t *random, uint64_t most)
 {
     switch (random_below(random, 4)) {
-    case 0: return least(most, 1 + random_below(random, 1 + random_below(random, most)));
-    case 1: return least(most, 7 + 8 * random_below(random, most / 8) + random_below(random, 3));
+    case 0: return min_u64(most, 1 + random_below(random, 1 + random_below(random, most)));
+    case 1: return min_u64(most, 7 + 8 * random_below(random, most / 8) + random_below(random, 3));
     case 2: {
         uint64_t power = 2ULL << random_below(random, 64 - __builtin_clzll(most));
-        return least(most, power - 1 + random_below(random, 3));
+        return min_u64(most, power - 1 + random_below(random, 3));
     }
     default: return 1 + random_below(random, most);
     }

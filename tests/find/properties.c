@@ -258,7 +258,9 @@ static void check_on_the_gpu(struct trial *trial, const struct answers *answers)
     }
 }
 
-static void run_trial(struct trial trial, void (*check_on)(struct trial *, const struct answers *))
+typedef void checker(struct trial *trial, const struct answers *answers);
+
+static void run_trial(struct trial trial, checker *check_on)
 {
     struct answers answers = answers_to(&trial);
     check_on(&trial, &answers);
@@ -267,21 +269,36 @@ static void run_trial(struct trial trial, void (*check_on)(struct trial *, const
     trial_free(&trial);
 }
 
-static void run_trials(void (*check_on)(struct trial *, const struct answers *))
+static void run_trials(uint64_t count, checker *check_on)
 {
     uint64_t first = test_setting("ANYN_SEED", 1);
-    for (uint64_t seed = first; seed < first + test_setting("ANYN_TRIALS", TRIALS); seed++)
+    for (uint64_t seed = first; seed < first + test_setting("ANYN_TRIALS", count); seed++)
         run_trial(trial_of(seed, false), check_on);
 }
 
 static void on_the_cpu(void **state)
 {
-    run_trials(check_on_the_cpu);
+    run_trials(TRIALS, check_on_the_cpu);
+}
+
+/* A trial of any shape can be folded. Short segments cut most samples, and long ones few. */
+static void check_folded(struct trial *trial, const struct answers *answers)
+{
+    uint64_t *random = &trial->random;
+    uint64_t breadth = min_u64(trial->image.width, trial->image.height);
+    find_force_fold((breadth < 100 ? 2 : 64) << random_below(random, one_in(random, 4) ? 12 : 4));
+    check_on_the_cpu(trial, answers);
+    find_force_fold(0);
+}
+
+static void folded(void **state)
+{
+    run_trials(TRIALS / 4, check_folded);
 }
 
 static void small_and_large_on_the_gpu(void **state)
 {
-    run_trials(check_on_the_gpu);
+    run_trials(TRIALS, check_on_the_gpu);
 }
 
 /* Every pair of lengths; and with no room, a band is one line and a batch one block. */
@@ -316,7 +333,7 @@ static void vast_on_the_gpu(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(folded),
                                        ON_GPU(small_and_large_on_the_gpu),
                                        ON_GPU(by_transforms_on_the_gpu), ON_GPU(vast_on_the_gpu)};
     setenv("ANYN_THREADS", "3", 0);

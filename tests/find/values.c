@@ -110,6 +110,34 @@ static void a_column_gives_the_same_with_gaps_or_without(void **state)
     free((void *)wide.data);
 }
 
+/* The devices choose their own folds for these. A long sample has room for only a few matches. */
+static void copies_are_found_in_thin_images(void **state)
+{
+    enum { LENGTH = 60011, PLACE = 41234, WANTED = 3 };
+    static const uint64_t shapes[][3] = {{1, 1, 9001}, {2, 1, 9001}, {3, 3, 40}, {7, 4, 9001}};
+    anyn_options options = test_options();
+    for (size_t i = 0; i < 2 * COUNT_OF(shapes); i++) {
+        uint64_t breadth = shapes[i / 2][0];
+        uint64_t thick = shapes[i / 2][1];
+        uint64_t along = shapes[i / 2][2];
+        bool is_upright = i % 2;
+        anyn_image image = is_upright ? image_of(breadth, LENGTH, ANYN_U8, 1, -1)
+                                      : image_of(LENGTH, breadth, ANYN_U8, 1, -1);
+        uint64_t x = is_upright ? breadth - thick : PLACE;
+        uint64_t y = is_upright ? PLACE : breadth - thick;
+        anyn_image sample =
+            part_of(image, x, y, is_upright ? thick : along, is_upright ? along : thick);
+        anyn_match matches[WANTED];
+        anyn_found found;
+        assert_ok(anyn_find(&sample, &image, &(anyn_search){.metric = ANYN_NCC}, matches, WANTED,
+                            &found, &options));
+        assert_int_equal(found.count, WANTED);
+        assert_true(matches[0].x == x && matches[0].y == y && matches[0].score.f == 1);
+        assert_true(matches[0].percent_equal == 100 && matches[1].score.f < 0.9);
+        free((void *)image.data);
+    }
+}
+
 /* White on white has the largest products, and so the largest errors in a transform. */
 static void the_largest_sums_are_exact(void **state)
 {
@@ -264,6 +292,7 @@ int main(int argc, char **argv)
         ON_EACH_DEVICE(white_is_found_in_white_at_the_origin),
         ON_EACH_DEVICE(copies_are_exact_in_the_first_and_last_positions),
         ON_EACH_DEVICE(a_column_gives_the_same_with_gaps_or_without),
+        ON_EACH_DEVICE(copies_are_found_in_thin_images),
         ON_EACH_DEVICE(the_largest_sums_are_exact),
         ON_EACH_DEVICE(progress_can_cancel),
         ON_EACH_DEVICE(bad_images_are_refused),
