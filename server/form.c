@@ -144,9 +144,13 @@ static enum refusal parse(struct form *form, const char *data, size_t bytes)
     return ACCEPTED;
 }
 
+static bool is_of_type(const char *header, const char *type)
+{
+    return header && strncasecmp(header, type, strlen(type)) == 0;
+}
+
 enum refusal form_start(struct form *form, struct MHD_Connection *connection)
 {
-    static const char multipart[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
     const char *length = header_of(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     const char *type = header_of(connection, MHD_HTTP_HEADER_CONTENT_TYPE);
     ADMIT(check_length(form, length ? strtoull(length, NULL, 10) : 0));
@@ -154,7 +158,8 @@ enum refusal form_start(struct form *form, struct MHD_Connection *connection)
                        (const char *[]){"chunked", NULL}));
     ADMIT(check_coding(header_of(connection, MHD_HTTP_HEADER_CONTENT_ENCODING),
                        (const char *[]){"identity", "", NULL}));
-    if (!type || strncasecmp(type, multipart, strlen(multipart)) != 0)
+    form->may_be_joined = is_of_type(type, MHD_HTTP_POST_ENCODING_FORM_URLENCODED);
+    if (!is_of_type(type, MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA))
         return ACCEPTED;
     const char *boundary = strstr(type, "boundary=");
     if (boundary && strchr(boundary, ';')) /* the parser would take the rest for part of it */
@@ -172,6 +177,7 @@ enum refusal form_take(struct form *form, const char *data, size_t bytes)
         return parse(form, data, bytes);
     if (form->part == NO_PART)
         ADMIT(add_file(form, 0, ""));
+    form->may_be_joined = form->may_be_joined && !memchr(data, '\n', bytes);
     return add_to_file(form, data, bytes);
 }
 
@@ -186,6 +192,10 @@ static bool end_parsing(struct form *form)
 
 enum refusal form_finish(struct form *form)
 {
+    if (form->may_be_joined && form->received != 0)
+        return FAIL(BAD_REQUEST,
+                    "the upload is marked as URL-encoded and has no line ends, which `curl -d` "
+                    "removes: send it with -F or -T, or with another Content-Type");
     return end_parsing(form) ? end_part(form) : malformed(form);
 }
 

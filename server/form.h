@@ -12,6 +12,7 @@ struct form {
 
     struct MHD_PostProcessor *parser; /* NULL for a bare file */
     uint64_t received;
+    bool may_be_joined;   /* it has had no line end, and has the type that `curl -d` gives */
     enum refusal refusal; /* of a part */
     enum { NO_PART, FILE_PART, TEXT_PART } part;
     bool part_is_empty, is_in_doubt; /* so far; and it was so when the parser last returned */

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ANYN_BUILD", ROOT / "build")).resolve()
 ANYN = BUILD / "anyn"
 DEVICE = os.environ.get("ANYN_TEST_DEVICE", "cpu")
+REPORTED = {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE]
 SANITIZERS = os.environ.get("ANYN_SANITIZE", "")
 SKIPPED = 77  # as ctest is told
 PATIENCE = 300  # seconds
@@ -31,6 +33,7 @@ AS_IF_INSTALLED = {
 
 # Several workers, however many cores there are.
 os.environ["ANYN_THREADS"] = "5"
+WITHOUT_GPUS = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
 
 
 class ProgramTest(unittest.TestCase):
@@ -73,7 +76,7 @@ class ProgramTest(unittest.TestCase):
 
     def report(self, *args, **options):
         report = json.loads(self.output("stats", *args, "--json", "--device", DEVICE, **options))
-        self.assertEqual(report["device"], {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE])
+        self.assertEqual(report["device"], REPORTED)
         return report
 
     def stats(self, *args, **options):
@@ -114,6 +117,24 @@ class ProgramTest(unittest.TestCase):
     def assert_refused_when_cut(self, content, signature_bytes, *phrases):
         for length in range(signature_bytes, len(content)):
             self.assert_refused(content[:length], *phrases)
+
+    def assert_notices_shrinking(self, *options):
+        name = self.sparse_file(2**38)
+        process, terminal = self.start_on_terminal("stats", name, "--dtype", "u8", *options)
+        self.assertIn(b"%", os.read(terminal, 10))  # the progress bar, so reading has begun
+        os.truncate(self.folder / name, 1000)
+        self.assertIn(f"anyn: {name}: shrank".encode(), all_shown_on(terminal))
+        self.assertEqual(process.wait(PATIENCE), 2)
+
+    def assert_ctrl_c_erases_the_bar(self, *args):
+        """And that nothing but the bar was shown."""
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.addCleanup(signal.signal, signal.SIGINT, inherited)
+        process, terminal = self.start_on_terminal(*args)
+        self.assertTrue(select.select([terminal], [], [], PATIENCE)[0])
+        process.send_signal(signal.SIGINT)
+        self.assertRegex(all_shown_on(terminal), rb"\A\r +\d+% \[#* +\][^\n]*\r\x1b\[K\Z")
+        self.assertEqual(process.wait(PATIENCE), -signal.SIGINT)
 
     def assert_holds(self, got, **want):
         """By repr, which tells 1 from 1.0 and 0.0 from -0.0."""

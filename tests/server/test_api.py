@@ -18,7 +18,7 @@ import images
 import schema
 from arrays import figures, npy, npy_of_bytes, pack
 from containers import npz, safetensors
-from program import DEVICE, PATIENCE, main
+from program import DEVICE, PATIENCE, REPORTED, main
 from serving import BOUNDARY, MULTIPART, ServerTest, answer_on, form
 
 NUMBERS = [1.5, -2.0, math.nan, 4.25, 0.0, 8.0]
@@ -277,6 +277,16 @@ class Api(ServerTest):
         ]:
             self.assert_refusal(answer, 400, "bad_request", coding)
 
+    def test_lines_that_curl_has_joined_are_not_taken_for_one_number(self):
+        def sent_by(option):
+            words = "curl", "--silent", "--noproxy", "*", option, f"@{name}"
+            url = f"{self.server.url}/api/stats"
+            return json.loads(subprocess.check_output([*words, url], cwd=self.folder))
+
+        name = self.file(b"1\n2\n3", "column.txt")
+        self.assertIn("curl -d", sent_by("-d")["error"])
+        self.assertEqual(sent_by("--data-binary")["arrays"][0]["sum"], 6)
+
     def test_a_connection_serves_request_after_request(self):
         sock = self.closing(self.server.connect())
         for hi, count in [(10, 4), ("x", None), (100, 25)]:
@@ -287,7 +297,6 @@ class Api(ServerTest):
 
     def test_concurrent_requests_each_get_their_own_answer(self):
         counts = {10**5: 9592, 10**6: 78498, 3628800: 258689, 10**7: 664579, 10**8: 5761455}
-        device = {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE]
 
         def use(seed):
             rng = random.Random(seed)
@@ -295,24 +304,24 @@ class Api(ServerTest):
             changed = [value + (rng.random() < 0.1) for value in values]
             packed = npz({"x.npy": npy(values, "f64")}, zipfile.ZIP_DEFLATED)
             report = self.server.upload("/api/stats", ("file", "x", packed)).json
-            self.assert_holds(report["arrays"][0] | report, device=device, **figures(values))
+            self.assert_holds(report["arrays"][0] | report, device=REPORTED, **figures(values))
             sides = ("a", "x", npy(changed, "f64")), ("b", "x", packed)
             report = self.server.upload("/api/compare", *sides).json
             differing = sum(a != b for a, b in zip(values, changed, strict=True))
-            self.assert_holds(report["arrays"][0] | report, device=device, mismatches=differing)
+            self.assert_holds(report["arrays"][0] | report, device=REPORTED, mismatches=differing)
             hi, count = rng.choice(list(counts.items()))
             report = self.server.ask(f"/api/primes/count?hi={hi}").json
-            self.assert_holds(report, device=device, count=count)
+            self.assert_holds(report, device=REPORTED, count=count)
             pixels = [rng.randrange(256) for _ in range(40 * 30)]
             x, y = rng.randrange(32), rng.randrange(22)
             patch = [pixels[40 * (y + row) + x + column] for row in range(8) for column in range(8)]
             sample, image = npy(patch, "u8", [8, 8]), npy(pixels, "u8", [30, 40])
             found = self.server.upload("/api/find", ("sample", "s", sample), ("image", "i", image))
-            self.assert_holds(found.json["matches"][0] | found.json, device=device, x=x, y=y)
+            self.assert_holds(found.json["matches"][0] | found.json, device=REPORTED, x=x, y=y)
 
         with ThreadPoolExecutor(16) as pool:
             list(pool.map(use, range(160 if DEVICE == "gpu" else 48)))
-        gpus = [{"device": device, "error": None}] if DEVICE == "gpu" else []
+        gpus = [{"device": REPORTED, "error": None}] if DEVICE == "gpu" else []
         self.assert_holds(self.server.ask("/healthz").json, ok=True, gpus=gpus)
 
 
