@@ -5,7 +5,7 @@ import math
 import subprocess
 from fractions import Fraction
 
-from program import DEVICE, PATIENCE, ProgramTest
+from program import DEVICE, PATIENCE, REPORTED, ProgramTest
 
 # Which sides come through pipes.
 EVERY_WAY = "", "a", "b", "ab"
@@ -41,7 +41,7 @@ class CompareTest(ProgramTest):
             reports.append(json.loads(out))
             self.assertEqual(reports[-1], reports[0], piped)
             self.assertEqual(reports[-1]["same"], same)
-        self.assertEqual(reports[0]["device"], {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE])
+        self.assertEqual(reports[0]["device"], REPORTED)
         return reports[0]
 
     def pair(self, *args, **options):

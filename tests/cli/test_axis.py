@@ -63,12 +63,7 @@ class AlongAxes(program.ProgramTest):
             self.assert_fails(self.start("stats", name, *options, "--endian", "big"), "TMPDIR")
 
     def test_a_file_that_shrinks_while_it_is_read(self):
-        name = self.sparse_file(2**36)
-        process, terminal = self.start_on_terminal("stats", name, "--dtype", "u8", "--axis", "0")
-        self.assertIn(b"%", os.read(terminal, 10))  # the progress bar, so reading has begun
-        os.truncate(self.folder / name, 1000)
-        self.assertIn(f"anyn: {name}: shrank".encode(), program.all_shown_on(terminal))
-        self.assertEqual(process.wait(), 2)
+        self.assert_notices_shrinking("--axis", "0")
 
     def test_lines_without_values(self):
         array = self.along(npy([math.nan, math.nan, math.nan, 2], "f32", (2, 2)), "--axis 1")

@@ -1,11 +1,10 @@
 """A bad file is an error that names it and the cause: never a crash, and never an answer."""
 
-import os
 import pickle
 
 from arrays import npy, npy_of_bytes, with_header
 from containers import entry, with_json_header
-from program import ProgramTest, all_shown_on, main
+from program import ProgramTest, main
 
 GOOD = npy([1, 2, 3, 4, 5, 6], "f32", [2, 3])
 LONG = npy_of_bytes("|u1", [2**21], bytes(2**21))
@@ -132,12 +131,7 @@ class BadInput(ProgramTest):
             self.assert_refused(bytes(1001), phrase, options="--dtype f32 " + options)
 
     def test_a_file_that_shrinks_while_it_is_read(self):
-        name = self.sparse_file(2**38)
-        process, terminal = self.start_on_terminal("stats", name, "--dtype", "u8")
-        self.assertIn(b"%", os.read(terminal, 10))  # the progress bar, so reading has begun
-        os.truncate(self.folder / name, 1000)
-        self.assertIn(f"anyn: {name}: shrank".encode(), all_shown_on(terminal))
-        self.assertEqual(process.wait(), 2)
+        self.assert_notices_shrinking()
 
 
 if __name__ == "__main__":

@@ -5,9 +5,7 @@ import os
 import unittest
 
 from arrays import npy
-from program import DEVICE, ProgramTest, devices, main
-
-WITHOUT_GPUS = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+from program import DEVICE, WITHOUT_GPUS, ProgramTest, devices, main
 
 
 class Devices(ProgramTest):

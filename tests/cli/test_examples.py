@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from program import AS_IF_INSTALLED, DEVICE, ROOT, SANITIZERS, ProgramTest, main
+from program import AS_IF_INSTALLED, DEVICE, ROOT, SANITIZERS, WITHOUT_GPUS, ProgramTest, main
 
 
 class Examples(ProgramTest):
@@ -19,14 +19,13 @@ class Examples(ProgramTest):
         self.assertEqual(subprocess.check_output(program), b"50\n")
 
     def test_the_gpu_example_says_when_there_is_none(self):
-        hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
-        done = subprocess.run(self.build("max_on_gpu"), env=hidden, capture_output=True)
+        done = subprocess.run(self.build("max_on_gpu"), env=WITHOUT_GPUS, capture_output=True)
         self.assertEqual((done.returncode, done.stdout), (1, b""))
         self.assertIn(b"GPU", done.stderr)
 
     def run_on_the_device(self, name):
-        hidden = {"CUDA_VISIBLE_DEVICES": ""} if DEVICE == "cpu" else {}
-        return subprocess.check_output(self.build(name), env=os.environ | hidden).decode()
+        environment = WITHOUT_GPUS if DEVICE == "cpu" else None
+        return subprocess.check_output(self.build(name), env=environment).decode()
 
     def test_saxpy(self):
         want = f"all 67108864 results lie between 5 and 5, on the {DEVICE.upper()}\n"

@@ -45,7 +45,7 @@ class Npy(ProgramTest):
                 values = random_values(dtype, 77)
                 self.assert_holds(got, file=name, name=None, dtype=dtype, shape=[7, 11])
                 self.assert_holds(got, complex=False, **figures(values))
-                self.assertAlmostEqual(got["std"] / statistics.pstdev(values), 1, places=14)
+                self.assert_holds(got, std=statistics.pstdev(values))
 
     def test_every_way_of_writing_a_header(self):
         values = [3, 1, 4, 1, 5, 9]

@@ -1,15 +1,13 @@
 """`anyn find`: what it reads, how it brings two files together, and what it reports."""
 
 import json
-import os
 import random
-import signal
 import zipfile
 
 from arrays import in_fortran_order, npy, npy_of_bytes, pack
 from containers import npz
 from images import jpeg, jpeg_segment, packed, png, rows_of, tiff, tiff_page
-from program import DEVICE, PATIENCE, ProgramTest, all_shown_on, main
+from program import DEVICE, PATIENCE, REPORTED, ProgramTest, main
 
 COLOUR_TYPES = {1: 0, 2: 4, 3: 2, 4: 6}
 
@@ -85,10 +83,9 @@ class Find(ProgramTest):
             image[y][:5] = row
         image[0][0][1] ^= 64
         files = as_png(cut(image)), as_png(image)
-        device = {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE]
         self.assertEqual(
             self.text(*files, "--top all --threshold 5e3"),
-            f"FOUND   5 x 4 in 30 x 20   rule: lowest ssd, at most 5,000   on {device}\n"
+            f"FOUND   5 x 4 in 30 x 20   rule: lowest ssd, at most 5,000   on {REPORTED}\n"
             "  x   y  ssd    equal pixels\n"
             "  21  9  0      20 of 20 (100%)\n"
             "  0   0  4,096  19 of 20 (95%)\n",
@@ -96,7 +93,8 @@ class Find(ProgramTest):
         self.assertEqual(
             self.find(*files, "--top 9 --metric equal --threshold 95%"),
             {
-                **{"device": device, "metric": "equal", "threshold": 19, "pixels": 20, "notes": []},
+                **{"device": REPORTED, "metric": "equal", "threshold": 19, "pixels": 20},
+                "notes": [],
                 "mark": None,
                 "sample": {"file": "sample", "width": 5, "height": 4},
                 "image": {"file": "image", "width": 30, "height": 20},
@@ -281,16 +279,7 @@ class Find(ProgramTest):
             self.file(npy_of_bytes("|u1", [side, side], draw(side * side)), str(side))
             for side in (1500, 3000)
         ]
-        args = "find", *names, "--metric", "equal", "--device", "cpu"
-        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-        self.addCleanup(signal.signal, signal.SIGINT, inherited)
-        process, terminal = self.start_on_terminal(*args)
-        self.assertRegex(os.read(terminal, 4096), rb"\A\r +\d+% \[")
-        process.send_signal(signal.SIGINT)
-        shown = all_shown_on(terminal)
-        self.assertEqual(process.wait(), -signal.SIGINT)
-        self.assertNotIn(b"FOUND", shown)
-        self.assertTrue(shown.endswith(b"\r\033[K"), shown)
+        self.assert_ctrl_c_erases_the_bar("find", *names, "--metric", "equal", "--device", "cpu")
 
 
 if __name__ == "__main__":

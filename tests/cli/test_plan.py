@@ -1,12 +1,9 @@
 """anyn plan: its reports and its refusals, and with a GPU, its sweep."""
 
 import json
-import os
 import unittest
 
-from program import DEVICE, PATIENCE, ProgramTest, devices, main
-
-NO_GPU = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+from program import DEVICE, PATIENCE, WITHOUT_GPUS, ProgramTest, devices, main
 
 
 class PlanTest(ProgramTest):
@@ -102,7 +99,7 @@ class Plan(PlanTest):
         self.assertIn("the kernel must loop", self.output("plan", "2^50"))
 
     def test_it_says_what_it_assumed(self):
-        self.assertRegex(self.plan("5", env=NO_GPU)["limits"], "^sm_90.*assumed")
+        self.assertRegex(self.plan("5", env=WITHOUT_GPUS)["limits"], "^sm_90.*assumed")
 
     def test_mistakes(self):
         for line, phrase in [
@@ -121,7 +118,7 @@ class Plan(PlanTest):
             ("5 --device gpu", "no usable GPU"),
         ]:
             with self.subTest(line):
-                self.assert_fails(self.start("plan", *line.split(), env=NO_GPU), phrase)
+                self.assert_fails(self.start("plan", *line.split(), env=WITHOUT_GPUS), phrase)
 
 
 @unittest.skipUnless(DEVICE == "gpu", "these are for the run on a GPU")

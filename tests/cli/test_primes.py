@@ -1,20 +1,17 @@
 """`anyn primes`: its reports, its refusals, and how it stops."""
 
-import io
 import json
 import os
 import re
 import resource
-import select
 import signal
 import zipfile
 from pathlib import Path
 
 from arrays import npy, pack
-from program import DEVICE, PATIENCE, SANITIZERS, ProgramTest, all_shown_on, main
+from containers import npz
+from program import DEVICE, PATIENCE, REPORTED, SANITIZERS, WITHOUT_GPUS, ProgramTest, main
 
-REPORTED = {"cpu": "cpu", "gpu": "gpu:0"}[DEVICE]
-ERASE = b"\r\x1b[K"
 ENDLESS = "1e18"
 
 
@@ -104,11 +101,8 @@ class Tests(PrimesTest):
         self.assertEqual(self.answer("test --file - --dtype u32", feed=content), from_file)
 
     def test_an_archive_with_an_empty_array(self):
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("none.npy", npy([], "u8"))
-            archive.writestr("wide.npy", npy([2**64 - 59, 2**64 - 1, 5], "u64"))
-        report = self.answer(f"test --file {self.file(content.getvalue(), 'data.npz')}")
+        members = {"none.npy": npy([], "u8"), "wide.npy": npy([2**64 - 59, 2**64 - 1, 5], "u64")}
+        report = self.answer(f"test --file {self.file(npz(members, zipfile.ZIP_DEFLATED))}")
         counts = {array["name"]: array["count"] for array in report["arrays"]}
         self.assertEqual(counts, {"none": 0, "wide": 2})
 
@@ -164,8 +158,9 @@ class Usage(PrimesTest):
 
     def test_a_gpu_that_is_absent(self):
         for job in self.small_jobs():
-            hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
-            self.assert_fails(self.start("primes", *job, "--device", "gpu", env=hidden), "GPU")
+            self.assert_fails(
+                self.start("primes", *job, "--device", "gpu", env=WITHOUT_GPUS), "GPU"
+            )
 
     def test_small_jobs_do_not_even_load_the_driver(self):
         def loads_driver(*args):
@@ -227,16 +222,9 @@ class Stopping(PrimesTest):
         self.assert_ends_by(process, signal.SIGINT)
 
     def test_ctrl_c_erases_the_bar(self):
-        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-        self.addCleanup(signal.signal, signal.SIGINT, inherited)
-        endless = "count", "1e15", "--method", "sieve"
-        process, terminal = self.start_on_terminal("primes", *endless, "--device", DEVICE)
-        self.assertTrue(select.select([terminal], [], [], PATIENCE)[0])
-        process.send_signal(signal.SIGINT)
-        shown = all_shown_on(terminal)
-        self.assertRegex(shown, rb"\A\r +\d+% \[#* +\]")
-        self.assertTrue(shown.endswith(ERASE), shown)
-        self.assertEqual(process.wait(PATIENCE), -signal.SIGINT)
+        self.assert_ctrl_c_erases_the_bar(
+            "primes", "count", "1e15", "--method", "sieve", "--device", DEVICE
+        )
 
 
 if __name__ == "__main__":

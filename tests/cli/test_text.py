@@ -12,7 +12,7 @@ floats.npy   f32 [2, 1000]   2,000 elements   on cpu
   max    1,234   at [1, 998], index 1,998
   sum    1,233.8999999985099
   mean   0.6175675675668217
-  std    STD
+  std    27.599977453697946
   NaNs   2, skipped; the first is at [1, 1], index 1,001
 
 standard input   u64 [2]   2 elements   on cpu
@@ -29,8 +29,8 @@ class Text(ProgramTest):
         values = [0.0] * 2000
         values[7], values[1001], values[1500], values[1998] = -0.1, math.nan, math.nan, 1234
         name = self.file(npy(values, "f32", [2, 1000]), "floats.npy")
-        want = TWO_FILES.replace("STD", repr(self.stats(name)[0]["std"]))
-        self.assertEqual(self.output("stats", name, "-", feed=npy([2**64 - 1] * 2, "u64")), want)
+        got = self.output("stats", name, "-", feed=npy([2**64 - 1] * 2, "u64"))
+        self.assertEqual(got, TWO_FILES)
 
     def test_values_have_the_digits_of_their_own_type(self):
         self.assertIn("max    0.1 ", self.output("stats", self.file(npy([0.1], "f16"))))

@@ -8,7 +8,8 @@ import zipfile
 from arrays import npy, npy_of_bytes, pack
 from containers import index, npz, safetensors
 from images import png
-from ranks import RanksTest
+from program import ANYN, DEVICE
+from ranks import ANYN_MPI, RanksTest
 
 SHAPE = [37, 41, 53]
 LARGE_SHAPE = [1100, 1001]  # several tiles
@@ -84,8 +85,8 @@ class InputsTest(RanksTest):
                 self.file(content, f"{side}/{name}")
 
     def assert_draws_as_anyn(self, name, ranks=3):
-        words = f"compare a/{name} b/{name} --diff diff.png"
-        self.assert_as_anyn(words, [ranks], 1)
-        picture = (self.folder / "diff.png").read_bytes()
-        self.assert_as_anyn(words, [], 1)
-        self.assertEqual(picture, (self.folder / "diff.png").read_bytes())
+        args = "compare", f"a/{name}", f"b/{name}", "--diff", "diff.png", "--device", DEVICE
+        picture = self.folder / "diff.png"
+        want = self.finish([ANYN, *args]), picture.read_bytes()
+        picture.unlink()
+        self.assertEqual((self.on_ranks(ranks, ANYN_MPI, *args), picture.read_bytes()), want)

@@ -2,9 +2,10 @@
 #include "cases.h"
 #include "layout.h"
 #include "places.h"
+#include "prime_calls.h"
 #include "random.h"
 
-#include <pthread.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,23 +123,6 @@ static void every_kind_of_memory_by_every_route(void **state)
     check_trial(make_trial(ANYN_I16, 9000011, &random), routes, count);
 }
 
-struct listener {
-    pthread_t caller;
-    double done;
-    int calls, reply;
-    bool is_faulty;
-};
-
-static int hear(double done, void *context)
-{
-    struct listener *listener = context;
-    listener->is_faulty |=
-        !pthread_equal(pthread_self(), listener->caller) || done <= listener->done || done > 1;
-    listener->done = done;
-    listener->calls++;
-    return listener->reply;
-}
-
 /* On the integers from 0, of which there are enough to need more than one round or launch. */
 static void check_progress(int device, uint64_t count, uint64_t primes)
 {
@@ -146,14 +130,14 @@ static void check_progress(int device, uint64_t count, uint64_t primes)
     assert_ok(anyn_alloc((void **)&numbers, count * sizeof *numbers, device));
     assert_ok(anyn_iota(numbers, 0, count, ANYN_U32, NULL));
     for (int cancels = 1; cancels >= 0; cancels--) {
-        struct listener listener = {.caller = pthread_self(), .reply = cancels};
-        anyn_options options = {.threads = 2, .progress = hear, .progress_context = &listener};
+        struct listener listener;
+        anyn_options options = {.threads = 2};
+        listen_to(&options, &listener, cancels ? 1 : INT_MAX);
         anyn_primes found = {.count = UNTOUCHED};
         assert_status(anyn_primes_test(numbers, count, ANYN_U32, NULL, &found, &options),
                       cancels ? ANYN_CANCELLED : ANYN_OK);
         assert_int_equal(found.count, cancels ? UNTOUCHED : primes);
-        assert_true(cancels ? listener.calls == 1 && listener.done < 1 : listener.calls >= 1);
-        assert_false(listener.is_faulty);
+        assert_true(listener.is_orderly && listener.done > 0 && (!cancels || listener.done < 1));
     }
     assert_ok(anyn_free(numbers));
 }

@@ -1,4 +1,4 @@
-/* What the tests of the sieve's calls and of the count's have in common. */
+/* What the tests of the calls on primes have in common. */
 #ifndef ANYN_TESTS_PRIME_CALLS_H
 #define ANYN_TESTS_PRIME_CALLS_H
 
