@@ -123,6 +123,28 @@ static anyn_status name_columns(struct table *table, char *field)
     return status;
 }
 
+/* R's write.table quotes its names and its rows' labels, and gives the labels no name, not even an
+ * empty one. This adds that. */
+static anyn_status name_quoted_labels(const struct table *table, struct rows *header)
+{
+    if (*header->start != '"' || *header->next != '"')
+        return ANYN_OK;
+    struct rows row;
+    table_open_rows(table, &row, header->next, table->text.end);
+    anyn_status status = rows_next(&row);
+    bool lacks_one = status == ANYN_OK && row.filled == header->count + 1;
+    rows_close(&row);
+    if (!lacks_one)
+        return status == ANYN_NO_MEMORY ? status : ANYN_OK;
+    struct buffer *fields = &header->fields;
+    TRY(buffer_reserve(fields, 1));
+    memmove(fields->data + 1, fields->data, fields->size++);
+    fields->data[0] = '\0';
+    header->count++;
+    header->filled++;
+    return ANYN_OK;
+}
+
 static anyn_status read_first_row(struct table *table, struct rows *rows)
 {
     anyn_status status = rows_next(rows);
@@ -134,6 +156,8 @@ static anyn_status read_first_row(struct table *table, struct rows *rows)
     table->has_header = header ? header == ANSWER_YES : looks_like_header(rows, table->notation);
     if (table->has_header && !header)
         TRY(table_blame_row(table, rows->start, check_is_names(rows, table->notation)));
+    if (table->has_header)
+        TRY(name_quoted_labels(table, rows));
     int most_columns = table->has_header ? MAX_FILE_ARRAYS : MAX_COLUMNS;
     if (rows->count > (size_t)most_columns)
         return FAIL(ANYN_INVALID, "has more than the limit of %d columns", most_columns);

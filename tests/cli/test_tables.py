@@ -139,6 +139,13 @@ class Headers(TableTest):
         self.assert_columns(",2020,2021\na,5,7\n", {"2020": [5], "2021": [7]}, [""])
         self.assert_asks(",10,20\na,5,7\n", "line 1", "--header")
 
+    def test_labels_that_r_gives_no_name(self):
+        for separator in " \t,":
+            text = '"x" "n"\n"1" 1.5 2\n"2" NA 3\n'.replace(" ", separator)
+            self.assert_columns(text, {"x": [1.5, NAN], "n": [2, 3]}, [""])
+        self.assert_columns('"x"\n"1" 5\n"2" 6\n', {"x": [5, 6]}, [""])
+        self.assert_asks("Second run\n1 2 3\n", "line 2 has 3 fields")
+
     def test_names_that_are_empty_or_taken(self):
         self.assertEqual(self.names(b"x,,x\n1,2,3\n"), ["x", "column 2", "x (column 3)"])
 
