@@ -16,7 +16,6 @@ static anyn_status encode(bool stops)
 
 static void encoding_stops_when_told(void **state)
 {
-    (void)state;
     assert_int_equal(encode(false), ANYN_OK);
     assert_int_equal(encode(true), ANYN_CANCELLED);
 }

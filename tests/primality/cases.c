@@ -26,11 +26,6 @@ void add_case(struct cases *cases, uint64_t n)
     cases->numbers[cases->count++] = n;
 }
 
-static uint64_t random_of_length(uint64_t *random, int bits)
-{
-    return (random_bits(random) | 1ULL << 63) >> (64 - bits);
-}
-
 /* The product of slope * k + offset for up to three factors. */
 struct family {
     int factors;

@@ -34,7 +34,6 @@ static enum refusal run(job_function *function)
 
 static void a_job_that_was_held_up_is_still_short(void **state)
 {
-    (void)state;
     int64_t start = nanoseconds();
     enum refusal refusal = run(pause_once);
     if (nanoseconds() - start > 2 * (int64_t)SECOND)
@@ -44,7 +43,6 @@ static void a_job_that_was_held_up_is_still_short(void **state)
 
 static void a_job_that_waits_and_waits_is_long(void **state)
 {
-    (void)state;
     assert_int_equal(run(wait_for_ever), QUEUE_FULL);
 }
 

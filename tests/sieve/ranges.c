@@ -143,7 +143,7 @@ static void random_wide_ranges(void **state)
     uint64_t seed = 3;
     for (int bits = 4; bits <= (test_extent.quick ? 53 : 57); bits++) {
         for (int trial = 0; trial < (bits < 44 && !test_extent.quick ? 4 : 1); trial++) {
-            uint64_t lo = (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
+            uint64_t lo = random_of_length(&seed, bits);
             uint64_t width =
                 sieved_width(square_root(lo)) + random_below(&seed, 1 << (4 + bits % 20));
             assert_false(bits > 10 && cpu_depth_for((struct stretch){lo, lo + width}, 0).tests);
@@ -162,7 +162,7 @@ static void random_narrow_ranges(void **state)
     mpz_init(n);
     for (int bits = 20; bits <= 65; bits++) {
         uint64_t width = random_below(&seed, WIDEST >> bits % 5 * 3);
-        uint64_t hi = bits > 64 ? UINT64_MAX : (random_bits(&seed) | 1ULL << 63) >> (64 - bits);
+        uint64_t hi = bits > 64 ? UINT64_MAX : random_of_length(&seed, bits);
         struct expected expected = {.lo = hi - width, .hi = hi, .primes = primes};
         for (uint64_t i = 0; i <= width; i++) {
             mpz_set_ui(n, expected.lo + i);

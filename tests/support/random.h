@@ -19,6 +19,12 @@ static inline uint64_t random_below(uint64_t *state, uint64_t limit)
     return (uint64_t)((unsigned __int128)random_bits(state) * limit >> 64);
 }
 
+/* Its highest bit is bit `bits` - 1. */
+static inline uint64_t random_of_length(uint64_t *state, int bits)
+{
+    return (random_bits(state) | 1ULL << 63) >> (64 - bits);
+}
+
 static inline bool one_in(uint64_t *state, uint64_t chances)
 {
     return random_below(state, chances) == 0;
