@@ -28,7 +28,7 @@ FILES = {
     "a.ppm": b"P6 3 2 255\n" + bytes(range(18)),
     "a.csv": b'x,"y z"\n1.5,a\n,b\n',
     "b.csv": 'x;"y z"\n1,5;a\n2,5;c\n'.encode("utf-16"),
-    "r.txt": b'"x"\n"1" 5\n#note\n',
+    "r.txt": b'"x" "y"\n"1" 5 6\n#note\n',
     "raw.bin": bytes(range(12)),
 }
 BAD_FILES = {
