@@ -127,6 +127,32 @@ static void time_anyn(Picture &gray)
     row("64 x 64, screenshot, all white", blank(64, 64, 1, 255), screen_frame, false);
 }
 
+static void thin_row(Picture &strip, const Frame &image, int width, int height)
+{
+    std::string name = size_name(width, height) + " in " + size_name(strip.width, strip.height);
+    if (name.find(wanted) == std::string::npos)
+        return;
+    Frame sample(cut(strip, 0, 0, width, height, NOISE));
+    print_row({name, time_map(sample, image, ANYN_SSD), time_map(sample, image, ANYN_NCC),
+               time_matches(sample, image, ANYN_SSD, 1, false),
+               time_matches(sample, image, ANYN_NCC, 1, false)});
+}
+
+// The frame's own pixels, in a few rows or columns.
+static void time_thin_images(Picture strip)
+{
+    print_heading("Thin images, µs", {"Sample", "ssd map", "ncc map", "best ssd", "best ncc"});
+    for (int breadth : {1, 2, 40}) {
+        int length = WIDTH * HEIGHT / breadth, thick = (breadth + 1) / 2;
+        bool is_upright = breadth == 2;
+        strip.width = is_upright ? breadth : length;
+        strip.height = is_upright ? length : breadth;
+        Frame image(strip);
+        for (int along : {100, length / 10})
+            thin_row(strip, image, is_upright ? thick : along, is_upright ? along : thick);
+    }
+}
+
 // ---- The peers ------------------------------------------------------------------------------
 
 enum { FREQUENCIES = (WIDTH / 2 + 1) * HEIGHT };
@@ -232,6 +258,7 @@ int main(int argc, char **argv)
     Picture gray = photograph(WIDTH, HEIGHT, 1);
     check(anyn_warm_up(ANYN_GPU(0)));
     time_anyn(gray);
+    time_thin_images(gray);
     if (argc == 1)
         time_peers(gray);
 }

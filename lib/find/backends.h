@@ -78,8 +78,8 @@ anyn_status image_move(anyn_image *image, void *to, const struct placement *plac
  * fit in `room` bytes. Zeros leave the choice to it again. */
 void find_force_transforms(uint32_t width, uint32_t height, size_t room);
 
-/* For tests: makes the CPU fold every search into segments of this length, which is a power
- * of two; or 0, to leave the choice to it again. */
+/* For tests: makes both devices fold every search into segments of this length, which is a power
+ * of two; or 0, to leave the choice to them again. */
 void find_force_fold(uint32_t length);
 
 /* Loads the kernels on a GPU; and whether that has been done. */

@@ -46,7 +46,6 @@ static anyn_status lay(struct gpu_search *search, bool with_sample, bool with_im
 /* Whether any pixel is transparent decides what planes the image needs. */
 static anyn_status lay_in_turn(struct gpu_search *search)
 {
-    const anyn_image *sample = &search->job->sample;
     struct sample_sums *sums = (void *)search->answers;
     TRY(lay(search, true, false));
     TRY_DRIVER(cuMemcpyAsync((CUdeviceptr)sums, (CUdeviceptr)search->scene.sums, sizeof *sums,
@@ -54,7 +53,7 @@ static anyn_status lay_in_turn(struct gpu_search *search)
                "fetch the sample's sums from the GPU");
     TRY(visit_wait(&search->visit));
     TRY(find_set_pixels(search->job, sums->pixels));
-    if (sums->pixels == sample->width * sample->height)
+    if (sums->pixels == area_of(&search->scene.sample))
         search->scene.planes.squares = 0;
     /* Under a mask, transforms take all the terms straight from the pixels. */
     bool is_unread = correlations_in(&search->scene) != 1 && isfinite(search->transforms.cycles) &&
@@ -62,14 +61,28 @@ static anyn_status lay_in_turn(struct gpu_search *search)
     return is_unread ? ANYN_OK : lay(search, false, true);
 }
 
-static anyn_status lay_out(struct gpu_search *search)
+static anyn_status fold_if_planned(struct gpu_search *search)
 {
     struct scene *scene = &search->scene;
-    TRY(bring(&scene->sample, search, SAMPLE_ARRAY, "the sample"));
-    TRY(bring(&scene->image, search, IMAGE_ARRAY, "the image"));
+    if (search->fold.breadth == 0) {
+        scene->sample = search->given.sample;
+        scene->image = search->given.image;
+        return ANYN_OK;
+    }
+    return search_launch(
+        search, FOLD, (uint64_t)folding_blocks(&scene->sample) + folding_blocks(&scene->image),
+        &(struct fold_launch){.fold = search->fold, .given = search->given, .folded = *scene});
+}
+
+static anyn_status lay_out(struct gpu_search *search)
+{
+    const struct scene *scene = &search->scene;
+    TRY(bring(&search->given.sample, search, SAMPLE_ARRAY, "the sample"));
+    TRY(bring(&search->given.image, search, IMAGE_ARRAY, "the image"));
+    TRY(fold_if_planned(search));
     if (scene->sample.has_alpha)
         return lay_in_turn(search);
-    TRY(find_set_pixels(search->job, scene->sample.width * scene->sample.height));
+    TRY(find_set_pixels(search->job, area_of(&scene->sample)));
     return lay(search, true, true);
 }
 

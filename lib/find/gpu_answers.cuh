@@ -66,15 +66,10 @@ DEVICE void write_standings(const anyn_value scores[OWNED], const struct score_l
 #pragma unroll
     for (unsigned i = 0; i < OWNED; i++)
         ranks[i] = i < count ? rank_of(metric, scores[i]) : NO_RANK;
-    struct candidate best = best_in_quarter(ranks, tile->left + owned_x(), tile->top + owned_y());
+    struct position first = {tile->left + owned_x(), tile->top + owned_y()};
+    struct candidate best = best_in_quarter(ranks, first, USUAL_WIDTH_BITS);
     uint32_t number = standings->ranks ? number_of(launch) : launch->first + slot_of(launch);
-    uint64_t quarter = (uint64_t)number * QUARTERS + tile->warp;
-    if (this_lane() == 0)
-        standings->bests[quarter] = best;
-    if (standings->ranks && best.rank < standings->rank_limit)
-#pragma unroll
-        for (unsigned i = 0; i < OWNED; i++)
-            *lanes_rank(standings, quarter, i) = ranks[i];
+    post_quarter(standings, (uint64_t)number * QUARTERS + tile->warp, ranks, best);
 }
 
 DEVICE void answer(const anyn_value scores[OWNED], const struct score_launch *launch,

@@ -3,8 +3,10 @@
 
 extern const char find_layout_fatbin[], find_bounds_fatbin[], find_transforms_fatbin[];
 extern const char find_scores_32_fatbin[], find_scores_64_fatbin[], find_picks_fatbin[];
+extern const char find_fold_fatbin[];
 
 static struct module layout = {find_layout_fatbin, NULL};
+static struct module fold = {find_fold_fatbin, NULL};
 static struct module bounds = {find_bounds_fatbin, NULL};
 static struct module transforms = {find_transforms_fatbin, NULL};
 static struct module scores_32 = {find_scores_32_fatbin, NULL};
@@ -24,6 +26,8 @@ static const struct {
     unsigned threads;
 } kernels[FIND_KERNELS] = {
     [LAY] = {&layout, "find_lay", FIND_THREADS},
+    [FOLD] = {&fold, "find_fold", FIND_THREADS},
+    [UNFOLD] = {&fold, "find_unfold", FIND_THREADS},
     [STRIPS] = {&bounds, "find_strips", FIND_THREADS},
     [BOXES] = {&bounds, "find_boxes", FIND_THREADS},
     [PATCHES] = {&bounds, "find_patches", PATCH_THREADS},

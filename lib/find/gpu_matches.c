@@ -30,7 +30,7 @@ static void take_matches(struct find_job *job, const struct picks *answer, uint3
 /* A thread that counts equal pixels takes two or more. */
 static anyn_status launch_picks(const struct gpu_search *search, struct pick_launch *launch)
 {
-    uint64_t threads = divide_up(search->scene.sample.width * search->scene.sample.height, 2);
+    uint64_t threads = divide_up(area_of(&search->given.sample), 2);
     if (!launch->standings.ranks) {
         launch->parts = min_u64(divide_up(threads, PICK_THREADS),
                                 COUNTING_BLOCKS * FIND_THREADS / PICK_THREADS);
@@ -46,7 +46,7 @@ static anyn_status launch_picks(const struct gpu_search *search, struct pick_lau
 static anyn_status pick(struct gpu_search *search, uint32_t tiles)
 {
     struct find_job *job = search->job;
-    struct pick_launch launch = {.scene = search->scene,
+    struct pick_launch launch = {.scene = search->given,
                                  .standings = search->standings,
                                  .quarters = tiles * QUARTERS,
                                  .picks = search->picks,
@@ -65,7 +65,7 @@ static anyn_status pick(struct gpu_search *search, uint32_t tiles)
 static anyn_status pick_from_all(struct gpu_search *search)
 {
     TRY(score_all_tiles(search, (struct score_launch){.standings = search->standings}));
-    return pick(search, search->tiles);
+    return pick(search, search->given_tiles);
 }
 
 static anyn_status pick_from_listed(struct gpu_search *search, const uint32_t *tiles,

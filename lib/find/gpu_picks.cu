@@ -94,30 +94,45 @@ DEVICE bool is_within(uint32_t place, struct span span)
     return place - span.first < span.end - span.first;
 }
 
-DEVICE uint32_t quarter_at(const struct scene *scene, uint32_t x, uint32_t y)
+/* Whether it has all of a quarter's side that is in the map. */
+DEVICE bool covers(struct span span, uint32_t start, unsigned bits, uint32_t positions)
 {
-    uint32_t tile = y / TILE_HEIGHT * scene->tiles_across + x / TILE_WIDTH;
-    return tile * QUARTERS + y / QUARTER_HEIGHT % 2 * 2 + x / QUARTER_WIDTH % 2;
+    return is_within(start, span) && min(start + (1 << bits), positions) <= span.end;
 }
 
-/* A warp does it, for the quarter whose corner is (left, top). */
-DEVICE void strike_rim(const struct pick_launch *launch, uint32_t left, uint32_t top,
-                       struct span across, struct span down, bool loses_best)
+DEVICE unsigned height_bits(const struct standings *standings)
 {
-    uint32_t quarter = quarter_at(&launch->scene, left, top);
-    uint32_t x = left + this_lane();
-    uint64_t ranks[QUARTER_HEIGHT];
+    return QUARTER_AREA_BITS - standings->width_bits;
+}
+
+DEVICE uint32_t quarter_at(const struct pick_launch *launch, struct position corner)
+{
+    uint32_t column = corner.x >> launch->standings.width_bits;
+    uint32_t row = corner.y >> height_bits(&launch->standings);
+    return (row / 2 * launch->scene.tiles_across + column / 2) * QUARTERS + row % 2 * 2 +
+           column % 2;
+}
+
+/* A warp does it, for one quarter. */
+DEVICE void strike_rim(const struct pick_launch *launch, struct position corner, struct span across,
+                       struct span down, bool loses_best)
+{
+    unsigned width_bits = launch->standings.width_bits;
+    uint32_t quarter = quarter_at(launch, corner);
+    struct position first = in_quarter(corner, this_lane(), width_bits);
+    uint64_t ranks[LANE_RANKS];
 #pragma unroll
-    for (unsigned i = 0; i < QUARTER_HEIGHT; i++) {
+    for (unsigned i = 0; i < LANE_RANKS; i++) {
         uint64_t *rank = lanes_rank(&launch->standings, quarter, i);
-        if (is_within(x, across) && is_within(top + i, down))
+        struct position at = in_quarter(first, i * WARP_THREADS, width_bits);
+        if (is_within(at.x, across) && is_within(at.y, down))
             ranks[i] = *rank = NO_RANK;
         else if (loses_best)
             ranks[i] = *rank;
     }
     if (!loses_best)
         return;
-    struct candidate best = best_in_quarter(ranks, x, top);
+    struct candidate best = best_in_quarter(ranks, first, width_bits);
     if (this_lane() == 0)
         launch->standings.bests[quarter] = best;
 }
@@ -126,33 +141,35 @@ DEVICE void strike_rim(const struct pick_launch *launch, uint32_t left, uint32_t
 DEVICE void strike_around(const struct pick_launch *launch, uint64_t index)
 {
     const struct scene *scene = &launch->scene;
+    unsigned x_bits = launch->standings.width_bits;
+    unsigned y_bits = height_bits(&launch->standings);
     struct span across = span_around((uint32_t)index, scene->sample.width, scene->across);
     struct span down = span_around(index >> 32, scene->sample.height, scene->down);
-    uint32_t first_column = across.first / QUARTER_WIDTH;
-    uint32_t first_row = down.first / QUARTER_HEIGHT;
-    uint32_t pitch = ((across.end - 1) / QUARTER_WIDTH + 1 - first_column) | 1;
-    uint32_t count = ((down.end - 1) / QUARTER_HEIGHT + 1 - first_row) * pitch;
+    uint32_t first_column = across.first >> x_bits;
+    uint32_t first_row = down.first >> y_bits;
+    uint32_t pitch = (((across.end - 1) >> x_bits) + 1 - first_column) | 1;
+    uint32_t count = (((down.end - 1) >> y_bits) + 1 - first_row) * pitch;
     for (uint32_t start = 0; start + turn_of(0) < count; start += PICK_THREADS) {
         uint32_t i = start + turn_of(this_lane());
-        uint32_t left = (first_column + i % pitch) * QUARTER_WIDTH;
-        uint32_t top = (first_row + i / pitch) * QUARTER_HEIGHT;
-        uint32_t quarter = quarter_at(scene, left, top);
+        uint32_t left = (first_column + i % pitch) << x_bits;
+        uint32_t top = (first_row + i / pitch) << y_bits;
+        uint32_t quarter = quarter_at(launch, (struct position){left, top});
         struct candidate best =
             i < count && left < across.end ? best_of(launch, quarter) : nothing();
         bool is_live = best.rank < launch->standings.rank_limit;
         bool loses_best =
             is_live && is_within((uint32_t)best.index, across) && is_within(best.index >> 32, down);
-        bool is_inside = is_within(left, across) && left + QUARTER_WIDTH <= across.end &&
-                         is_within(top, down) && top + QUARTER_HEIGHT <= down.end;
+        bool is_inside =
+            covers(across, left, x_bits, scene->across) && covers(down, top, y_bits, scene->down);
         if (loses_best)
             has_changed[quarter / group_size(launch)] = true;
         if (is_live && is_inside)
             launch->standings.bests[quarter] = nothing();
         for (unsigned rim = __ballot_sync(ALL_LANES, is_live && !is_inside); rim != 0;) {
             unsigned lane = take_lowest(&rim);
-            strike_rim(launch, __shfl_sync(ALL_LANES, left, lane),
-                       __shfl_sync(ALL_LANES, top, lane), across, down,
-                       __shfl_sync(ALL_LANES, loses_best, lane));
+            struct position corner = {__shfl_sync(ALL_LANES, left, lane),
+                                      __shfl_sync(ALL_LANES, top, lane)};
+            strike_rim(launch, corner, across, down, __shfl_sync(ALL_LANES, loses_best, lane));
         }
     }
 }

@@ -1,4 +1,5 @@
 /* How large each part of a search on the GPU is, and what it costs. */
+#include "find/fold_plan.h"
 #include "find/gpu_search.h"
 
 enum {
@@ -41,11 +42,13 @@ static uint64_t passes_of(const struct scene *scene)
 
 uint64_t tile_cycles(const struct scene *scene, const struct kernel *any)
 {
-    enum { PLAIN = 32, GEFORCE_TENSOR_CORES = 8, HOPPER_TENSOR_CORES = 3, LEAST = 2000 };
-    unsigned word_cycles = !is_correlation(scene->metric) || any->capability < 80 ? PLAIN
-                           : any->capability == 90 ? HOPPER_TENSOR_CORES
-                                                   : GEFORCE_TENSOR_CORES;
-    return LEAST + passes_of(scene) * scene->overlay.rows * scene->overlay.columns * word_cycles;
+    enum { PLAIN = 36, GEFORCE_TENSOR_CORES = 8, HOPPER_TENSOR_CORES = 3, LEAST = 2000 };
+    uint64_t columns = passes_of(scene) * scene->overlay.columns;
+    unsigned line_rows = is_sliced(scene) ? CELL : 1;
+    if (!is_correlation(scene->metric) || any->capability < 80)
+        return LEAST + columns * divide_up(scene->sample.height, line_rows) * line_rows * PLAIN;
+    return LEAST + columns * scene->overlay.rows *
+                       (any->capability == 90 ? HOPPER_TENSOR_CORES : GEFORCE_TENSOR_CORES);
 }
 
 double direct_cycles(const struct scene *scene, const struct kernel *any, uint32_t tiles)
@@ -90,20 +93,6 @@ static struct scene scene_of(const struct find_job *job)
                           .overlay = overlay};
 }
 
-double find_gpu_nanoseconds(const struct find_job *job, int device)
-{
-    const double gigahertz = 1.7;
-    const struct kernel *any;
-    struct visit visit;
-    if (visit_begin(&visit, device, NULL) != ANYN_OK ||
-        visit_end(&visit, search_kernel(&any, &visit, LAY)) != ANYN_OK)
-        return INFINITY;
-    struct scene scene = scene_of(job);
-    return fmin(direct_cycles(&scene, any, tiles_in(&scene)),
-                plan_transforms_on_gpu(&scene, any, 0).cycles) /
-           gigahertz;
-}
-
 static void cut_side(uint32_t *patches, uint32_t *patch_cells, uint64_t pixels)
 {
     uint32_t cells = pixels / CELL - 1; /* that are whole wherever the sample starts */
@@ -117,12 +106,16 @@ static double cycles_worth_bounding(const struct find_job *job)
                                                            : CYCLES_WORTH_BOUNDING;
 }
 
-static void plan_bounds(struct gpu_search *search)
+static bool can_be_bounded(const struct find_job *job)
 {
-    const struct find_job *job = search->job;
+    return job->capacity != 0 && (job->metric == ANYN_SSD || job->metric == ANYN_SAD) &&
+           min_u64(job->sample.width, job->sample.height) >= 2 * (uint64_t)CELL;
+}
+
+static void plan_bounds(struct gpu_search *search, const struct find_job *job)
+{
     struct bound_launch *bounding = &search->bounding;
-    if (job->map || (job->metric != ANYN_SSD && job->metric != ANYN_SAD) ||
-        min_u64(job->sample.width, job->sample.height) < 2 * (uint64_t)CELL ||
+    if (!can_be_bounded(job) ||
         direct_cycles(&search->scene, search->any, search->tiles) < cycles_worth_bounding(job))
         return;
     cut_side(&bounding->patches_across, &bounding->patch_columns, job->sample.width);
@@ -148,6 +141,68 @@ static uint32_t tiles_for_hopper(const struct gpu_search *search)
                  has_strips(scene) && tile_cycles(scene, search->any) >= TILE_CYCLES_WORTH_HOPPER &&
                  is_hopper(search->any);
     return suits ? min_u64(search->tiles, MOST_CORRELATED_BYTES / correlated_bytes(scene)) : 0;
+}
+
+/* ---- Folding ------------------------------------------------------------------------------- */
+
+/* One block slides a window along the whole of an opaque sample's width, however many share the
+ * rest. Bounds spare a sad most of its tiles, if there is a good match. */
+static double cycles_as_it_lies(const struct find_job *job, const void *any)
+{
+    enum { SLIDING_CYCLES = 10, BOUNDED_SHARE = 16 };
+    struct scene scene = scene_of(job);
+    double direct = direct_cycles(&scene, any, tiles_in(&scene));
+    if (!is_correlation(job->metric))
+        return can_be_bounded(job) ? fmin(direct, CYCLES_WORTH_BOUNDING + direct / BOUNDED_SHARE)
+                                   : direct;
+    uint64_t sliding = correlations_in(&scene) == 1 ? job->sample.width * scene.planes.values : 0;
+    return fmin(direct, plan_transforms_on_gpu(&scene, any, 0).cycles) +
+           SLIDING_CYCLES * (double)sliding;
+}
+
+static struct fold_model model_for(const struct kernel *any)
+{
+    return (struct fold_model){.time_of = cycles_as_it_lies,
+                               .context = any,
+                               .to_start = 15000,
+                               .for_a_byte = 0.6 / any->multiprocessors,
+                               .for_a_position = 1.5 / any->multiprocessors};
+}
+
+double find_gpu_nanoseconds(const struct find_job *job, int device)
+{
+    const double gigahertz = 1.7;
+    const struct kernel *any;
+    struct visit visit;
+    if (visit_begin(&visit, device, NULL) != ANYN_OK ||
+        visit_end(&visit, search_kernel(&any, &visit, LAY)) != ANYN_OK)
+        return INFINITY;
+    struct fold_model model = model_for(any);
+    return time_with_fold(job, choose_fold(job, &model), &model) / gigahertz;
+}
+
+static uint32_t tiles_across(const struct scene *scene, unsigned width_bits)
+{
+    return divide_up(scene->across, 2 << width_bits);
+}
+
+static uint64_t tiles_of_shape(const struct scene *scene, unsigned width_bits)
+{
+    return tiles_across(scene, width_bits) * divide_up(scene->down, 2 * QUARTER_AREA >> width_bits);
+}
+
+/* Only a folded search is free to give the standings' tiles the shape that takes the fewest. */
+static void shape_standings(struct gpu_search *search)
+{
+    struct scene *given = &search->given;
+    unsigned best = USUAL_WIDTH_BITS;
+    for (unsigned bits = 0; search->fold.breadth != 0 && bits <= QUARTER_AREA_BITS; bits++)
+        if (tiles_of_shape(given, bits) < tiles_of_shape(given, best))
+            best = bits;
+    given->tiles_across = tiles_across(given, best);
+    search->given_tiles = tiles_of_shape(given, best);
+    search->standings =
+        (struct standings){.rank_limit = search->job->rank_limit, .width_bits = best};
 }
 
 /* ---- Its memory ---------------------------------------------------------------------------- */
@@ -181,12 +236,24 @@ static void take_for_bounds(struct bound_launch *bounding, const struct scene *s
                                               bounding->patches_down * sizeof *bounding->patches);
 }
 
+static void take_for_standings(struct gpu_search *search, struct arena *arena)
+{
+    shape_standings(search);
+    if (search->job->map)
+        return;
+    size_t quarters = (size_t)search->given_tiles * QUARTERS;
+    search->standings.bests = arena_take(arena, quarters * sizeof(struct candidate));
+    search->picks = arena_take(arena, sizeof *search->picks);
+    if (search->job->capacity > 1)
+        search->standings.ranks = arena_take(arena, quarters * QUARTER_AREA * sizeof(uint64_t));
+}
+
 /* Kernels read pixels a byte at a time, which is too slow across the bus. */
 static void *take_for_copy(const struct find_job *job, int array, const anyn_image *image,
                            struct arena *arena)
 {
     bool is_near = job->placement.memories[array].kind >= MEMORY_MANAGED;
-    return arena_take(arena, is_near ? 0 : row_bytes(image) * image->height);
+    return arena_take(arena, is_near ? 0 : packed_bytes(image));
 }
 
 size_t search_arrange(struct gpu_search *search, void *memory)
@@ -194,24 +261,28 @@ size_t search_arrange(struct gpu_search *search, void *memory)
     const struct find_job *job = search->job;
     struct arena arena = {memory, 0};
     struct scene *scene = &search->scene;
-    *scene = scene_of(job);
+    struct fold_model model = model_for(search->any);
+    if (!memory)
+        search->fold = choose_fold(job, &model);
+    struct find_job scored = *job;
+    if (search->fold.breadth != 0) {
+        scored = folded_job(job, search->fold, &arena);
+        search->folded_map = scored.map;
+        search->folded_dtype = scored.map_dtype;
+    }
+    search->given = scene_of(job);
+    *scene = scene_of(&scored);
     search->tiles = tiles_in(scene);
     take_for_scene(scene, &arena);
 
     search->pooled_tiles = most_parts(search) > 1 ? min_u64(search->tiles, MOST_POOLED_TILES) : 0;
     search->pool =
         arena_take(&arena, search->pooled_tiles * (tile_sums_bytes(scene) + sizeof(unsigned)));
-    plan_bounds(search);
+    plan_bounds(search, &scored);
     if (search->bounding.patches_across != 0)
         take_for_bounds(&search->bounding, scene, &arena);
 
-    search->standings = (struct standings){.rank_limit = job->rank_limit};
-    size_t quarters = job->map ? 0 : (size_t)search->tiles * QUARTERS;
-    search->standings.bests = arena_take(&arena, quarters * sizeof(struct candidate));
-    search->picks = arena_take(&arena, job->map ? 0 : sizeof *search->picks);
-    if (job->capacity > 1)
-        search->standings.ranks = arena_take(&arena, quarters * QUARTER_AREA * sizeof(uint64_t));
-
+    take_for_standings(search, &arena);
     search->copies[SAMPLE_ARRAY] = take_for_copy(job, SAMPLE_ARRAY, &job->sample, &arena);
     search->copies[IMAGE_ARRAY] = take_for_copy(job, IMAGE_ARRAY, &job->image, &arena);
     search->map =

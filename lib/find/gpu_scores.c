@@ -103,9 +103,23 @@ static anyn_status score_bands(struct gpu_search *search, struct score_launch la
     return ANYN_OK;
 }
 
-anyn_status score_all_tiles(struct gpu_search *search, struct score_launch launch)
+/* ---- Either way ---------------------------------------------------------------------------- */
+
+static anyn_status score_scene(struct gpu_search *search, struct score_launch launch)
 {
     return isfinite(search->transforms.cycles)
                ? score_bands(search, launch)
                : score_listed_tiles(search, launch, NULL, search->tiles);
+}
+
+anyn_status score_all_tiles(struct gpu_search *search, struct score_launch launch)
+{
+    if (search->fold.breadth == 0)
+        return score_scene(search, launch);
+    TRY(score_scene(search, (struct score_launch){.map = search->folded_map,
+                                                  .map_dtype = search->folded_dtype}));
+    return search_launch(search, UNFOLD, search->given_tiles,
+                         &(struct fold_launch){search->fold, search->given, search->scene,
+                                               search->folded_map, launch.map, search->folded_dtype,
+                                               search->standings});
 }

@@ -25,8 +25,12 @@ struct gpu_search {
     struct visit visit;
     const struct kernel *any; /* of its kernels, for what that knows of the card */
     struct scratch *scratch;
-    struct scene scene;
-    uint32_t tiles;
+    struct fold fold;
+    struct scene given; /* the caller's images, and the standings' tiles, but no layout */
+    struct scene scene; /* that is scored: the same, or else folded */
+    void *folded_map;
+    anyn_dtype folded_dtype;
+    uint32_t tiles, given_tiles;
     uint32_t pooled_tiles; /* that the pool has room for */
     void *pool;
     uint32_t correlated_tiles; /* that Hopper's kernel has room for; 0 if it is not to be used */
@@ -45,6 +49,8 @@ struct gpu_search {
 /* One for sums of 64 bits follows its twin for 32. */
 enum find_kernel {
     LAY,
+    FOLD,
+    UNFOLD,
     STRIPS,
     BOXES,
     PATCHES,

@@ -8,12 +8,6 @@
 
 #define FIELD_TOPS 0xaaaaaaaaaaaaaaaaULL
 
-/* Whether the overlay's cells are cut so. */
-DEVICE bool is_sliced(const struct scene *scene)
-{
-    return scene->metric == ANYN_EQUAL && scene->planes.values == 1;
-}
-
 /* The compiler makes two instructions of it when the mask is a constant. */
 DEVICE uint32_t choose_bits(uint32_t mask, uint32_t where_set, uint32_t elsewhere)
 {

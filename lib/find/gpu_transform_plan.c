@@ -160,6 +160,12 @@ static uint32_t largest_area(const struct scene *scene)
     return BLOCK_POINTS * BLOCK_POINTS * (is_deep ? 1 : 2);
 }
 
+/* Once a transform holds the image's side, a longer one gains nothing. */
+static uint32_t longest_for(uint64_t side, uint32_t least, uint32_t most)
+{
+    return min_u64(max_u64(2 * side - 1, least), most);
+}
+
 struct gpu_transforms plan_transforms_on_gpu(const struct scene *scene, const struct kernel *any,
                                              size_t other_bytes)
 {
@@ -176,9 +182,11 @@ struct gpu_transforms plan_transforms_on_gpu(const struct scene *scene, const st
         return best;
     size_t room = other_bytes + LEAST_KEPT_ROOM <= MOST_KEPT_BYTES ? MOST_KEPT_BYTES - other_bytes
                                                                    : ALLOCATED_ROOM;
-    for (uint32_t width = 2 * SHORTEST; width <= 2 * BLOCK_POINTS; width *= 2)
-        for (uint32_t height = SHORTEST;
-             height <= BLOCK_POINTS && width * height <= largest_area(scene); height *= 2)
+    uint32_t widest = longest_for(scene->image.width, 2 * SHORTEST, 2 * BLOCK_POINTS);
+    uint32_t tallest = longest_for(scene->image.height, SHORTEST, BLOCK_POINTS);
+    for (uint32_t width = 2 * SHORTEST; width <= widest; width *= 2)
+        for (uint32_t height = SHORTEST; height <= tallest && width * height <= largest_area(scene);
+             height *= 2)
             consider_lengths(&best, width, height, scene, any, room);
     return best.cycles < direct ? best : (struct gpu_transforms){.cycles = INFINITY};
 }

@@ -2,7 +2,9 @@
 #ifndef ANYN_FIND_KERNEL_H
 #define ANYN_FIND_KERNEL_H
 
-#include "find/rule.h"
+#include "find/fold.h"
+
+#include <assert.h>
 
 enum {
     /* A cell is 4 x 4 pixels: one word wide, and as many positions as a matrix product has rows. */
@@ -62,6 +64,12 @@ struct scene {
     struct sample_sums *sums;
 };
 
+/* Whether the overlay's cells are cut into the bit slices of gpu_slices.cuh. */
+SHARED bool is_sliced(const struct scene *scene)
+{
+    return scene->metric == ANYN_EQUAL && scene->planes.values == 1;
+}
+
 struct lay_launch {
     struct scene scene;
     uint32_t sample_blocks; /* the rest lay the image */
@@ -87,13 +95,16 @@ struct correlations {
     struct edges edges;
 };
 
-/* Matches are picked by quarters of tiles, each of which is one warp's. */
+/* Matches are picked by quarters of tiles, each of which is one warp's. Those of a folded search
+ * have the same area, in whatever shape best fits the caller's map. */
 enum {
     QUARTERS = FIND_THREADS / 32,
-    QUARTER_WIDTH = TILE_WIDTH / 2,
-    QUARTER_HEIGHT = TILE_HEIGHT / 2,
-    QUARTER_AREA = TILE_AREA / QUARTERS,
+    QUARTER_AREA_BITS = 9,
+    QUARTER_AREA = 1 << QUARTER_AREA_BITS,
+    USUAL_WIDTH_BITS = 5,
 };
+static_assert(QUARTERS * QUARTER_AREA == TILE_AREA && 2 << USUAL_WIDTH_BITS == TILE_WIDTH,
+              "a tile is 2 x 2 quarters");
 
 /* A candidate's index has its row above its column. */
 SHARED uint64_t index_at(uint32_t x, uint32_t y)
@@ -105,7 +116,8 @@ struct standings {
     uint64_t rank_limit;
     /* For each quarter of each tile. With no ranks, it is of each tile that was scored. */
     struct candidate *bests;
-    uint64_t *ranks; /* of those whose best is within the limit; NULL if one match is wanted */
+    uint64_t *ranks;     /* of those whose best is within the limit; NULL if one match is wanted */
+    unsigned width_bits; /* a quarter's width is 2 to this */
 };
 
 struct score_launch {
@@ -120,6 +132,22 @@ struct score_launch {
     anyn_dtype map_dtype;
     struct standings standings;
 };
+
+/* Before a folded search, it writes the folded pixels; and after, the map or the standings. */
+struct fold_launch {
+    struct fold fold;
+    struct scene given, folded;
+    void *folded_map, *map;
+    anyn_dtype dtype; /* of both */
+    struct standings standings;
+};
+
+enum { FOLDED_PIXELS = 8 * FIND_THREADS }; /* of a row, by one block */
+
+SHARED uint32_t folding_blocks(const anyn_image *folded)
+{
+    return divide_up(folded->width, FOLDED_PIXELS) * folded->height;
+}
 
 /* The terms that are correlations. */
 SHARED unsigned correlations_in(const struct scene *scene)

@@ -287,7 +287,7 @@ static void check_folded(struct trial *trial, const struct answers *answers)
     uint64_t *random = &trial->random;
     uint64_t breadth = min_u64(trial->image.width, trial->image.height);
     find_force_fold((breadth < 100 ? 2 : 64) << random_below(random, one_in(random, 4) ? 12 : 4));
-    check_on_the_cpu(trial, answers);
+    (on_gpu() ? check_on_the_gpu : check_on_the_cpu)(trial, answers);
     find_force_fold(0);
 }
 
@@ -333,7 +333,7 @@ static void vast_on_the_gpu(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), cmocka_unit_test(folded),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_cpu), ON_EACH_DEVICE(folded),
                                        ON_GPU(small_and_large_on_the_gpu),
                                        ON_GPU(by_transforms_on_the_gpu), ON_GPU(vast_on_the_gpu)};
     setenv("ANYN_THREADS", "3", 0);

@@ -2,18 +2,25 @@
 #include "find/gpu_search.h"
 #include "testing.h"
 
-/* Returns whether it is by transforms. */
-static bool check_plan(anyn_image sample, uint64_t margin)
+static const struct kernel h100 = {.multiprocessors = 132, .capability = 90};
+
+static struct find_job job_for(anyn_image sample, uint64_t width, uint64_t height)
 {
-    const struct kernel h100 = {.multiprocessors = 132, .capability = 90};
     struct find_job job = {.sample = sample,
                            .image = sample,
                            .metric = ANYN_NCC,
-                           .across = margin + 1,
-                           .down = margin + 1,
-                           .capacity = 1};
-    job.image.width += margin;
-    job.image.height += margin;
+                           .across = width - sample.width + 1,
+                           .down = height - sample.height + 1,
+                           .capacity = 2};
+    job.image.width = width;
+    job.image.height = height;
+    return job;
+}
+
+/* Returns whether it is by transforms. */
+static bool check_plan(anyn_image sample, uint64_t margin)
+{
+    struct find_job job = job_for(sample, sample.width + margin, sample.height + margin);
     struct gpu_search search = {.job = &job, .any = &h100};
     search_arrange(&search, NULL);
     const struct gpu_transforms *t = &search.transforms;
@@ -46,8 +53,38 @@ static void the_largest_samples_have_exact_transforms(void **state)
     }
 }
 
+/* By the plan's own model. It checks the memory too. */
+static double cycles_for(uint64_t width, uint64_t height, uint64_t sample_width,
+                         uint64_t sample_height)
+{
+    anyn_image sample = {
+        .width = sample_width, .height = sample_height, .dtype = ANYN_U8, .channels = 1};
+    struct find_job job = job_for(sample, width, height);
+    struct gpu_search search = {.job = &job, .any = &h100};
+    assert_in_range(search_arrange(&search, NULL), 0, 48 * width * height + (512 << 20));
+    return fmin(direct_cycles(&search.scene, &h100, search.tiles), search.transforms.cycles);
+}
+
+/* A fold takes up to twice the pixels, and three correlations for one. */
+static void a_thin_image_costs_about_as_a_square_one(void **state)
+{
+    enum { SIDE = 4000, PIXELS = SIDE * SIDE, MOST_FACTOR = 10 };
+    static const uint64_t breadths[] = {1, 2, 3, 7, 40};
+    for (size_t i = 0; i < COUNT_OF(breadths); i++) {
+        uint64_t breadth = breadths[i];
+        uint64_t thick = (breadth + 1) / 2;
+        for (uint64_t along = 9; along < PIXELS / breadth / 4; along *= 7) {
+            uint64_t side = (uint64_t)sqrt((double)(along * thick));
+            double most = MOST_FACTOR * cycles_for(SIDE, SIDE, side, side);
+            assert_true(cycles_for(PIXELS / breadth, breadth, along, thick) < most);
+            assert_true(cycles_for(breadth, PIXELS / breadth, thick, along) < most);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_largest_samples_have_exact_transforms)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_largest_samples_have_exact_transforms),
+                                       cmocka_unit_test(a_thin_image_costs_about_as_a_square_one)};
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }
