@@ -224,9 +224,6 @@ static anyn_status run(struct pass *pass, uint64_t *sum)
     TRY(spare_borrow(&spare, place_pass(pass, NULL), pass->visit.device));
     place_pass(pass, (char *)spare.memory.data);
     anyn_status status = run_stages(pass, sum);
-    /* A job that was cancelled may have left a kernel at work. */
-    if (status != ANYN_OK)
-        driver.cuStreamSynchronize(pass->visit.stream);
     spare_return(spare, status);
     return status;
 }
