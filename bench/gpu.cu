@@ -36,7 +36,7 @@ void print_shares(const std::string &label, anyn_dtype dtype, Values values, siz
     uint64_t count = bytes / anyn_dtype_size(dtype);
     std::vector<std::string> cells = {label};
     anyn_options options = {};
-    options.skip_nan = values == Values::holed;
+    options.skip_nan = values == Values::holed || values == Values::riddled;
     fill(array + offset, count, dtype, values);
     for (Figure figure : figures) {
         auto peer = [&] { return cub_reduce(data, count, dtype, figure.figures, device_result); };
@@ -71,6 +71,7 @@ void inputs_table()
         print_shares(name + "over 200 binades", dtype, Values::wide);
         print_shares(name + "whole range, cancelling", dtype, Values::cancelling);
         print_shares(name + "1% NaN, skipped", dtype, Values::holed);
+        print_shares(name + "10% NaN and 10% infinite", dtype, Values::riddled);
         print_shares(name + "at an odd byte", dtype, Values::normal, 1);
         if (dtype != ANYN_F64)
             print_shares(name + "2^28 elements", dtype, Values::normal, 0, size << 28);

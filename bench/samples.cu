@@ -39,6 +39,11 @@ static __device__ uint64_t element(anyn_dtype dtype, Values values, uint64_t ind
     if (values == Values::cancelling)
         return spread(dtype, scrambled(index % (count / 2)), INT32_MAX) ^
                (index < count / 2 ? 0 : sign_bit(dtype));
+    if (values == Values::level)
+        return nearest(dtype, 0.1);
+    if (values == Values::riddled && scrambled(random) % 5 == 0)
+        return (random & 1 ? canonical_nan(dtype) : lowest_nonfinite(dtype)) |
+               (random & sign_bit(dtype));
     if (values == Values::holed && scrambled(random) % 100 == 0)
         return canonical_nan(dtype);
     return nearest(dtype, normcdfinv(((double)(random >> 12) + 0.5) * 0x1p-52));

@@ -10,6 +10,8 @@ enum class Values {
     wide,       // random signs and significands, over 200 binades
     cancelling, // over the type's whole range, and each value's negative is there too
     holed,      // normal, with one NaN in a hundred
+    riddled,    // normal, but a tenth are NaN and a tenth infinite
+    level,      // all the same, with a full significand
     other,      // normal, but unrelated to those
     zero
 };

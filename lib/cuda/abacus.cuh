@@ -38,6 +38,19 @@ DEVICE struct abacus abacus_start(int *cells, int limbs, int columns, int origin
     return abacus;
 }
 
+/* Offsets in bytes save each element an instruction. */
+DEVICE int *bytes_on(int *cell, uint32_t bytes)
+{
+    return (int *)((char *)cell + bytes);
+}
+
+/* The abacus whose first row is this one's `steps / step`. The step is a large power of two. */
+DEVICE struct abacus abacus_raised(struct abacus abacus, uint32_t steps, uint32_t step)
+{
+    abacus.column = bytes_on(abacus.column, steps / (step / (abacus.columns * (int)sizeof(int))));
+    return abacus;
+}
+
 /* Adds a signed value of `digits` digits, in units of `row`. */
 DEVICE void abacus_add_digits(struct abacus abacus, int64_t value, int digits, int row)
 {
@@ -47,6 +60,14 @@ DEVICE void abacus_add_digits(struct abacus abacus, int64_t value, int digits, i
         int digit = (int)(value >> i * DIGIT_BITS);
         atomicAdd(cell + i * abacus.columns, i < digits - 1 ? digit & 0xffff : digit);
     }
+}
+
+/* The same for two digits. The higher takes its own higher bits from the low half of `above`. */
+DEVICE void abacus_add_pair(struct abacus abacus, uint32_t pair, uint32_t above, int row)
+{
+    int *cell = abacus.column + row * abacus.columns;
+    atomicAdd(cell, (int)(pair & 0xffff));
+    atomicAdd(cell + abacus.columns, (int)__funnelshift_r(pair, above, DIGIT_BITS));
 }
 
 /* An f64 of this size holds whole multiples of 2^exponent, of either sign, in its low 51 bits. */
@@ -77,17 +98,18 @@ DEVICE void abacus_add(struct abacus abacus, double value, int precision)
     if (skew != 0 || base_row < 0)
         steps = max(steps, max(-base_row, 1) * row_step);
     double scale = __hiloint2double((int)(((2046U + skew) << 20) - steps), 0);
-    int row = (int)((unsigned)steps / row_step) + base_row;
+    abacus = abacus_raised(abacus, steps, row_step);
 
     if (precision <= 21) {
-        abacus_add_digits(abacus, units_in(fma(value, scale, units_of(-20)), -20), 2, row + 2);
+        abacus_add_digits(abacus, units_in(fma(value, scale, units_of(-20)), -20), 2, base_row + 2);
     } else if (precision <= 33) {
-        abacus_add_digits(abacus, 16 * units_in(fma(value, scale, units_of(-32)), -32), 3, row + 1);
+        abacus_add_digits(abacus, 16 * units_in(fma(value, scale, units_of(-32)), -32), 3,
+                          base_row + 1);
     } else {
         double high = __fma_rd(value, scale, units_of(-20));
         double low = fma(value, scale, units_of(-20) - high) + units_of(-52);
-        abacus_add_digits(abacus, (uint32_t)f64_bits(low), 2, row);
-        abacus_add_digits(abacus, units_in(high, -20), 2, row + 2);
+        abacus_add_pair(abacus, __double2loint(low), 0, base_row);
+        abacus_add_pair(abacus, __double2loint(high), __double2hiint(high), base_row + 2);
     }
 }
 
@@ -101,20 +123,30 @@ DEVICE void abacus_add_f64_square(struct abacus abacus, uint64_t bits)
     unsigned steps = __double2hiint(value) & (0x7ff00000 & -half_row_step);
     double scale = __hiloint2double(__double2hiint(0x1p1023) - steps, 0);
     uint64_t root = (uint64_t)(fabs(value) * scale * 0x1p52);
-    uint128 square = (uint128)root * root;
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-        abacus_add_digits(abacus, (uint32_t)(square >> 32 * i), 2,
-                          (int)(steps / half_row_step) + 2 * i);
+    uint32_t low = (uint32_t)root;
+    uint32_t high = (uint32_t)(root >> 32); /* of 28 bits, so that nothing below overflows */
+    uint64_t bottom = (uint64_t)low * low;
+    uint64_t middle = (uint64_t)low * (2 * high) + (bottom >> 32);
+    uint64_t top = (uint64_t)high * high + (middle >> 32);
+    abacus = abacus_raised(abacus, steps, half_row_step);
+    abacus_add_pair(abacus, (uint32_t)bottom, 0, 0);
+    abacus_add_pair(abacus, (uint32_t)middle, 0, 2);
+    abacus_add_pair(abacus, (uint32_t)top, 0, 4);
+    abacus_add_pair(abacus, (uint32_t)(top >> 32), 0, 6);
 }
 
-/* Moves what each cell holds beyond one digit up a row. Other warps may go on adding meanwhile. */
+/* Moves what a cell holds beyond one digit up a row. Other warps may go on adding meanwhile. */
+DEVICE void abacus_carry_cell(struct abacus abacus, int cell)
+{
+    atomicAdd(&abacus.cells[cell + abacus.columns],
+              atomicAnd(&abacus.cells[cell], 0xffff) >> DIGIT_BITS);
+}
+
 DEVICE void abacus_carry(struct abacus abacus, unsigned threads)
 {
 #pragma unroll 4
     for (int i = threadIdx.x; i < (abacus.rows - 1) * abacus.columns; i += threads)
-        atomicAdd(&abacus.cells[i + abacus.columns],
-                  atomicAnd(&abacus.cells[i], 0xffff) >> DIGIT_BITS);
+        abacus_carry_cell(abacus, i);
 }
 
 /* Adds it all to 32-bit limbs in device memory. Call it after a barrier. */

@@ -10,18 +10,20 @@ static_assert(SUM_THREADS >= MAX_TOTALS, "the last block takes a total with each
 
 /* sum_limbs, as a constant for array sizes. */
 enum { LIMBS = DTYPE == ANYN_F64 ? SUM_LIMBS : 14 };
-/* Half a warp's width lets f64's squares fit the 48 KiB of shared memory that every card has. */
-enum { SQUARE_COLUMNS = DTYPE == ANYN_F64 ? WARP_THREADS / 2 : WARP_THREADS };
+/* Beside f64's squares, the 48 KiB of shared memory that every card has leave the sums only half a
+ * warp's width. Their digits then meet conflicts, but are half as many as the squares'. */
+enum { CRAMPED_COLUMNS = DTYPE == ANYN_F64 ? WARP_THREADS / 2 : WARP_THREADS };
 
-/* In a tile, a thread adds to one cell or bin at most a digit for each element: a leading one, if
- * they are f64s. Between carries a cell may grow by 2^30, which leaves room for the tile that
- * overlaps, and for emptying the bins. */
+/* The most that a thread adds to one cell or bin in a tile. Only in an f64's sum can each element
+ * bring a leading digit. */
 enum {
-    TILE_GROWTH = SUM_THREADS / WARP_THREADS *
-                  (DTYPE == ANYN_F64 ? SHARE_ELEMENTS << LEADING_DIGIT_BITS : 64 << DIGIT_BITS),
-    TILES_BETWEEN_CARRIES = (1 << 30) / TILE_GROWTH
+    SHARE_GROWTH = 64 << DIGIT_BITS,
+    SUM_GROWTH = DTYPE == ANYN_F64 ? SHARE_ELEMENTS << LEADING_DIGIT_BITS : SHARE_GROWTH,
+    /* Between carries. It leaves room for the tile that overlaps, and for emptying the bins. */
+    MOST_GROWTH = 1 << 30
 };
-static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
+static_assert(MOST_GROWTH / SUM_GROWTH >= 2 * SUM_THREADS / CRAMPED_COLUMNS,
+              "a cell could overflow");
 
 struct block_state {
     struct search searches[SIDES];
@@ -42,25 +44,32 @@ DEVICE bool has_squares(enum pass pass)
 DEVICE struct block_state start(enum pass pass, struct question question)
 {
     __shared__ __align__(16) int sum_cells[2 * LIMBS * WARP_THREADS];
-    __shared__ __align__(16) int square_cells[4 * LIMBS * SQUARE_COLUMNS];
+    __shared__ __align__(16) int cramped_cells[2 * LIMBS * CRAMPED_COLUMNS];
+    __shared__ __align__(16) int square_cells[4 * LIMBS * WARP_THREADS];
     struct block_state state = {};
 #pragma unroll
     for (int i = 0; i < pass_searches(pass); i++)
         state.searches[i] =
             search_start(search_side(pass, question, i), nan_scores_best(pass, question));
     if (has_sums(pass))
-        state.sums =
-            abacus_start(sum_cells, sum_limbs(DTYPE), WARP_THREADS, sum_origin(DTYPE), SUM_THREADS);
+        state.sums = abacus_start(has_squares(pass) ? cramped_cells : sum_cells, sum_limbs(DTYPE),
+                                  has_squares(pass) ? (int)CRAMPED_COLUMNS : WARP_THREADS,
+                                  sum_origin(DTYPE), SUM_THREADS);
     if (has_sums(pass) && is_float(DTYPE))
         nonfinite_start();
     if (has_sums(pass) && HAS_BINS)
         bins_start();
     if (has_squares(pass))
-        state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), SQUARE_COLUMNS,
+        state.squares = abacus_start(square_cells, 2 * sum_limbs(DTYPE), WARP_THREADS,
                                      2 * sum_origin(DTYPE), SUM_THREADS);
     if (has_sums(pass))
         __syncthreads();
     return state;
+}
+
+DEVICE bool needs_carrying(struct abacus abacus, int growth, struct walk walk)
+{
+    return (walk.steps + 1) % (MOST_GROWTH / growth / (SUM_THREADS / abacus.columns)) == 0;
 }
 
 DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words *words,
@@ -74,11 +83,11 @@ DEVICE void add_to_sums(enum pass pass, struct block_state *state, struct words 
     if (__builtin_expect(!__all_sync(ALL_LANES, is_all_finite(bounds)), false))
         largest = take_nonfinite(words, largest, tiling, walk.tile);
     add_floats(state->sums, state->squares, words, largest, has_squares(pass));
-    if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0) {
+    if (needs_carrying(state->sums, SUM_GROWTH, walk)) {
         if (HAS_BINS)
             empty_bins(state->sums, state->squares, has_squares(pass));
         abacus_carry(state->sums, SUM_THREADS);
-        if (has_squares(pass))
+        if (has_squares(pass) && needs_carrying(state->squares, SHARE_GROWTH, walk))
             abacus_carry(state->squares, SUM_THREADS);
     }
 }

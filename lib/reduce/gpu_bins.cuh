@@ -29,12 +29,6 @@ DEVICE void bins_start(void)
     clear_cells(bins, BINS * WARP_THREADS, SUM_THREADS);
 }
 
-/* Offsets in bytes save each element an instruction. */
-DEVICE int *bytes_on(int *cell, uint32_t bytes)
-{
-    return (int *)((char *)cell + bytes);
-}
-
 DEVICE void count_values(const struct words *words)
 {
 #pragma unroll

@@ -15,6 +15,11 @@ DEVICE uint32_t top_word(word packed)
     return (uint32_t)(packed >> (8 * sizeof(word) - 32));
 }
 
+DEVICE uint32_t top_of_element(word element)
+{
+    return top_word(element << (8 * sizeof(word) - ELEMENT_BITS));
+}
+
 /* The element with this top, and any bits below it zero. */
 DEVICE word element_with_top(uint32_t top)
 {
@@ -50,15 +55,16 @@ DEVICE uint32_t best_top(const struct words *words, enum side side, bool is_sign
                               : best_of_three(side, is_signed, false, best, best, best << 16);
 }
 
-/* Tops. Those that a kernel does not use are never computed. */
+/* Tops. Those that a kernel does not use are never computed, nor is a float's lowest unsigned. */
 struct bounds {
     uint32_t as_signed[SIDES], as_unsigned[SIDES];
 };
 
 DEVICE struct bounds bounds_of(const struct words *words)
 {
-    struct bounds bounds = {{best_top(words, LOW, true), best_top(words, HIGH, true)},
-                            {best_top(words, LOW, false), best_top(words, HIGH, false)}};
+    struct bounds bounds = {
+        {best_top(words, LOW, true), best_top(words, HIGH, true)},
+        {is_float(DTYPE) ? 0 : best_top(words, LOW, false), best_top(words, HIGH, false)}};
     return bounds;
 }
 
@@ -75,15 +81,46 @@ DEVICE uint32_t extreme_top(struct bounds bounds, enum side side)
     return (int32_t)bounds.as_signed[HIGH] < 0 ? bounds.as_signed[LOW] : bounds.as_signed[HIGH];
 }
 
+/* The highest top once `rotation` is added to each, and wraps; with that taken off again. */
+DEVICE uint32_t highest_rotated(const struct words *words, bool is_signed, uint32_t rotation)
+{
+    const bool halves = WORD_ELEMENTS > 1;
+    const uint32_t addend = halves ? rotation | rotation >> 16 : rotation;
+    uint32_t best = !is_signed ? 0 : halves ? 0x80008000 : 0x80000000;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS * (WORD_ELEMENTS == 4 ? 2 : 1); i++) {
+        uint32_t tops = top_word(words->at[i % SHARE_WORDS]) << i / SHARE_WORDS * 8;
+        if (halves)
+            best = is_signed ? __viaddmax_s16x2(tops, addend, best)
+                             : __viaddmax_u16x2(tops, addend, best);
+        else
+            best =
+                is_signed ? __viaddmax_s32(tops, addend, best) : __viaddmax_u32(tops, addend, best);
+    }
+    return best_of_three(HIGH, is_signed, false, best, best, halves ? best << 16 : best) - rotation;
+}
+
+/* extreme_top, of the floats that are not NaNs if there are any. The NaNs of each sign lie at the
+ * end of one order of integers, and a rotation takes them round to its beginning. */
+DEVICE uint32_t extreme_number_top(const struct words *words, struct bounds bounds, enum side side)
+{
+    const uint32_t rotation = top_of_element((word)nans_of_one_sign(DTYPE));
+    if (side == LOW) {
+        uint32_t lowest = highest_rotated(words, false, rotation);
+        return (int32_t)lowest < 0 ? lowest : best_top(words, LOW, false);
+    }
+    uint32_t highest = highest_rotated(words, true, rotation);
+    return (int32_t)highest < 0 ? bounds.as_signed[LOW] : highest;
+}
+
 DEVICE uint32_t low_half_under(uint32_t top, word element, uint32_t flip)
 {
     return top_word(element) == top ? (uint32_t)element ^ flip : 0;
 }
 
-/* The share's min or max, if it has no NaN. */
-DEVICE word extreme_element(const struct words *words, struct bounds bounds, enum side side)
+/* The min or max of the elements that have this top. */
+DEVICE word extreme_element(const struct words *words, uint32_t top, enum side side)
 {
-    uint32_t top = extreme_top(bounds, side);
     if (DTYPE_BYTES < 8)
         return element_with_top(top);
     uint32_t flip = (side == LOW) != (is_float(DTYPE) && (int32_t)top < 0) ? ~0U : 0;

@@ -35,22 +35,48 @@ DEVICE void locate_first_nan(const struct words *words, struct tiling tiling, ui
         warp_totals()[TOTAL_FIRST_NAN] = from_end;
 }
 
-/* Puts zeros in place of the NaNs; or else, once there are none, of the infinities. */
+/* A mask of the elements that are NaNs, or of more than this magnitude. */
+DEVICE word mask_above(word packed, word limit)
+{
+    if (DTYPE == ANYN_F64)
+        return fabs(f64_from_bits(packed)) <= f64_from_bits(limit) ? 0 : ~(word)0;
+    if (DTYPE == ANYN_F32)
+        return fabsf(f32_from_bits((uint32_t)packed)) <= f32_from_bits((uint32_t)limit) ? 0 : ~0U;
+#if __CUDA_ARCH__ >= 900 && DTYPE_BYTES == 2
+    uint32_t mask;
+    if (DTYPE == ANYN_F16)
+        asm("{abs.f16x2 %0, %1; set.gtu.u32.f16x2 %0, %0, %2;}"
+            : "=&r"(mask)
+            : "r"(packed), "r"(limit * 0x10001));
+    else
+        asm("{abs.bf16x2 %0, %1; set.gtu.u32.bf16x2 %0, %0, %2;}"
+            : "=&r"(mask)
+            : "r"(packed), "r"(limit * 0x10001));
+    return mask;
+#else
+    return spread_signs((word)magnitudes_from(DTYPE, packed, limit + 1));
+#endif
+}
+
+/* Puts zeros in place of the NaNs; or else, once there are none, of the infinities. Those differ
+ * only in their signs, so the sum of their bytes tells how many are negative. Counting is by dot
+ * products, since population counts are far slower. */
 DEVICE void take_one_kind(struct words *words, bool takes_nans)
 {
-    word lowest = takes_nans ? lowest_nan(DTYPE) : lowest_nonfinite(DTYPE);
+    const word limit = (takes_nans ? lowest_nan(DTYPE) : lowest_nonfinite(DTYPE)) - 1;
     const uint32_t top_bytes = top_word((word)repeated(DTYPE, sign_bit(DTYPE) >> 7));
-    uint32_t taken = 0, negative = 0; /* by dot products: population counts are far slower */
+    const uint32_t infinity = lowest_nonfinite(DTYPE) >> (ELEMENT_BITS - TOP_BITS);
+    uint32_t taken = 0, bytes = 0;
 #pragma unroll
     for (int i = 0; i < SHARE_WORDS; i++) {
-        word mask = spread_signs((word)magnitudes_from(DTYPE, words->at[i], lowest));
-        uint32_t negatives = top_word((word)signs_of(DTYPE, mask & words->at[i]));
+        word mask = mask_above(words->at[i], limit);
         taken = dot(ANYN_U8, top_word(mask), top_bytes, taken);
-        negative = dot(ANYN_U8, negatives, BYTE_ONES, negative);
+        bytes = dot(ANYN_U8, top_word(mask), top_word(words->at[i]), bytes);
         words->at[i] &= ~mask;
     }
     taken = anyn_warp_sum(taken) / 0xff;
-    negative = anyn_warp_sum(negative) / 0x80;
+    bytes = anyn_warp_sum(bytes) / 0xff;
+    uint32_t negative = (bytes - taken * dot(ANYN_U8, infinity, BYTE_ONES, 0)) / 0x80;
     if (this_lane() == 0 && takes_nans) {
         warp_totals()[TOTAL_NANS] += taken;
     } else if (this_lane() == 0) {

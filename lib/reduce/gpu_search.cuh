@@ -15,11 +15,12 @@ struct search {
     bool nan_best;
     word best;
     uint32_t tile; /* with CAME_AGAIN, if a later one had a tie */
+    uint32_t bar;  /* for f64: the lowest top of a score that could tie with the warp's best */
 };
 
 DEVICE struct search search_start(enum side side, bool nan_best)
 {
-    struct search search = {side, nan_best, 0, blockIdx.x};
+    struct search search = {side, nan_best, 0, blockIdx.x, 0};
     return search;
 }
 
@@ -75,14 +76,43 @@ DEVICE word best_score(const struct search *search, const word *words, int count
     return DTYPE_BYTES == 8 ? best : unpack_max(best);
 }
 
-/* The bounds settle it unless there may be a NaN, which is rare enough to score every element.
- * Returns the share's best score. */
+/* The top of the share's best element. The bounds settle it unless there may be a NaN. */
+DEVICE uint32_t winning_top(const struct search *search, const struct words *words,
+                            struct bounds bounds)
+{
+    if (__builtin_expect(is_all_finite(bounds), true))
+        return extreme_top(bounds, search->side);
+    if (!search->nan_best)
+        return extreme_number_top(words, bounds, search->side);
+    word largest = largest_magnitude(bounds);
+    return is_nan(DTYPE, largest) ? top_of_element(largest) : extreme_top(bounds, search->side);
+}
+
+/* An f64's low half is sought only while its top comes near the warp's best, which soon is rare. */
+DEVICE word f64_score(struct search *search, const struct words *words, struct bounds bounds,
+                      uint32_t top)
+{
+    enum { NEAR = 2 }; /* a carry from the low half, and the step from +0 to -0 */
+    const bool may_be_nan = search->nan_best && !is_all_finite(bounds);
+    word score = score_of(search, element_with_top(top));
+    if (__all_sync(ALL_LANES, top_word(score) < search->bar && !may_be_nan))
+        return score;
+    word element = extreme_element(words, top, search->side);
+    /* An infinity has the same top as some NaNs. */
+    bool is_in_doubt =
+        may_be_nan || (is_nan(DTYPE, element) && !is_nan(DTYPE, element_with_top(top)));
+    score = is_in_doubt ? best_score(search, words->at, SHARE_WORDS) : score_of(search, element);
+    search->bar = max(search->bar + NEAR, anyn_warp_max(top_word(score))) - NEAR;
+    return score;
+}
+
+/* Returns the share's best score; or, if that is no match for the warp's best, one like it. */
 DEVICE word search_add(struct search *search, const struct words *words, struct bounds bounds,
                        uint32_t tile)
 {
-    word score = __builtin_expect(is_all_finite(bounds), true)
-                     ? score_of(search, extreme_element(words, bounds, search->side))
-                     : best_score(search, words->at, SHARE_WORDS);
+    uint32_t top = winning_top(search, words, bounds);
+    word score = DTYPE == ANYN_F64 ? f64_score(search, words, bounds, top)
+                                   : score_of(search, extreme_element(words, top, search->side));
     if (lowest_tie_of(search, score) > search->best)
         search->tile = tile;
     else if (score >= lowest_tie_of(search, search->best))

@@ -1,5 +1,5 @@
 /* Answers that can be worked out by hand and that ordinary reductions get wrong, on each device. */
-#include "testing.h"
+#include "places.h"
 
 #include <float.h>
 #include <math.h>
@@ -9,8 +9,7 @@ static anyn_result reduce(const void *data, uint64_t count, anyn_dtype dtype, un
 {
     size_t bytes = count * anyn_dtype_size(dtype);
     anyn_result result;
-    void *placed;
-    assert_ok(anyn_alloc(&placed, bytes, test_device()));
+    void *placed = allocate_in(test_place(), bytes);
     assert_ok(anyn_copy(placed, data, bytes));
     assert_ok(anyn_reduce(placed, count, dtype, figures, &result, NULL));
     assert_ok(anyn_free(placed));
@@ -127,6 +126,23 @@ static void the_first_of_several_unbeatable_values_wins(void **state)
     assert_true(result.argmin == FIRST && result.count == COUNT);
 }
 
+/* A GPU passes over an f64 whose high half is well short of the best so far. These share theirs,
+ * and the last NaN shares an infinity's. */
+static void the_low_half_of_an_f64_decides(void **state)
+{
+    enum { COUNT = 4000037, HIGHEST = 3999001, LOWEST = 3888002 };
+    static double x[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        x[i] = (i % 2 ? 1 : -1) * (1 + i % 1000 * 0x1p-52);
+    x[HIGHEST] = -(x[LOWEST] = -1 - 0x1p-40);
+    anyn_result result = reduce(x, COUNT, ANYN_F64, ANYN_STATS);
+    assert_true(result.max.f == x[HIGHEST] && result.argmax == HIGHEST);
+    assert_true(result.min.f == x[LOWEST] && result.argmin == LOWEST);
+    x[0] = INFINITY;
+    memcpy(&x[LOWEST], &(uint64_t){0xfff0000000000001}, sizeof *x);
+    assert_int_equal(reduce(x, COUNT, ANYN_F64, ANYN_ARGMAX).argmax, LOWEST);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +156,7 @@ int main(int argc, char **argv)
         ON_EACH_DEVICE(twenty_million_ones_have_mean_one),
         ON_EACH_DEVICE(an_integer_sum_has_128_bits),
         ON_EACH_DEVICE(the_first_of_several_unbeatable_values_wins),
+        ON_EACH_DEVICE(the_low_half_of_an_f64_decides),
     };
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }
