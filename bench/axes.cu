@@ -75,6 +75,9 @@ void axes_tables()
                   {"f32, columns cancel", ANYN_F32, Values::cancelling},
                   {"f64", ANYN_F64, Values::normal},
                   {"f64, columns cancel", ANYN_F64, Values::cancelling},
+                  {"f64, 1% NaN", ANYN_F64, Values::holed},
+                  {"f64, all 0.1", ANYN_F64, Values::level},
+                  {"bf16, wide", ANYN_BF16, Values::wide},
                   {"bf16", ANYN_BF16, Values::normal},
                   {"i32", ANYN_I32, Values::normal},
                   {"u8", ANYN_U8, Values::normal}};

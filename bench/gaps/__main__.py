@@ -42,6 +42,7 @@ def parts(
         arrays.layouts,
         arrays.values,
         arrays.axes,
+        arrays.hard_lines,
     )
     whole = library.calls, searches.primes, arrays.sizes, searches.finds
     plan = [(gpu, cases) for gpu in gpus for cases in (library.transfers, *whole, *everywhere)]

@@ -160,6 +160,20 @@ def axes(place: Place) -> Cases:
                     yield name, partial(case, job, dtype, count, shape, axis)
 
 
+def hard_lines(place: Place) -> Cases:
+    """Lines whose first sums prove nothing."""
+
+    def case(job: str, values: str, shape: tuple[int, int], axis: int) -> Race:
+        x = place.array("f64", elements(place, "f64"), values)
+        return reading(place, job, shaped(x, *shape), axis=axis)
+
+    for job, values in ("var", "timestamps"), ("var", "constant"), ("sum", "1% NaN"):
+        for length in 11, 101, 3001:
+            for axis, shape in enumerate([(length, -1), (-1, length)]):
+                name = f"{job} f64 {values} in lines of {length} along {axis}"
+                yield name, partial(case, job, values, shape, axis)
+
+
 def mixed(place: Place) -> Cases:
     def case(job: str, narrow: str, wide: str) -> Race:
         count = elements(place, wide)

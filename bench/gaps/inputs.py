@@ -51,6 +51,8 @@ def doubles(values: str, dtype: str, count: int, seed: int) -> Any:
             return x.fill_({"constant": 3.1, "zeros": 0, "all NaN": math.nan}[values])
         case "1% NaN":
             return x.masked_fill_(uniform() < 0.01, math.nan)
+        case "timestamps":
+            return 1.7e9 + x
         case "half zeros":
             return x.clamp_(min=0)
         case "softmax":

@@ -67,6 +67,7 @@ static struct query query_for(anyn_dtype dtype, unsigned figure, anyn_dtype out_
 {
     bool skip_nan = options->skip_nan && is_float(dtype);
     return (struct query){.dtype = dtype,
+                          .is_guarded = size_of(dtype) < 8,
                           .out_dtype = out_dtype,
                           .figure = figure,
                           .skip_nan = skip_nan,

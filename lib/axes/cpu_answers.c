@@ -38,6 +38,17 @@ SHARED uint64_t put_rounded(void *answers, anyn_dtype as, const struct estimates
     return !proven;
 }
 
+SHARED uint64_t put_nonfinite(void *answers, anyn_dtype as, uint32_t figure, const double *sums,
+                              size_t line)
+{
+    const uint64_t before =
+        as == ANYN_F64 ? ((uint64_t *)answers)[line] : ((uint32_t *)answers)[line];
+    const uint64_t nonfinite = nonfinite_figure(figure, as, sums[line]);
+    const uint64_t bits = fabs(sums[line]) < INFINITY ? before : nonfinite;
+    put_answer(answers, size_of(as), line, bits);
+    return bits == unproven_mark(size_of(as));
+}
+
 /* ---- Lines that have all their values, abreast --------------------------------------------- */
 
 /* figure_of, for each line. */
@@ -67,11 +78,12 @@ static void find_figures(struct estimates *figures, const struct query *query,
 }
 
 /* Says whether all are proven. The others are marked. */
-SHARED bool round_all(void *restrict answers, anyn_dtype as, const struct estimates *figures,
-                      size_t count, bool may_be_plain)
+SHARED bool round_all(void *restrict answers, anyn_dtype as, const struct query *query,
+                      const struct estimates *figures, const double *sums, size_t count)
 {
+    const uint32_t figure = query->figure;
     uint64_t doubts = 0;
-    if (may_be_plain) {
+    if (figure == ANYN_SUM && query->dtype != ANYN_F64) {
 #pragma omp simd reduction(| : doubts)
         for (size_t line = 0; line < count; line++)
             doubts |= put_head(answers, as, figures, line);
@@ -82,6 +94,12 @@ SHARED bool round_all(void *restrict answers, anyn_dtype as, const struct estima
 #pragma omp simd reduction(| : doubts)
     for (size_t line = 0; line < count; line++)
         doubts |= put_rounded(answers, as, figures, line);
+    if (!doubts || !query->is_guarded)
+        return !doubts;
+    doubts = 0;
+#pragma omp simd reduction(| : doubts)
+    for (size_t line = 0; line < count; line++)
+        doubts |= put_nonfinite(answers, as, figure, sums, line);
     return !doubts;
 }
 
@@ -90,28 +108,31 @@ static bool answer_abreast(void *answers, const struct query *query, const union
 {
     _Alignas(CACHE_LINE) struct estimates found;
     const struct estimates *figures = &tallies->real.sums;
-    const bool may_be_plain = query->figure == ANYN_SUM && query->dtype != ANYN_F64;
+    const double *sums = tallies->real.sums.heads;
     if (query->figure != ANYN_SUM) {
         find_figures(&found, query, tallies, count);
         figures = &found;
     }
-    return query->out_dtype == ANYN_F64
-               ? round_all(answers, ANYN_F64, figures, count, may_be_plain)
-               : round_all(answers, ANYN_F32, figures, count, may_be_plain);
+    return query->out_dtype == ANYN_F64 ? round_all(answers, ANYN_F64, query, figures, sums, count)
+                                        : round_all(answers, ANYN_F32, query, figures, sums, count);
 }
 
 /* ---- Lines alone --------------------------------------------------------------------------- */
 
-SHARED unsigned answer_alone(enum work work, const struct query *query,
-                             const union tallies *tallies, size_t line, void *answers,
-                             unsigned bytes, struct chosen *unproven)
+SHARED unsigned record(enum work work, struct answer answer, size_t line, void *answers,
+                       unsigned bytes, struct chosen *unproven)
 {
-    union tally tally = lane_tally(work, tallies, line);
-    struct answer answer = tally_answer(work, query, &tally);
     put_answer(answers, bytes, line, answer.bits);
     if (work != FIND_BEST && answer.trouble == UNPROVEN)
         unproven->lanes[unproven->count++] = line;
     return answer.trouble & ~UNPROVEN;
+}
+
+SHARED struct answer answer_alone(enum work work, const struct query *query,
+                                  const union tallies *tallies, size_t line)
+{
+    union tally tally = lane_tally(work, tallies, line);
+    return tally_answer(work, query, &tally);
 }
 
 SHARED unsigned answer_each(enum work work, struct query query, const union tallies *tallies,
@@ -120,7 +141,8 @@ SHARED unsigned answer_each(enum work work, struct query query, const union tall
 {
     unsigned troubles = 0;
     for (size_t line = 0; line < count; line++)
-        troubles |= answer_alone(work, &query, tallies, line, answers, bytes, unproven);
+        troubles |=
+            record(work, answer_alone(work, &query, tallies, line), line, answers, bytes, unproven);
     return troubles;
 }
 
@@ -143,13 +165,27 @@ static unsigned answer_reals(const struct query *query, const union tallies *tal
     const bool abreast = !is_too_few(query->figure, query->ddof, query->length);
     if (abreast && answer_abreast(answers, query, tallies, count) && !query->skip_nan)
         return 0;
+    const enum work work = query->work == ADD_FLOATS ? ADD_FLOATS : ADD_SQUARES;
     const unsigned bytes = query->out_bytes;
     unsigned troubles = 0;
-    for (size_t line = 0; line < count; line++)
-        if (!abreast || tallies->real.skipped[line] != 0 ||
-            element_at(real_type(query), answers, line) == unproven_mark(bytes))
-            troubles |= answer_alone(query->work == ADD_FLOATS ? ADD_FLOATS : ADD_SQUARES, query,
-                                     tallies, line, answers, bytes, unproven);
+    struct chosen left;
+    left.count = 0;
+    for (size_t line = 0; line < count; line++) { /* with no branch to mispredict */
+        left.lanes[left.count] = line;
+        left.count +=
+            !abreast || ((tallies->real.skipped[line] != 0) |
+                         (element_at(real_type(query), answers, line) == unproven_mark(bytes)));
+    }
+    for (size_t i = 0; i < left.count; i++) {
+        const size_t line = left.lanes[i];
+        const uint64_t values = query->length - tallies->real.skipped[line];
+        /* Alone, a few more ties are proved; but too few for that to pay before a review. */
+        struct answer answer =
+            values == query->length && !query->is_guarded
+                ? answer_without_proof(query, tallies->real.sums.heads[line], values)
+                : answer_alone(work, query, tallies, line);
+        troubles |= record(work, answer, line, answers, bytes, unproven);
+    }
     return troubles;
 }
 

@@ -12,6 +12,7 @@ ISA_TABLE(integers_of_4, tile_kernel, axes_integers_4);
 ISA_TABLE(integers_of_8, tile_kernel, axes_integers_8);
 ISA_TABLE(run_kernels, tile_kernel, axes_runs);
 ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
+ISA_TABLE(review_kernels, review_kernel, axes_review);
 ISA_TABLE(answer_kernels, answer_kernel, axes_answers);
 
 /* Fewer adjacent lines than this are better copied together with others. */
@@ -187,10 +188,10 @@ void bundle_close(const struct bundle *bundle, struct open_tallies *open)
     }
 }
 
-unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, struct chosen *unproven)
+static unsigned answer_query(const struct bundle *bundle, const struct query *query,
+                             union tallies *tallies, struct chosen *unproven)
 {
     const struct lines *lines = bundle->lines;
-    const struct query *query = &lines->query;
     for (size_t line = 0; lines->repeats > 1 && line < bundle->count; line++) {
         union tally tally = lane_tally(query->work, tallies, line);
         tally_repeat(query->work, lines, &tally);
@@ -207,6 +208,40 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, stru
         uint64_t bits; /* and junk above them, which is not written */
         memcpy(&bits, (char *)answers + line * query->out_bytes, sizeof bits);
         put_answer(lines->out, query->out_bytes, bundle_spot(bundle, line).slot, bits);
+    }
+    return troubles;
+}
+
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, struct chosen *unproven)
+{
+    return answer_query(bundle, &bundle->lines->query, tallies, unproven);
+}
+
+unsigned bundle_review(const struct bundle *bundle, struct open_tallies *open,
+                       struct chosen *unproven)
+{
+    struct query query = bundle->lines->query;
+    struct bundle some;
+    struct chosen left;
+    const size_t count = unproven->count;
+    unsigned troubles = 0;
+    query.is_guarded = true;
+    some.lines = bundle->lines;
+    some.adjacent = some.in_sequence = false;
+    unproven->count = 0;
+    for (size_t first = 0; first < count; first += some.count) {
+        some.count = min_u64(count - first, COPIED_LANES);
+        for (size_t i = 0; i < some.count; i++) {
+            struct spot spot = bundle_spot(bundle, unproven->lanes[first + i]);
+            some.offsets[i] = spot.offset;
+            some.slots[i] = spot.slot;
+        }
+        open->lanes = 0;
+        use_lanes(query.work, open, some.count);
+        review_kernels[current_isa()](some.lines, some.offsets, some.count, &open->tallies);
+        troubles |= answer_query(&some, &query, &open->tallies, &left);
+        for (size_t i = 0; i < left.count; i++)
+            unproven->lanes[unproven->count++] = unproven->lanes[first + left.lanes[i]];
     }
     return troubles;
 }

@@ -52,6 +52,11 @@ void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
 unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies,
                        struct chosen *unproven);
 
+/* Tries again for the unproven lines of f64, or of the squares of 64-bit integers: cpu_review.c.
+ * Leaves the rest of them listed, and returns the others' troubles. `open` is only room. */
+unsigned bundle_review(const struct bundle *bundle, struct open_tallies *open,
+                       struct chosen *unproven);
+
 /* Answers some of the lines from `line` up to `end`, if they are better done without tallies.
  * Returns how many, which may be none. */
 size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long);

@@ -1,6 +1,7 @@
 /* Shares the work out among threads: by lines if there are enough and they are short enough, and
  * otherwise by positions. Either way a task is brief, and progress is heard between tasks. */
 #include "axes/backends.h"
+#include "axes/centre.h"
 #include "axes/cpu_bundle.h"
 #include "axes/cpu_exact.h"
 #include "axes/outcome.h"
@@ -106,20 +107,44 @@ static bool share_positions(struct pass *pass)
 
 /* ---- Answers. These return the lines' troubles --------------------------------------------- */
 
+/* A review fills a vector with lines, so a few long ones are sooner done exactly. */
+static bool is_worth_reviewing(const struct job *job, size_t lines)
+{
+    enum { POSITIONS_A_LINE = 64 };
+    const struct query *query = &job->lines.query;
+    return !query->is_guarded && query->work != ADD_INTEGERS && job->lines_a_task != 0 &&
+           (lines >= FLOAT_STEP || job->lines.positions <= POSITIONS_A_LINE * lines);
+}
+
+static void choose_all(struct chosen *chosen, size_t count)
+{
+    for (chosen->count = 0; chosen->count < count; chosen->count++)
+        chosen->lanes[chosen->count] = chosen->count;
+}
+
+/* Once most of a bundle has needed centring, the bundles after it go straight to that. */
 static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
-                                  struct chosen *unproven)
+                                  struct chosen *unproven, bool *needs_centring)
 {
     struct open_tallies open;
+    unsigned troubles = 0;
     open.lanes = unproven->count = 0;
     if (job->lines_a_task == 0 &&
         !share_positions(&(struct pass){job, bundle->count, .bundle = bundle, .tallies = &open}))
         return 0;
     float_mode callers = use_default_float_mode();
-    if (job->lines_a_task != 0) {
+    if (job->lines_a_task != 0 && !*needs_centring) {
         bundle_add(bundle, &open, 0, job->lines.positions);
         bundle_close(bundle, &open);
     }
-    unsigned troubles = bundle_answer(bundle, &open.tallies, unproven);
+    if (*needs_centring)
+        choose_all(unproven, bundle->count);
+    else
+        troubles = bundle_answer(bundle, &open.tallies, unproven);
+    if (is_worth_reviewing(job, unproven->count)) {
+        *needs_centring = can_be_centred(&job->lines.query) && 2 * unproven->count > bundle->count;
+        troubles |= bundle_review(bundle, &open, unproven);
+    }
     restore_float_mode(&callers);
     return troubles;
 }
@@ -154,6 +179,7 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
 {
     const bool singly = suits_single_lines(&job->lines);
     unsigned troubles = 0;
+    bool needs_centring = false;
     struct bundle bundle;
     struct chosen rest;
     while (line < end && job->status == ANYN_OK) {
@@ -165,10 +191,10 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
             continue;
         bundle_start(&bundle, &job->lines, line, end);
         line += bundle.count;
-        for (rest.count = 0; singly && rest.count < bundle.count; rest.count++)
-            rest.lanes[rest.count] = rest.count;
-        if (!singly)
-            troubles |= answer_by_tallies(job, &bundle, &rest);
+        if (singly)
+            choose_all(&rest, bundle.count);
+        else
+            troubles |= answer_by_tallies(job, &bundle, &rest, &needs_centring);
         size_t together = singly ? 1 : EXACT_LINES;
         for (size_t done = 0; done < rest.count && job->status == ANYN_OK; done += together)
             troubles |= answer_exactly(job, &bundle, rest.lanes + done,

@@ -149,12 +149,14 @@ SHARED void add_plainly(struct plain_sums *plain, struct block block, size_t lan
     plain->negated_smallest[at] = negated_smallest;
 }
 
+/* A sum with a NaN or an infinity is as exact as it can be. */
 SHARED bool are_exact(const struct plain_sums *plain, size_t first, size_t lanes, size_t rows)
 {
     uint32_t inexact = 0;
 #pragma GCC unroll 1
     for (size_t lane = first; lane < first + lanes; lane++)
-        inexact |= !adds_exactly(plain->largest[lane], plain->negated_smallest[lane], rows);
+        inexact |= !adds_exactly(plain->largest[lane], plain->negated_smallest[lane], rows) &
+                   (plain->largest[lane] < (uint32_t)lowest_nonfinite(ANYN_F32));
     return !inexact;
 }
 
@@ -205,20 +207,25 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
 
 /* ---- Lines that one block holds, and that need no tallies ---------------------------------- */
 
-/* The sum, rounded to an f64 if the values are wide; or something not finite, if it is not sure. */
+/* The sum, rounded to an f64 if the values are wide; or an infinity, if it is not sure. */
 SHARED double whole_sum(bool is_narrow, struct block block, size_t lane)
 {
+    const double nan = f64_from_bits(canonical_nan(ANYN_F64));
     if (is_narrow) {
         uint32_t largest = 0;
         uint32_t negated_smallest = 0;
         double sum = sum_plainly(block, lane, &largest, &negated_smallest);
-        return sum + (adds_exactly(largest, negated_smallest, BLOCK_ROWS) ? 0 : INFINITY);
+        double doubt = adds_exactly(largest, negated_smallest, BLOCK_ROWS) ? 0 : INFINITY;
+        return sum != sum ? nan : fabs(sum) < INFINITY ? sum + doubt : INFINITY;
     }
-    struct estimate sum = {value_at(false, block, 0, lane), 0, 0};
-    sum.tail = add_with_error(&sum.head, value_at(false, block, 1, lane));
-    estimate_add(&sum, value_at(false, block, 2, lane));
-    estimate_add(&sum, value_at(false, block, 3, lane));
-    return sum.slack == 0 ? sum.head + sum.tail : INFINITY;
+    const double values[] = {value_at(false, block, 0, lane), value_at(false, block, 1, lane),
+                             value_at(false, block, 2, lane), value_at(false, block, 3, lane)};
+    struct estimate sum = {values[0], 0, 0};
+    sum.tail = add_with_error(&sum.head, values[1]);
+    estimate_add(&sum, values[2]);
+    estimate_add(&sum, values[3]);
+    const double sure = sum.slack == 0 ? sum.head + sum.tail : INFINITY;
+    return isunordered(values[0], values[1]) | isunordered(values[2], values[3]) ? nan : sure;
 }
 
 SHARED size_t answer_sums(bool is_narrow, const struct query *query, struct tile tile,
@@ -237,7 +244,7 @@ SHARED size_t answer_sums(bool is_narrow, const struct query *query, struct tile
         const size_t lanes = min_u64(block.lanes, tile.lanes - block.lane);
         uint64_t unsure = 0;
         for (size_t i = 0; i < block.lanes; i++)
-            unsure |= !(fabs(sums[i]) < INFINITY);
+            unsure |= fabs(sums[i]) == INFINITY;
         if (unsure)
             return block.lane;
         if (query->out_dtype == ANYN_F64)

@@ -3,7 +3,7 @@
 #ifndef ANYN_AXES_CPU_TILE_H
 #define ANYN_AXES_CPU_TILE_H
 
-#include "axes/rule.h"
+#include "axes/lines.h"
 #include "cpu/prefetch.h"
 
 enum {
@@ -95,6 +95,10 @@ SHARED void set_lane_estimate(struct estimates *sums, size_t lane, struct estima
  * too hard for that. */
 typedef size_t tile_kernel(const struct query *query, const struct tile *tile,
                            union tallies *tallies, void *answers);
+
+/* Adds up to COPIED_LANES whole lines, at these offsets, to tallies that are then guarded. */
+typedef void review_kernel(const struct lines *lines, const int64_t *offsets, size_t count,
+                           union tallies *tallies);
 
 /* Some of the lanes. */
 struct chosen {

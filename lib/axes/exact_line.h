@@ -24,6 +24,30 @@ SHARED_COLD void exact_multiply(int64_t *limbs, int count, uint64_t factor)
     limbs[count - 1] = (int64_t)(carry + (int128)limbs[count - 1] * factor);
 }
 
+/* Most lines use few of their type's limbs. Squares have two for each of these. */
+struct limb_range {
+    int first, count;
+};
+
+SHARED struct limb_range limbs_in_use(const struct query *query, struct exact_line line)
+{
+    enum { SPARE_LIMBS = 4 }; /* for what the last has not carried, for repeats, and for the sign */
+    const int limbs = sum_limbs(query->dtype);
+    int first = limbs;
+    int last = 0;
+    HALF_ROLLED
+    for (int i = 0; i < limbs; i++) {
+        int64_t bits = line.sum[i];
+        if (query->work == ADD_SQUARES)
+            bits |= line.squares[2 * i] | line.squares[2 * i + 1];
+        first = bits != 0 && i < first ? i : first;
+        last = bits != 0 ? i : last;
+    }
+    first = first > last || !is_float(query->out_dtype) ? 0 : first;
+    struct limb_range range = {first, (int)min_u64(last + 1 + SPARE_LIMBS, limbs) - first};
+    return range;
+}
+
 /* Each element that was added stands for `repeats`. */
 SHARED struct answer exact_answer(const struct query *query, struct exact_line line,
                                   uint64_t repeats)
@@ -40,8 +64,11 @@ SHARED struct answer exact_answer(const struct query *query, struct exact_line l
         return answer_of(nonfinite_figure(query->figure, as, nan ? NAN : infinity), 0);
     }
 
-    int limbs = sum_limbs(query->dtype);
-    int origin = sum_origin(query->dtype);
+    struct limb_range range = limbs_in_use(query, line);
+    int limbs = range.count;
+    int origin = sum_origin(query->dtype) - 32 * range.first;
+    line.sum += range.first;
+    line.squares += 2 * range.first;
     if (repeats > 1)
         exact_multiply(line.sum, limbs, repeats);
     if (repeats > 1 && query->work == ADD_SQUARES)
@@ -53,6 +80,8 @@ SHARED struct answer exact_answer(const struct query *query, struct exact_line l
     if (query->work == ADD_SQUARES) {
         subtract_squared_sum(line.squares, line.sum, limbs, values);
         figure = leading_of(line.squares, 2 * limbs, 2 * origin);
+        if (figure.digits[0] == 0) /* equal values, the commonest reason to be here */
+            return answer_of(0, 0);
         figure = leading_divide(figure, values - query->ddof);
         negative = false;
     } else {

@@ -104,6 +104,7 @@ static anyn_status launch_second_look(struct job *job, struct axes_launch *launc
     const struct query *query = &launch->lines.query;
     int capability;
     unsigned blocks = plan_second_look(launch, job->resident);
+    size_t columns = exact_columns(query->dtype, query->work) + launch->abreast;
     TRY(claim_shelf(job, launch));
     TRY_DRIVER(cuFuncGetAttribute(&capability, CU_FUNC_ATTRIBUTE_PTX_VERSION, job->exact->function),
                action);
@@ -115,8 +116,7 @@ static anyn_status launch_second_look(struct job *job, struct axes_launch *launc
                              .blockDimX = AXES_THREADS,
                              .blockDimY = 1,
                              .blockDimZ = 1,
-                             .sharedMemBytes = (exact_columns(query) + launch->abreast) *
-                                               exact_words(query) * sizeof(uint64_t),
+                             .sharedMemBytes = columns * exact_words(query) * sizeof(uint64_t),
                              .hStream = job->visit.stream,
                              .attrs = &early,
                              .numAttrs = launch->stamp != 0 && capability >= 90};

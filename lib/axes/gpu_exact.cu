@@ -1,7 +1,7 @@
 /* The second look at the lines that are marked as unproven, for all types. A block shares out the
  * columns of an abacus among its lines, so the speed does not depend on the values. */
 #include "axes/exact_line.h"
-#include "axes/gpu_tasks.cuh"
+#include "axes/gpu_screen.cuh"
 #include "cuda/abacus.cuh"
 
 enum {
@@ -9,14 +9,6 @@ enum {
     /* Nor so many a cell: each gives it a leading digit at most, or two ordinary ones. */
     ROUND_A_COLUMN = 1 << (31 - LEADING_DIGIT_BITS)
 };
-
-DEVICE uint64_t load_sized(const void *data, unsigned size, uint64_t index)
-{
-    return size == 4   ? ((const uint32_t *)data)[index]
-           : size == 8 ? ((const uint64_t *)data)[index]
-           : size == 2 ? ((const uint16_t *)data)[index]
-                       : ((const uint8_t *)data)[index];
-}
 
 /* Adds the low `parts` times 32 bits of a magnitude. `position` counts from the first word. */
 DEVICE void add_magnitude(struct abacus abacus, uint128 magnitude, bool negative, int parts,
@@ -81,9 +73,10 @@ DEVICE bool is_finite(anyn_dtype dtype, uint64_t bits)
 }
 
 /* For aligned f32 or f64 along one axis, whose digits the floating-point unit finds. */
-DEVICE void add_float_stretch(anyn_dtype dtype, const struct lines *lines, struct abacus abacus,
-                              struct stretch stretch)
+DEVICE void add_float_stretch(anyn_dtype dtype, enum work work, const struct lines *lines,
+                              struct abacus abacus, struct stretch stretch)
 {
+    abacus.columns = exact_columns(dtype, work); /* as it was, but now a constant */
     const int loads = words_in_batch(size_of(dtype));
     const int precision = fraction_bits(dtype) + 1;
     const struct abacus sums = abacus_from(abacus, SUM_WORDS, sum_origin(dtype));
@@ -96,9 +89,12 @@ DEVICE void add_float_stretch(anyn_dtype dtype, const struct lines *lines, struc
         uint64_t batch[BATCH_BYTES / sizeof(float)] = {};
         bool has_nonfinite = false;
 #pragma unroll
-        for (int i = 0; i < loads; i++, from += step)
+        for (int i = 0; i < loads; i++, from += step) {
+            asm("" : "+l"(from)); /* or each address would be multiplied out afresh */
             if (i * apart < left)
-                batch[i] = load_sized(from, size_of(dtype), 0);
+                batch[i] = dtype == ANYN_F64 ? __ldg((const uint64_t *)from)
+                                             : __ldg((const uint32_t *)from);
+        }
 #pragma unroll
         for (int i = 0; i < loads; i++)
             has_nonfinite |= !is_finite(dtype, batch[i]);
@@ -113,7 +109,7 @@ DEVICE void add_float_stretch(anyn_dtype dtype, const struct lines *lines, struc
         for (int i = 0; i < loads; i++)
             abacus_add(sums, value_of(dtype, batch[i]), precision);
 #pragma unroll
-        for (int i = 0; i < loads && lines->query.work == ADD_SQUARES; i++) {
+        for (int i = 0; i < loads && work == ADD_SQUARES; i++) {
             double value = value_of(dtype, batch[i]);
             if (dtype == ANYN_F64)
                 abacus_add_f64_square(squares, batch[i]);
@@ -128,32 +124,105 @@ DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
 {
     const struct lines *lines = &launch->lines;
     const anyn_dtype dtype = lines->query.dtype;
+    const enum work work = lines->query.work;
     bool usual = lines->reduced_count == 1 && launch->loading != BY_BYTES;
     if (usual && dtype == ANYN_F32) {
-        add_float_stretch(ANYN_F32, lines, abacus, stretch);
+        add_float_stretch(ANYN_F32, work, lines, abacus, stretch);
+    } else if (usual && dtype == ANYN_F64 && work == ADD_SQUARES) {
+        add_float_stretch(ANYN_F64, ADD_SQUARES, lines, abacus, stretch);
     } else if (usual && dtype == ANYN_F64) {
-        add_float_stretch(ANYN_F64, lines, abacus, stretch);
+        add_float_stretch(ANYN_F64, ADD_FLOATS, lines, abacus, stretch);
     } else {
         for (uint64_t at = stretch.position; at < stretch.end; at += stretch.step) {
-            const char *from = stretch.line + locate_position(lines, at);
-            add_element(dtype, lines->query.work == ADD_SQUARES, abacus,
-                        launch->loading == BY_BYTES ? load_by_bytes(from, size_of(dtype))
-                                                    : load_sized(from, size_of(dtype), 0));
+            add_element(dtype, work == ADD_SQUARES, abacus, load_at(launch, stretch.line, at));
         }
     }
 }
 
-/* Takes what a line's columns hold of one word. `first` is one of them, the lowest. */
-DEVICE int64_t take_word(struct abacus abacus, unsigned word, unsigned first, unsigned apart)
+/* Takes what a line's columns hold of one word. To meet no conflict, each starts at its own. */
+DEVICE int64_t take_word(struct abacus abacus, unsigned word, unsigned apart)
 {
     int *low = abacus.cells + 2 * word * abacus.columns;
     int *high = low + abacus.columns;
     int64_t total = 0;
-    for (unsigned column = first; column < abacus.columns; column += apart) {
+    for (unsigned i = 0; i < abacus.columns; i += apart) {
+        unsigned column = (threadIdx.x + i) & (abacus.columns - 1);
         total += low[column] + (int64_t)high[column] * (1 << DIGIT_BITS);
         low[column] = high[column] = 0;
     }
     return total;
+}
+
+/* Adds a piece of a line to `ours`, from zero. The whole block calls this and the next. */
+DEVICE void accumulate(int64_t *ours, const struct axes_launch *launch, struct abacus abacus,
+                       const char *line, uint32_t piece, bool marked)
+{
+    const struct lines *lines = &launch->lines;
+    const int limbs = sum_limbs(lines->query.dtype);
+    const unsigned rank = threadIdx.x / launch->abreast;
+    const uint64_t step = (uint64_t)launch->pieces * launch->team;
+    const uint64_t round = step * (ROUND_A_COLUMN / (AXES_THREADS / abacus.columns));
+    for (uint64_t start = 0; start < lines->positions; start += round) {
+        struct stretch stretch = {line, start + piece * launch->team + rank,
+                                  min_u64(start + round, lines->positions), step};
+        if (marked)
+            add_stretch(launch, abacus, stretch);
+        __syncthreads();
+        for (unsigned w = rank; marked && w < exact_words(&lines->query); w += launch->team)
+            ours[w] = (start != 0 ? ours[w] : 0) + take_word(abacus, w, launch->abreast);
+        __syncthreads();
+        if (marked && rank == 0 && lines->positions >> LOG2_UNCARRIED) {
+            exact_carry(ours + SUM_WORDS, limbs);
+            if (lines->query.work == ADD_SQUARES)
+                exact_carry(ours + SUM_WORDS + limbs, 2 * limbs);
+        }
+    }
+}
+
+/* Says whether this piece was the last, in which case `ours` then has the whole line. */
+DEVICE bool pool_pieces(int64_t *ours, const struct axes_launch *launch, uint64_t bundle,
+                        uint64_t line, bool marked)
+{
+    const unsigned words = exact_words(&launch->lines.query);
+    const unsigned rank = threadIdx.x / launch->abreast;
+    uint64_t *shelved = launch->shelf->accumulators + line * words;
+    __syncthreads();
+    for (unsigned w = rank; marked && w < words; w += launch->team)
+        if (ours[w] != 0)
+            atomicAdd((unsigned long long *)&shelved[w], (unsigned long long)ours[w]);
+    if (!is_last_of(&launch->shelf->tickets[0][bundle], launch->pieces))
+        return false;
+    for (unsigned w = rank; marked && w < words; w += launch->team) {
+        ours[w] = (int64_t)from_shelf(&shelved[w]);
+        shelved[w] = 0;
+    }
+    __syncthreads();
+    return true;
+}
+
+/* Returns the troubles of this thread's line. */
+DEVICE unsigned answer_exactly(const struct axes_launch *launch, struct abacus abacus,
+                               struct task task)
+{
+    const struct lines *lines = &launch->lines;
+    const struct query *query = &lines->query;
+    const unsigned seat = threadIdx.x % launch->abreast;
+    const uint64_t line = task.bundle * launch->abreast + seat;
+    const struct spot spot = locate_line(lines, min_u64(line, lines->count - 1));
+    const bool marked = line < lines->count && is_marked(lines, spot);
+    int64_t *ours = (int64_t *)abacus.cells + (abacus.columns + seat) * exact_words(query);
+    if (!__syncthreads_or(marked))
+        return 0;
+    accumulate(ours, launch, abacus, lines->data + spot.offset, task.piece, marked);
+    if (launch->pieces > 1 && !pool_pieces(ours, launch, task.bundle, line, marked))
+        return 0;
+    if (!marked || threadIdx.x >= launch->abreast)
+        return 0;
+    struct exact_line sums = {(uint64_t)ours[NAN_WORD], (uint64_t *)ours + INF_WORDS,
+                              ours + SUM_WORDS, ours + SUM_WORDS + sum_limbs(query->dtype)};
+    struct answer answer = exact_answer(query, sums, lines->repeats);
+    put_answer(lines->out, query->out_bytes, spot.slot, answer.bits);
+    return answer.trouble;
 }
 
 extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
@@ -163,66 +232,18 @@ extern "C" __global__ void __launch_bounds__(AXES_THREADS, RESIDENT_BLOCKS)
     await_last_kernel();
     if (launch.stamp != 0 && !is_stamped(&launch))
         return;
-    const struct lines *lines = &launch.lines;
-    const struct query *query = &lines->query;
-    const int limbs = sum_limbs(query->dtype);
-    const unsigned words = exact_words(query);
-    const unsigned columns = exact_columns(query);
-    const unsigned team = launch.team;
-    const unsigned abreast = launch.abreast;
-    const unsigned seat = threadIdx.x % abreast;
-    const unsigned rank = threadIdx.x / abreast;
-    const uint64_t step = (uint64_t)launch.pieces * team;
-    const uint64_t round = step * (ROUND_A_COLUMN / (AXES_THREADS / columns));
-    struct abacus abacus = abacus_start((int *)shared, words, columns, 0, AXES_THREADS);
-    int64_t *ours = (int64_t *)shared + (columns + seat) * words;
+    const struct query *query = &launch.lines.query;
+    const unsigned tasks = max(launch.screened, 1U);
+    struct abacus abacus = abacus_start((int *)shared, exact_words(query),
+                                        exact_columns(query->dtype, query->work), 0, AXES_THREADS);
     unsigned troubles = 0;
-    for (uint64_t i = blockIdx.x; i < launch.bundles * launch.pieces; i += gridDim.x) {
-        struct task task = task_of(&launch, i);
-        uint64_t line = task.bundle * abreast + seat;
-        struct spot spot = locate_line(lines, min_u64(line, lines->count - 1));
-        bool marked = line < lines->count && load_sized(lines->out, query->out_bytes, spot.slot) ==
-                                                 unproven_mark(query->out_bytes);
-        if (!__syncthreads_or(marked))
+    for (uint64_t errand = blockIdx.x; errand < exact_errands(&launch); errand += gridDim.x) {
+        if (launch.screened &&
+            !__syncthreads_or(stays_marked(&launch, errand * AXES_THREADS + threadIdx.x)))
             continue;
-
-        for (uint64_t start = 0; start < lines->positions; start += round) {
-            struct stretch stretch = {lines->data + spot.offset, start + task.piece * team + rank,
-                                      min_u64(start + round, lines->positions), step};
-            if (marked)
-                add_stretch(&launch, abacus, stretch);
-            __syncthreads();
-            for (unsigned w = rank; marked && w < words; w += team)
-                ours[w] = (start != 0 ? ours[w] : 0) + take_word(abacus, w, seat, abreast);
-            __syncthreads();
-            if (marked && rank == 0 && lines->positions >> LOG2_UNCARRIED) {
-                exact_carry(ours + SUM_WORDS, limbs);
-                if (query->work == ADD_SQUARES)
-                    exact_carry(ours + SUM_WORDS + limbs, 2 * limbs);
-            }
-        }
-
-        if (launch.pieces > 1) {
-            uint64_t *shelved = launch.shelf->accumulators + line * words;
-            __syncthreads();
-            for (unsigned w = rank; marked && w < words; w += team)
-                if (ours[w] != 0)
-                    atomicAdd((unsigned long long *)&shelved[w], (unsigned long long)ours[w]);
-            if (!is_last_of(&launch.shelf->tickets[0][task.bundle], launch.pieces))
-                continue;
-            for (unsigned w = rank; marked && w < words; w += team) {
-                ours[w] = (int64_t)from_shelf(&shelved[w]);
-                shelved[w] = 0;
-            }
-            __syncthreads();
-        }
-        if (marked && rank == 0) {
-            struct exact_line sums = {(uint64_t)ours[NAN_WORD], (uint64_t *)ours + INF_WORDS,
-                                      ours + SUM_WORDS, ours + SUM_WORDS + limbs};
-            struct answer answer = exact_answer(query, sums, lines->repeats);
-            put_answer(lines->out, query->out_bytes, spot.slot, answer.bits);
-            troubles |= answer.trouble;
-        }
+        ROLLED
+        for (unsigned i = 0; i < tasks; i++)
+            troubles |= answer_exactly(&launch, abacus, task_of(&launch, errand * tasks + i));
     }
     report_troubles(&launch, troubles);
 }

@@ -5,6 +5,7 @@
 #include "axes/gpu_tasks.cuh"
 #include "cpu/element.h"
 #include "cuda/tiles.h"
+#include "cuda/walk.cuh"
 #include "cuda/words.cuh"
 
 enum {
@@ -152,7 +153,7 @@ DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packe
     /* Between them, a warp's threads touch each half of each cache line that it will load. */
     const uint32_t fetched = ahead * BATCH + threadIdx.x % BATCH;
     if (is_packed && launch->prefetches_chunks && fetched * team + rank < rest)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + fetched * launch->step));
+        prefetch_line((uint64_t)(from + fetched * launch->step));
     if (rest >= BATCH * launch->team && is_aligned) {
         struct batch batch = {{}, BATCH, is_packed};
 #pragma unroll

@@ -2,7 +2,7 @@
 #ifndef ANYN_AXES_GPU_MERGE_CUH
 #define ANYN_AXES_GPU_MERGE_CUH
 
-#include "axes/gpu_tasks.cuh"
+#include "axes/gpu_scales.cuh"
 #include "cuda/warp.cuh"
 
 /* The whole block calls this, and the first of each team gets its total. Teams that are seated
@@ -32,7 +32,7 @@ DEVICE void merge_team(const struct axes_launch *launch, unsigned rank, union ta
                     other.words[i] = passed[i][threadIdx.x + apart * spacing];
         }
         if (takes)
-            tally_merge(WORK, tally, &other);
+            merge_scaled(tally, other);
     }
     if (launch->team > (launch->side_by_side ? 1 : WARP_THREADS))
         __syncthreads();
@@ -67,7 +67,7 @@ DEVICE union tally collect_group(const struct axes_launch *launch, uint32_t line
 #pragma unroll
         for (int i = 0; i < tally_words(WORK); i++)
             other.words[i] = from_shelf(shelf_place(launch, line, piece) + i);
-        tally_merge(WORK, &tally, &other);
+        merge_scaled(&tally, other);
     }
     return tally;
 }

@@ -1,5 +1,6 @@
 #include "axes/gpu_plan.h"
 
+#include "axes/centre.h"
 #include "core/packed.h"
 #include "cuda/tiles.h"
 
@@ -231,6 +232,15 @@ struct axes_plan plan_tallies(struct axes_launch *launch, unsigned resident)
                       (uint64_t)(form < IN_TEAMS ? MOST_SHORT_WAVES : MOST_WAVES) * resident)};
 }
 
+/* Whether to give each line a thread first. That finds a few marks among many lines sooner, and
+ * spares a short line of like values the long way to its variance. */
+static bool is_worth_screening(const struct lines *lines, uint64_t resident)
+{
+    enum { LINES_A_POSITION = 64 }; /* with fewer, one thread takes longer than a team */
+    return can_be_centred(&lines->query) ? lines->count / LINES_A_POSITION >= lines->positions
+                                         : lines->count >= resident * AXES_THREADS;
+}
+
 unsigned plan_second_look(struct axes_launch *launch, unsigned resident)
 {
     enum { ELEMENTS_A_THREAD = 64 };
@@ -239,13 +249,15 @@ unsigned plan_second_look(struct axes_launch *launch, unsigned resident)
     uint64_t abreast = AXES_THREADS / power_of_two_from(min_u64(threads_a_line, AXES_THREADS));
     if (lie_side_by_side(lines))
         abreast = max_u64(abreast, power_of_two_from(lines->kept[0].extent));
-    launch->abreast = min_u64(abreast, exact_columns(&lines->query));
+    launch->abreast = min_u64(abreast, most_exact_lines(&lines->query));
     launch->team = AXES_THREADS / launch->abreast;
     launch->bundles = divide_up(lines->count, launch->abreast);
-    bool fits_shelf = lines->count <= EXACT_SHELF_WORDS / exact_words(&lines->query);
-    launch->pieces = pieces_for(launch->bundles, (uint64_t)WAVES * resident,
-                                fits_shelf ? threads_a_line / launch->team : 1);
+    launch->screened = is_worth_screening(lines, resident) ? launch->team : 0;
+    bool may_share =
+        !launch->screened && lines->count <= EXACT_SHELF_WORDS / exact_words(&lines->query);
+    launch->pieces =
+        pieces_for(launch->bundles, resident, may_share ? threads_a_line / launch->team : 1);
     /* A precaution nearly always ends at once, and the sooner the fewer its blocks. */
     uint64_t waves = launch->stamp != 0 ? 1 : MOST_WAVES;
-    return min_u64(launch->bundles * launch->pieces, waves * resident);
+    return min_u64(exact_errands(launch), waves * resident);
 }

@@ -71,6 +71,7 @@ struct axes_launch {
     uint32_t bundle_bytes;       /* if bundles lie one after another, and are to be prefetched */
     uint32_t prefetches_chunks;  /* of packs: each the next */
     uint32_t keeps_in_step;      /* even without pieces */
+    uint32_t screened;           /* in a second look: the bundles whose lines fill a block; or 0 */
     struct shelf *shelf;
     /* A launch that is waited for has a flag for each trouble, and any other has a stamp. */
     uint32_t *troubles;
@@ -121,12 +122,23 @@ SHARED unsigned exact_words(const struct query *query)
     return (SUM_WORDS + sum_limbs(query->dtype) * (query->work == ADD_SQUARES ? 3 : 1)) | 1;
 }
 
-/* Shared memory holds an abacus of so many columns, and then an accumulator for each line. A block
- * has no more lines than columns. Each takes as many bytes, within what every GPU gives unasked. */
-SHARED unsigned exact_columns(const struct query *query)
+/* Shared memory holds an abacus of so many columns, and then an accumulator for each of a block's
+ * lines. Only the squares of f64 need fewer than a warp's, to fit what every GPU gives unasked. */
+SHARED unsigned exact_columns(anyn_dtype dtype, enum work work)
 {
-    enum { SHARED_WORDS = (48 << 10) / sizeof(uint64_t) };
-    return (unsigned)min_u64(32, 1U << highest_bit(SHARED_WORDS / (2 * exact_words(query))));
+    return dtype == ANYN_F64 && work == ADD_SQUARES ? 16 : 32;
+}
+
+/* What a block takes at a time: a piece of a bundle, or all the bundles that it screens. */
+SHARED uint64_t exact_errands(const struct axes_launch *launch)
+{
+    return launch->screened ? divide_up(launch->lines.count, AXES_THREADS)
+                            : launch->bundles * launch->pieces;
+}
+
+SHARED unsigned most_exact_lines(const struct query *query)
+{
+    return exact_columns(query->dtype, query->work) == 32 ? 32 : 8;
 }
 
 #endif

@@ -27,6 +27,7 @@ struct query {
     uint32_t figure, skip_nan, ddof;
     enum work work;
     uint32_t out_bytes;
+    bool is_guarded; /* a tally's sum is not finite only if an element is not */
     uint64_t length; /* 1 or more */
     struct scoring scoring;
 };
@@ -203,6 +204,16 @@ SHARED bool is_plain(struct estimate sum)
     return (fabs(sum.tail) + sum.slack == 0) & (fabs(sum.head) < INFINITY);
 }
 
+SHARED struct answer answer_without_proof(const struct query *query, double sum, uint64_t values)
+{
+    const anyn_dtype as = real_type(query);
+    if (is_too_few(query->figure, query->ddof, values))
+        return answer_of(canonical_nan(as), TOO_FEW);
+    if (!isfinite(sum) && query->is_guarded)
+        return answer_of(nonfinite_figure(query->figure, as, sum), 0);
+    return answer_of(unproven_mark(size_of(as)), UNPROVEN);
+}
+
 SHARED struct answer real_answer(enum work work, const struct query *query, struct estimate sum,
                                  struct estimate squares, uint64_t values)
 {
@@ -222,12 +233,7 @@ SHARED struct answer real_answer(enum work work, const struct query *query, stru
             ? estimate_round(figure, ANYN_F64, &bits)
             : estimate_round_roughly(figure, &bits) || estimate_round(figure, ANYN_F32, &bits))
         return answer_of(bits, 0);
-    if (is_too_few(query->figure, query->ddof, values))
-        return answer_of(canonical_nan(as), TOO_FEW);
-    /* Narrower floats cannot overflow an f64, so the elements themselves are to blame. */
-    if (!isfinite(sum.head) && is_float(query->dtype) && query->dtype != ANYN_F64)
-        return answer_of(nonfinite_figure(query->figure, as, sum.head), 0);
-    return answer_of(unproven_mark(size_of(as)), UNPROVEN);
+    return answer_without_proof(query, sum.head, values);
 }
 
 SHARED struct answer tally_answer(enum work work, const struct query *query,

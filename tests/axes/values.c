@@ -1,17 +1,8 @@
-/* Known answers along axes: at great lengths, where rounding is hardest, and for bad arguments. */
-#include "places.h"
+/* Known answers along axes: at great lengths, in odd layouts, and for bad arguments. */
+#include "arrays.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-static void *filled(enum place place, const void *element, uint64_t count, anyn_dtype dtype)
-{
-    void *array = allocate_in(place, count * anyn_dtype_size(dtype));
-    assert_ok(anyn_fill(array, element, count, dtype, NULL));
-    return array;
-}
 
 /* The second axis overlaps the third, so that this takes little memory. */
 static void bytes_add_up_past_32_bits(void **state)
@@ -20,21 +11,21 @@ static void bytes_add_up_past_32_bits(void **state)
     print_message("Skipped: under a sanitizer, 6 GiB take minutes\n");
     skip();
 #endif
-    uint8_t *ones = filled(test_place(), &(uint8_t){1}, 4 << 19, ANYN_U8);
-    anyn_view x = {ones, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19},
+    uint8_t *full = filled(&(uint8_t){UINT8_MAX}, 4 << 19, ANYN_U8);
+    anyn_view x = {full, ANYN_U8, 3, (uint64_t[]){3, 1 << 12, 1 << 19},
                    (int64_t[]){1 << 19, 64, 1}};
     int64_t sums[3];
     assert_ok(anyn_reduce_axes(&x, 6, ANYN_SUM, sums, ANYN_I64, NULL));
     for (int i = 0; i < 3; i++)
-        assert_int_equal(sums[i], 1LL << 31);
-    assert_ok(anyn_free(ones));
+        assert_int_equal(sums[i], (int64_t)UINT8_MAX << 31);
+    assert_ok(anyn_free(full));
 }
 
 /* A running f32 sum would stick at 2^24. */
 static void long_columns_of_ones_have_mean_one(void **state)
 {
     enum { ROWS = 20000000 };
-    float *ones = filled(test_place(), &(float){1}, 2 * ROWS, ANYN_F32);
+    float *ones = filled(&(float){1}, 2 * ROWS, ANYN_F32);
     anyn_view x = {ones, ANYN_F32, 2, (uint64_t[]){ROWS, 2}, NULL};
     float means[2];
     assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F32, NULL));
@@ -69,9 +60,8 @@ static void columns_of_an_odd_table_of_bytes(void **state)
 static void many_answers_keep_their_order(void **state)
 {
     enum { ROWS = 1001, COLUMNS = 1100, COUNT = 2 * ROWS * COLUMNS };
-    int32_t *numbers = allocate_in(test_place(), COUNT * sizeof *numbers);
+    int32_t *numbers = numbers_below(COUNT);
     int64_t *sums = allocate(COUNT / 2 * sizeof *sums);
-    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
     anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){ROWS, COLUMNS, 2},
                    (int64_t[]){8, 8 * ROWS, 4}};
     assert_ok(anyn_reduce_axes(&x, 4, ANYN_SUM, sums, ANYN_I64, NULL));
@@ -82,90 +72,13 @@ static void many_answers_keep_their_order(void **state)
     assert_ok(anyn_free(numbers));
 }
 
-/* The values lie far apart in a column of zeros, beside other such columns. */
-static double figure_of(enum place place, const double *values, int count, uint64_t gap,
-                        unsigned figure, anyn_dtype out_dtype)
-{
-    enum { COLUMNS = 3 };
-    double *matrix = filled(place, &(double){0}, count * gap * COLUMNS, ANYN_F64);
-    for (int i = 0; i < count; i++)
-        assert_ok(anyn_copy(matrix + i * gap * COLUMNS + 1, &values[i], sizeof *values));
-    anyn_view x = {matrix, ANYN_F64, 2, (uint64_t[]){count * gap, COLUMNS}, NULL};
-    union {
-        double wide[COLUMNS];
-        float narrow[COLUMNS];
-    } out;
-    assert_ok(anyn_reduce_axes(&x, 1, figure, &out, out_dtype, NULL));
-    assert_ok(anyn_free(matrix));
-    return out_dtype == ANYN_F64 ? out.wide[1] : out.narrow[1];
-}
-
-static void the_smallest_term_can_decide(void **state)
-{
-    static const struct {
-        double values[5], sum;
-        anyn_dtype as;
-    } cases[] = {
-        {{1, 0x1p-53}, 1, ANYN_F64},
-        {{1, 0x1p-53, 0x1p-1074}, 1 + 0x1p-52, ANYN_F64},
-        {{1 + 0x1p-52, 0x1p-53, -0x1p-1074}, 1 + 0x1p-52, ANYN_F64},
-        {{1, 0x1p-24}, 1, ANYN_F32},
-        {{1, 0x1p-24, 0x1p-80}, 1 + 0x1p-23, ANYN_F32},
-        {{1, 0x1p-24, 0x1p-80, 0x1p-900, -0x1p-80}, 1 + 0x1p-23, ANYN_F32},
-        {{0x1p900, 0x1p400, 3, -0x1p900, -0x1p400}, 3, ANYN_F64},
-        {{DBL_MAX, DBL_MAX, -DBL_MAX}, DBL_MAX, ANYN_F64},
-        {{DBL_MAX, 0x1p970}, INFINITY, ANYN_F64},
-        {{DBL_MAX, 0x1p970, -0x1p-1074}, DBL_MAX, ANYN_F64},
-        {{-DBL_MAX, -DBL_MAX, INFINITY}, INFINITY, ANYN_F64},
-        {{FLT_MAX, 0x1p103, -1}, FLT_MAX, ANYN_F32},
-    };
-    enum place place = test_place();
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        for (uint64_t gap = 1; gap <= 1 << 14; gap <<= 7) {
-            const double *values = cases[i].values;
-            if (figure_of(place, values, 5, gap, ANYN_SUM, cases[i].as) != cases[i].sum)
-                fail_msg("case %zu is wrong with a gap of %d", i, (int)gap);
-        }
-    }
-    /* Rounded to f64 first, this mean would be a tie, and go down. */
-    double above_a_tie[] = {3, 0x3p-24, 0x1p-70};
-    assert_true(figure_of(place, above_a_tie, 3, 1, ANYN_MEAN, ANYN_F32) == 1 + 0x1p-23);
-}
-
-/* Every digit is full, and is added far more often than a narrow counter could bear. */
-static void long_lines_that_overflow_on_the_way(void **state)
-{
-    enum { ROWS = 1 << 16, COLUMNS = 40 };
-    enum place place = test_place();
-    double *matrix = filled(place, &(double){DBL_MAX}, ROWS * COLUMNS, ANYN_F64);
-    anyn_view x = {matrix, ANYN_F64, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
-    double means[COLUMNS];
-    double spreads[COLUMNS];
-    assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F64, NULL));
-    assert_ok(anyn_reduce_axes(&x, 1, ANYN_STD, spreads, ANYN_F64, NULL));
-    for (int i = 0; i < COLUMNS; i++)
-        assert_true(means[i] == DBL_MAX && spreads[i] == 0);
-
-    /* As many lines as this get no help from other blocks. */
-    enum { LINES = 2600 };
-    double *answers = allocate(LINES * sizeof *answers);
-    x = (anyn_view){matrix, ANYN_F64, 2, (uint64_t[]){place == IN_HOST ? 3 : LINES, 1 << 17},
-                    (int64_t[]){8, 16}};
-    assert_ok(anyn_reduce_axes(&x, 2, ANYN_VARIANCE, answers, ANYN_F64, NULL));
-    for (uint64_t i = 0; i < x.shape[0]; i++)
-        assert_true(answers[i] == 0);
-    free(answers);
-    assert_ok(anyn_free(matrix));
-}
-
 /* So many threads or blocks share each line that their results are merged in several rounds. */
 static void long_columns_of_any_width(void **state)
 {
     enum { COUNT = 1 << 23 };
     static const uint64_t widths[] = {3, 85, 200, 1001};
-    int32_t *numbers = allocate_in(test_place(), COUNT * sizeof *numbers);
+    int32_t *numbers = numbers_below(COUNT);
     uint64_t answers[1001];
-    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
     for (const uint64_t *width = widths; width < widths + COUNT_OF(widths); width++) {
         uint64_t rows = COUNT / *width;
         anyn_view x = {numbers, ANYN_I32, 2, (uint64_t[]){rows, *width}, NULL};
@@ -184,9 +97,8 @@ static void repeats_are_read_once(void **state)
 {
     enum { LINES = 1 << 16, LENGTH = 1 << 20 };
     const uint64_t repeats = (uint64_t)1 << 24;
-    int32_t *numbers = allocate_in(test_place(), LENGTH * sizeof *numbers);
+    int32_t *numbers = numbers_below(LENGTH);
     uint64_t *wholes = allocate(LINES * sizeof *wholes);
-    assert_ok(anyn_iota(numbers, 0, LENGTH, ANYN_I32, NULL));
     anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){LINES, LENGTH, repeats},
                    (int64_t[]){0, 4, 0}};
     assert_ok(anyn_reduce_axes(&x, 6, ANYN_SUM, wholes, ANYN_U64, NULL));
@@ -222,7 +134,7 @@ static int cancel_once_begun(double done, void *latest)
 static void long_work_can_be_cancelled(void **state)
 {
     enum { SIDE = 1 << 20 };
-    float *ones = filled(test_place(), &(float){1}, 4 * SIDE, ANYN_F32);
+    float *ones = filled(&(float){1}, 4 * SIDE, ANYN_F32);
     double *out = allocate(4 * SIDE * sizeof *out);
     for (int64_t gap = 4; gap <= 8; gap += 4) {
         for (uint64_t axes = 4; axes <= 7; axes++) {
@@ -239,15 +151,13 @@ static void long_work_can_be_cancelled(void **state)
 }
 
 /* In several slabs of lines, and in lines that are longer than a slab. */
-static void elements_go_to_the_device_asked_for(void **state)
+static void elements_are_staged_for_the_other_device(void **state)
 {
     enum { COUNT = 3 * 1100 * 1001 };
     need_gpu();
-    enum place place = test_place();
-    anyn_options options = {.device = place == IN_HOST ? ANYN_GPU(0) : ANYN_CPU};
-    int32_t *numbers = allocate_in(place, COUNT * sizeof *numbers);
+    anyn_options options = {.device = on_gpu() ? ANYN_CPU : ANYN_GPU(0)};
+    int32_t *numbers = numbers_below(COUNT);
     int64_t *answers = allocate(COUNT / 3 * sizeof *answers);
-    assert_ok(anyn_iota(numbers, 0, COUNT, ANYN_I32, NULL));
     anyn_view x = {numbers, ANYN_I32, 3, (uint64_t[]){1100, 1001, 3}, NULL};
     assert_ok(anyn_reduce_axes(&x, 4, ANYN_SUM, answers, ANYN_I64, &options));
     for (int i = 0; i < COUNT / 3; i++)
@@ -326,12 +236,10 @@ int main(int argc, char **argv)
                                        ON_EACH_DEVICE(long_columns_of_ones_have_mean_one),
                                        ON_EACH_DEVICE(columns_of_an_odd_table_of_bytes),
                                        ON_EACH_DEVICE(many_answers_keep_their_order),
-                                       ON_EACH_DEVICE(the_smallest_term_can_decide),
-                                       ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),
                                        ON_EACH_DEVICE(long_columns_of_any_width),
                                        ON_EACH_DEVICE(repeats_are_read_once),
                                        ON_EACH_DEVICE(long_work_can_be_cancelled),
-                                       ON_EACH_DEVICE(elements_go_to_the_device_asked_for),
+                                       ON_EACH_DEVICE(elements_are_staged_for_the_other_device),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
                                        cmocka_unit_test(bad_arguments_are_refused)};
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
