@@ -14,7 +14,7 @@ struct Case {
     Values a, b;
     bool nudged = false;
     uint32_t flags = 0;
-    size_t b_offset = 0; // in elements
+    size_t b_offset = 0, b_skew = 0; // in elements, and in bytes
 };
 
 constexpr Case nudged = {"a third 1 ulp off", Values::normal, Values::normal, true};
@@ -31,7 +31,7 @@ std::string measure(anyn_dtype a_dtype, anyn_dtype b_dtype, Case c)
     // A shape whose rows are shorter than a tile gives the region the most work.
     const uint64_t shape[] = {half / std::max(a_size, b_size) >> 20, 1024, 1024};
     uint64_t count = shape[0] << 20;
-    char *a = array, *b = array + half + c.b_offset * b_size;
+    char *a = array, *b = array + half + c.b_offset * b_size + c.b_skew;
     anyn_comparison how = {a_dtype, b_dtype, 0, 0, 0, c.flags, 3, shape, {}};
     if (c.flags == ANYN_AUTO_TOLERANCE && a_dtype < ANYN_F16)
         how.flags = 0, how.rtol = 0.01;
@@ -108,6 +108,17 @@ void compare_tables()
          {"relative error always growing", Values::ascending, Values::constant},
          {"over 200 binades", Values::wide, Values::wide, true},
          {"1% NaN", Values::holed, Values::normal, true}});
+    print_table("Comparing two types at their extremes: % of the read ceiling",
+                {{ANYN_U8, ANYN_F32},
+                 {ANYN_I16, ANYN_F32},
+                 {ANYN_U8, ANYN_F64},
+                 {ANYN_I32, ANYN_F32},
+                 {ANYN_I64, ANYN_F64},
+                 {ANYN_U64, ANYN_I64}},
+                {wrong,
+                 {"floats up to 2^100", Values::other, Values::wide},
+                 {"the same, count alone", Values::other, Values::wide, false, ANYN_COUNT_ONLY},
+                 {"b at an odd byte", Values::other, Values::normal, false, 0, 0, 1}});
     print_latencies();
     check(cudaFree(device_report));
 }

@@ -50,36 +50,55 @@ static void measure(const struct task *task, uint64_t bytes)
     printf(" %.1f |", (double)bytes / (double)best);
 }
 
-static void measure_views(const struct rig *rig)
+/* The arrays' bytes serve as either type, in a square. */
+static void measure_views(const struct rig *rig, anyn_dtype dtype)
 {
-    const int64_t n = rig->side;
+    enum { AXES = 4 };
+    const int64_t size = (int64_t)anyn_dtype_size(dtype);
+    const int64_t n = size == 1 ? 2 * rig->side : rig->side;
     const struct {
         const char *name;
-        int64_t origin, shape[2], steps[2]; /* in elements */
-    } rows[] = {{"x", 0, {n, n}, {n, 1}},
-                {"x.T", 0, {n, n}, {1, n}},
-                {"x[::-1, ::-1]", n * n - 1, {n, n}, {-n, -1}},
-                {"x.reshape(-1, 4).T", 0, {4, n * n / 4}, {1, 4}},
-                {"x[:, :n/2]", 0, {n, n / 2}, {n, 1}},
-                {"x[:, ::2]", 0, {n, n / 2}, {n, 2}},
-                {"x.reshape(-1, 4)[:, :3]", 0, {n * n / 4, 3}, {4, 1}}};
-    puts("| View | max | argmax | stats | compare, both so | compare with C order |\n"
-         "|---|--:|--:|--:|--:|--:|");
+        int axes;
+        int64_t origin, shape[AXES], steps[AXES]; /* in elements */
+    } rows[] = {{"x", 2, 0, {n, n}, {n, 1}},
+                {"x.T", 2, 0, {n, n}, {1, n}},
+                {"x[::-1, ::-1]", 2, n * n - 1, {n, n}, {-n, -1}},
+                {"x.reshape(-1, 4).T", 2, 0, {4, n * n / 4}, {1, 4}},
+                {"x.reshape(-1, 512, 16, 64).swapaxes(1, 2)",
+                 4,
+                 0,
+                 {n * n >> 19, 16, 512, 64},
+                 {1 << 19, 64, 1024, 1}},
+                {"x[:, :n/2]", 2, 0, {n, n / 2}, {n, 1}},
+                {"x[:, 1:-1]", 2, 1, {n, n - 2}, {n, 1}},
+                {"x[:, ::2]", 2, 0, {n, n / 2}, {n, 2}},
+                {"x.reshape(-1, 4)[:, :3]", 2, 0, {n * n / 4, 3}, {4, 1}}};
+    printf("| View of %s | max | argmax | stats | compare, both so | compare with C order |\n"
+           "|---|--:|--:|--:|--:|--:|\n",
+           anyn_dtype_name(dtype));
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         const uint64_t *shape = (const uint64_t *)rows[i].shape;
-        int64_t strides[] = {rows[i].steps[0] * 4, rows[i].steps[1] * 4};
+        int axes = rows[i].axes;
+        int64_t origin = rows[i].origin * size;
+        int64_t strides[AXES];
+        uint64_t bytes = size;
+        for (int axis = 0; axis < axes; axis++) {
+            strides[axis] = rows[i].steps[axis] * size;
+            bytes *= shape[axis];
+        }
         printf("| `%s` |", rows[i].name);
         for (enum work work = MAX; work < WORKS; work++) {
             struct task task = {.work = work,
-                                .a = {rig->a + rows[i].origin, ANYN_F32, 2, shape, strides},
-                                .b = {rig->b + rows[i].origin, ANYN_F32, 2, shape, strides}};
+                                .a = {(char *)rig->a + origin, dtype, axes, shape, strides},
+                                .b = {(char *)rig->b + origin, dtype, axes, shape, strides}};
             if (work == COMPARE_WITH_PLAIN)
-                task.b = (anyn_view){rig->b, ANYN_F32, 2, shape, NULL};
-            measure(&task, shape[0] * shape[1] * (work >= COMPARE ? 8 : 4));
+                task.b = (anyn_view){rig->b, dtype, axes, shape, NULL};
+            measure(&task, work >= COMPARE ? 2 * bytes : bytes);
         }
         puts("");
         fflush(stdout);
     }
+    puts("");
 }
 
 /* The same bytes serve as each type. The second column is for an array of one value. */
@@ -99,7 +118,7 @@ static void measure_histograms(const struct rig *rig)
                 {256, -0x1p63, 0x1p63, ANYN_I64, false}, {256, -0.01, 0.01, ANYN_F64, false}};
     uint64_t bytes = rig->side * rig->side * sizeof(float);
     check(anyn_fill(rig->b, &(uint8_t){0}, bytes, ANYN_U8, NULL));
-    puts("\n| Histogram | Spread out | All in one bin |\n|---|--:|--:|");
+    puts("| Histogram | Spread out | All in one bin |\n|---|--:|--:|");
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         uint64_t count = bytes / anyn_dtype_size(rows[i].dtype);
         for (uint64_t edge = 0; edge <= rows[i].bins; edge++) {
@@ -145,7 +164,8 @@ static void measure_on(int device)
     fill(&rig, rig.b, 1 + 0x1p-22F);
     printf("\n### Views and histograms of %zu MiB on the %s, GB/s\n\n", bytes >> 20,
            device == ANYN_CPU ? "CPU" : "GPU");
-    measure_views(&rig);
+    measure_views(&rig, ANYN_F32);
+    measure_views(&rig, ANYN_U8);
     measure_histograms(&rig);
     check(anyn_free(rig.a));
     check(anyn_free(rig.b));

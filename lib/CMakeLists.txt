@@ -10,8 +10,8 @@ add_library(anyn_objects OBJECT
   map/map.c
   primes/primality.c primes/range.c primes/range_job.c primes/wheel_patterns.c
   reduce/fortran.c reduce/into.c reduce/reduce.c reduce/strided.c
-  views/box.c views/gather_cpu.c views/itinerary.c views/lattice.c views/ranking.c
-  views/stencil.c views/traverse.c
+  views/box.c views/gather_cpu.c views/itinerary.c views/lattice.c views/pair.c
+  views/ranking.c views/stencil.c views/traverse.c
   warm_up.c)
 target_link_libraries(anyn_objects PRIVATE anyn_settings)
 set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_objects>)

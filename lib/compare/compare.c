@@ -43,6 +43,17 @@ static anyn_status terms_for_whole(struct terms *terms, const anyn_comparison *c
 }
 
 /* On a failure, `comparison` may hold some of the pairs. */
+static anyn_status compare_placed(struct comparison *comparison, struct pairs pairs,
+                                  const struct placement *placement)
+{
+    if (pairs.count == 0)
+        return ANYN_OK;
+    if (placement->gpu != ANYN_CPU)
+        return compare_with_gpu(comparison, pairs, placement, NULL);
+    compare_on_cpu(comparison, pairs, placement->threads);
+    return ANYN_OK;
+}
+
 static anyn_status compare(struct comparison *comparison, int *device, struct pairs pairs,
                            const anyn_options *options)
 {
@@ -53,12 +64,7 @@ static anyn_status compare(struct comparison *comparison, int *device, struct pa
     TRY(check_options(&options));
     TRY(place(&placement, arrays, 2, options));
     *device = placement.device;
-    if (pairs.count == 0)
-        return ANYN_OK;
-    if (placement.gpu != ANYN_CPU)
-        return compare_with_gpu(comparison, pairs, &placement, NULL);
-    compare_on_cpu(comparison, pairs, placement.threads);
-    return ANYN_OK;
+    return compare_placed(comparison, pairs, &placement);
 }
 
 anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
@@ -78,32 +84,14 @@ anyn_status anyn_compare(const void *a, const void *b, uint64_t count,
     return ANYN_OK;
 }
 
-static anyn_status check_same_shape(const struct view *a, const struct view *b)
-{
-    if (a->axes != b->axes)
-        return FAIL(ANYN_INVALID, "the shapes differ: `a` has %d axes, and `b` %d", a->axes,
-                    b->axes);
-    for (int axis = 0; axis < a->axes; axis++)
-        if (a->shape[axis] != b->shape[axis])
-            return FAIL(ANYN_INVALID,
-                        "the shapes differ: on axis %d, `a` has %" PRIu64
-                        " elements, and `b` %" PRIu64,
-                        axis, a->shape[axis], b->shape[axis]);
-    return ANYN_OK;
-}
-
 /* Starts `whole`, and adds all the pairs. */
 static anyn_status compare_views(struct comparison *whole, int *device, const anyn_view *a,
                                  const anyn_view *b, const anyn_comparison *comparison,
                                  const anyn_options *options)
 {
-    struct view views[2];
+    struct view_pair pair;
     struct terms terms;
-    struct placement placement;
-    struct box box;
-    TRY(view_of(&views[0], a, "a"));
-    TRY(view_of(&views[1], b, "b"));
-    TRY(check_same_shape(&views[0], &views[1]));
+    TRY(view_pair_of(&pair, a, b, options));
     anyn_comparison asked = comparison ? *comparison : (anyn_comparison){0};
     asked.a_dtype = a->dtype;
     asked.b_dtype = b->dtype;
@@ -111,18 +99,11 @@ static anyn_status compare_views(struct comparison *whole, int *device, const an
     asked.shape = a->shape;
     TRY(terms_of(&terms, &asked));
     comparison_start(whole, &terms);
-    /* The region needs the axes as they were given. */
-    if (views->count != 0)
-        box_of(&box, views, 2);
-    view_merge_axes(views, 2);
-    if (view_is_contiguous(&views[0]) && view_is_contiguous(&views[1]))
-        return compare(whole, device, (struct pairs){a->data, b->data, views->count, 0}, options);
-
-    struct array_bytes spans[] = {view_span(&views[0]), view_span(&views[1])};
-    TRY(check_options(&options));
-    TRY(place(&placement, spans, 2, options));
-    *device = placement.device;
-    return compare_strided(whole, views, &box, &placement, options);
+    *device = pair.placement.device;
+    if (view_is_contiguous(&pair.views[0]) && view_is_contiguous(&pair.views[1]))
+        return compare_placed(whole, (struct pairs){a->data, b->data, pair.views->count, 0},
+                              &pair.placement);
+    return compare_strided(whole, &pair);
 }
 
 anyn_status anyn_compare_views(const anyn_view *a, const anyn_view *b,

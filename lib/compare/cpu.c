@@ -144,7 +144,7 @@ static void take_mismatches(struct worker *worker)
         struct range *range = &comparison->region[axis];
         uint64_t period = layout->periods[axis];
         if (range_add_run(range, (pairs.first + ends.low) % period, ends.high - ends.low, period,
-                          layout->periods[axis + 1]))
+                          whole_range(period, layout->periods[axis + 1])))
             continue;
         for (size_t row = 0; row < rows; row++)
             range_add_marks(range, marks[row], (pairs.first + row * ROW_PAIRS) % period, period);

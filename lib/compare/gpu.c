@@ -67,14 +67,35 @@ static bool are_aligned(const struct rule *rule, struct pairs pairs)
 }
 
 /* An array that is out of step with the vectors is read as aligned words, which reach a little to
- * either side. Arrays of two types are read as elements, which must be aligned. */
+ * either side. Arrays of two types are read as elements. */
 static uint64_t margin_for(const struct rule *rule, struct pairs pairs, uint64_t lead)
 {
     uintptr_t a = (uintptr_t)pairs.a - lead * size_of(rule->a_dtype);
     uintptr_t b = (uintptr_t)pairs.b - lead * size_of(rule->b_dtype);
-    if (rule->a_dtype == rule->b_dtype)
-        return (a | b) % sizeof(uint32_t) != 0 ? sizeof(uint32_t) : 0;
-    return are_aligned(rule, pairs) ? 0 : pairs.count;
+    return rule->a_dtype == rule->b_dtype && (a | b) % sizeof(uint32_t) != 0 ? sizeof(uint32_t) : 0;
+}
+
+/* A kernel takes a stencil's span for a plain array. These two go there and back. */
+
+static void open_gaps(struct layout *layout, struct stencil stencil, unsigned size)
+{
+    for (uint64_t i = 0; stencil.pitch != 0 && i <= layout->axes; i++)
+        if (layout->periods[i] * size >= stencil.run)
+            layout->periods[i] = layout->periods[i] * size / stencil.run * stencil.pitch / size;
+}
+
+static void close_gaps(struct comparison *landed, struct stencil stencil, unsigned size)
+{
+    for (int lead = 0; lead < COMPARE_LEADS; lead++) {
+        uint64_t *index = &witness_of(landed, lead)->index;
+        *index = *index == ANYN_NO_INDEX ? *index : stencil_count(stencil, size, *index);
+    }
+    for (uint64_t axis = 0; axis < landed->terms.layout.axes; axis++) {
+        struct range *range = &landed->region[axis];
+        if (range->low <= range->high)
+            *range = (struct range){stencil_count(stencil, size, range->low),
+                                    stencil_count(stencil, size, range->high)};
+    }
 }
 
 struct plan {
@@ -84,10 +105,11 @@ struct plan {
 };
 
 static anyn_status plan_launch(struct plan *plan, const struct terms *terms, struct pairs pairs,
-                               const struct lattice *lattices, const anyn_workspace *workspace,
-                               const struct visit *visit)
+                               const struct arrangement *arrangement,
+                               const anyn_workspace *workspace, const struct visit *visit)
 {
     const struct rule *rule = &terms->rule;
+    const struct lattice *lattices = arrangement->lattices;
     unsigned size = size_of(rule->a_dtype);
     bool are_plain = lattices[0].words == 0 && lattices[1].words == 0;
     struct tiling tiling = tiling_of(are_plain ? (uintptr_t)pairs.a : 0, pairs.count * size, size,
@@ -100,15 +122,17 @@ static anyn_status plan_launch(struct plan *plan, const struct terms *terms, str
                                 .b_size = size_of(rule->b_dtype),
                                 .a_lattice = lattices[0],
                                 .b_lattice = lattices[1],
+                                .stencil = arrangement->stencil,
                                 .count = pairs.count,
                                 .first = pairs.first,
                                 .lead = tiling.begin / size,
                                 .tiles = tiling.tiles,
                                 .margin = margin_for(rule, pairs, tiling.begin / size),
-                                .pads = are_plain && are_aligned(rule, pairs),
+                                .has_plain_ends = are_plain && are_aligned(rule, pairs),
                                 .totals = workspace->zeroed,
                                 .leaders = workspace->loose,
                                 .device = workspace->device};
+    open_gaps(&plan->arguments.terms.layout, arrangement->stencil, size);
     TRY(find_kernel(&plan->kernel, visit, rule, is_bare_count(rule) ? COUNT : REPORT));
     plan->blocks = kernel_grid(plan->kernel, tiling.tiles, RESIDENT_BLOCKS);
     return ANYN_OK;
@@ -134,7 +158,7 @@ static anyn_status launch(struct feed *feed, struct portion portion)
     struct job *job = feed->context;
     const struct terms *terms = &job->comparison->terms;
     struct plan *plan = &job->plan;
-    TRY(plan_launch(plan, terms, pairs_in(job, portion), job->arrangement.lattices,
+    TRY(plan_launch(plan, terms, pairs_in(job, portion), &job->arrangement,
                     &feed->scratch->workspace, &feed->visit));
     plan->arguments.trail = job->trail;
     plan->arguments.answer = feed->scratch->mailbox;
@@ -156,31 +180,30 @@ static struct tiebreak trail_of(const struct job *job)
                              .count = launch->count};
 }
 
-/* Moves each witness to the lowest rank that ties with it, and then merges. */
-static anyn_status merge_ranked(struct comparison landed, struct feed *feed)
+/* Moves each witness to the lowest rank that ties with it. */
+static anyn_status break_ties(struct comparison *landed, struct feed *feed)
 {
     struct job *job = feed->context;
     const struct kernel *kernel;
     struct compare_tiebreak arguments = {.tiebreak = trail_of(job), .pairs = job->plan.arguments};
     struct tiebreak *tiebreak = &arguments.tiebreak;
     for (int lead = 0; lead < COMPARE_LEADS; lead++) {
-        struct witness witness = *witness_of(&landed, lead);
+        struct witness witness = *witness_of(landed, lead);
         if (witness.index != ANYN_NO_INDEX && lead < ERRORS) {
-            arguments.scores[lead] = score_of_witness(&landed.terms.rule, lead, witness);
+            arguments.scores[lead] = score_of_witness(&landed->terms.rule, lead, witness);
             tiebreak_add_scored(tiebreak, lead, witness.index, (uint64_t)arguments.scores[lead]);
         } else if (witness.index != ANYN_NO_INDEX) {
             tiebreak_add(tiebreak, lead, witness.index);
         }
     }
-    TRY(find_kernel(&kernel, &feed->visit, &landed.terms.rule, BREAK_TIES));
+    TRY(find_kernel(&kernel, &feed->visit, &landed->terms.rule, BREAK_TIES));
     TRY(tiebreak_run(tiebreak, feed, kernel, &arguments));
     for (int lead = 0; lead < COMPARE_LEADS; lead++) {
         struct tie first = tiebreak->answer->firsts[lead];
         if (tiebreak->leads >> lead & 1)
-            *witness_of(&landed, lead) =
+            *witness_of(landed, lead) =
                 (struct witness){rank_of(first), first.elements[0], first.elements[1]};
     }
-    merge_on_cpu(job->comparison, &landed);
     return ANYN_OK;
 }
 
@@ -188,15 +211,21 @@ static anyn_status collect(struct feed *feed, struct portion portion)
 {
     struct job *job = feed->context;
     const struct compare_answer *answer = job->plan.arguments.answer;
+    const struct rule *rule = &job->comparison->terms.rule;
+    struct stencil stencil = job->arrangement.stencil;
+    uint64_t count = stencil_count(stencil, size_of(rule->a_dtype), portion.count - 1) + 1;
     TRY(scratch_await(feed->scratch, &feed->visit, &answer->unequal_mail));
-    if (job->trail)
-        return merge_ranked(answer->comparison, feed);
-    if (is_bare_count(&job->comparison->terms.rule)) {
-        job->comparison->count += portion.count;
+    if (is_bare_count(rule)) {
+        job->comparison->count += count;
         job->comparison->tallies[UNEQUAL] += mail_unwrap(answer->unequal_mail);
-    } else {
-        merge_on_cpu(job->comparison, &answer->comparison);
+        return ANYN_OK;
     }
+    struct comparison landed = answer->comparison;
+    landed.count = count;
+    if (job->trail)
+        TRY(break_ties(&landed, feed));
+    close_gaps(&landed, stencil, size_of(rule->a_dtype));
+    merge_on_cpu(job->comparison, &landed);
     return ANYN_OK;
 }
 
@@ -215,16 +244,17 @@ anyn_status compare_with_gpu(struct comparison *comparison, struct pairs pairs,
     struct job job = {.comparison = comparison, .first = pairs.first};
     if (arrangement)
         job.arrangement = *arrangement;
-    struct feed feed = {.placement = placement,
-                        .array_count = 2,
-                        .arrays = {{(void *)pairs.a, "`a`", size_of(rule->a_dtype)},
-                                   {(void *)pairs.b, "`b`", size_of(rule->b_dtype)}},
-                        .count = pairs.count,
-                        .most_per_launch = MAX_LAUNCH_PAIRS,
-                        .launch = launch,
-                        .collect = collect,
-                        .work_on_cpu = work_on_cpu,
-                        .context = &job};
+    struct feed feed = {
+        .placement = placement,
+        .array_count = 2,
+        .arrays = {{(void *)pairs.a, "`a`", size_of(rule->a_dtype)},
+                   {(void *)pairs.b, "`b`", size_of(rule->b_dtype)}},
+        .count = stencil_span(job.arrangement.stencil, size_of(rule->a_dtype), pairs.count),
+        .most_per_launch = MAX_LAUNCH_PAIRS,
+        .launch = launch,
+        .collect = collect,
+        .work_on_cpu = work_on_cpu,
+        .context = &job};
     return feed_run_with_trail(&feed, job.arrangement.ranking, span_pairs(rule), &job.trail);
 }
 
@@ -242,8 +272,8 @@ static anyn_status enqueue(const struct terms *terms, struct pairs pairs, anyn_r
     TRY(visit_reach_array(&a, visit, pairs.count * size_of(rule->a_dtype), "`a`"));
     TRY(visit_reach_array(&b, visit, pairs.count * size_of(rule->b_dtype), "`b`"));
     TRY(visit_reach_answer(&output, visit, sizeof *report, "the report"));
-    TRY(plan_launch(&plan, terms, (struct pairs){a, b, pairs.count, 0},
-                    (struct arrangement){0}.lattices, workspace, visit));
+    TRY(plan_launch(&plan, terms, (struct pairs){a, b, pairs.count, 0}, &(struct arrangement){0},
+                    workspace, visit));
     plan.arguments.report = output;
     return kernel_launch(plan.kernel, visit, plan.blocks, &plan.arguments);
 }

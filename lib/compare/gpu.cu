@@ -1,22 +1,11 @@
 /* The comparison kernels. A warp reads a span into registers, and makes only the passes over it
- * that its pairs turn out to need. The rare span that cannot be held so is examined pair by pair
- * instead. Then blocks hand on what they found, and the last one concludes. */
+ * that its pairs turn out to need. Blocks then hand on their findings, and the last concludes. */
 #include "compare/gpu_bytes.cuh"
 #include "compare/gpu_conclude.cuh"
 #include "compare/gpu_count.cuh"
 #include "compare/gpu_nonfinite.cuh"
 #include "compare/gpu_region.cuh"
 #include "compare/gpu_tiebreak.cuh"
-
-/* The abacus holds only the limbs that the types can reach. Half a warp's width keeps f64's small.
- */
-enum {
-    FIRST_LIMB = HAS_WIDE_RANGE ? 0 : 58,
-    LIMBS = HAS_WIDE_RANGE ? SQUARE_LIMBS : 24,
-    COLUMNS = HAS_WIDE_RANGE ? WARP_THREADS / 2 : WARP_THREADS,
-    TILES_BETWEEN_CARRIES = (1 << 30) / (TILE_PAIRS / COLUMNS << LEADING_DIGIT_BITS)
-};
-static_assert(TILES_BETWEEN_CARRIES >= 2, "a cell could overflow");
 
 /* Kept out of the registers, of which the passes leave few. */
 __shared__ uint32_t tallies_of[TALLIES][COMPARE_THREADS];
@@ -36,7 +25,7 @@ DEVICE struct findings start(const struct compare_launch *launch)
     for (int i = 0; i < TALLIES; i++)
         tallies_of[i][threadIdx.x] = 0;
     first_nonfinite_of[threadIdx.x] = ANYN_NO_INDEX;
-    region_start(&launch->terms.layout);
+    region_start(launch);
     findings.bar = bar_start();
     findings.squares =
         abacus_start(cells, LIMBS, COLUMNS, SQUARE_ORIGIN - 32 * FIRST_LIMB, COMPARE_THREADS);
@@ -93,7 +82,7 @@ DEVICE void leave_footprint(const struct compare_launch *launch, uint32_t span, 
 {
     struct footprint footprint = {};
     largest.size = f64_from_bits(anyn_warp_max(f64_bits(largest.size)));
-    largest.steps = anyn_warp_max((word)largest.steps);
+    largest.steps = IS_MIXED ? highest_in_warp(largest.steps) : anyn_warp_max((word)largest.steps);
     footprint.digests[ABSOLUTE] = digest_of(score_in(ABSOLUTE, largest));
     footprint.digests[RELATIVE] = digest_of(anyn_warp_max(relative_score));
     footprint.digests[STEPS] = digest_of(score_in(STEPS, largest));
@@ -118,10 +107,11 @@ DEVICE uint64_t take_sizes(struct sizes *sizes, struct findings *findings, struc
                                  : measure_reals(share, rule, *bar, findings->squares);
     if (is_float(DTYPE) && __any_sync(ALL_LANES, sizes->widest != 0))
         bar->size = bar_for(launch, f64_from_bits(anyn_warp_max(f64_bits(sizes->widest))));
-    if (!__any_sync(ALL_LANES, sizes->clears_ratio))
+    if (!__any_sync(ALL_LANES, sizes->clearing != 0))
         return 0;
     start_afresh(share);
-    uint64_t relative_score = has_extremes ? best_extreme_ratio_in(share) : best_ratio_in(share);
+    uint64_t relative_score =
+        has_extremes ? best_extreme_ratio_in(share) : best_ratio_in(share, sizes->clearing);
     offer(&findings->best[RELATIVE], relative_score, span);
     uint64_t best = anyn_warp_max((uint64_t)findings->best[RELATIVE].value);
     bar->ratio = bar_for(launch, f64_from_bits(best - 1));
@@ -152,14 +142,19 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share, un
         forget_values(share);
         relative_score = take_sizes(&sizes, findings, share, launch, span);
     }
-    if (rule->ulps != 0 || is_bitwise(rule)) {
+    struct gap largest = {sizes.widest, 0, steps.most};
+    if (has_far_pairs(steps, rule)) {
+        start_afresh(share);
+        struct far_steps far = count_far_steps(share, rule);
+        largest.steps = far.most;
+        sizes.marks &= far.marks;
+    } else if (rule->ulps != 0 || is_bitwise(rule)) {
         start_afresh(share);
         share_marks marks = mark_steps(share, rule);
         sizes.marks = is_bitwise(rule) ? marks : marks & sizes.marks;
     }
     tally(UNEQUAL, is_bitwise(rule) ? __popcll(sizes.marks) : steps.unequal);
-    struct gap largest = {sizes.widest, 0, steps.most};
-    if (pairs != 0)
+    if (!is_float(DTYPE) || pairs != 0) /* the first pair of integers ties with any padding */
         offer_gap(findings, largest, span);
     if (launch->trail) {
         forget_values(share);
@@ -169,32 +164,50 @@ DEVICE share_marks take_share(struct findings *findings, struct share *share, un
     return sizes.marks;
 }
 
-/* take_share, for any span. */
-DEVICE share_marks examine(struct findings *findings, const struct compare_launch *launch,
-                           uint32_t span)
+/* take_share, for a wide one. */
+DEVICE share_marks take_wide_share(struct findings *findings, struct share *share,
+                                   const struct compare_launch *launch, uint32_t span)
 {
     uint64_t start = span_offset(launch, span);
+    struct nonfinite found = {};
+    struct gap largest = {};
+    uint64_t relative_score = 0;
+    unsigned pairs = 0, unequal = 0;
     share_marks marks = 0;
-    struct footprint anything = {{}, UINT32_MAX};
-    if (launch->trail && this_lane() == 0)
-        launch->trail[span] = anything;
     ROLLED
-    for (unsigned i = 0; i < SHARE_PAIRS && !is_past_end(launch, start); i++) {
-        if (start + position_in_span(i) >= launch->count)
-            continue;
-        struct verdict verdict = judge_pair(launch, load_pair(launch, start + position_in_span(i)));
+    for (unsigned i = 0; i < SHARE_PAIRS; i++) {
+        struct verdict verdict = judge_next(share, &launch->terms.rule);
         if (!verdict.is_finite) {
-            struct nonfinite found = {1, verdict.is_mismatch, verdict.is_matched_nan, i};
-            note_nonfinite(found, launch->first + start);
+            found.first_mismatch = found.pairs == 0 ? i : found.first_mismatch;
+            found.mismatches = ++found.pairs;
             continue;
         }
-        tally(UNEQUAL, verdict.is_unequal);
+        pairs += has_pair_at(launch, start + position_in_span(i));
+        unequal += verdict.is_unequal;
         marks |= (share_marks)verdict.is_mismatch << i;
-        offer_gap(findings, verdict.gap, span);
-        offer(&findings->best[RELATIVE], score_in(RELATIVE, verdict.gap), span);
+        largest.size = verdict.gap.size > largest.size ? verdict.gap.size : largest.size;
+        largest.steps = verdict.gap.steps > largest.steps ? verdict.gap.steps : largest.steps;
+        relative_score = max_u64(relative_score, (uint64_t)score_in(RELATIVE, verdict.gap));
         add_square_of(findings->squares, verdict.gap.size);
     }
+    if (found.pairs != 0)
+        note_nonfinite(found, launch->first + start);
+    tally(UNEQUAL, unequal);
+    if (pairs != 0)
+        offer_gap(findings, largest, span);
+    offer(&findings->best[RELATIVE], relative_score, span);
+    if (launch->trail)
+        leave_footprint(launch, span, largest, relative_score,
+                        (found.pairs != 0) << FIRST_NONFINITE | (marks != 0) << FIRST_FINITE);
     return marks;
+}
+
+DEVICE share_marks take_span(struct findings *findings, struct share *share, unsigned pairs,
+                             const struct compare_launch *launch, uint32_t span)
+{
+    pairs = blank_share(share, pairs, launch, span);
+    return widen_share(share, launch) ? take_wide_share(findings, share, launch, span)
+                                      : take_share(findings, share, pairs, launch, span);
 }
 
 /* A warp starts its loads before it waits for the others to finish the tile before. */
@@ -206,19 +219,17 @@ DEVICE void stream_tiles(struct findings *findings, const struct compare_launch 
         uint32_t span = span_in(tile);
         uint64_t offset = span_offset(launch, span);
         struct share share;
-        bool is_loaded = is_loadable(launch, offset);
-        unsigned pairs = is_loaded ? load_share(&share, launch, offset) : 0;
+        bool has_pairs = !is_past_end(launch, offset);
+        unsigned pairs = has_pairs ? load_share(&share, launch, offset) : 0;
         if (tile != first)
             walk_on(&walk);
         walk_claim(&walk, launch->tiles, &launch->totals->tile_counter);
         prefetch_span(launch, span_in(walk.next));
-        share_marks marks = is_loaded && widen_share(&share, launch)
-                                ? take_share(findings, &share, pairs, launch, span)
-                                : examine(findings, launch, span);
+        share_marks marks = has_pairs ? take_span(findings, &share, pairs, launch, span) : 0;
         tally(FINITE_MISMATCHES, __popcll(marks));
-        region_add_span(launch->first + offset, marks);
-        if ((walk.steps + 1) % TILES_BETWEEN_CARRIES == 0)
-            abacus_carry(findings->squares, COMPARE_THREADS);
+        region_add_span(launch, launch->first + offset, marks, walk.steps);
+        if ((walk.steps + 1) % tiles_between_carries() == 0)
+            carry_squares(findings->squares);
     }
 }
 
@@ -240,11 +251,7 @@ DEVICE void hand_on(const struct findings *findings, const struct compare_launch
     uint64_t first_nonfinite = anyn_warp_min(first_nonfinite_of[threadIdx.x]);
     if (this_lane() == 0 && first_nonfinite != ANYN_NO_INDEX)
         atomicMax(&totals[TOTAL_FIRST_NONFINITE], ~first_nonfinite);
-    struct range range = region_finish();
-    if (this_lane() < launch->terms.layout.axes && range.low <= range.high) {
-        atomicMax(&totals[TOTAL_LOWS + this_lane()], ~range.low);
-        atomicMax(&totals[TOTAL_HIGHS + this_lane()], range.high);
-    }
+    region_hand_on(launch);
     hand_on_leaders(launch->leaders, findings->best);
     abacus_drain(findings->squares, COMPARE_THREADS,
                  (int64_t *)totals + TOTAL_SQUARES + FIRST_LIMB);
@@ -277,11 +284,10 @@ KERNEL count_unequal(const struct compare_launch launch)
     assume_block(COMPARE_THREADS);
     uint64_t unequal = 0;
     for (struct walk walk = walk_start(launch.tiles); walk.tile < launch.tiles; walk_on(&walk)) {
-        uint64_t offset = span_offset(&launch, span_in(walk.tile));
         walk_claim(&walk, launch.tiles, &launch.totals->tile_counter);
         if (IS_MIXED) /* a share of narrow elements is too few bytes to cover the latency */
             prefetch_span(&launch, span_in(walk.next));
-        unequal += count_span(&launch, offset);
+        unequal += count_span(&launch, span_in(walk.tile));
     }
     unequal = anyn_block_sum(unequal);
     if (threadIdx.x == 0 && unequal != 0)

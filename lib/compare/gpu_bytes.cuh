@@ -55,19 +55,23 @@ DEVICE struct sizes measure_bytes(const struct share *share, const struct rule *
 {
     uint32_t above_bar = (uint32_t)(fmax(bar.ratio, 0.0) * 0x1p16) + 1;
     uint32_t squares = 0, any_reference = 0;
-    bool clears = false;
+    bool clears[SHARE_WORDS / GROUP_WORDS] = {};
 #pragma unroll
     for (int i = 0; i < SHARE_WORDS; i++) {
         uint32_t differences = packed_steps(rule, share->a[i], share->b[i]);
         uint32_t references = packed_steps(rule, 0, share->b[i]);
         squares = dot(ANYN_U8, differences, differences, squares);
-        clears |= any_clears(above_bar, differences, references);
+        clears[i / GROUP_WORDS] |= any_clears(above_bar, differences, references);
         any_reference |= references;
     }
+    unsigned clearing = 0;
+#pragma unroll
+    for (int group = 0; group < SHARE_WORDS / GROUP_WORDS; group++)
+        clearing |= clears[group] << group;
     abacus_add(abacus, squares, F64_PRECISION);
     struct sizes found = {rule->rtol != 0 ? mark_bytes(share, rule, true)
                                           : mark_bytes(share, rule, false),
-                          0, bar.ratio < 0 ? any_reference != 0 : clears};
+                          0, bar.ratio < 0 && any_reference != 0 ? ALL_GROUPS : clearing};
     return found;
 }
 

@@ -3,6 +3,7 @@
 #define ANYN_COMPARE_GPU_COUNT_CUH
 
 #include "compare/gpu_shares.cuh"
+#include "compare/gpu_values.cuh"
 
 DEVICE unsigned count_share(const struct compare_launch *launch, const struct share *share)
 {
@@ -14,28 +15,24 @@ DEVICE unsigned count_share(const struct compare_launch *launch, const struct sh
     return unequal;
 }
 
-DEVICE unsigned count_singly(const struct compare_launch *launch, uint64_t start)
+DEVICE unsigned count_wide_share(const struct compare_launch *launch, struct share *share)
 {
     unsigned unequal = 0;
     ROLLED
-    for (unsigned i = this_lane(); i < SPAN_PAIRS && !is_past_end(launch, start);
-         i += WARP_THREADS) {
-        if (start + i >= launch->count)
-            continue;
-        struct witness pair = load_pair(launch, start + i);
-        unequal += judge_pair(launch, pair).is_unequal;
-    }
+    for (int i = 0; i < SHARE_PAIRS; i++)
+        unequal += judge_next(share, &launch->terms.rule).is_unequal;
     return unequal;
 }
 
-DEVICE unsigned count_span(const struct compare_launch *launch, uint64_t offset)
+DEVICE unsigned count_span(const struct compare_launch *launch, uint32_t span)
 {
     struct share share;
-    bool is_loaded = is_loadable(launch, offset);
-    if (is_loaded)
-        load_share(&share, launch, offset);
-    return is_loaded && widen_share(&share, launch) ? count_share(launch, &share)
-                                                    : count_singly(launch, offset);
+    uint64_t offset = span_offset(launch, span);
+    if (is_past_end(launch, offset))
+        return 0;
+    blank_share(&share, load_share(&share, launch, offset), launch, span);
+    return widen_share(&share, launch) ? count_wide_share(launch, &share)
+                                       : count_share(launch, &share);
 }
 
 #endif

@@ -26,13 +26,17 @@ DEVICE void offer(struct best *best, uint128 value, uint32_t span)
     }
 }
 
-DEVICE struct best best_of_warp(struct best best)
+DEVICE score highest_in_warp(uint128 own)
 {
-    uint128 own = best.value;
     uint64_t high = sizeof(score) > 8 ? anyn_warp_max((uint64_t)(own >> 64)) : 0;
     uint64_t low = anyn_warp_max(own >> 64 == high ? (uint64_t)own : 0);
-    score value = (score)((uint128)high << 64 | low);
-    struct best of_warp = {value, anyn_warp_min(own == value ? best.span : UINT32_MAX)};
+    return (score)((uint128)high << 64 | low);
+}
+
+DEVICE struct best best_of_warp(struct best best)
+{
+    score value = highest_in_warp(best.value);
+    struct best of_warp = {value, anyn_warp_min(best.value == value ? best.span : UINT32_MAX)};
     return of_warp;
 }
 
@@ -80,7 +84,7 @@ DEVICE void locate(unsigned *position, const struct compare_launch *launch, enum
     for (unsigned i = threadIdx.x; !__syncthreads_or(is_found) && i < SPAN_PAIRS;
          i += COMPARE_THREADS) {
         uint64_t offset = span_offset(launch, best.span) + i;
-        if (offset < launch->count) {
+        if (has_pair_at(launch, offset)) {
             struct verdict verdict = judge_pair(launch, load_pair(launch, offset));
             is_found = verdict.is_finite && score_in(error, verdict.gap) == best.value;
         }

@@ -4,10 +4,10 @@
 #define ANYN_COMPARE_GPU_PAIRS_CUH
 
 #include "compare/kernel.h"
-#include "cuda/skewed.cuh"
 #include "cuda/walk.cuh"
 #include "cuda/words.cuh"
 #include "views/lattice.cuh"
+#include "views/stencil.cuh"
 
 /* A share is a few runs of consecutive pairs, and the lanes' runs lie side by side. */
 #ifdef MIXED
@@ -73,12 +73,6 @@ DEVICE uint128 score_in(enum error error, struct gap gap)
     return is_wide && error != RELATIVE ? score : (uint64_t)score;
 }
 
-/* Whether it is an integer type's. */
-DEVICE bool counts_ones(struct grid grid)
-{
-    return grid.knee == PLAIN_INTEGER_LIMIT;
-}
-
 /* Integers have one pattern of bits for each value, and bools are compared by value. */
 DEVICE bool is_bitwise(const struct rule *rule)
 {
@@ -87,9 +81,10 @@ DEVICE bool is_bitwise(const struct rule *rule)
 
 /* ---- Places -------------------------------------------------------------------------------- */
 
+/* The shuffle shows the compiler that a warp takes each branch on its span as one. */
 DEVICE uint32_t span_in(uint32_t tile)
 {
-    return tile * TILE_SPANS + threadIdx.x / WARP_THREADS;
+    return __shfl_sync(ALL_LANES, tile * TILE_SPANS + threadIdx.x / WARP_THREADS, 0);
 }
 
 /* Offsets count pairs from the launch's first. One before the arrays wraps round to a huge one. */
@@ -114,6 +109,23 @@ DEVICE bool is_inside(const struct compare_launch *launch, uint64_t offset)
 DEVICE bool is_past_end(const struct compare_launch *launch, uint64_t offset)
 {
     return (int64_t)offset >= (int64_t)launch->count;
+}
+
+/* It is a constant where the build takes no stencils. */
+DEVICE bool has_stencil(const struct compare_launch *launch)
+{
+    return reads_stencils(DTYPE) && launch->stencil.pitch != 0;
+}
+
+DEVICE bool is_in_gap(const struct compare_launch *launch, uint64_t offset)
+{
+    return has_stencil(launch) &&
+           stencil_phase(launch->stencil, (uint32_t)offset * DTYPE_BYTES) >= launch->stencil.run;
+}
+
+DEVICE bool has_pair_at(const struct compare_launch *launch, uint64_t offset)
+{
+    return offset < launch->count && !is_in_gap(launch, offset);
 }
 
 /* A lattice's elements are spread over more lines, so there every lane takes part. */
@@ -216,28 +228,6 @@ DEVICE void forget_values(struct share *share)
     for (unsigned i = 0; i < sizeof registers / sizeof *registers; i++)
         asm volatile("" : "+r"(registers[i]));
     memcpy(share, registers, sizeof registers);
-}
-
-/* For one type, and a span that is inside the arrays. */
-DEVICE void load_words(word *words, const char *array, struct lattice lattice, uint64_t offset)
-{
-    const int apart = WARP_THREADS * VECTOR_BYTES;
-    const char *first = array + (offset + position_in_span(0)) * DTYPE_BYTES;
-    uint4 runs[SHARE_RUNS];
-    if (__builtin_expect(lattice.words != 0, false)) {
-        uint32_t start = (uint32_t)((offset + position_in_span(0)) / WORD_ELEMENTS);
-        load_lattice(runs, SHARE_RUNS, array, lattice, DTYPE_BYTES, start, WARP_THREADS,
-                     UINT32_MAX);
-    } else if ((uint64_t)first % VECTOR_BYTES == 0) {
-#pragma unroll
-        for (int i = 0; i < SHARE_RUNS; i++)
-            runs[i] = __ldg((const uint4 *)(first + i * apart));
-    } else {
-#pragma unroll
-        for (int i = 0; i < SHARE_RUNS; i++)
-            runs[i] = load_skewed(first + i * apart);
-    }
-    memcpy(words, runs, sizeof runs);
 }
 
 #endif

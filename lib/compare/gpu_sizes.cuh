@@ -4,14 +4,16 @@
 #define ANYN_COMPARE_GPU_SIZES_CUH
 
 #include "compare/gpu_bar.cuh"
-#include "compare/gpu_shares.cuh"
 #include "compare/gpu_squares.cuh"
+#include "compare/gpu_values.cuh"
 
 struct sizes {
     share_marks marks; /* a bit for each pair that is past its allowance */
     double widest;     /* 0 unless some lane's clears the bar; integers have their steps */
-    bool clears_ratio;
+    unsigned clearing; /* a bit for each group in which a relative error may clear the bar */
 };
+
+enum { ALL_GROUPS = (1 << SHARE_PAIRS / GROUP_PAIRS) - 1 };
 
 /* Its steps are right only between integers. */
 DEVICE struct gap gap_in(const struct share *share, int i)
@@ -62,17 +64,19 @@ DEVICE bool has_larger_ratio(struct gap gap, struct gap other)
     return (fma(gap.size, other.reference, -product) > lost) & (gap.reference != 0);
 }
 
-/* The share's best relative score, with one division. */
-DEVICE uint64_t best_ratio_in(struct share *share)
+/* The share's best relative score, if that clears the bar, with one division. */
+DEVICE uint64_t best_ratio_in(struct share *share, unsigned clearing)
 {
     struct gap best = {-1, 0, 0};
     ROLLED
-    for (int first = 0; first < SHARE_PAIRS; first += GROUP_PAIRS) {
+    for (int first = 0; first < SHARE_PAIRS; first += GROUP_PAIRS, clearing >>= 1) {
+        if (SHARE_PAIRS == GROUP_PAIRS || __any_sync(ALL_LANES, clearing & 1)) {
 #pragma unroll
-        for (int i = 0; i < GROUP_PAIRS; i++) {
-            struct gap gap = gap_in(share, i);
-            if (has_larger_ratio(gap, best))
-                best = gap;
+            for (int i = 0; i < GROUP_PAIRS; i++) {
+                struct gap gap = gap_in(share, i);
+                if (has_larger_ratio(gap, best))
+                    best = gap;
+            }
         }
         turn(share, GROUP_WORDS);
     }
@@ -80,12 +84,6 @@ DEVICE uint64_t best_ratio_in(struct share *share)
 }
 
 /* ---- The first pass, which also adds the squares ------------------------------------------- */
-
-/* Whether every difference fits an f64's high word, and so a share's squares one f64. */
-DEVICE bool has_short_sizes(void)
-{
-    return difference_span() <= F64_PRECISION - 32;
-}
 
 /* What any type does with a pair. `marks` holds those of the later pairs. */
 DEVICE void screen(uint32_t *marks, int *headrooms, const struct rule *rule, struct bar bar,
@@ -113,7 +111,7 @@ DEVICE struct sizes measure_short(const struct share *share, const struct rule *
     abacus_add(abacus, squares, F64_PRECISION);
     double size = __hiloint2double(__float_as_int(widest), 0);
     struct sizes found = {(share_marks)((uint64_t)marks[1] << 32 | marks[0]),
-                          size > bar.size ? size : 0, headrooms < 0};
+                          size > bar.size ? size : 0, headrooms < 0 ? ALL_GROUPS : 0U};
     return found;
 }
 
@@ -147,7 +145,7 @@ DEVICE struct sizes measure_reals(const struct share *share, const struct rule *
     }
     if (widest_square != 0) /* the root of a rounded square rounds to the number again */
         found.widest = sqrt(widest_square);
-    found.clears_ratio = headrooms < 0;
+    found.clearing = headrooms < 0 ? ALL_GROUPS : 0;
     return found;
 }
 
@@ -179,8 +177,7 @@ DEVICE struct sizes measure_extreme(const struct share *share, const struct rule
         struct gap gap = gap_in(share, i);
         found.marks |= (share_marks)is_past_allowance(rule, gap, false) << i;
         found.widest = gap.size > found.widest ? gap.size : found.widest;
-        found.clears_ratio |=
-            (gap.size > __dmul_rd(bar.ratio, gap.reference)) & (gap.reference != 0);
+        found.clearing |= (gap.size > __dmul_rd(bar.ratio, gap.reference)) & (gap.reference != 0);
         add_square_of(abacus, gap.size);
     }
     found.widest = found.widest > bar.size ? found.widest : 0;

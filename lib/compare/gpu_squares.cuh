@@ -8,10 +8,23 @@
 /* Only f64 has values so small or large that squares and products could leave its range. */
 enum { HAS_WIDE_RANGE = DTYPE == ANYN_F64 };
 
+/* The abacus has only the limbs that the types can reach. Half a warp keeps f64's small. */
+enum {
+    FIRST_LIMB = HAS_WIDE_RANGE ? 0 : 58,
+    LIMBS = HAS_WIDE_RANGE ? SQUARE_LIMBS : 24,
+    COLUMNS = HAS_WIDE_RANGE ? WARP_THREADS / 2 : WARP_THREADS
+};
+
 /* The bits from the top of the largest difference down to the bottom of the smallest. */
 DEVICE int difference_span(void)
 {
     return magnitude_limit(DTYPE) + exponent_offset(DTYPE);
+}
+
+/* Whether every difference fits an f64's high word, and so a share's squares one f64. */
+DEVICE bool has_short_sizes(void)
+{
+    return difference_span() <= F64_PRECISION - 32;
 }
 
 /* Values are summed twice, rounding up and down: if the two agree, nothing was rounded. */
@@ -91,6 +104,26 @@ DEVICE void add_square_of(struct abacus abacus, double size)
     abacus.column += square.exponent / DIGIT_BITS * abacus.columns;
     if (size != 0 && size != INFINITY)
         abacus_add(abacus, square.value, F64_PRECISION);
+}
+
+/* So that no cell can overflow, whatever the lanes add. */
+DEVICE unsigned tiles_between_carries(void)
+{
+    int most_additions = has_short_sizes()          ? 1
+                         : two_parts_always_serve() ? 2 * SHARE_PAIRS / GROUP_PAIRS
+                                                    : SHARE_PAIRS;
+    return (1 << 30) / (COMPARE_THREADS / COLUMNS * most_additions << LEADING_DIGIT_BITS);
+}
+
+/* abacus_carry, unrolled. If these atomics were in a loop, ptxas would doubt that a warp stays
+ * together, and guard each of the kernel's votes. */
+DEVICE void carry_squares(struct abacus abacus)
+{
+    const int cells = (2 * LIMBS - 1) * COLUMNS;
+#pragma unroll
+    for (int first = 0; first < cells; first += COMPARE_THREADS)
+        if (first + threadIdx.x < cells)
+            abacus_carry_cell(abacus, first + threadIdx.x);
 }
 
 #endif

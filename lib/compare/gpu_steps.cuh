@@ -2,7 +2,7 @@
 #ifndef ANYN_COMPARE_GPU_STEPS_CUH
 #define ANYN_COMPARE_GPU_STEPS_CUH
 
-#include "compare/gpu_pairs.cuh"
+#include "compare/gpu_values.cuh"
 
 /* 1 in each element that is not zero. */
 DEVICE word ones_where(word packed)
@@ -37,6 +37,10 @@ DEVICE word floats_apart(word a, word b)
     const word sign = (word)sign_bit(DTYPE);
     if (WORD_ELEMENTS == 1)
         return (a ^ b) & sign ? a + b + sign : packed_apart(a, b);
+    if (DTYPE_BYTES == 2) { /* if the signs differ, the lower is reflected about the sign bit */
+        word opposite = (a ^ b) & (word)repeated(DTYPE, sign), ones = opposite >> 15;
+        return __vmaxu2(a, b) - (__vminu2(a, b) ^ (opposite - ones)) - ones;
+    }
     word x = a & (word)value_bits(DTYPE), y = b & (word)value_bits(DTYPE);
     word opposite = spread_signs(a ^ b);
     return ((x + y) & opposite) | (packed_apart(x, y) & ~opposite);
@@ -137,6 +141,46 @@ DEVICE share_marks mark_steps(const struct share *share, const struct rule *rule
                      << (i * WORD_ELEMENTS + element);
     }
     return marks;
+}
+
+/* ---- Floats that are far from integers ----------------------------------------------------- */
+
+/* Where the grid counts ones, the steps above are exact up to this. Past it they only stay past. */
+#define MOST_EXACT_ONES ((uint64_t)1 << (fraction_bits(DTYPE) - 2))
+
+DEVICE bool has_far_pairs(struct steps steps, const struct rule *rule)
+{
+    return IS_MIXED && is_float(DTYPE) && counts_ones(rule->grid) &&
+           __any_sync(ALL_LANES, steps.most > MOST_EXACT_ONES);
+}
+
+DEVICE struct split ones_in(const struct share *share, int i, const struct rule *rule)
+{
+    bool a_is_real = is_float(rule->a_dtype);
+    word real = a_is_real ? share->a[i] : share->b[i];
+    word integer = a_is_real ? share->b[i] : share->a[i];
+    return ones_apart(real_in(&real, 0), real_in(&integer, 0));
+}
+
+struct far_steps {
+    uint128 most;
+    share_marks marks; /* as mark_steps gives them */
+};
+
+DEVICE struct far_steps count_far_steps(const struct share *share, const struct rule *rule)
+{
+    struct split allowed = split_integer(rule->ulps);
+    struct split most = {0, 0};
+    share_marks marks = 0;
+#pragma unroll
+    for (int i = 0; i < SHARE_WORDS; i++) {
+        struct split ones = ones_in(share, i, rule);
+        marks |= (share_marks)exceeds(ones, allowed) << i;
+        if (exceeds(ones, most))
+            most = ones;
+    }
+    struct far_steps found = {whole_ones(most), marks};
+    return found;
 }
 
 #endif

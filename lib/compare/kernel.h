@@ -6,6 +6,7 @@
 #include "cuda/mail.h"
 #include "cuda/tiles.h"
 #include "views/lattice.h"
+#include "views/stencil.h"
 #include "views/trail.h"
 
 /* A tile is a span of consecutive pairs for each warp, and a span is a share for each lane. */
@@ -19,7 +20,7 @@ enum {
 #define MAX_LAUNCH_PAIRS ((uint64_t)1 << 38)
 
 /* Whether a kernel that reads two types as `common` takes this one. Those of 8 bytes take any of
- * their kind, and judge the elements that they cannot hold one by one. */
+ * their kind, and have a pass of their own for 64-bit integers that they cannot hold. */
 SHARED bool holds(anyn_dtype common, anyn_dtype dtype)
 {
     return (is_float(common) || !is_float(dtype)) &&
@@ -70,12 +71,13 @@ struct compare_launch {
     const char *a, *b;
     int32_t a_size, b_size; /* of an element */
     struct lattice a_lattice, b_lattice;
+    struct stencil stencil;  /* of both; the count, indices and layout then take in its gaps */
     struct footprint *trail; /* one for each span; or NULL */
     uint64_t count, first;
     uint32_t lead; /* tile 0 starts this many pairs before the arrays, on an aligned address */
     uint32_t tiles;
-    uint64_t margin; /* spans this near an end of the arrays are read element by element */
-    bool pads;       /* those can be padded, and then taken as any other is */
+    uint64_t margin;     /* spans this near an end of the arrays are read element by element */
+    bool has_plain_ends; /* no lattice, and the elements are aligned */
     struct compare_totals *totals;
     struct leaders *leaders;
     struct compare_answer *answer; /* for a blocking call */

@@ -2,7 +2,7 @@
 
 #include "compare/terms.h"
 #include "core/status.h"
-#include "views/traverse.h"
+#include "views/pair.h"
 
 #include <pthread.h>
 
@@ -40,22 +40,16 @@ static anyn_status take(void *context, struct view_block *block)
 anyn_status compare_moduli(struct misses *misses, const anyn_view *a, const anyn_view *b,
                            const anyn_comparison *comparison, const anyn_options *options)
 {
-    struct view views[2];
+    struct view_pair pair;
     struct terms terms;
-    struct placement placement;
-    struct box box;
-    TRY(view_of(&views[0], a, "a"));
-    TRY(view_of(&views[1], b, "b"));
+    TRY(view_pair_of(&pair, a, b, options));
     TRY(terms_of(&terms, &(anyn_comparison){a->dtype, b->dtype, comparison->rtol, comparison->atol,
                                             .flags = comparison->flags}));
-    TRY(check_options(&options));
-    TRY(place(&placement, (struct array_bytes[]){view_span(&views[0]), view_span(&views[1])}, 2,
-              options));
     *misses = no_misses();
-    if (views->count == 0)
+    if (pair.views->count == 0)
         return ANYN_OK;
-    box_of(&box, views, 2);
     struct job job = {terms.rule, misses, PTHREAD_MUTEX_INITIALIZER};
-    return traverse(&(struct traversal){views, 2, &box, &placement, .take = take, .context = &job,
-                                        .options = options, .keeps_index_order = true});
+    struct traversal traversal = traversal_of(&pair, take, &job);
+    traversal.keeps_index_order = true;
+    return traverse(&traversal);
 }

@@ -31,18 +31,25 @@ SHARED void range_add(struct range *range, uint64_t low, uint64_t high)
     range->high = max_u64(range->high, high);
 }
 
-SHARED bool range_is_whole(struct range range, uint64_t period, uint64_t stride)
+/* The least that reaches both ends of an axis. */
+SHARED struct range whole_range(uint64_t period, uint64_t stride)
 {
-    return range.low < stride && range.high >= period - stride;
+    struct range range = {stride - 1, period - stride};
+    return range;
+}
+
+SHARED bool range_covers(struct range range, struct range other)
+{
+    return range.low <= other.low && range.high >= other.high;
 }
 
 /* The quick way to add a run of pairs that starts and ends with a mismatch: its ends say all unless
  * the axis starts again between them. Returns false if its marks must be looked at. */
 SHARED bool range_add_run(struct range *range, uint64_t remainder, uint64_t width, uint64_t period,
-                          uint64_t stride)
+                          struct range whole)
 {
     if (remainder + width >= period)
-        return range_is_whole(*range, period, stride);
+        return range_covers(*range, whole);
     range_add(range, remainder, remainder + width);
     return true;
 }

@@ -72,6 +72,37 @@ SHARED double plain_limit(const struct rule *rule)
     return is_float(rule->a_dtype) && is_float(rule->b_dtype) ? INFINITY : PLAIN_INTEGER_LIMIT;
 }
 
+/* A number that one f64 may not hold: the nearest, and exactly what is left. */
+struct split {
+    double near, rest;
+};
+
+SHARED struct split split_sum(double x, double y)
+{
+    double near = x + y;
+    double from_y = near - x;
+    struct split sum = {near, (x - (near - from_y)) + (y - from_y)};
+    return sum;
+}
+
+/* Of up to 65 bits and a sign. */
+SHARED struct split split_integer(int128 integer)
+{
+    return split_sum((double)(int64_t)(integer >> 32) * 0x1p32, (uint32_t)integer);
+}
+
+SHARED bool exceeds(struct split x, struct split y)
+{
+    return (x.near > y.near) | ((x.near == y.near) & (x.rest > y.rest));
+}
+
+/* If it is inexact, the last bit is made odd, so that a later rounding still sees that. */
+SHARED double rounded_to_odd(struct split x)
+{
+    bool went_outward = (int64_t)(f64_bits(x.near) ^ f64_bits(x.rest)) < 0;
+    return x.rest == 0 ? x.near : f64_from_bits((f64_bits(x.near) - went_outward) | 1);
+}
+
 /* ---- Steps --------------------------------------------------------------------------------- */
 
 /* Between two magnitudes whose signs may differ. The zeros are no step apart. */
@@ -102,6 +133,40 @@ SHARED uint64_t steps_on(struct grid grid, double a, double b)
     uint64_t apart = distance(place_on(grid, fabs(a)), place_on(grid, fabs(b)),
                               (int64_t)(f64_bits(a) ^ f64_bits(b)) < 0);
     return (apart + (((uint64_t)1 << grid.spare_bits) - 1)) >> grid.spare_bits;
+}
+
+/* Whether it is an integer type's. */
+SHARED bool counts_ones(struct grid grid)
+{
+    return grid.knee == PLAIN_INTEGER_LIMIT;
+}
+
+/* On such a grid, the exact distance from a float to an integer of up to 32 bits. */
+SHARED struct split ones_apart(double real, double integer)
+{
+    const double furthest = 0x1p120; /* so that steps fit 128 bits */
+    struct split apart =
+        split_sum(fabs(real) < furthest ? real : copysign(furthest, real), -integer);
+    struct split size = {fabs(apart.near), apart.near < 0 ? -apart.rest : apart.rest};
+    return size;
+}
+
+SHARED uint128 whole_ones(struct split ones)
+{
+    double whole = ceil(ones.near);
+    uint64_t high = (uint64_t)(whole * 0x1p-64);
+    uint64_t low = (uint64_t)(whole - (double)high * 0x1p64);
+    return ((uint128)high << 64 | low) + (whole == ones.near ? (int64_t)ceil(ones.rest) : 0);
+}
+
+/* On a float's grid. Of the two f64s around the integer, the further one ends the last step. */
+SHARED uint64_t steps_to_integer(struct grid grid, double real, struct split integer)
+{
+    struct split other = {real, 0};
+    bool is_above = exceeds(integer, other);
+    bool is_short = is_above ? integer.rest > 0 : integer.rest < 0;
+    int64_t outward = is_above == (integer.near > 0) ? 1 : -1;
+    return steps_on(grid, f64_from_bits(f64_bits(integer.near) + (is_short ? outward : 0)), real);
 }
 
 /* The short way, for two finite elements of one type. */
@@ -138,28 +203,24 @@ SHARED struct gap gap_within(anyn_dtype dtype, uint64_t a, uint64_t b)
     return gap;
 }
 
-/* An integer and a float, of which one at least is past PLAIN_INTEGER_LIMIT. */
-SHARED_COLD struct gap gap_of_large(struct grid grid, int128 integer, double real)
+/* These two take values of any size. */
+
+SHARED struct gap gap_of_integers(int128 a, int128 b)
 {
-    const double huge = 0x1p120; /* no integer shows beside this */
-    double near = (double)integer;
-    double bounded = fmax(fmin(real, huge), -huge);
-    struct gap gap = {fabs(near - real), 0, 0};
-    if ((int128)near != integer && bounded == real) {
-        /* In eighths, the last bit made odd if there is more, one rounding gives the difference. */
-        int128 eighths = (int128)floor(8 * real) | (floor(8 * real) != 8 * real);
-        gap.size = fabs((double)(8 * integer - eighths)) / 8;
-    }
-    if (grid.knee == PLAIN_INTEGER_LIMIT) {
-        int128 far = (int128)(real > near ? ceil(bounded) : floor(bounded));
-        gap.steps = (uint128)(far > integer ? far - integer : integer - far);
-        return gap;
-    }
-    /* Of the two f64s around the integer, the one further from the float ends the last step. */
-    bool is_above = near > real || (near == real && integer > (int128)near);
-    if (is_above ? (int128)near < integer : (int128)near > integer)
-        near = f64_from_bits(f64_bits(near) + (is_above == (near > 0) ? 1 : -1));
-    gap.steps = steps_on(grid, near, real);
+    uint128 steps = (uint128)(a < b ? b - a : a - b);
+    struct gap gap = {split_integer((int128)steps).near, fabs(split_integer(b).near), steps};
+    return gap;
+}
+
+SHARED struct gap gap_to_integer(struct grid grid, double real, int128 integer,
+                                 bool real_is_reference)
+{
+    struct split parts = split_integer(integer);
+    struct split apart = split_sum(parts.near, -real);
+    struct gap gap = {fabs(apart.near + rounded_to_odd(split_sum(apart.rest, parts.rest))),
+                      fabs(real_is_reference ? real : parts.near),
+                      counts_ones(grid) ? whole_ones(ones_apart(real, parts.near))
+                                        : steps_to_integer(grid, real, parts)};
     return gap;
 }
 
@@ -171,19 +232,13 @@ SHARED struct gap gap_of(const struct rule *rule, anyn_dtype a_dtype, uint64_t a
         return gap_within(a_dtype, a, b);
     double a_real = real_of_element(a_dtype, a);
     double b_real = real_of_element(b_dtype, b);
-    struct gap gap = plain_gap(rule->grid, a_real, b_real);
     if (fabs(a_real) < plain_limit(rule) && fabs(b_real) < plain_limit(rule))
-        return gap;
-    if (are_integers(rule)) {
-        int128 difference = integer_of(a_dtype, a) - integer_of(b_dtype, b);
-        gap.steps = (uint128)(difference < 0 ? -difference : difference);
-        gap.size = (double)gap.steps;
-    } else {
-        gap = is_float(a_dtype) ? gap_of_large(rule->grid, integer_of(b_dtype, b), a_real)
-                                : gap_of_large(rule->grid, integer_of(a_dtype, a), b_real);
-        gap.reference = fabs(b_real);
-    }
-    return gap;
+        return plain_gap(rule->grid, a_real, b_real);
+    if (!is_float(a_dtype) && !is_float(b_dtype))
+        return gap_of_integers(integer_of(a_dtype, a), integer_of(b_dtype, b));
+    return gap_to_integer(rule->grid, is_float(a_dtype) ? a_real : b_real,
+                          is_float(a_dtype) ? integer_of(b_dtype, b) : integer_of(a_dtype, a),
+                          is_float(b_dtype));
 }
 
 SHARED double allowance(const struct rule *rule, double reference)
@@ -244,6 +299,12 @@ SHARED struct nonfinite_kinds classify_nonfinite(anyn_dtype dtype, uint32_t flag
     return signs;
 }
 
+/* Of a finite pair, under a rule that is not bitwise. */
+SHARED bool is_past_tolerance(const struct rule *rule, struct gap gap, bool between_integers)
+{
+    return gap.steps > rule->ulps && is_past_allowance(rule, gap, between_integers);
+}
+
 struct verdict {
     bool is_finite, is_unequal, is_mismatch, is_matched_nan;
     struct gap gap; /* of a finite pair */
@@ -266,8 +327,7 @@ SHARED struct verdict judge(const struct rule *rule, anyn_dtype a_dtype, uint64_
                         f64_bits(real_of_element(b_dtype, b)));
     verdict.is_mismatch =
         verdict.is_finite && rule->is_tolerant
-            ? verdict.gap.steps > rule->ulps &&
-                  is_past_allowance(rule, verdict.gap, !is_float(a_dtype) && !is_float(b_dtype))
+            ? is_past_tolerance(rule, verdict.gap, !is_float(a_dtype) && !is_float(b_dtype))
             : verdict.is_unequal;
     verdict.is_matched_nan = is_nan(a_dtype, a) && !verdict.is_unequal;
     return verdict;

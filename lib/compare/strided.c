@@ -101,12 +101,26 @@ static anyn_status take(void *context, struct view_block *block)
     return ANYN_OK;
 }
 
-anyn_status compare_strided(struct comparison *comparison, const struct view *views,
-                            const struct box *box, const struct placement *placement,
-                            const anyn_options *options)
+/* A kernel finds coordinates from places in a stencil's span, so each step must divide the last. */
+static bool may_share_stencil(const struct box *box, bool has_region)
+{
+    for (int axis = 0; axis < box->axes; axis++) {
+        int64_t step = box->along[axis].steps[0];
+        if (step != box->along[axis].steps[1] || step == 0 ||
+            (has_region && axis != 0 && box->along[axis - 1].steps[0] % step != 0))
+            return false;
+    }
+    return true;
+}
+
+anyn_status compare_strided(struct comparison *comparison, const struct view_pair *pair)
 {
     struct job job = {comparison, PTHREAD_MUTEX_INITIALIZER};
-    bool has_leads = !(comparison->terms.rule.flags & ANYN_COUNT_ONLY);
-    return traverse(&(struct traversal){views, 2, box, placement, has_leads, take, &job, options,
-                                        .takes_lattices = views[0].dtype == views[1].dtype});
+    struct traversal traversal = traversal_of(pair, take, &job);
+    anyn_dtype dtype = pair->views[0].dtype;
+    traversal.has_leads = !(comparison->terms.rule.flags & ANYN_COUNT_ONLY);
+    traversal.takes_lattices = dtype == pair->views[1].dtype;
+    traversal.takes_stencils = traversal.takes_lattices && reads_stencils(dtype) &&
+                               may_share_stencil(&pair->box, traversal.has_leads);
+    return traverse(&traversal);
 }

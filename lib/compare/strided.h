@@ -3,11 +3,9 @@
 #define ANYN_COMPARE_STRIDED_H
 
 #include "compare/partial.h"
-#include "views/box.h"
+#include "views/pair.h"
 
-/* `comparison` is started and empty. `box` is all of the views, with the axes of its layout. */
-anyn_status compare_strided(struct comparison *comparison, const struct view *views,
-                            const struct box *box, const struct placement *placement,
-                            const anyn_options *options);
+/* `comparison` is started and empty, and the pair is not empty. */
+anyn_status compare_strided(struct comparison *comparison, const struct view_pair *pair);
 
 #endif

@@ -181,12 +181,6 @@ struct outbox {
     } blocks[MAX_BLOCKS];
 };
 
-/* A wider type's stencil is also a lattice, so its kernels are spared the code. */
-SHARED bool reads_stencils(anyn_dtype dtype)
-{
-    return size_of(dtype) < 4;
-}
-
 struct reduce_launch {
     struct tiling tiling;
     struct lattice lattice;  /* from the tiling's origin, which is then its beginning */

@@ -13,7 +13,7 @@
 struct arrangement {
     /* With a lattice, no array needs staging, and all have one type. */
     struct lattice lattices[2];
-    /* With a stencil there is one array, which needs no staging, and no ranking. */
+    /* A stencil is that of all arrays. None needs staging, and there is no ranking or lattice. */
     struct stencil stencil;
     /* If this is not NULL, each lead is the tie with the lowest rank, and is given as that rank. */
     const struct ranking *ranking;

@@ -7,19 +7,31 @@
 
 extern const char gather_fatbin[];
 
-static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit, bool across)
+enum way { ALONG, ROWS, ACROSS, WAYS };
+
+static anyn_status find_kernel(const struct kernel **kernel, const struct visit *visit,
+                               enum way way)
 {
+    static const char *const names[WAYS] = {"gather_along", "gather_rows", "gather_across"};
     static struct module module = {gather_fatbin, NULL};
-    static struct kernel_cache caches[2];
-    return kernel_find(kernel, visit, &caches[across], &module,
-                       across ? "gather_across" : "gather_along", GATHER_THREADS);
+    static struct kernel_cache caches[WAYS];
+    return kernel_find(kernel, visit, &caches[way], &module, names[way], GATHER_THREADS);
 }
 
-static void describe_words(struct gather_launch *launch, const struct view *view)
+/* The rows are no whole words, but are long enough to be loaded as vectors. Rows that repeat would
+ * often be near the ends of their span, where vectors cannot be. */
+static bool has_ragged_rows(const struct view *view)
+{
+    return widest_word(view) < sizeof(uint32_t) && run_bytes(view) >= VECTOR_BYTES &&
+           view_span(view).bytes > view->count * size_of(view->dtype);
+}
+
+static void describe_words(struct gather_launch *launch, const struct view *view,
+                           unsigned word_bytes)
 {
     struct view words;
-    launch->word_bytes = widest_word(view);
-    cut_into_words(&words, view, launch->word_bytes);
+    launch->word_bytes = word_bytes;
+    cut_into_words(&words, view, word_bytes);
     launch->count = words.count;
     launch->axes = words.axes;
     for (int axis = 0; axis < words.axes; axis++) {
@@ -38,13 +50,28 @@ static bool turning_pays(const struct gather_launch *launch, const struct view *
            launch->shape[rows] * launch->shape[last] >= FEWEST_WORDS;
 }
 
-/* These two return the number of tiles. */
+static uint32_t tiles_on(const struct gather_launch *launch, uint32_t axis)
+{
+    return tiles_along(launch->shape[axis], tile_bits_on(launch, axis));
+}
+
+/* These three return the number of tiles. */
 
 static unsigned plan_along(struct gather_launch *launch)
 {
     for (uint32_t axis = 0; axis < launch->axes; axis++)
         launch->divisors[axis] = divisor_of(launch->shape[axis]);
     return tiles_along(launch->count, gather_tile_bits(launch->word_bytes));
+}
+
+static unsigned plan_rows(struct gather_launch *launch, const struct view *view)
+{
+    enum { SKEW_BYTES = 3 }; /* that load_skewed may read to either side */
+    struct array_bytes span = view_span(view);
+    plan_along(launch);
+    launch->lowest = launch->from - (view->data - (const char *)span.data) + SKEW_BYTES;
+    launch->reach = span.bytes - VECTOR_BYTES - 2 * SKEW_BYTES;
+    return divide_up(launch->count, GATHER_THREADS * ROW_THREAD_VECTORS * VECTOR_BYTES);
 }
 
 /* A tile is square, unless one side of the plane is too short to fill that. */
@@ -56,11 +83,13 @@ static unsigned plan_across(struct gather_launch *launch, uint32_t row_axis)
     unsigned tiles = 1;
     launch->row_axis = row_axis;
     launch->row_bits = min_u64(rows_fit, bits - min_u64(columns_fit, bits - bits / 2));
-    for (uint32_t axis = 0; axis < launch->axes; axis++) {
-        uint32_t across = tiles_along(launch->shape[axis], tile_bits_on(launch, axis));
-        launch->divisors[axis] = divisor_of(across);
-        tiles *= across;
+    for (uint32_t axis = launch->axes, pitch = 1; axis-- != 0; pitch *= launch->shape[axis]) {
+        launch->divisors[axis] = divisor_of(tiles_on(launch, axis));
+        launch->pitches[axis] = pitch;
+        tiles *= tiles_on(launch, axis);
     }
+    /* A tile shares sectors with both neighbours, which should come while those are cached. */
+    launch->rows_go_first = tiles_on(launch, row_axis) < tiles_on(launch, launch->axes - 1);
     return tiles;
 }
 
@@ -72,10 +101,13 @@ static anyn_status launch_gather(void *to, const struct view *view, struct memor
     memory.data = view->data;
     TRY(visit_reach(&from, visit, &memory, "the view's data"));
     struct gather_launch launch = {.from = from, .to = to};
-    describe_words(&launch, view);
-    bool turns = turning_pays(&launch, view);
-    unsigned tiles = turns ? plan_across(&launch, nearest_axis(view)) : plan_along(&launch);
-    TRY(find_kernel(&kernel, visit, turns));
+    bool is_ragged = has_ragged_rows(view);
+    describe_words(&launch, view, is_ragged ? 1 : widest_word(view));
+    enum way way = is_ragged ? ROWS : turning_pays(&launch, view) ? ACROSS : ALONG;
+    unsigned tiles = way == ROWS     ? plan_rows(&launch, view)
+                     : way == ACROSS ? plan_across(&launch, nearest_axis(view))
+                                     : plan_along(&launch);
+    TRY(find_kernel(&kernel, visit, way));
     return kernel_launch(kernel, visit, tiles, &launch);
 }
 
@@ -90,6 +122,7 @@ anyn_status gather_on_gpu(void *to, const struct view *view, const struct placem
 anyn_status gather_load(const struct visit *visit)
 {
     const struct kernel *kernel;
-    TRY(find_kernel(&kernel, visit, false));
-    return find_kernel(&kernel, visit, true);
+    for (enum way way = ALONG; way < WAYS; way++)
+        TRY(find_kernel(&kernel, visit, way));
+    return ANYN_OK;
 }

@@ -1,4 +1,6 @@
 /* Copies a view to a plain array, with reads and writes that both go along memory. */
+#include "cuda/skewed.cuh"
+#include "cuda/tiles.h"
 #include "views/gather_kernel.h"
 
 enum { THREAD_STORES = 8, MOST_THREAD_WORDS = 32 };
@@ -52,16 +54,26 @@ DEVICE void locate(const char **addresses, uint32_t *columns, const uint32_t *po
         addresses[i] += rest[i] * launch->strides[0];
 }
 
+DEVICE const char *address_of(const struct gather_launch *launch, uint32_t position)
+{
+    uint32_t column;
+    const char *address;
+    locate(&address, &column, &position, 1, launch);
+    return address;
+}
+
 /* The narrow words that fill four bytes, from the one at `first`. A row has two words or more, so
  * they lie in one row or two: the rest are found by stepping back from the last. */
 DEVICE void load_parts(uint32_t *parts, const struct gather_launch *launch, unsigned bytes,
-                       const char *first, uint32_t column, uint32_t position)
+                       bool is_plane, const char *first, uint32_t column, uint32_t position)
 {
     const uint32_t count = 4 / bytes;
     int64_t step = launch->strides[launch->axes - 1];
     uint32_t in_row = launch->shape[launch->axes - 1] - column;
     const char *later = first;
-    if (in_row < count) {
+    if (is_plane) {
+        later += launch->strides[0] - launch->shape[1] * step;
+    } else if (in_row < count) {
         position += count - 1;
         locate(&later, &column, &position, 1, launch);
         later -= (count - 1) * step;
@@ -73,7 +85,7 @@ DEVICE void load_parts(uint32_t *parts, const struct gather_launch *launch, unsi
 
 /* For a view whose last axis lies along memory. Each store has four bytes or more. A thread past
  * the end reads for the last store again. */
-DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes)
+DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes, bool is_plane)
 {
     const uint32_t parts = bytes < 4 ? 4 / bytes : 1;
     uint32_t stores = launch->count / parts;
@@ -93,7 +105,8 @@ DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes)
         if (parts == 1)
             words[i] = load_word(addresses[i], bytes);
         else
-            load_parts(&words[i].x, launch, bytes, addresses[i], columns[i], positions[i]);
+            load_parts(&words[i].x, launch, bytes, is_plane, addresses[i], columns[i],
+                       positions[i]);
     }
 #pragma unroll
     for (int i = 0; i < THREAD_STORES; i++) {
@@ -107,17 +120,86 @@ DEVICE void copy_along(const struct gather_launch *launch, unsigned bytes)
     }
 }
 
-/* The last narrow words, which are too few to fill a store. */
-DEVICE void copy_leftovers(const struct gather_launch *launch, unsigned bytes)
+DEVICE void copy_one(const struct gather_launch *launch, uint32_t position, unsigned bytes)
 {
-    uint32_t position = launch->count - 1 - threadIdx.x;
-    uint32_t column;
-    const char *address;
-    if (blockIdx.x != 0 || threadIdx.x >= launch->count % (4 / bytes))
-        return;
-    locate(&address, &column, &position, 1, launch);
-    store_word(launch->to, position, load_word(address, bytes), bytes);
+    store_word(launch->to, position, load_word(address_of(launch, position), bytes), bytes);
 }
+
+/* On two axes, every row ends with the same jump. The last words may be too few to fill a store. */
+DEVICE void copy_narrow(const struct gather_launch *launch, unsigned bytes)
+{
+    if (launch->axes == 2)
+        copy_along(launch, bytes, true);
+    else
+        copy_along(launch, bytes, false);
+    if (blockIdx.x == 0 && threadIdx.x < launch->count % (4 / bytes))
+        copy_one(launch, launch->count - 1 - threadIdx.x, bytes);
+}
+
+/* ---- Rows of a vector or more, at any alignment -------------------------------------------- */
+
+DEVICE bool is_in_reach(const struct gather_launch *launch, const char *address)
+{
+    return (uint64_t)(address - launch->lowest) <= launch->reach;
+}
+
+/* The first `bytes` of one vector, and the rest of the other. */
+DEVICE uint4 splice(uint4 one, uint4 other, int bytes)
+{
+    uint32_t words[2][4] = {{one.x, one.y, one.z, one.w}, {other.x, other.y, other.z, other.w}};
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        uint32_t mask = __funnelshift_lc(UINT32_MAX, 0, 8 * max(bytes - 4 * i, 0));
+        words[0][i] = (words[0][i] & mask) | (words[1][i] & ~mask);
+    }
+    return make_uint4(words[0][0], words[0][1], words[0][2], words[0][3]);
+}
+
+/* `vector` was loaded from the address of the byte at `position`, if that is in reach. Returns
+ * false if what belongs in it cannot be loaded so. */
+DEVICE bool complete(uint4 *vector, const struct gather_launch *launch, const char *address,
+                     uint32_t column, uint32_t position)
+{
+    uint32_t in_row = launch->shape[launch->axes - 1] - column;
+    if (position + VECTOR_BYTES > launch->count || !is_in_reach(launch, address))
+        return false;
+    if (in_row >= VECTOR_BYTES)
+        return true;
+    const char *later = address_of(launch, position + in_row) - in_row;
+    if (!is_in_reach(launch, later))
+        return false;
+    *vector = splice(*vector, load_skewed(later), (int)in_row);
+    return true;
+}
+
+/* The words are bytes. A vector lies in one row or two, and is loaded whole from each. */
+DEVICE void copy_rows(const struct gather_launch *launch)
+{
+    const uint32_t first = blockIdx.x * GATHER_THREADS * ROW_THREAD_VECTORS + threadIdx.x;
+    uint32_t positions[ROW_THREAD_VECTORS];
+    uint32_t columns[ROW_THREAD_VECTORS];
+    const char *addresses[ROW_THREAD_VECTORS];
+    uint4 vectors[ROW_THREAD_VECTORS];
+#pragma unroll
+    for (int i = 0; i < ROW_THREAD_VECTORS; i++)
+        positions[i] = min((first + i * GATHER_THREADS) * VECTOR_BYTES, launch->count);
+    locate(addresses, columns, positions, ROW_THREAD_VECTORS, launch);
+#pragma unroll
+    for (int i = 0; i < ROW_THREAD_VECTORS; i++)
+        vectors[i] = load_skewed(is_in_reach(launch, addresses[i]) ? addresses[i] : launch->lowest);
+#pragma unroll
+    for (int i = 0; i < ROW_THREAD_VECTORS; i++) {
+        if (complete(&vectors[i], launch, addresses[i], columns[i], positions[i])) {
+            store_word(launch->to, positions[i] / VECTOR_BYTES, vectors[i], VECTOR_BYTES);
+            continue;
+        }
+        ROLLED
+        for (uint32_t at = positions[i]; at < min(positions[i] + VECTOR_BYTES, launch->count); at++)
+            copy_one(launch, at, 1);
+    }
+}
+
+/* ---- Across -------------------------------------------------------------------------------- */
 
 /* A block's part of the plane of the row axis and the last. */
 struct tile {
@@ -128,25 +210,24 @@ struct tile {
 
 DEVICE struct tile find_tile(const struct gather_launch *launch)
 {
-    struct tile tile = {launch->from, 0, 0, 0, 0};
+    struct tile tile = {launch->from, 0, launch->pitches[launch->row_axis], 0, 0};
     uint32_t rest = blockIdx.x;
-    uint32_t pitch = 1;
 #pragma unroll 1
-    for (uint32_t axis = launch->axes; axis-- != 0;) {
+    for (uint32_t turn = launch->axes; turn-- != 0;) {
+        uint32_t axis = !launch->rows_go_first || turn < launch->row_axis ? turn
+                        : turn == launch->axes - 1                        ? launch->row_axis
+                                                                          : turn + 1;
         uint32_t bits = tile_bits_on(launch, axis);
         uint32_t extent = launch->shape[axis];
         uint32_t outer = divide_by(launch->divisors[axis], rest);
         uint32_t coordinate = (rest - outer * tiles_along(extent, bits)) << bits;
         rest = outer;
         tile.from += coordinate * launch->strides[axis];
-        tile.to += coordinate * pitch;
-        if (axis == launch->row_axis) {
+        tile.to += coordinate * launch->pitches[axis];
+        if (axis == launch->row_axis)
             tile.rows = extent - coordinate;
-            tile.row_pitch = pitch;
-        } else if (axis == launch->axes - 1) {
+        else if (axis == launch->axes - 1)
             tile.columns = extent - coordinate;
-        }
-        pitch *= extent;
     }
     return tile;
 }
@@ -225,18 +306,17 @@ DEVICE void copy_across(const struct gather_launch *launch, char *turned, unsign
 KERNEL gather_along(const struct gather_launch launch)
 {
     switch (launch.word_bytes) {
-    case 1:
-        copy_along(&launch, 1);
-        copy_leftovers(&launch, 1);
-        break;
-    case 2:
-        copy_along(&launch, 2);
-        copy_leftovers(&launch, 2);
-        break;
-    case 4: copy_along(&launch, 4); break;
-    case 8: copy_along(&launch, 8); break;
-    default: copy_along(&launch, 16); break;
+    case 1: copy_narrow(&launch, 1); break;
+    case 2: copy_narrow(&launch, 2); break;
+    case 4: copy_along(&launch, 4, false); break;
+    case 8: copy_along(&launch, 8, false); break;
+    default: copy_along(&launch, 16, false); break;
     }
+}
+
+KERNEL gather_rows(const struct gather_launch launch)
+{
+    copy_rows(&launch);
 }
 
 /* A padded column has two words or more, and 8 bytes, so padding adds at most half. */

@@ -8,7 +8,8 @@ enum {
     GATHER_THREAD_BITS = 8,
     GATHER_THREADS = 1 << GATHER_THREAD_BITS,
     /* Each is at least 2 long, and there are fewer than 2^31 words. */
-    GATHER_AXES = 32
+    GATHER_AXES = 32,
+    ROW_THREAD_VECTORS = 4 /* for gather_rows */
 };
 
 /* A block copies one tile, of 2 to the power of so many words. Each thread has eight loads in
@@ -26,9 +27,14 @@ struct gather_launch {
     /* For gather_across: the axis that lies along memory, and a tile's length on it. The rest of a
      * tile is on the last axis. */
     uint32_t row_axis, row_bits;
+    bool rows_go_first; /* blocks follow each other along that axis, and then along the last */
+    /* For gather_rows: a vector can be loaded from any address that is up to `reach` past this. */
+    const char *lowest;
+    uint64_t reach;
     uint32_t shape[GATHER_AXES];
     struct divisor divisors[GATHER_AXES]; /* by the shape; for gather_across, in tiles */
     int64_t strides[GATHER_AXES];
+    uint32_t pitches[GATHER_AXES]; /* for gather_across: the plain array's strides, in words */
 };
 
 /* Those that cover `extent` when each has 2^bits. */

@@ -111,19 +111,35 @@ static bool keeps_neighbours_close(const struct view *part)
     return between <= MOST_BETWEEN;
 }
 
-bool arrange_in_place(struct arrangement *arrangement, const struct itinerary *itinerary,
-                      const struct view *part, int view)
+static bool arrange_lattice(struct lattice *lattice, const struct itinerary *itinerary,
+                            const struct view *part)
 {
-    if (view_is_contiguous(part))
-        return true;
-    if (!is_all_on_gpu(itinerary))
-        return false;
-    if (itinerary->asked.takes_lattices &&
-        (keeps_neighbours_close(part) || itinerary->box.count <= GPU_CACHED_ELEMENTS) &&
-        lattice_of(&arrangement->lattices[view], part))
-        return true;
-    return itinerary->asked.takes_stencils && !needs_ranking(itinerary) &&
-           stencil_of(&arrangement->stencil, part);
+    return itinerary->asked.takes_lattices && is_all_on_gpu(itinerary) &&
+           (keeps_neighbours_close(part) || itinerary->box.count <= GPU_CACHED_ELEMENTS) &&
+           lattice_of(lattice, part);
+}
+
+static bool arrange_stencil(struct stencil *stencil, const struct itinerary *itinerary,
+                            const struct view *part)
+{
+    return itinerary->asked.takes_stencils && is_all_on_gpu(itinerary) &&
+           !needs_ranking(itinerary) && stencil_of(stencil, part);
+}
+
+unsigned arrange(struct arrangement *arrangement, struct view *parts,
+                 const struct itinerary *itinerary, const struct box *box)
+{
+    unsigned scattered = 0;
+    for (int view = 0; view < itinerary->asked.view_count; view++) {
+        box_view(&parts[view], box, &itinerary->asked.views[view], view);
+        if (!view_is_contiguous(&parts[view]) &&
+            !arrange_lattice(&arrangement->lattices[view], itinerary, &parts[view]))
+            scattered |= 1U << view;
+    }
+    if (scattered == 0 || !arrange_stencil(&arrangement->stencil, itinerary, parts))
+        return scattered;
+    memset(arrangement->lattices, 0, sizeof arrangement->lattices);
+    return 0;
 }
 
 static bool is_dense(const struct itinerary *itinerary, int view)
@@ -163,13 +179,10 @@ static bool are_blocks_in_place(const struct itinerary *itinerary)
     bool fits = itinerary->blocks.parts <= MOST_BLOCKS;
     for (uint64_t number = 0; fits && number < itinerary->blocks.parts; number++) {
         struct box box;
-        struct view part;
+        struct view parts[MAX_VIEWS];
         struct arrangement arrangement;
         box_part(&box, &itinerary->box, &itinerary->blocks, number);
-        for (int view = 0; fits && view < itinerary->asked.view_count; view++) {
-            box_view(&part, &box, &itinerary->asked.views[view], view);
-            fits = arrange_in_place(&arrangement, itinerary, &part, view);
-        }
+        fits = arrange(&arrangement, parts, itinerary, &box) == 0;
     }
     return fits;
 }

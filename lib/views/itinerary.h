@@ -24,9 +24,10 @@ void itinerary_of(struct itinerary *itinerary, const struct traversal *traversal
 /* box_cut, within the tests' limit. */
 void cut_into_blocks(struct cut *cut, const struct box *box, uint64_t most);
 
-/* Whether one view's part of a block can be read where it lies. If so, this notes how. */
-bool arrange_in_place(struct arrangement *arrangement, const struct itinerary *itinerary,
-                      const struct view *part, int view);
+/* Finds each view's part of a block, and notes how it can be read where it lies. Returns a bit for
+ * each that cannot. */
+unsigned arrange(struct arrangement *arrangement, struct view *parts,
+                 const struct itinerary *itinerary, const struct box *box);
 
 /* Where a view starts in a buffer; and for `view_count`, the buffer's size. */
 size_t buffer_offset(const struct itinerary *itinerary, int view);

@@ -11,7 +11,7 @@ bool lattice_of(struct lattice *lattice, const struct view *view)
         view_span(view).bytes / word_bytes > INT32_MAX)
         return false;
     cut_into_words(&words, view, word_bytes);
-    if (words.axes > LATTICE_AXES)
+    if (words.axes > (widest == VECTOR_BYTES ? LATTICE_AXES : WORD_LATTICE_AXES))
         return false;
 
     *lattice = (struct lattice){.words = words.count, .by_vectors = widest == VECTOR_BYTES};

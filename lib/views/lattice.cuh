@@ -6,9 +6,15 @@
 #include "views/lattice.h"
 
 /* `array` is the address of word 0, and `size` that of an element. */
+DEVICE const char *address_on_axes(const char *array, struct lattice lattice, int axes, int size,
+                                   uint32_t word)
+{
+    return array + (int64_t)lattice_offset(lattice, axes, word) * (int)lattice_word_bytes(size);
+}
+
 DEVICE const char *word_address(const char *array, struct lattice lattice, int size, uint32_t word)
 {
-    return array + (int64_t)lattice_offset(lattice, word) * (int)lattice_word_bytes(size);
+    return address_on_axes(array, lattice, LATTICE_AXES, size, word);
 }
 
 DEVICE const char *element_address(const char *array, struct lattice lattice, int size,
@@ -60,8 +66,8 @@ DEVICE void load_lattice(uint4 *vectors, int count, const char *array, struct la
 #pragma unroll
     for (int i = 0; i < count * (int)vector_words; i++) {
         uint32_t word = first + i / vector_words * apart * vector_words + i % vector_words;
-        uint64_t bits =
-            load_aligned(word_address(array, lattice, size, min(word, last)), word_bytes);
+        uint64_t bits = load_aligned(
+            address_on_axes(array, lattice, WORD_LATTICE_AXES, size, min(word, last)), word_bytes);
         memcpy((char *)vectors + i * word_bytes, &bits, word_bytes);
     }
 }

@@ -17,6 +17,11 @@ DEVICE uint4 blank_gaps(uint4 vector, struct stencil stencil, uint32_t phase, ui
     return make_uint4(words[0], words[1], words[2], words[3]);
 }
 
+DEVICE unsigned bytes_kept(struct stencil stencil, uint32_t phase)
+{
+    return __popcll(stencil_pattern(stencil, phase)) / 4;
+}
+
 /* The phase after a step, which is itself a phase. */
 DEVICE uint32_t phase_after(struct stencil stencil, uint32_t phase, uint32_t step)
 {

@@ -4,6 +4,7 @@
 #ifndef ANYN_VIEWS_STENCIL_H
 #define ANYN_VIEWS_STENCIL_H
 
+#include "core/dtype.h"
 #include "views/divisor.h"
 
 /* All zeros means a plain array. Lengths are in bytes. */
@@ -13,6 +14,12 @@ struct stencil {
     /* Of the first 16 bytes, a hexadecimal digit for each: f within a run, and else 0. */
     uint64_t pattern;
 };
+
+/* A wider type's stencil is also a lattice, so kernels that take both are spared the code. */
+SHARED bool reads_stencils(anyn_dtype dtype)
+{
+    return size_of(dtype) < 4;
+}
 
 /* How far into its pitch a byte of the span is. */
 SHARED uint32_t stencil_phase(struct stencil stencil, uint32_t offset)

@@ -46,25 +46,24 @@ static size_t buffer_bytes(const struct job *job)
 }
 
 /* Gives the block one view's elements in place, or else as a plain array. */
-static anyn_status present(const struct job *job, struct view_block *block, int view)
+static anyn_status present(const struct job *job, struct view_block *block, int view,
+                           const struct view *part, bool is_in_place)
 {
     struct memory *memory = &block->placement.memories[view];
-    struct view part;
-    box_view(&part, block->box, &job->way.asked.views[view], view);
-    if (arrange_in_place(&block->arrangement, &job->way, &part, view)) {
-        memory->data = part.data;
+    if (is_in_place) {
+        memory->data = part->data;
     } else if (job->way.asked.takes_rows && block->placement.gpu == ANYN_CPU &&
-               lies_in_rows(&part)) {
+               lies_in_rows(part)) {
         memory->data = NULL;
     } else if (is_gathered_on_gpu(&job->way.placement, view)) {
         char *buffer = (char *)job->gpu_buffer.memory.data + buffer_offset(&job->way, view);
-        TRY(gather_on_gpu(buffer, &part, &job->way.placement, view));
+        TRY(gather_on_gpu(buffer, part, &job->way.placement, view));
         *memory = job->gpu_buffer.memory;
         memory->data = buffer;
     } else {
         char *buffer =
             job->host_buffers + block->worker * buffer_bytes(job) + buffer_offset(&job->way, view);
-        gather_on_cpu(buffer, &part, block->placement.threads);
+        gather_on_cpu(buffer, part, block->placement.threads);
         *memory = (struct memory){.kind = MEMORY_HOST, .data = buffer};
     }
     block->arrays[view] = memory->data;
@@ -75,10 +74,14 @@ static anyn_status take(const struct job *job, struct view_block *block)
 {
     block->placement = job->way.placement;
     block->numbering = block->numbering ? block->numbering : block->box;
+    struct view parts[MAX_VIEWS];
+    unsigned scattered = arrange(&block->arrangement, parts, &job->way, block->box);
     /* The host goes first, since it may not touch managed memory while a kernel runs. */
     int first = job->way.asked.view_count == 2 && is_gathered_on_gpu(&job->way.placement, 0);
-    for (int i = 0; i < job->way.asked.view_count; i++)
-        TRY(present(job, block, first ^ i));
+    for (int i = 0; i < job->way.asked.view_count; i++) {
+        int view = first ^ i;
+        TRY(present(job, block, view, &parts[view], !(scattered >> view & 1)));
+    }
     float_mode callers = use_default_float_mode();
     anyn_status status = job->way.asked.take(job->way.asked.context, block);
     restore_float_mode(&callers);

@@ -46,7 +46,8 @@ struct traversal {
     block_function *take;
     void *context;
     const anyn_options *options; /* for its progress function */
-    bool takes_lattices, takes_stencils;
+    bool takes_lattices;
+    bool takes_stencils;    /* two views must then have the same strides */
     bool keeps_index_order; /* within each block, and so needs no leads */
     bool takes_rows; /* with no GPU, a block that lies_in_rows is left to it, with a NULL array */
 };

@@ -7,9 +7,9 @@
 #include "layout.h"
 #include "places.h"
 #include "random.h"
+#include "reports.h"
 
 #include <fenv.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -76,17 +76,7 @@ static void make_trial(struct trial *trial, int number, bool is_long, uint64_t *
 
 static void expect(const struct trial *trial, anyn_report got, const char *route)
 {
-    const anyn_comparison *how = &trial->c.comparison;
-    got.device = 0;
-    for (size_t i = 0; i < sizeof got / sizeof(uint64_t); i++) {
-        uint64_t ours = get_element(layout_of(ANYN_U64), &got, i);
-        uint64_t right = get_element(layout_of(ANYN_U64), &trial->want, i);
-        if (ours != right)
-            fail_msg("trial %d (%s against %s, %" PRIu64 " pairs, flags %u) by %s: the report's "
-                     "word %zu is %#" PRIx64 ", not %#" PRIx64,
-                     trial->number, anyn_dtype_name(how->a_dtype), anyn_dtype_name(how->b_dtype),
-                     trial->c.count, how->flags, route, i, ours, right);
-    }
+    assert_report(got, trial->want, &trial->c.comparison, trial->number, route);
 }
 
 static void send(const char **arrays, const struct trial *trial, const enum place *places)

@@ -4,17 +4,16 @@
 #include <float.h>
 #include <math.h>
 
-static anyn_options options;
-
 static anyn_report compare(const void *a, const void *b, uint64_t count, anyn_comparison how)
 {
     anyn_report report;
+    anyn_options options = test_options();
     how.b_dtype = how.b_dtype ? how.b_dtype : how.a_dtype;
     assert_ok(anyn_compare(a, b, count, &how, &report, &options));
     return report;
 }
 
-static void integer_differences_are_exact(void)
+static void integer_differences_are_exact(void **state)
 {
     anyn_report r = compare(&(uint8_t){3}, &(uint8_t){5}, 1, (anyn_comparison){.a_dtype = ANYN_U8});
     assert_true(r.max_abs.error == 2 && r.max_abs.exact.low == 2 && r.max_rel.error == 0.4);
@@ -31,7 +30,7 @@ static void integer_differences_are_exact(void)
     assert_true(r.max_abs.exact.high == 1 && r.max_abs.exact.low == 1);
 }
 
-static void types_meet_by_exact_value(void)
+static void types_meet_by_exact_value(void **state)
 {
     anyn_comparison how = {.a_dtype = ANYN_I64, .b_dtype = ANYN_F64};
     anyn_report r = compare(&(int64_t){(1LL << 53) + 1}, &(double){0x1p53}, 1, how);
@@ -46,7 +45,23 @@ static void types_meet_by_exact_value(void)
     assert_int_equal(compare(&(float){-0.0F}, &(double){0}, 1, how).mismatches, 0);
 }
 
-static void a_nan_hides_nothing(void)
+static void floats_far_from_integers_are_exact(void **state)
+{
+    /* Both differences round to 2^100. */
+    anyn_comparison how = {.a_dtype = ANYN_U8, .b_dtype = ANYN_F32};
+    anyn_report r = compare((uint8_t[]){3, 2}, (float[]){0x1p100F, 0x1p100F}, 2, how);
+    assert_true(r.max_abs.at.index == 0 && r.max_abs.error == 0x1p100 && r.max_ulps.at.index == 1);
+    assert_true(r.max_ulps.exact.high == (1LL << 36) - 1 && r.max_ulps.exact.low == UINT64_MAX - 1);
+    how.ulps = (1ULL << 60) - 3;
+    r = compare((uint8_t[]){3, 2}, (float[]){0x1p60F, 0x1p60F}, 2, how);
+    assert_true(r.mismatches == 1 && r.first.index == 1);
+    /* Without the integer's last bit, this would be half way, and round down. */
+    how = (anyn_comparison){.a_dtype = ANYN_U64, .b_dtype = ANYN_F64};
+    r = compare(&(uint64_t){(1ULL << 63) + 1}, &(double){-0x1p116}, 1, how);
+    assert_true(r.max_abs.error == 0x1p116 + 0x1p64);
+}
+
+static void a_nan_hides_nothing(void **state)
 {
     float a[] = {NAN, 1, NAN, INFINITY, 2, 7};
     float b[] = {NAN, 1, 0, INFINITY, 4, 7};
@@ -60,7 +75,7 @@ static void a_nan_hides_nothing(void)
     assert_int_equal(compare(a, b, 6, how).first.index, 0);
 }
 
-static void the_rmse_neither_overflows_nor_underflows(void)
+static void the_rmse_neither_overflows_nor_underflows(void **state)
 {
     anyn_comparison how = {.a_dtype = ANYN_F64};
     double zeros[2] = {0, 0};
@@ -70,25 +85,6 @@ static void the_rmse_neither_overflows_nor_underflows(void)
     assert_true(isinf(compare(&(double){DBL_MAX}, &(double){-DBL_MAX}, 1, how).rmse));
     anyn_report none = compare(NULL, NULL, 0, how);
     assert_true(isnan(none.rmse) && none.max_abs.at.index == ANYN_NO_INDEX);
-}
-
-static void check_all(int device)
-{
-    options.device = device;
-    integer_differences_are_exact();
-    types_meet_by_exact_value();
-    a_nan_hides_nothing();
-    the_rmse_neither_overflows_nor_underflows();
-}
-
-static void on_the_cpu(void **state)
-{
-    check_all(ANYN_CPU);
-}
-
-static void on_the_gpu(void **state)
-{
-    check_all(ANYN_GPU(0));
 }
 
 static void a_bare_count_takes_types_from_pointers(void **state)
@@ -156,8 +152,11 @@ static void bad_arguments_are_refused(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(on_the_cpu),
-        ON_GPU(on_the_gpu),
+        ON_EACH_DEVICE(integer_differences_are_exact),
+        ON_EACH_DEVICE(types_meet_by_exact_value),
+        ON_EACH_DEVICE(floats_far_from_integers_are_exact),
+        ON_EACH_DEVICE(a_nan_hides_nothing),
+        ON_EACH_DEVICE(the_rmse_neither_overflows_nor_underflows),
         cmocka_unit_test(a_bare_count_takes_types_from_pointers),
         cmocka_unit_test(indices_pass_32_bits),
         cmocka_unit_test(bad_arguments_are_refused),

@@ -1,2 +1,3 @@
 anyn_add_test(strided_views anyn_internal
-  views.c arithmetic.c histograms.c properties.c refusals.c strided.c ties.c ../compare/cases.c)
+  views.c arithmetic.c comparisons.c histograms.c reductions.c refusals.c strided.c ties.c
+  ../compare/cases.c)

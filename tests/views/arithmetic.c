@@ -27,7 +27,8 @@ static bool check_lattice(struct view view, const char *plain)
     ptrdiff_t size = lattice_word_bytes(size_of(view.dtype));
     assert_int_equal(lattice.words * size, view.count * size_of(view.dtype));
     for (uint32_t word = 0; word < lattice.words; word++) {
-        const char *address = view.data + lattice_offset(lattice, word) * size;
+        int axes = lattice.by_vectors ? LATTICE_AXES : WORD_LATTICE_AXES;
+        const char *address = view.data + lattice_offset(lattice, axes, word) * size;
         ptrdiff_t bytes = lattice.by_vectors && word * size % 16 == 0 ? 16 : size;
         assert_int_equal((uintptr_t)address % bytes, 0);
         assert_memory_equal(address, plain + word * size, bytes);
@@ -72,23 +73,30 @@ static void check_ranking(const struct view *view, uint64_t *random)
     }
 }
 
+/* Of random bits. Returns false if the shape came out empty. */
+static bool make_small_view(struct view *view, struct strided *x, struct shape *shape, int trial,
+                            uint64_t *random)
+{
+    *shape = random_shape(300, random);
+    if (shape->count == 0)
+        return false;
+    make_random(x, ANYN_U8 + trial % 4, shape, random);
+    anyn_view given = view_in(x, test_place());
+    assert_ok(view_of(view, &given, "x"));
+    return true;
+}
+
 void arrangements_find_every_element(void **state)
 {
     uint64_t random = 7;
-    uint64_t elements[4000];
     int lattices = 0;
     int stencils = 0;
-    for (size_t i = 0; i < COUNT_OF(elements); i++)
-        elements[i] = random_bits(&random);
     for (int trial = 0; trial < 1000; trial++) {
-        struct shape shape = random_shape(300, &random);
+        struct shape shape;
         struct strided x;
         struct view view;
-        if (shape.count == 0 || shape.count > COUNT_OF(elements))
+        if (!make_small_view(&view, &x, &shape, trial, &random))
             continue;
-        make_strided(&x, ANYN_U8 + trial % 4, &shape, elements, random_bits(&random));
-        anyn_view given = view_in(&x, IN_HOST);
-        assert_ok(view_of(&view, &given, "x"));
         lattices += check_lattice(view, x.plain);
         stencils += check_stencil(view, x.plain);
         check_ranking(&view, &random);
@@ -107,21 +115,17 @@ static anyn_status count_block(void *blocks, struct view_block *block)
 void a_small_view_is_one_block(void **state)
 {
     uint64_t random = 9;
-    uint64_t elements[4000] = {0};
     anyn_options options = test_options();
     traversal_limit_blocks(0);
     for (int trial = 0; trial < 100; trial++) {
-        struct shape shape = random_shape(300, &random);
+        struct shape shape;
         struct strided x;
         struct view view;
         struct placement placement;
         struct box box;
         int blocks = 0;
-        if (shape.count == 0 || shape.count > COUNT_OF(elements))
+        if (!make_small_view(&view, &x, &shape, trial, &random))
             continue;
-        make_strided(&x, ANYN_U8 + trial % 4, &shape, elements, random_bits(&random));
-        anyn_view given = view_in(&x, test_place());
-        assert_ok(view_of(&view, &given, "x"));
         assert_ok(place(&placement, (struct array_bytes[]){view_span(&view)}, 1, &options));
         box_of(&box, &view, 1);
         assert_ok(traverse(&(struct traversal){&view, 1, &box, &placement, .take = count_block,

@@ -111,7 +111,7 @@ void histograms_match_a_plain_count(void **state)
 {
     bool with_gpu = on_gpu();
     uint64_t random = 3;
-    for (int number = 0; number < (with_gpu ? 660 : 750); number++) {
+    for (int number = 0; number < (with_gpu ? 660 : 750); number += (int)test_extent.every) {
         struct shape shape = random_shape(random_count(number, with_gpu, &random), &random);
         uint64_t most_bins = number % 106 == 53 ? 100000 : number % 4 == 0 ? 4000 : 40;
         struct trial trial = {.dtype = FIRST_DTYPE + number % LAST_DTYPE,

@@ -25,17 +25,22 @@ struct shape random_shape(uint64_t count, uint64_t *random)
     return shape;
 }
 
+static void shuffle_axes(int *order, int axes, uint64_t *random)
+{
+    for (int i = 0; i < axes; i++) {
+        int other = (int)random_below(random, i + 1);
+        order[i] = order[other];
+        order[other] = i;
+    }
+}
+
 static void choose_strides(struct strided *strided, const struct shape *shape, uint64_t *random)
 {
     int64_t size = layout_of(strided->view.dtype)->bytes;
     bool is_dense = one_in(random, 2);
     bool is_packed = !is_dense && one_in(random, 6);
     int order[MOST_AXES] = {0};
-    for (int i = 0; i < shape->axes; i++) {
-        int other = (int)random_below(random, i + 1);
-        order[i] = order[other];
-        order[other] = i;
-    }
+    shuffle_axes(order, shape->axes, random);
     strided->origin = one_in(random, 8) ? random_below(random, 16) : 0;
     strided->bytes = strided->origin + size;
     int64_t step = size + is_packed;
@@ -73,6 +78,18 @@ static void choose_crop(struct strided *strided, const struct shape *shape, uint
     }
 }
 
+static void choose_shuffle(struct strided *strided, const struct shape *shape, uint64_t *random)
+{
+    int order[MOST_AXES] = {0};
+    shuffle_axes(order, shape->axes - 1, random);
+    strided->bytes = layout_of(strided->view.dtype)->bytes;
+    for (int i = shape->axes - 1; i >= 0; i--) {
+        int axis = i == shape->axes - 1 ? i : order[i];
+        strided->strides[axis] = (int64_t)strided->bytes;
+        strided->bytes *= shape->extents[axis] + (shape->extents[axis] == 0);
+    }
+}
+
 /* Copies each element to its place, or from it. */
 static void exchange(struct strided *strided, const struct shape *shape, const void *from, void *to)
 {
@@ -92,18 +109,45 @@ static void exchange(struct strided *strided, const struct shape *shape, const v
     }
 }
 
+/* What lies between the elements would change most answers, if it were read. */
+static void store(struct strided *strided, const struct shape *shape, const void *elements,
+                  int between)
+{
+    assert_ok(anyn_alloc((void **)&strided->storage[IN_HOST], strided->bytes, ANYN_CPU));
+    memset(strided->storage[IN_HOST], between, strided->bytes);
+    exchange(strided, shape, elements, NULL);
+}
+
 void make_strided(struct strided *strided, anyn_dtype dtype, const struct shape *shape,
                   const void *elements, uint64_t seed)
 {
     *strided =
         (struct strided){.view = {NULL, dtype, shape->axes, shape->extents, strided->strides},
                          .plain = allocate(shape->count * layout_of(dtype)->bytes)};
-    (seed % CROP_SEEDS == 0 ? choose_crop : choose_strides)(strided, shape, &seed);
-    /* What lies between the elements would change most answers, if it were read. */
-    assert_ok(anyn_alloc((void **)&strided->storage[IN_HOST], strided->bytes, ANYN_CPU));
-    memset(strided->storage[IN_HOST], 0x7b, strided->bytes);
-    exchange(strided, shape, elements, NULL);
+    uint64_t kind = seed % LAYOUT_KINDS;
+    (kind == CROPPED    ? choose_crop
+     : kind == SHUFFLED ? choose_shuffle
+                        : choose_strides)(strided, shape, &seed);
+    store(strided, shape, elements, 0x7b);
     exchange(strided, shape, NULL, strided->plain);
+}
+
+void make_random(struct strided *strided, anyn_dtype dtype, const struct shape *shape,
+                 uint64_t *random)
+{
+    uint64_t *elements = allocate(shape->count * sizeof *elements);
+    for (uint64_t i = 0; i < shape->count; i++)
+        elements[i] = random_bits(random);
+    make_strided(strided, dtype, shape, elements, random_bits(random));
+    free(elements);
+}
+
+void set_apart(struct strided *strided, const struct shape *shape, size_t shift)
+{
+    assert_ok(anyn_free(strided->storage[IN_HOST]));
+    strided->origin += shift;
+    strided->bytes += shift;
+    store(strided, shape, strided->plain, 0x79);
 }
 
 void release_strided(struct strided *strided)
@@ -137,6 +181,11 @@ struct route random_route(bool with_gpu, uint64_t count, uint64_t *random)
     for (int i = 0; i < 2; i++)
         route.places[i] = one_in(random, 2) ? IN_DEVICE : one_in(random, 4) ? IN_PINNED : IN_HOST;
     return route;
+}
+
+int32_t device_of(struct route route)
+{
+    return route.options.device != ANYN_AUTO ? route.options.device : ANYN_CPU;
 }
 
 uint64_t random_count(int trial, bool with_gpu, uint64_t *random)

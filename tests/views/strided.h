@@ -23,17 +23,37 @@ struct strided {
     char *plain; /* its elements in C order */
 };
 
-enum { CROP_SEEDS = 5 };
+/* A seed's remainder by LAYOUT_KINDS. The other remainders give any layout. */
+enum layout_kind {
+    CROPPED,  /* C order with one gap, as in a crop or a channel of an image */
+    SHUFFLED, /* dense, with all axes but the last in any order, as attention's heads are */
+    LAYOUT_KINDS = 6
+};
+
+static inline uint64_t seed_for(enum layout_kind kind, int trial)
+{
+    return (uint64_t)trial * LAYOUT_KINDS + kind;
+}
 
 /* Lays `elements` out with permuted, reversed, sliced, repeated, overlapping and unaligned axes.
- * Where several share a place the last stays. One seed gives one layout, whatever the type. A
- * multiple of CROP_SEEDS gives C order with one gap, as in a crop or a channel of an image. */
+ * Where several share a place the last stays. One seed gives one layout, whatever the type. */
 void make_strided(struct strided *strided, anyn_dtype dtype, const struct shape *shape,
                   const void *elements, uint64_t seed);
+
+/* Any layout of any bits. */
+void make_random(struct strided *strided, anyn_dtype dtype, const struct shape *shape,
+                 uint64_t *random);
+
+/* Moves the view `shift` bytes on, and puts other bytes between its elements: so that two views in
+ * one layout differ there. */
+void set_apart(struct strided *strided, const struct shape *shape, size_t shift);
+
 void release_strided(struct strided *strided);
 
 /* The view of a copy in that memory. */
 anyn_view view_in(struct strided *strided, enum place place);
+
+enum { ROUTES = 3 }; /* for each trial */
 
 struct route {
     anyn_options options;
@@ -43,6 +63,8 @@ struct route {
 /* Also picks an instruction set and a length of blocks. */
 struct route random_route(bool with_gpu, uint64_t count, uint64_t *random);
 
+int32_t device_of(struct route route);
+
 /* The size of a trial: mostly small, and now and then enough for threads and whole blocks. */
 uint64_t random_count(int trial, bool with_gpu, uint64_t *random);
 
@@ -50,6 +72,8 @@ uint64_t random_count(int trial, bool with_gpu, uint64_t *random);
 void reductions_match_a_plain_copy(void **state);
 void crops_match_a_plain_copy(void **state);
 void comparisons_match_plain_copies(void **state);
+void crops_compare_as_plain_copies(void **state);
+void shuffled_rows_compare_as_plain_copies(void **state);
 void every_element_keeps_its_place(void **state);
 void repeats_cost_nothing(void **state);
 void the_first_of_many_ties_wins(void **state);

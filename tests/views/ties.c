@@ -5,6 +5,7 @@
 #include "random.h"
 #include "reference.h"
 #include "strided.h"
+#include "tests/compare/reports.h"
 #include "views/traverse.h"
 
 #include <limits.h>
@@ -26,12 +27,12 @@ static void *plant(anyn_dtype dtype, uint64_t count, uint64_t ties, uint64_t fro
     return elements;
 }
 
-static void check_ties(struct strided *sides, uint64_t count, enum place place, uint64_t *random)
+static void check_ties(int trial, struct strided *sides, uint64_t count, uint64_t *random)
 {
     static const unsigned figures[] = {ANYN_ARGMIN, ANYN_ARGMAX, ANYN_ARGMIN | ANYN_ARGMAX,
                                        ANYN_NONFINITE, ANYN_STATS};
-    anyn_view a = view_in(&sides[0], place);
-    anyn_view b = view_in(&sides[1], place);
+    anyn_view a = view_in(&sides[0], test_place());
+    anyn_view b = view_in(&sides[1], test_place());
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         anyn_options options = {.skip_nan = !one_in(random, 3)};
         anyn_result got;
@@ -46,20 +47,18 @@ static void check_ties(struct strided *sides, uint64_t count, enum place place, 
     anyn_report want;
     assert_ok(anyn_compare(sides[0].plain, sides[1].plain, count, &how, &want, NULL));
     assert_ok(anyn_compare_views(&a, &b, NULL, &got, NULL));
-    want.device = got.device;
-    assert_memory_equal(&got, &want, sizeof got);
+    assert_report(got, want, &how, trial, "views");
 }
 
 void the_first_of_many_ties_wins(void **state)
 {
     static const anyn_dtype dtypes[] = {ANYN_U8, ANYN_BF16, ANYN_F32, ANYN_I64, ANYN_F64};
     static const uint64_t ties[] = {0, 2, 30, 1000, 100000, 10};
-    bool with_gpu = on_gpu();
     uint64_t random = 5;
     traversal_limit_blocks(0);
     for (size_t trial = 0; trial < COUNT_OF(dtypes) * COUNT_OF(ties); trial++) {
         anyn_dtype dtype = dtypes[trial % COUNT_OF(dtypes)];
-        struct shape shape = random_shape(with_gpu ? 1500000 : 40000, &random);
+        struct shape shape = random_shape(on_gpu() ? 1500000 : 40000, &random);
         uint64_t from = one_in(&random, 2) ? 0 : random_below(&random, shape.count);
         uint64_t seed = random_bits(&random);
         struct strided sides[2];
@@ -70,7 +69,8 @@ void the_first_of_many_ties_wins(void **state)
             make_strided(&sides[side], dtype, &shape, elements, seed);
             free(elements);
         }
-        check_ties(sides, shape.count, with_gpu ? IN_DEVICE : IN_HOST, &random);
+        set_apart(&sides[1], &shape, 0);
+        check_ties((int)trial, sides, shape.count, &random);
         release_strided(&sides[0]);
         release_strided(&sides[1]);
     }

@@ -19,6 +19,8 @@ int main(int argc, char **argv)
         ON_EACH_DEVICE(reductions_match_a_plain_copy),
         ON_GPU(crops_match_a_plain_copy),
         ON_EACH_DEVICE(comparisons_match_plain_copies),
+        ON_GPU(crops_compare_as_plain_copies),
+        ON_GPU(shuffled_rows_compare_as_plain_copies),
         ON_EACH_DEVICE(histograms_have_known_counts),
         ON_EACH_DEVICE(histograms_match_a_plain_count),
         ON_GPU(views_past_an_allocation_are_refused),
