@@ -10,30 +10,22 @@ SHARED bool can_be_centred(const struct query *query)
     return query->work == ADD_SQUARES && size_of(query->dtype) == 8;
 }
 
-/* An exact difference: the nearest f64, and what is left. */
-struct deviation {
-    double near, rest;
-};
-
 SHARED double high_half_of(anyn_dtype dtype, uint64_t bits)
 {
     uint32_t half = (uint32_t)(bits >> 32);
     return dtype == ANYN_I64 ? (double)(int32_t)half : (double)half;
 }
 
-SHARED struct deviation deviation_from(anyn_dtype dtype, uint64_t centre, uint64_t bits)
+SHARED struct split deviation_from(anyn_dtype dtype, uint64_t centre, uint64_t bits)
 {
-    const bool is_real = dtype == ANYN_F64;
-    double near = is_real ? f64_from_bits(bits)
-                          : (high_half_of(dtype, bits) - high_half_of(dtype, centre)) * 0x1p32;
-    double rest = add_with_error(&near, is_real ? -f64_from_bits(centre)
-                                                : (double)(uint32_t)bits - (uint32_t)centre);
-    struct deviation deviation = {near, rest};
-    return deviation;
+    if (dtype == ANYN_F64)
+        return split_sum(f64_from_bits(bits), -f64_from_bits(centre));
+    return split_sum((high_half_of(dtype, bits) - high_half_of(dtype, centre)) * 0x1p32,
+                     (double)(uint32_t)bits - (uint32_t)centre);
 }
 
 /* The square of the rest is less than the rounding of the cross term. */
-SHARED void add_deviation(struct estimate *sum, struct estimate *squares, struct deviation value)
+SHARED void add_deviation(struct estimate *sum, struct estimate *squares, struct split value)
 {
     const double cross = 2 * value.near * value.rest;
     estimate_add(sum, value.near);
@@ -50,8 +42,7 @@ SHARED bool is_skipped(anyn_dtype dtype, bool skip_nan, uint64_t bits)
 
 /* `centre` starts as the line's first element, and moves on while that is skipped.
  * What is skipped adds zero. */
-SHARED struct deviation next_deviation(anyn_dtype dtype, bool skip_nan, uint64_t *centre,
-                                       uint64_t bits)
+SHARED struct split next_deviation(anyn_dtype dtype, bool skip_nan, uint64_t *centre, uint64_t bits)
 {
     const uint64_t kept = is_skipped(dtype, skip_nan, bits) ? 0 : UINT64_MAX;
     *centre = is_skipped(dtype, skip_nan, *centre) ? bits : *centre;

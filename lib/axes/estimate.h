@@ -7,6 +7,7 @@
 #define ANYN_AXES_ESTIMATE_H
 
 #include "core/dtype.h"
+#include "core/split.h"
 
 #include <math.h>
 
@@ -20,15 +21,6 @@ struct estimate {
 SHARED double underflow_slack(bool possible)
 {
     return possible ? 0x1p-1000 : 0;
-}
-
-/* Knuth's two-sum: returns exactly what the addition rounded off. */
-SHARED double add_with_error(double *sum, double value)
-{
-    double before = *sum;
-    *sum = before + value;
-    double taken = *sum - before;
-    return (before - (*sum - taken)) + (value - taken);
 }
 
 SHARED void estimate_add_small(struct estimate *sum, double value)

@@ -4,6 +4,7 @@
 
 #include "axes/gpu_scales.cuh"
 #include "axes/score.h"
+#include "cuda/halves.cuh"
 
 enum { LOG2_BATCH = DTYPE_BYTES == 8 ? 3 : 4 };
 static_assert(1 << LOG2_BATCH == BATCH, "the slices' bounds depend on this");
@@ -23,14 +24,10 @@ DEVICE void skip_nans(const struct query *query, union tally *tally, struct batc
 /* narrow_value, by an instruction where the card has one. */
 DEVICE float widened(anyn_dtype dtype, word bits)
 {
-#if __CUDA_ARCH__ >= 890
-    if (dtype == ANYN_F8_E4M3) {
-        uint32_t halves;
-        asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"((uint16_t)bits));
-        return f16_value(halves);
-    }
-#endif
-    return narrow_value(dtype, (element)bits);
+    uint32_t halves;
+    return dtype == ANYN_F8_E4M3 && as_halves(&halves, dtype, (uint32_t)bits, 0)
+               ? f16_value(halves)
+               : narrow_value(dtype, (element)bits);
 }
 
 /* Turns elements of 8 and 16 bits into the bits of f32 values. */

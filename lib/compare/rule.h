@@ -5,6 +5,7 @@
 #include "core/narrow_floats.h"
 #include "core/packed.h"
 #include "core/rounding.h"
+#include "core/split.h"
 
 #include <math.h>
 
@@ -70,19 +71,6 @@ SHARED bool are_integers(const struct rule *rule)
 SHARED double plain_limit(const struct rule *rule)
 {
     return is_float(rule->a_dtype) && is_float(rule->b_dtype) ? INFINITY : PLAIN_INTEGER_LIMIT;
-}
-
-/* A number that one f64 may not hold: the nearest, and exactly what is left. */
-struct split {
-    double near, rest;
-};
-
-SHARED struct split split_sum(double x, double y)
-{
-    double near = x + y;
-    double from_y = near - x;
-    struct split sum = {near, (x - (near - from_y)) + (y - from_y)};
-    return sum;
 }
 
 /* Of up to 65 bits and a sign. */

@@ -37,8 +37,8 @@ KERNEL(FIND_THREADS) find_unfold(struct fold_launch launch)
         if (at.x >= scene->across || at.y >= scene->down)
             continue;
         struct position place = folded_position(launch.fold, at.x, at.y);
-        anyn_value score =
-            load_score(launch.folded_map, place.y * launch.folded.across + place.x, launch.dtype);
+        anyn_value score = load_score(
+            launch.folded_map, (uint64_t)place.y * launch.folded.across + place.x, launch.dtype);
         if (launch.map)
             store_score(launch.map, (uint64_t)at.y * scene->across + at.x, launch.dtype, score);
         ranks[i] = rank_of(scene->metric, score);

@@ -95,7 +95,7 @@ DEVICE uint32_t highest_rotated(const struct words *words, bool is_signed, uint3
                              : __viaddmax_u16x2(tops, addend, best);
         else
             best =
-                is_signed ? __viaddmax_s32(tops, addend, best) : __viaddmax_u32(tops, addend, best);
+                is_signed ? max((int32_t)(tops + addend), (int32_t)best) : max(tops + addend, best);
     }
     return best_of_three(HIGH, is_signed, false, best, best, halves ? best << 16 : best) - rotation;
 }

@@ -100,6 +100,26 @@ static void the_largest_image_is_searched(void **state)
     assert_true(match.x == side - 2 && match.y == side - 2 && match.score.u == 4);
 }
 
+/* It is folded, into a map of over 2^32 positions. */
+static void a_thin_image_is_searched_to_its_end(void **state)
+{
+    enum { WIDTH = 1500000000, HEIGHT = 3, SAMPLE = 16, LEFT = WIDTH - 100 };
+    const uint64_t pixels = (uint64_t)WIDTH * HEIGHT;
+    uint8_t zeros[SAMPLE] = {0};
+    uint8_t *start;
+    anyn_match match;
+    anyn_found found;
+    need_device_bytes(10 * pixels);
+    assert_ok(anyn_alloc((void **)&start, pixels, ANYN_GPU(0)));
+    assert_ok(anyn_fill(start, &(uint8_t){200}, pixels, ANYN_U8, NULL));
+    assert_ok(anyn_copy(start + pixels - WIDTH + LEFT, zeros, SAMPLE));
+    anyn_image sample = gray(zeros + SAMPLE, SAMPLE, 1);
+    anyn_image image = gray(start + pixels, WIDTH, HEIGHT);
+    assert_ok(anyn_find(&sample, &image, NULL, &match, 1, &found, NULL));
+    assert_true(match.x == LEFT && match.y == HEIGHT - 1 && match.score.u == 0);
+    assert_ok(anyn_free(start));
+}
+
 static void the_largest_sample_is_scored(void **state)
 {
     const uint64_t width = 1 << 16;
@@ -171,6 +191,7 @@ int main(int argc, char **argv)
         ON_GPU(a_tib_is_reduced_in_one_kernel),
         ON_GPU(two_to_the_38_pairs_are_compared_in_one_kernel),
         ON_GPU(the_largest_sample_is_scored),
+        ON_GPU(a_thin_image_is_searched_to_its_end),
         ON_GPU(the_largest_image_is_searched),
     };
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
