@@ -56,7 +56,7 @@ install: all
 release:
 	@tools/install-packages build package
 	cmake -S . -B $(BUILD)/release -G Ninja -DANYN_TESTS=OFF \
-	    -DANYN_CUDA_MACHINE_CODE=all-major -DANYN_CUDA_PTX= -DANYN_CUDA_UNPACKED=^axes $(CMAKE_FLAGS)
+	    -DANYN_CUDA_MACHINE_CODE=all-major -DANYN_CUDA_PTX= -DANYN_CUDA_UNPACKED='^(axes|find|map)' $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/release --target installable
 	tools/package $(BUILD)/release
 	tests/installed/run $(BUILD)/release
