@@ -179,9 +179,8 @@ static unsigned answer_reals(const struct query *query, const union tallies *tal
     for (size_t i = 0; i < left.count; i++) {
         const size_t line = left.lanes[i];
         const uint64_t values = query->length - tallies->real.skipped[line];
-        /* Alone, a few more ties are proved; but too few for that to pay before a review. */
         struct answer answer =
-            values == query->length && !query->is_guarded
+            values == query->length
                 ? answer_without_proof(query, tallies->real.sums.heads[line], values)
                 : answer_alone(work, query, tallies, line);
         troubles |= record(work, answer, line, answers, bytes, unproven);

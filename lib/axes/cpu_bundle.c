@@ -1,5 +1,6 @@
 #include "axes/cpu_bundle.h"
 
+#include "cpu/float_mode.h"
 #include "cpu/variants.h"
 
 ISA_TABLE(best_of_1, tile_kernel, axes_best_1);
@@ -12,7 +13,7 @@ ISA_TABLE(integers_of_4, tile_kernel, axes_integers_4);
 ISA_TABLE(integers_of_8, tile_kernel, axes_integers_8);
 ISA_TABLE(run_kernels, tile_kernel, axes_runs);
 ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
-ISA_TABLE(review_kernels, review_kernel, axes_review);
+ISA_TABLE(centring_kernels, centring_kernel, axes_centred);
 ISA_TABLE(answer_kernels, answer_kernel, axes_answers);
 
 /* Fewer adjacent lines than this are better copied together with others. */
@@ -188,10 +189,13 @@ void bundle_close(const struct bundle *bundle, struct open_tallies *open)
     }
 }
 
-static unsigned answer_query(const struct bundle *bundle, const struct query *query,
-                             union tallies *tallies, struct chosen *unproven)
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool overflowed,
+                       struct chosen *unproven)
 {
     const struct lines *lines = bundle->lines;
+    struct query asked = lines->query;
+    const struct query *query = &asked;
+    asked.is_guarded |= asked.dtype == ANYN_F64 && !overflowed && lines->repeats == 1;
     for (size_t line = 0; lines->repeats > 1 && line < bundle->count; line++) {
         union tally tally = lane_tally(query->work, tallies, line);
         tally_repeat(query->work, lines, &tally);
@@ -212,20 +216,13 @@ static unsigned answer_query(const struct bundle *bundle, const struct query *qu
     return troubles;
 }
 
-unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, struct chosen *unproven)
-{
-    return answer_query(bundle, &bundle->lines->query, tallies, unproven);
-}
-
-unsigned bundle_review(const struct bundle *bundle, struct open_tallies *open,
+unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open,
                        struct chosen *unproven)
 {
-    struct query query = bundle->lines->query;
     struct bundle some;
     struct chosen left;
     const size_t count = unproven->count;
     unsigned troubles = 0;
-    query.is_guarded = true;
     some.lines = bundle->lines;
     some.adjacent = some.in_sequence = false;
     unproven->count = 0;
@@ -237,9 +234,9 @@ unsigned bundle_review(const struct bundle *bundle, struct open_tallies *open,
             some.slots[i] = spot.slot;
         }
         open->lanes = 0;
-        use_lanes(query.work, open, some.count);
-        review_kernels[current_isa()](some.lines, some.offsets, some.count, &open->tallies);
-        troubles |= answer_query(&some, &query, &open->tallies, &left);
+        use_lanes(ADD_SQUARES, open, some.count);
+        centring_kernels[current_isa()](some.lines, some.offsets, some.count, &open->tallies);
+        troubles |= bundle_answer(&some, &open->tallies, has_overflowed(), &left);
         for (size_t i = 0; i < left.count; i++)
             unproven->lanes[unproven->count++] = unproven->lanes[first + left.lanes[i]];
     }

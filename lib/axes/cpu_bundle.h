@@ -48,13 +48,14 @@ void bundle_close(const struct bundle *bundle, struct open_tallies *open);
 void bundle_merge(const struct bundle *bundle, struct open_tallies *total,
                   const struct open_tallies *other);
 
-/* Uses up the tallies, and returns the troubles of the lines that they settle. */
-unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies,
+/* Uses up the tallies, and returns the troubles of the lines that they settle. If no addition
+ * overflowed, a sum that is not finite is an answer too. */
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool overflowed,
                        struct chosen *unproven);
 
-/* Tries again for the unproven lines of f64, or of the squares of 64-bit integers: cpu_review.c.
- * Leaves the rest of them listed, and returns the others' troubles. `open` is only room. */
-unsigned bundle_review(const struct bundle *bundle, struct open_tallies *open,
+/* Tries the unproven lines again about their centres, with `open` as room. Leaves the rest of them
+ * listed, and returns the others' troubles. */
+unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open,
                        struct chosen *unproven);
 
 /* Answers some of the lines from `line` up to `end`, if they are better done without tallies.

@@ -42,6 +42,7 @@ struct pass {
     struct partial *partials;
     uint64_t piece; /* positions, as are those taken */
     _Atomic uint64_t taken;
+    _Atomic bool overflowed;
     pthread_mutex_t lock; /* of the total */
 };
 
@@ -55,6 +56,13 @@ static bool take_piece(struct pass *pass, unsigned worker, uint64_t *from, uint6
            may_go_on(pass->job, is_first_reading ? (*to - *from) * pass->count : 0, worker);
 }
 
+static void end_arithmetic(struct pass *pass, const float_mode *callers)
+{
+    if (has_overflowed())
+        pass->overflowed = true;
+    restore_float_mode(callers);
+}
+
 static void tally_pieces(void *context, uint64_t task, unsigned worker)
 {
     (void)task;
@@ -64,7 +72,7 @@ static void tally_pieces(void *context, uint64_t task, unsigned worker)
     for (uint64_t from, to; take_piece(pass, worker, &from, &to);) {
         float_mode callers = use_default_float_mode();
         bundle_add(pass->bundle, &own, from, to);
-        restore_float_mode(&callers);
+        end_arithmetic(pass, &callers);
     }
     if (own.lanes == 0)
         return;
@@ -73,7 +81,7 @@ static void tally_pieces(void *context, uint64_t task, unsigned worker)
     pthread_mutex_lock(&pass->lock);
     bundle_merge(pass->bundle, pass->tallies, &own);
     pthread_mutex_unlock(&pass->lock);
-    restore_float_mode(&callers);
+    end_arithmetic(pass, &callers);
 }
 
 static void add_pieces(void *context, uint64_t task, unsigned worker)
@@ -107,12 +115,11 @@ static bool share_positions(struct pass *pass)
 
 /* ---- Answers. These return the lines' troubles --------------------------------------------- */
 
-/* A review fills a vector with lines, so a few long ones are sooner done exactly. */
-static bool is_worth_reviewing(const struct job *job, size_t lines)
+/* Centring fills a vector with lines, so a few long ones are sooner done exactly. */
+static bool is_worth_centring(const struct job *job, size_t lines)
 {
     enum { POSITIONS_A_LINE = 64 };
-    const struct query *query = &job->lines.query;
-    return !query->is_guarded && query->work != ADD_INTEGERS && job->lines_a_task != 0 &&
+    return can_be_centred(&job->lines.query) && job->lines_a_task != 0 &&
            (lines >= FLOAT_STEP || job->lines.positions <= POSITIONS_A_LINE * lines);
 }
 
@@ -127,10 +134,10 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
                                   struct chosen *unproven, bool *needs_centring)
 {
     struct open_tallies open;
+    struct pass pass = {job, bundle->count, .bundle = bundle, .tallies = &open};
     unsigned troubles = 0;
     open.lanes = unproven->count = 0;
-    if (job->lines_a_task == 0 &&
-        !share_positions(&(struct pass){job, bundle->count, .bundle = bundle, .tallies = &open}))
+    if (job->lines_a_task == 0 && !share_positions(&pass))
         return 0;
     float_mode callers = use_default_float_mode();
     if (job->lines_a_task != 0 && !*needs_centring) {
@@ -140,10 +147,11 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
     if (*needs_centring)
         choose_all(unproven, bundle->count);
     else
-        troubles = bundle_answer(bundle, &open.tallies, unproven);
-    if (is_worth_reviewing(job, unproven->count)) {
-        *needs_centring = can_be_centred(&job->lines.query) && 2 * unproven->count > bundle->count;
-        troubles |= bundle_review(bundle, &open, unproven);
+        troubles =
+            bundle_answer(bundle, &open.tallies, pass.overflowed || has_overflowed(), unproven);
+    if (is_worth_centring(job, unproven->count)) {
+        *needs_centring = 2 * unproven->count > bundle->count;
+        troubles |= bundle_centre(bundle, &open, unproven);
     }
     restore_float_mode(&callers);
     return troubles;

@@ -96,9 +96,9 @@ SHARED void set_lane_estimate(struct estimates *sums, size_t lane, struct estima
 typedef size_t tile_kernel(const struct query *query, const struct tile *tile,
                            union tallies *tallies, void *answers);
 
-/* Adds up to COPIED_LANES whole lines, at these offsets, to tallies that are then guarded. */
-typedef void review_kernel(const struct lines *lines, const int64_t *offsets, size_t count,
-                           union tallies *tallies);
+/* Adds up to COPIED_LANES whole lines, at these offsets, to tallies about their centres. */
+typedef void centring_kernel(const struct lines *lines, const int64_t *offsets, size_t count,
+                             union tallies *tallies);
 
 /* Some of the lanes. */
 struct chosen {

@@ -145,6 +145,7 @@ static void a_full_card_is_refused_or_passed_over(void **state)
     anyn_options options = {.device = ANYN_GPU(0)};
     anyn_primes found;
     anyn_primes with_room;
+    assert_ok(anyn_warm_up(options.device));
     assert_ok(anyn_primes_count_share(0, UINT64_MAX, 1, SHARES, &with_room, NULL));
     assert_int_equal(with_room.device, options.device);
     for (size_t bytes = 1ULL << 38; bytes >= 1 << 24 && taken < MOST_BLOCKS; bytes /= 2)
