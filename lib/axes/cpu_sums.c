@@ -45,7 +45,7 @@ SHARED bool next_values(bool is_narrow, struct block *block, struct walk *walk,
     const void *rows[BLOCK_ROWS];
     memcpy(rows, block->rows, sizeof rows);
     decode_rows(rows, &reader->decoded, query->dtype, block->lanes,
-                skipped && query->skip_nan ? skipped + block->lane : NULL);
+                query->skip_nan ? skipped + block->lane : NULL);
     memcpy(block->rows, rows, sizeof rows);
     return true;
 }

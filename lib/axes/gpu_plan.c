@@ -252,9 +252,9 @@ unsigned plan_second_look(struct axes_launch *launch, unsigned resident)
     launch->abreast = min_u64(abreast, most_exact_lines(&lines->query));
     launch->team = AXES_THREADS / launch->abreast;
     launch->bundles = divide_up(lines->count, launch->abreast);
-    launch->screened = is_worth_screening(lines, resident) ? launch->team : 0;
-    bool may_share =
-        !launch->screened && lines->count <= EXACT_SHELF_WORDS / exact_words(&lines->query);
+    bool screens = is_worth_screening(lines, resident);
+    launch->screened = screens ? launch->team : 0;
+    bool may_share = !screens && lines->count <= EXACT_SHELF_WORDS / exact_words(&lines->query);
     launch->pieces =
         pieces_for(launch->bundles, resident, may_share ? threads_a_line / launch->team : 1);
     /* A precaution nearly always ends at once, and the sooner the fewer its blocks. */

@@ -44,7 +44,8 @@ static struct asked random_question(uint64_t *random)
 
 static void check_lines(uint64_t seed, uint64_t lines, uint64_t length)
 {
-    static char matrix[8 * MOST_ELEMENTS], got[8 * MOST_ELEMENTS];
+    static char matrix[8 * MOST_ELEMENTS];
+    static char got[8 * MOST_ELEMENTS];
     static uint64_t wanted[MOST_ELEMENTS];
     uint64_t random = seed;
     const struct asked asked = random_question(&random);
@@ -90,7 +91,8 @@ static void a_few_hard_lines_among_many(void **state)
 {
     enum { LINES = 300007, LENGTH = 5, APART = 9973 };
     static const float hard[LENGTH] = {0x1p120F, 0x1p50F, 0x3p-40F, -0x1p120F, -0x1p50F};
-    static float matrix[LINES][LENGTH], sums[LINES];
+    static float matrix[LINES][LENGTH];
+    static float sums[LINES];
     for (int line = 0; line < LINES; line++)
         for (int i = 0; i < LENGTH; i++)
             matrix[line][i] = line % APART == 0 || line == LINES - 1 ? hard[i] : 1;

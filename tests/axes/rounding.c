@@ -61,7 +61,9 @@ static void the_smallest_term_can_decide(void **state)
 static void spreads_of_every_size(void **state)
 {
     enum { LOWEST = -1074, COLUMNS = 1023 - LOWEST };
-    static double row[COLUMNS], variances[COLUMNS], stds[COLUMNS];
+    static double row[COLUMNS];
+    static double variances[COLUMNS];
+    static double stds[COLUMNS];
     static float narrow_stds[COLUMNS];
     for (int log2_root = 0; log2_root <= 4; log2_root += 2) {
         const uint64_t rows = 2 << 2 * log2_root;
