@@ -129,6 +129,10 @@ class Server:
     def open_files(self):
         return [target for target in self.descriptors() if str(self.temporary) in target]
 
+    def files_left(self):
+        """ThreadSanitizer leaves one of its own if a decoder is killed as it starts."""
+        return [path for path in self.temporary.iterdir() if not path.match("tsan.rodata.*")]
+
     def stored_bytes(self):
         with contextlib.suppress(OSError):
             links = (self.proc / "fd").iterdir()
@@ -152,7 +156,7 @@ class ServerTest(ProgramTest):
     def serve(self, *options, **more):
         """It must end cleanly, which under a sanitizer also means with no finding."""
         server = Server(self.folder, *options, **more)
-        self.addCleanup(lambda: self.assertEqual(list(server.temporary.iterdir()), []))
+        self.addCleanup(lambda: self.assertEqual(server.files_left(), []))
         self.addCleanup(lambda: self.assertEqual(server.stop(), (0, "")))
         return server
 
