@@ -38,13 +38,20 @@ SHARED uint64_t put_rounded(void *answers, anyn_dtype as, const struct estimates
     return !proven;
 }
 
+/* By masks, or the loop would branch on each NaN. */
 SHARED uint64_t put_nonfinite(void *answers, anyn_dtype as, uint32_t figure, const double *sums,
                               size_t line)
 {
     const uint64_t before =
         as == ANYN_F64 ? ((uint64_t *)answers)[line] : ((uint32_t *)answers)[line];
-    const uint64_t nonfinite = nonfinite_figure(figure, as, sums[line]);
-    const uint64_t bits = fabs(sums[line]) < INFINITY ? before : nonfinite;
+    const uint64_t infinity = nonfinite_figure(figure, as, INFINITY);
+    const uint64_t magnitude = f64_bits(fabs(sums[line]));
+    const uint64_t if_infinite = -(uint64_t)(magnitude == lowest_nonfinite(ANYN_F64));
+    const uint64_t if_nan = -(uint64_t)(magnitude > lowest_nonfinite(ANYN_F64));
+    const uint64_t sign =
+        -(f64_bits(sums[line]) >> 63) & (infinity ^ nonfinite_figure(figure, as, -INFINITY));
+    const uint64_t bits = (before & ~(if_infinite | if_nan)) | ((infinity ^ sign) & if_infinite) |
+                          (canonical_nan(as) & if_nan);
     put_answer(answers, size_of(as), line, bits);
     return bits == unproven_mark(size_of(as));
 }
