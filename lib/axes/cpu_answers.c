@@ -1,6 +1,7 @@
 /* From tallies to answers. Rounding is long, and each step waits for the last, so many lines go
  * through each step abreast. Any that this does not settle is then answered alone. */
 #include "axes/cpu_tile.h"
+#include "axes/scales.h"
 
 /* ---- Steps. Functions of their own, since a simd loop would give each struct an array ------- */
 
@@ -195,11 +196,26 @@ static unsigned answer_reals(const struct query *query, const union tallies *tal
     return troubles;
 }
 
+static unsigned answer_scaled(const struct query *query, const union tallies *tallies,
+                              const int *levels, size_t count, void *answers,
+                              struct chosen *unproven)
+{
+    unsigned troubles = 0;
+    for (size_t line = 0; line < count; line++) {
+        const union tally tally = lane_tally(ADD_SQUARES, tallies, line);
+        troubles |= record(ADD_SQUARES, scaled_answer(ADD_SQUARES, query, &tally, levels[line]),
+                           line, answers, query->out_bytes, unproven);
+    }
+    return troubles;
+}
+
 answer_kernel VARIANT;
-unsigned VARIANT(const struct query *query, const union tallies *tallies, size_t count,
-                 void *answers, struct chosen *unproven)
+unsigned VARIANT(const struct query *query, const union tallies *tallies, const int *levels,
+                 size_t count, void *answers, struct chosen *unproven)
 {
     unproven->count = 0;
+    if (levels)
+        return answer_scaled(query, tallies, levels, count, answers, unproven);
     if (query->work >= ADD_FLOATS)
         return answer_reals(query, tallies, count, answers, unproven);
     if (query->work == ADD_INTEGERS && !is_float(query->out_dtype))

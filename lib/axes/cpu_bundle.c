@@ -189,8 +189,8 @@ void bundle_close(const struct bundle *bundle, struct open_tallies *open)
     }
 }
 
-unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool overflowed,
-                       struct chosen *unproven)
+static unsigned answer_at_levels(const struct bundle *bundle, union tallies *tallies,
+                                 const int *levels, bool overflowed, struct chosen *unproven)
 {
     const struct lines *lines = bundle->lines;
     struct query asked = lines->query;
@@ -203,11 +203,11 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool
     }
     answer_kernel *kernel = answer_kernels[current_isa()];
     if (bundle->in_sequence)
-        return kernel(query, tallies, bundle->count,
+        return kernel(query, tallies, levels, bundle->count,
                       (char *)lines->out + bundle->slots[0] * query->out_bytes, unproven);
 
     uint64_t answers[TILE_LANES];
-    unsigned troubles = kernel(query, tallies, bundle->count, answers, unproven);
+    unsigned troubles = kernel(query, tallies, levels, bundle->count, answers, unproven);
     for (size_t line = 0; line < bundle->count; line++) {
         uint64_t bits; /* and junk above them, which is not written */
         memcpy(&bits, (char *)answers + line * query->out_bytes, sizeof bits);
@@ -216,9 +216,17 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool
     return troubles;
 }
 
-unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open,
+unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool overflowed,
                        struct chosen *unproven)
 {
+    return answer_at_levels(bundle, tallies, NULL, overflowed, unproven);
+}
+
+unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open, bool is_scaled,
+                       struct chosen *unproven)
+{
+    int room[COPIED_LANES];
+    int *levels = is_scaled ? room : NULL;
     struct bundle some;
     struct chosen left;
     const size_t count = unproven->count;
@@ -235,8 +243,9 @@ unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open,
         }
         open->lanes = 0;
         use_lanes(ADD_SQUARES, open, some.count);
-        centring_kernels[current_isa()](some.lines, some.offsets, some.count, &open->tallies);
-        troubles |= bundle_answer(&some, &open->tallies, has_overflowed(), &left);
+        centring_kernels[current_isa()](some.lines, some.offsets, some.count, &open->tallies,
+                                        levels);
+        troubles |= answer_at_levels(&some, &open->tallies, levels, has_overflowed(), &left);
         for (size_t i = 0; i < left.count; i++)
             unproven->lanes[unproven->count++] = unproven->lanes[first + left.lanes[i]];
     }

@@ -54,8 +54,8 @@ unsigned bundle_answer(const struct bundle *bundle, union tallies *tallies, bool
                        struct chosen *unproven);
 
 /* Tries the unproven lines again about their centres, with `open` as room. Leaves the rest of them
- * listed, and returns the others' troubles. */
-unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open,
+ * listed, and returns the others' troubles. Only f64 may be scaled, which takes another pass. */
+unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open, bool is_scaled,
                        struct chosen *unproven);
 
 /* Answers some of the lines from `line` up to `end`, if they are better done without tallies.

@@ -151,8 +151,10 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
             bundle_answer(bundle, &open.tallies, pass.overflowed || has_overflowed(), unproven);
     if (is_worth_centring(job, unproven->count)) {
         *needs_centring = 2 * unproven->count > bundle->count;
-        troubles |= bundle_centre(bundle, &open, unproven);
+        troubles |= bundle_centre(bundle, &open, false, unproven);
     }
+    if (job->lines.query.dtype == ANYN_F64 && is_worth_centring(job, unproven->count))
+        troubles |= bundle_centre(bundle, &open, true, unproven);
     restore_float_mode(&callers);
     return troubles;
 }

@@ -96,9 +96,10 @@ SHARED void set_lane_estimate(struct estimates *sums, size_t lane, struct estima
 typedef size_t tile_kernel(const struct query *query, const struct tile *tile,
                            union tallies *tallies, void *answers);
 
-/* Adds up to COPIED_LANES whole lines, at these offsets, to tallies about their centres. */
+/* Adds up to COPIED_LANES whole lines, at these offsets, to tallies about their centres. If there
+ * is room for their levels, f64 are scaled too. */
 typedef void centring_kernel(const struct lines *lines, const int64_t *offsets, size_t count,
-                             union tallies *tallies);
+                             union tallies *tallies, int *levels);
 
 /* Some of the lanes. */
 struct chosen {
@@ -107,8 +108,9 @@ struct chosen {
 };
 
 /* Writes the answers of `count` lanes to an array, and returns the troubles of those that are not
- * unproven. */
+ * unproven. There are no levels unless the tallies are scaled. */
 typedef unsigned answer_kernel(const struct query *query, const union tallies *tallies,
-                               size_t count, void *answers, struct chosen *unproven);
+                               const int *levels, size_t count, void *answers,
+                               struct chosen *unproven);
 
 #endif

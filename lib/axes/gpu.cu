@@ -14,7 +14,7 @@ DEVICE unsigned write_answer(const struct lines *lines, uint64_t slot, union tal
             element_of_score(&query->scoring, (element)tally.best.score);
         return 0;
     }
-    struct answer answer = scaled_answer(query, &tally, level);
+    struct answer answer = answer_at_level(query, &tally, level);
     unsigned bytes = WORK == FIND_BEST       ? (query->figure & NEEDS_INDEX ? 8 : DTYPE_BYTES)
                      : query->out_bytes == 4 ? 4
                                              : 8;
