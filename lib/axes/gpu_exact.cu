@@ -119,6 +119,22 @@ DEVICE void add_float_stretch(anyn_dtype dtype, enum work work, const struct lin
     }
 }
 
+/* For any type and layout. A zero adds nothing. */
+DEVICE void add_any_stretch(const struct axes_launch *launch, struct abacus abacus,
+                            struct stretch stretch)
+{
+    const struct query *query = &launch->lines.query;
+    for (uint64_t at = stretch.position; at < stretch.end;) {
+        uint64_t batch[QUAD];
+#pragma unroll
+        for (int i = 0; i < QUAD; i++, at += stretch.step)
+            batch[i] = at < stretch.end ? load_at(launch, stretch.line, at) : 0;
+#pragma unroll
+        for (int i = 0; i < QUAD; i++)
+            add_element(query->dtype, query->work == ADD_SQUARES, abacus, batch[i]);
+    }
+}
+
 DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
                         struct stretch stretch)
 {
@@ -133,9 +149,7 @@ DEVICE void add_stretch(const struct axes_launch *launch, struct abacus abacus,
     } else if (usual && dtype == ANYN_F64) {
         add_float_stretch(ANYN_F64, ADD_FLOATS, lines, abacus, stretch);
     } else {
-        for (uint64_t at = stretch.position; at < stretch.end; at += stretch.step) {
-            add_element(dtype, work == ADD_SQUARES, abacus, load_at(launch, stretch.line, at));
-        }
+        add_any_stretch(launch, abacus, stretch);
     }
 }
 
