@@ -277,7 +277,7 @@ class Find(ProgramTest):
         draw = random.Random(1).randbytes
         names = [
             self.file(npy_of_bytes("|u1", [side, side], draw(side * side)), str(side))
-            for side in (1500, 3000)
+            for side in (500, 5000)  # so that each task is brief, even under a sanitizer
         ]
         self.assert_ctrl_c_erases_the_bar("find", *names, "--metric", "equal", "--device", "cpu")
 

@@ -6,10 +6,12 @@ set(ANYN_TEST_VENV "${CMAKE_CURRENT_BINARY_DIR}/venv" CACHE PATH "Where pytest i
 
 set(environment "PYTHONPATH=${PROJECT_BINARY_DIR}/python" "ANYN_SANITIZE=${ANYN_SANITIZE}")
 if(ANYN_SANITIZE MATCHES address)
-  # Python was not built with the sanitizer, and does not free everything at exit.
+  # Python was not built with the sanitizer, and does not free everything at exit. One test asks
+  # for more memory than there is.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
     OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-  list(APPEND environment "LD_PRELOAD=${asan}" ASAN_OPTIONS=detect_leaks=0)
+  list(APPEND environment "LD_PRELOAD=${asan}"
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1)
 endif()
 
 add_test(NAME python_packages
