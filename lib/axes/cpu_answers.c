@@ -200,11 +200,12 @@ static unsigned answer_scaled(const struct query *query, const union tallies *ta
                               const int *levels, size_t count, void *answers,
                               struct chosen *unproven)
 {
+    const enum work work = query->work == ADD_FLOATS ? ADD_FLOATS : ADD_SQUARES;
     unsigned troubles = 0;
     for (size_t line = 0; line < count; line++) {
         const union tally tally = lane_tally(ADD_SQUARES, tallies, line);
-        troubles |= record(ADD_SQUARES, scaled_answer(ADD_SQUARES, query, &tally, levels[line]),
-                           line, answers, query->out_bytes, unproven);
+        troubles |= record(work, scaled_answer(work, query, &tally, levels[line]), line, answers,
+                           query->out_bytes, unproven);
     }
     return troubles;
 }

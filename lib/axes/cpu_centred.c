@@ -1,4 +1,4 @@
-/* Tallies whole lines about their centres, a line to a lane. */
+/* Tallies whole lines about their centres, a line to a lane. A sum's centre is zero. */
 #include "axes/centre.h"
 #include "axes/cpu_patch.h"
 #include "axes/cpu_tile.h"
@@ -58,7 +58,7 @@ static void find_levels(int *levels, struct copy *copy, const struct lines *line
         at += patch.positions;
     }
     for (size_t lane = 0; lane < count; lane++)
-        levels[lane] = levels_for(ADD_SQUARES, batch_top(ANYN_F64, f64_bits(largest[lane])));
+        levels[lane] = levels_for(lines->query.work, batch_top(ANYN_F64, f64_bits(largest[lane])));
 }
 
 static void scale_rows(struct copy *copy, const int *levels, struct patch patch)
@@ -83,14 +83,16 @@ void VARIANT(const struct lines *lines, const int64_t *offsets, size_t count,
     struct copy copy;
     if (levels)
         find_levels(levels, &copy, lines, offsets, count);
+    struct estimates *totals =
+        query->work == ADD_SQUARES ? &tallies->real.squares : &tallies->real.sums;
     for (size_t lane = 0; levels && lane < count; lane++)
-        tallies->real.squares.slacks[lane] = levels[lane] > 0 ? scaling_slack : 0;
+        totals->slacks[lane] = levels[lane] > 0 ? scaling_slack : 0;
     for (uint64_t at = 0; at < lines->positions;) {
         const struct patch patch = copy_rows(&copy, lines, offsets, count, at);
         if (levels)
             scale_rows(&copy, levels, patch);
-        if (at == 0)
-            memcpy(copy.centres, copy.rows[0], count * sizeof *copy.centres);
+        for (size_t lane = 0; at == 0 && lane < count; lane++)
+            copy.centres[lane] = query->work == ADD_SQUARES ? copy.rows[0][lane] : 0;
         if (query->dtype == ANYN_I64)
             add_rows(ANYN_I64, false, tallies, &copy, patch);
         else if (query->dtype == ANYN_U64)

@@ -115,12 +115,19 @@ static bool share_positions(struct pass *pass)
 
 /* ---- Answers. These return the lines' troubles --------------------------------------------- */
 
-/* Centring fills a vector with lines, so a few long ones are sooner done exactly. */
-static bool is_worth_centring(const struct job *job, size_t lines)
+/* Another look fills a vector with lines, so a few long ones are sooner done exactly. */
+static bool is_worth_another_look(const struct job *job, size_t lines)
 {
     enum { POSITIONS_A_LINE = 64 };
-    return can_be_centred(&job->lines.query) && job->lines_a_task != 0 &&
+    return job->lines_a_task != 0 &&
            (lines >= FLOAT_STEP || job->lines.positions <= POSITIONS_A_LINE * lines);
+}
+
+/* A long sum is sooner done exactly. */
+static bool is_worth_scaling(const struct lines *lines, bool overflowed)
+{
+    return lines->query.dtype == ANYN_F64 &&
+           (lines->query.work == ADD_SQUARES || (overflowed && lines->positions <= COPIED_ROWS));
 }
 
 static void choose_all(struct chosen *chosen, size_t count)
@@ -144,16 +151,16 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
         bundle_add(bundle, &open, 0, job->lines.positions);
         bundle_close(bundle, &open);
     }
+    const bool overflowed = pass.overflowed || has_overflowed();
     if (*needs_centring)
         choose_all(unproven, bundle->count);
     else
-        troubles =
-            bundle_answer(bundle, &open.tallies, pass.overflowed || has_overflowed(), unproven);
-    if (is_worth_centring(job, unproven->count)) {
+        troubles = bundle_answer(bundle, &open.tallies, overflowed, unproven);
+    if (can_be_centred(&job->lines.query) && is_worth_another_look(job, unproven->count)) {
         *needs_centring = 2 * unproven->count > bundle->count;
         troubles |= bundle_centre(bundle, &open, false, unproven);
     }
-    if (job->lines.query.dtype == ANYN_F64 && is_worth_centring(job, unproven->count))
+    if (is_worth_scaling(&job->lines, overflowed) && is_worth_another_look(job, unproven->count))
         troubles |= bundle_centre(bundle, &open, true, unproven);
     restore_float_mode(&callers);
     return troubles;
