@@ -65,8 +65,6 @@ SHARED const loose_f64 *double_row(double *to, anyn_dtype dtype, const void *row
     switch (dtype) {
     case ANYN_U32: return decode_wide(ANYN_U32, to, row, lanes);
     case ANYN_I32: return decode_wide(ANYN_I32, to, row, lanes);
-    case ANYN_U64: return decode_wide(ANYN_U64, to, row, lanes);
-    case ANYN_I64: return decode_wide(ANYN_I64, to, row, lanes);
     default: break;
     }
     if (!skipped)

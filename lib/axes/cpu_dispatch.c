@@ -136,30 +136,23 @@ static void choose_all(struct chosen *chosen, size_t count)
         chosen->lanes[chosen->count] = chosen->count;
 }
 
-/* Once most of a bundle has needed centring, the bundles after it go straight to that. */
 static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
-                                  struct chosen *unproven, bool *needs_centring)
+                                  struct chosen *unproven)
 {
     struct open_tallies open;
     struct pass pass = {job, bundle->count, .bundle = bundle, .tallies = &open};
-    unsigned troubles = 0;
     open.lanes = unproven->count = 0;
     if (job->lines_a_task == 0 && !share_positions(&pass))
         return 0;
     float_mode callers = use_default_float_mode();
-    if (job->lines_a_task != 0 && !*needs_centring) {
+    if (job->lines_a_task != 0) {
         bundle_add(bundle, &open, 0, job->lines.positions);
         bundle_close(bundle, &open);
     }
     const bool overflowed = pass.overflowed || has_overflowed();
-    if (*needs_centring)
-        choose_all(unproven, bundle->count);
-    else
-        troubles = bundle_answer(bundle, &open.tallies, overflowed, unproven);
-    if (can_be_centred(&job->lines.query) && is_worth_another_look(job, unproven->count)) {
-        *needs_centring = 2 * unproven->count > bundle->count;
+    unsigned troubles = bundle_answer(bundle, &open.tallies, overflowed, unproven);
+    if (can_be_centred(&job->lines.query) && is_worth_another_look(job, unproven->count))
         troubles |= bundle_centre(bundle, &open, false, unproven);
-    }
     if (is_worth_scaling(&job->lines, overflowed) && is_worth_another_look(job, unproven->count))
         troubles |= bundle_centre(bundle, &open, true, unproven);
     restore_float_mode(&callers);
@@ -196,7 +189,6 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
 {
     const bool singly = suits_single_lines(&job->lines);
     unsigned troubles = 0;
-    bool needs_centring = false;
     struct bundle bundle;
     struct chosen rest;
     while (line < end && job->status == ANYN_OK) {
@@ -211,7 +203,7 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
         if (singly)
             choose_all(&rest, bundle.count);
         else
-            troubles |= answer_by_tallies(job, &bundle, &rest, &needs_centring);
+            troubles |= answer_by_tallies(job, &bundle, &rest);
         size_t together = singly ? 1 : EXACT_LINES;
         for (size_t done = 0; done < rest.count && job->status == ANYN_OK; done += together)
             troubles |= answer_exactly(job, &bundle, rest.lanes + done,

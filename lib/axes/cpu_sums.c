@@ -1,4 +1,4 @@
-/* The sums of each lane of a tile of floats, and the squares of any type. */
+/* The sums of each lane of a tile of floats, and the squares of types of up to 4 bytes. */
 #include "axes/cpu_blocks.h"
 #include "axes/cpu_decode.h"
 #include "axes/cpu_magnitudes.h"

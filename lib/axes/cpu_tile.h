@@ -61,6 +61,7 @@ union tallies {
         struct estimates sums;
         uint64_t skipped[LANE_ROOM];
         struct estimates squares;
+        uint64_t centres[LANE_ROOM]; /* of a variance of 8-byte elements; no part of a tally */
     } real;
 };
 

@@ -16,6 +16,7 @@ set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 anyn_isa_variants(axes_answers axes/cpu_answers.c)
 anyn_isa_variants(axes_centred axes/cpu_centred.c)
 anyn_isa_variants(axes_runs axes/cpu_runs.c)
+anyn_isa_variants(axes_squares axes/cpu_squares.c)
 anyn_isa_variants(axes_sums axes/cpu_sums.c)
 anyn_isa_variants(compare_gaps compare/cpu_gaps.c)
 anyn_isa_variants(count_tasks count/cpu_tasks.c)
@@ -49,7 +50,7 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
 endif()
 set_property(SOURCE
   axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_runs.c
-  axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
+  axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
   cpu/ceiling_kernel.c find/cpu_loops.c find/cpu_runs.c histogram/cpu.c map/cpu.c
   primes/primality_cpu.c primes/sieve_window.c reduce/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS ${lane_options})
@@ -57,7 +58,7 @@ set_property(SOURCE
 # Only then may a comparison become a mask. No trap is ever enabled while it runs.
 set_property(SOURCE
   axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_runs.c
-  axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
+  axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
   find/cpu_loops.c find/cpu_runs.c histogram/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 

@@ -1,5 +1,5 @@
-/* Many short lines whose first tallies prove nothing: values far from zero and close together, and
- * lines with a NaN or an infinity. Each is checked against the whole-array reduction. */
+/* Lines that plain tallies do not prove: values far from zero and close together, and lines with a
+ * NaN or an infinity. Each is checked against the whole-array reduction. */
 #include "core/dtype.h"
 #include "cpu/element.h"
 #include "cpu/isa.h"
@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { LONGEST = 37, MOST_REPEATS = 3, MOST_ELEMENTS = 1 << 20 };
+enum { LONGEST = 40009, MOST_REPEATS = 3, MOST_ELEMENTS = 1 << 20 };
 
 /* Elements are the line's base with some of its low bits changed. A few are strangers. */
 static void fill_line(uint64_t *line, uint64_t length, anyn_dtype dtype, uint64_t *random)
@@ -47,6 +47,7 @@ static void check_lines(uint64_t seed, uint64_t lines, uint64_t length)
     static char matrix[8 * MOST_ELEMENTS];
     static char got[8 * MOST_ELEMENTS];
     static uint64_t wanted[MOST_ELEMENTS];
+    static uint64_t line[LONGEST * MOST_REPEATS];
     uint64_t random = seed;
     const struct asked asked = random_question(&random);
     const int64_t size = size_of(asked.dtype);
@@ -55,7 +56,6 @@ static void check_lines(uint64_t seed, uint64_t lines, uint64_t length)
     const int64_t strides[] = {are_columns ? size : (int64_t)length * size, 0,
                                are_columns ? (int64_t)lines * size : size};
     for (uint64_t number = 0; number < lines; number++) {
-        uint64_t line[LONGEST * MOST_REPEATS];
         fill_line(line, length, asked.dtype, &random);
         for (uint64_t i = 0; i < length * repeats; i++)
             put_element(asked.dtype, line, i, element_at(asked.dtype, line, i % length));
@@ -76,12 +76,25 @@ static void check_lines(uint64_t seed, uint64_t lines, uint64_t length)
 
 static void lines_of_like_values(void **state)
 {
-    static const uint64_t lengths[] = {2, 3, 4, 8, 9, 17, LONGEST};
+    static const uint64_t lengths[] = {2, 3, 4, 8, 9, 17, 37};
     const enum isa usual = current_isa();
     for (uint64_t seed = 1; seed <= test_setting("ANYN_TRIALS", 150); seed++) {
         const uint64_t length = lengths[seed % COUNT_OF(lengths)];
         if (use_isa(seed % ISA_COUNT))
             check_lines(seed, 70 * length + seed, length);
+    }
+    use_isa(usual);
+}
+
+/* A CPU takes these in several tiles, folds them, and shares out the longest among its threads. */
+static void long_lines_of_like_values(void **state)
+{
+    static const uint64_t shapes[][2] = {{131, 259}, {5, 3001}, {19, 1031}, {7, LONGEST}};
+    const enum isa usual = current_isa();
+    for (uint64_t seed = 1; seed <= test_setting("ANYN_TRIALS", 150); seed++) {
+        const uint64_t *shape = shapes[seed / ISA_COUNT % COUNT_OF(shapes)];
+        if (use_isa(seed % ISA_COUNT))
+            check_lines(seed, shape[0], shape[1]);
     }
     use_isa(usual);
 }
@@ -108,6 +121,7 @@ static void a_few_hard_lines_among_many(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(lines_of_like_values),
+                                       ON_EACH_DEVICE(long_lines_of_like_values),
                                        ON_EACH_DEVICE(a_few_hard_lines_among_many)};
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }

@@ -57,6 +57,20 @@ static void the_smallest_term_can_decide(void **state)
     assert_true(figure_of(above_a_tie, 3, 1, ANYN_MEAN, ANYN_F32) == 1 + 0x1p-23);
 }
 
+/* The square of 2^27 - 1 has 54 bits, and so lies midway between two f64. */
+static void the_smallest_square_can_decide(void **state)
+{
+    const double root = 0x1p27 - 1;
+    const double below = 0x1p54 - 0x1p28;
+    const double tie[] = {root, -root, 0, 0};
+    const double above[] = {root, -root, 0x1p-90, -0x1p-90};
+    for (uint64_t gap = 1; gap <= 1 << 14; gap <<= 7) {
+        const double halves = 2.0 * (double)gap;
+        assert_true(figure_of(tie, 4, gap, ANYN_VARIANCE, ANYN_F64) == below / halves);
+        assert_true(figure_of(above, 4, gap, ANYN_VARIANCE, ANYN_F64) == (below + 2) / halves);
+    }
+}
+
 /* Each column has one value and its negative among zeros. A GPU scales the largest and smallest. */
 static void spreads_of_every_size(void **state)
 {
@@ -129,6 +143,7 @@ static void only_elements_make_a_sum_infinite(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(the_smallest_term_can_decide),
+                                       ON_EACH_DEVICE(the_smallest_square_can_decide),
                                        ON_EACH_DEVICE(spreads_of_every_size),
                                        ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),
                                        ON_EACH_DEVICE(only_elements_make_a_sum_infinite)};

@@ -11,7 +11,13 @@
 #include <unistd.h>
 
 /* Each call is large enough to want the pool. A call must fit a small stack. */
-enum { CALLERS = 8, CALLS = 30, COUNT = 300000, STACK_BYTES = 128 << 10 };
+enum {
+    CALLERS = 8,
+    CALLS = 30,
+    COUNT = 300000,
+    STACK_BYTES = 128 << 10,
+    AXES_STACK_BYTES = 320 << 10
+};
 
 static struct caller {
     pthread_t thread;
@@ -56,11 +62,11 @@ static void *call_repeatedly(void *argument)
     return NULL;
 }
 
-static void start(struct caller *caller, void *(*work)(void *))
+static void start(struct caller *caller, void *(*work)(void *), size_t stack_bytes)
 {
     pthread_attr_t small;
     pthread_attr_init(&small);
-    assert_int_equal(pthread_attr_setstacksize(&small, STACK_BYTES), 0);
+    assert_int_equal(pthread_attr_setstacksize(&small, stack_bytes), 0);
     assert_int_equal(pthread_create(&caller->thread, &small, work, caller), 0);
     pthread_attr_destroy(&small);
 }
@@ -74,15 +80,38 @@ static void join(struct caller *caller)
 static void many_callers_at_once(void **state)
 {
     for (int i = 0; i < CALLERS; i++)
-        start(&callers[i], call_repeatedly);
+        start(&callers[i], call_repeatedly, STACK_BYTES);
     for (int i = 0; i < CALLERS; i++)
         join(&callers[i]);
+}
+
+/* Of 20 columns, so that threads share each line; then of 2,000, so that they do not. */
+static void *spread_down_columns(void *argument)
+{
+    static double timestamps[COUNT];
+    static double variances[2000];
+    struct caller *caller = argument;
+    for (int i = 0; i < COUNT; i++)
+        timestamps[i] = i < COUNT / 2 ? 1.7e9 : 1.7e9 + 2;
+    for (uint64_t columns = 20; columns <= COUNT_OF(variances); columns *= 100) {
+        const anyn_view x = {timestamps, ANYN_F64, 2, (uint64_t[]){COUNT / columns, columns}, NULL};
+        const anyn_status status =
+            anyn_reduce_axes(&x, 1, ANYN_VARIANCE, variances, ANYN_F64, NULL);
+        caller->wrong += status != ANYN_OK || variances[columns - 1] != 1;
+    }
+    return NULL;
+}
+
+static void axes_fit_the_stack_that_the_manual_asks_for(void **state)
+{
+    start(&callers[0], spread_down_columns, AXES_STACK_BYTES);
+    join(&callers[0]);
 }
 
 static void fork_beside(void *(*work)(void *), bool (*holds_in_child)(void), int forks)
 {
     keep_calling = true;
-    start(&callers[0], work);
+    start(&callers[0], work, STACK_BYTES);
     for (int i = 0; i < forks; i++)
         assert_in_child(holds_in_child);
     keep_calling = false;
@@ -120,9 +149,11 @@ static void forking_amid_short_calls(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(many_callers_at_once),
-                                       cmocka_unit_test(forking_while_the_pool_is_at_work),
-                                       cmocka_unit_test(forking_amid_short_calls)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(many_callers_at_once),
+        cmocka_unit_test(axes_fit_the_stack_that_the_manual_asks_for),
+        cmocka_unit_test(forking_while_the_pool_is_at_work),
+        cmocka_unit_test(forking_amid_short_calls)};
     setenv("ANYN_THREADS", "4", true);
     return cmocka_run_group_tests(tests, make_arrays, NULL) != 0;
 }

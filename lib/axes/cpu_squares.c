@@ -1,0 +1,174 @@
+/* The sums and squares of each lane of a tile of 8-byte elements, about the lanes' centres. The
+ * tails' roundings are bounded once a tile, which takes under half the steps of measuring each.
+ * That cannot prove a tie, but these types have a second look that can: cpu_centred.c. */
+#include "axes/centre.h"
+#include "axes/cpu_blocks.h"
+#include "axes/cpu_decode.h"
+
+enum { STEP = FLOAT_STEP, SIZE = sizeof(uint64_t) };
+
+/* Of one tile's deviations. */
+struct moments {
+    _Alignas(CACHE_LINE) double sum_heads[LANE_ROOM];
+    double sum_tails[LANE_ROOM], square_heads[LANE_ROOM], square_tails[LANE_ROOM];
+    double largest[LANE_ROOM];
+};
+
+/* Each has a loop of its own. */
+struct kind {
+    anyn_dtype dtype;
+    bool is_centred, skip_nan;
+};
+
+/* Each half is laid in the fraction of a power of two, since AVX2 converts no such integer. The
+ * powers cancel in a difference, as does the flipped sign. */
+SHARED double raised_high_half(anyn_dtype dtype, uint64_t bits)
+{
+    return f64_from_bits((bits ^ (dtype == ANYN_I64 ? sign_bit(dtype) : 0)) >> 32 |
+                         f64_bits(0x1p84));
+}
+
+SHARED double raised_low_half(uint64_t bits)
+{
+    return f64_from_bits((bits & UINT32_MAX) | f64_bits(0x1p52));
+}
+
+SHARED struct split deviation_of(struct kind kind, uint64_t centre, uint64_t bits)
+{
+    if (!kind.is_centred)
+        return (struct split){f64_from_bits(bits), 0};
+    if (kind.dtype == ANYN_F64)
+        return deviation_from(ANYN_F64, centre,
+                              is_skipped(ANYN_F64, kind.skip_nan, bits) ? centre : bits);
+    const double high = raised_high_half(kind.dtype, bits) - raised_high_half(kind.dtype, centre);
+    const double low = raised_low_half(bits) - raised_low_half(centre);
+    /* `high` is zero or the larger, so the rest is exact. */
+    return (struct split){high + low, (high - (high + low)) + low};
+}
+
+/* Neither term is negative, so their order tells which loses bits, and three additions do for six.
+ * Returns what the addition and the product rounded off. */
+SHARED double add_square(double *head, double value)
+{
+    const double square = value * value;
+    const double larger = *head > square ? *head : square;
+    const double smaller = *head < square ? *head : square;
+    *head = larger + smaller;
+    return ((larger - *head) + smaller) + fma(value, value, -square);
+}
+
+SHARED void add_to_lane(struct kind kind, struct moments *moments, union tallies *tallies,
+                        struct block block, size_t lane)
+{
+    const size_t at = block.lane + lane;
+    const uint64_t centre = tallies->real.centres[at];
+    double sum_head = moments->sum_heads[at];
+    double sum_tail = moments->sum_tails[at];
+    double square_head = moments->square_heads[at];
+    double square_tail = moments->square_tails[at];
+    double largest = moments->largest[at];
+    uint64_t skipped = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        const uint64_t bits = ((const loose_u64 *)block.rows[i])[lane];
+        const struct split value = deviation_of(kind, centre, bits);
+        const double sum_error = add_with_error(&sum_head, value.near);
+        const double square_error = add_square(&square_head, value.near);
+        sum_tail += kind.is_centred ? sum_error + value.rest : sum_error;
+        square_tail +=
+            kind.is_centred ? fma(2 * value.near, value.rest, square_error) : square_error;
+        largest = fabs(value.near) > largest ? fabs(value.near) : largest;
+        skipped += is_skipped(kind.dtype, kind.skip_nan, bits);
+    }
+    moments->sum_heads[at] = sum_head;
+    moments->sum_tails[at] = sum_tail;
+    moments->square_heads[at] = square_head;
+    moments->square_tails[at] = square_tail;
+    moments->largest[at] = largest;
+    if (kind.skip_nan)
+        tallies->real.skipped[at] += skipped;
+}
+
+SHARED void add_tile(struct kind kind, struct moments *moments, union tallies *tallies,
+                     struct tile tile)
+{
+    struct walk walk = {SIZE, STEP, BLOCK_BYTES / SIZE, true, 0, 0};
+    struct padded_steps padded;
+    for (struct block block; next_block(&block, &walk, &tile, &padded);) {
+        for (size_t i = 0; kind.is_centred && i < BLOCK_ROWS; i++)
+            if (block.row + i >= tile.rows) /* so that a missing row adds zeros */
+                block.rows[i] = tallies->real.centres + block.lane;
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_ahead(&block, at * SIZE);
+            fetch_ahead(&block, at * SIZE + CACHE_LINE);
+#pragma omp simd
+            for (size_t i = 0; i < STEP; i++)
+                add_to_lane(kind, moments, tallies, block, at + i);
+        }
+    }
+}
+
+/* With u = 2^-53, and in units of u times the most that the head can be: a tail grows by at most 2
+ * a row, and each addition to it loses u of its size. The 3 covers the rows' own roundings. */
+SHARED struct estimate bounded(double head, double tail, double most, double rows, double largest)
+{
+    const double lost = (rows + 3) * (rows + 3) * 0x1p-106;
+    return (struct estimate){head, tail, fma(lost, most, underflow_slack(largest != 0))};
+}
+
+SHARED void add_to_tally(bool is_first, struct estimates *totals, size_t lane, struct estimate more)
+{
+    if (!is_first)
+        estimate_merge(&more, lane_estimate(totals, lane));
+    set_lane_estimate(totals, lane, more);
+}
+
+SHARED void end_lane(bool is_first, union tallies *tallies, const struct moments *moments,
+                     size_t lane, double rows)
+{
+    const double largest = moments->largest[lane];
+    const double squares = moments->square_heads[lane];
+    add_to_tally(
+        is_first, &tallies->real.sums, lane,
+        bounded(moments->sum_heads[lane], moments->sum_tails[lane], rows * largest, rows, largest));
+    add_to_tally(is_first, &tallies->real.squares, lane,
+                 bounded(squares, moments->square_tails[lane], squares, rows, largest));
+}
+
+/* The lanes that pad a step are left out, since they may be a wider tile's. */
+SHARED void end_tile(bool is_first, union tallies *tallies, const struct moments *moments,
+                     struct tile tile)
+{
+#pragma omp simd
+    for (size_t lane = 0; lane < tile.lanes; lane++)
+        end_lane(is_first, tallies, moments, lane, (double)tile.rows);
+}
+
+tile_kernel VARIANT;
+size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
+               void *answers)
+{
+    (void)answers;
+    struct moments moments;
+    uint64_t any_centre = 0;
+    for (size_t lane = 0; lane < padded_lanes(tile->lanes, STEP); lane++) {
+        moments.sum_heads[lane] = moments.sum_tails[lane] = moments.square_heads[lane] =
+            moments.square_tails[lane] = moments.largest[lane] = 0;
+        any_centre |= tallies->real.centres[lane];
+    }
+    if (query->dtype == ANYN_I64)
+        add_tile((struct kind){ANYN_I64, true, false}, &moments, tallies, *tile);
+    else if (query->dtype == ANYN_U64)
+        add_tile((struct kind){ANYN_U64, true, false}, &moments, tallies, *tile);
+    else if (query->skip_nan)
+        add_tile((struct kind){ANYN_F64, true, true}, &moments, tallies, *tile);
+    else if (any_centre)
+        add_tile((struct kind){ANYN_F64, true, false}, &moments, tallies, *tile);
+    else
+        add_tile((struct kind){ANYN_F64, false, false}, &moments, tallies, *tile);
+    if (tile->first == 0)
+        end_tile(true, tallies, &moments, *tile);
+    else
+        end_tile(false, tallies, &moments, *tile);
+    return tile->lanes;
+}
