@@ -26,7 +26,7 @@ static tile_kernel *kernel_for(const struct query *query, const struct tile *til
     static tile_kernel *const *const by_size[][4] = {
         [FIND_BEST] = {best_of_1, best_of_2, best_of_4, best_of_8},
         [ADD_INTEGERS] = {integers_of_1, integers_of_2, integers_of_4, integers_of_8}};
-    if (can_be_centred(query))
+    if (query->work == ADD_SQUARES && !has_narrow_values(query->dtype))
         return square_kernels[current_isa()];
     if (query->work >= ADD_FLOATS)
         return (tile->runs ? run_kernels : sum_kernels)[current_isa()];

@@ -52,21 +52,8 @@ SHARED const loose_f32 *float_row(float *to, anyn_dtype dtype, const void *row, 
     return to;
 }
 
-SHARED const loose_f64 *decode_wide(anyn_dtype dtype, double *to, const void *row, size_t lanes)
+SHARED const loose_f64 *double_row(double *to, const void *row, size_t lanes, uint64_t *skipped)
 {
-    for (size_t lane = 0; lane < lanes; lane++)
-        to[lane] = wide_integer_value(dtype, element_at(dtype, row, lane));
-    return to;
-}
-
-SHARED const loose_f64 *double_row(double *to, anyn_dtype dtype, const void *row, size_t lanes,
-                                   uint64_t *skipped)
-{
-    switch (dtype) {
-    case ANYN_U32: return decode_wide(ANYN_U32, to, row, lanes);
-    case ANYN_I32: return decode_wide(ANYN_I32, to, row, lanes);
-    default: break;
-    }
     if (!skipped)
         return row;
 #pragma omp simd

@@ -151,7 +151,8 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
     }
     const bool overflowed = pass.overflowed || has_overflowed();
     unsigned troubles = bundle_answer(bundle, &open.tallies, overflowed, unproven);
-    if (can_be_centred(&job->lines.query) && is_worth_another_look(job, unproven->count))
+    if (can_be_centred(&job->lines.query) && !overflowed &&
+        is_worth_another_look(job, unproven->count))
         troubles |= bundle_centre(bundle, &open, false, unproven);
     if (is_worth_scaling(&job->lines, overflowed) && is_worth_another_look(job, unproven->count))
         troubles |= bundle_centre(bundle, &open, true, unproven);

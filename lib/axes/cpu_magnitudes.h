@@ -1,9 +1,10 @@
-/* Floats of up to 32 bits add up exactly in an f64, in any order, if their magnitudes are close.
- */
+/* Floats add up exactly, in any order, if their magnitudes are close enough. */
 #ifndef ANYN_AXES_CPU_MAGNITUDES_H
 #define ANYN_AXES_CPU_MAGNITUDES_H
 
 #include "core/slices.h"
+
+#include <math.h>
 
 /* Negated, the smallest magnitude other than zero is the highest. */
 SHARED void note_magnitude(uint32_t *largest, uint32_t *negated_smallest, float value)
@@ -15,10 +16,17 @@ SHARED void note_magnitude(uint32_t *largest, uint32_t *negated_smallest, float 
     *negated_smallest = -magnitude > low ? -magnitude : low;
 }
 
+/* Of floats of up to 32 bits, in an f64. */
 SHARED bool adds_exactly(uint32_t largest, uint32_t negated_smallest, size_t count)
 {
     return batch_span(ANYN_F32, largest, -negated_smallest) + highest_bit(2 * count - 1) <=
            fraction_bits(ANYN_F64) + 1;
+}
+
+/* The magnitude of the f64 next nearer to zero; or for zero, a NaN. */
+SHARED double just_below(double value)
+{
+    return f64_from_bits(f64_bits(fabs(value)) - 1);
 }
 
 #endif

@@ -28,12 +28,6 @@ struct extremes {
     double largest, smallest; /* of the magnitudes other than zero; the second may be an ulp low */
 };
 
-/* The magnitude of the f64 next nearer to zero; or for zero, a NaN. */
-SHARED double just_below(double value)
-{
-    return f64_from_bits(f64_bits(fabs(value)) - 1);
-}
-
 SHARED struct extremes extremes_of(const loose_f64 *values, size_t count)
 {
     double largest[STEP];

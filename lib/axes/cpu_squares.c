@@ -1,13 +1,13 @@
-/* The sums and squares of each lane of a tile of 8-byte elements, about the lanes' centres. The
- * tails' roundings are bounded once a tile, which takes under half the steps of measuring each.
- * That cannot prove a tie, but these types have a second look that can: cpu_centred.c. */
+/* The sums and squares of each lane of a tile, of types that an f32 does not hold. Those of 8 bytes
+ * are taken about the lanes' centres. Their bound cannot prove a tie, but a second look can. */
 #include "axes/centre.h"
 #include "axes/cpu_blocks.h"
 #include "axes/cpu_decode.h"
+#include "axes/cpu_tails.h"
 
-enum { STEP = FLOAT_STEP, SIZE = sizeof(uint64_t) };
+enum { STEP = FLOAT_STEP };
 
-/* Of one tile's deviations. */
+/* Of one tile's deviations. Integers of 4 bytes lose nothing, so their largest is left at zero. */
 struct moments {
     _Alignas(CACHE_LINE) double sum_heads[LANE_ROOM];
     double sum_tails[LANE_ROOM], square_heads[LANE_ROOM], square_tails[LANE_ROOM];
@@ -35,6 +35,10 @@ SHARED double raised_low_half(uint64_t bits)
 
 SHARED struct split deviation_of(struct kind kind, uint64_t centre, uint64_t bits)
 {
+    if (kind.dtype == ANYN_I32)
+        return (struct split){(int32_t)bits, 0};
+    if (kind.dtype == ANYN_U32)
+        return (struct split){raised_low_half(bits) - 0x1p52, 0};
     if (!kind.is_centred)
         return (struct split){f64_from_bits(bits), 0};
     if (kind.dtype == ANYN_F64)
@@ -46,22 +50,11 @@ SHARED struct split deviation_of(struct kind kind, uint64_t centre, uint64_t bit
     return (struct split){high + low, (high - (high + low)) + low};
 }
 
-/* Neither term is negative, so their order tells which loses bits, and three additions do for six.
- * Returns what the addition and the product rounded off. */
-SHARED double add_square(double *head, double value)
-{
-    const double square = value * value;
-    const double larger = *head > square ? *head : square;
-    const double smaller = *head < square ? *head : square;
-    *head = larger + smaller;
-    return ((larger - *head) + smaller) + fma(value, value, -square);
-}
-
 SHARED void add_to_lane(struct kind kind, struct moments *moments, union tallies *tallies,
                         struct block block, size_t lane)
 {
     const size_t at = block.lane + lane;
-    const uint64_t centre = tallies->real.centres[at];
+    const uint64_t centre = kind.is_centred ? tallies->real.centres[at] : 0;
     double sum_head = moments->sum_heads[at];
     double sum_tail = moments->sum_tails[at];
     double square_head = moments->square_heads[at];
@@ -70,11 +63,18 @@ SHARED void add_to_lane(struct kind kind, struct moments *moments, union tallies
     uint64_t skipped = 0;
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_ROWS; i++) {
-        const uint64_t bits = ((const loose_u64 *)block.rows[i])[lane];
+        const uint64_t bits = size_of(kind.dtype) == 8 ? ((const loose_u64 *)block.rows[i])[lane]
+                                                       : ((const loose_u32 *)block.rows[i])[lane];
         const struct split value = deviation_of(kind, centre, bits);
-        const double sum_error = add_with_error(&sum_head, value.near);
-        const double square_error = add_square(&square_head, value.near);
-        sum_tail += kind.is_centred ? sum_error + value.rest : sum_error;
+        const double square = value.near * value.near;
+        const double square_error =
+            add_magnitude(&square_head, square) + fma(value.near, value.near, -square);
+        if (kind.is_centred)
+            sum_tail += add_with_error(&sum_head, value.near) + value.rest;
+        else if (kind.dtype == ANYN_F64)
+            sum_tail += add_with_error(&sum_head, value.near);
+        else
+            sum_head += value.near;
         square_tail +=
             kind.is_centred ? fma(2 * value.near, value.rest, square_error) : square_error;
         largest = fabs(value.near) > largest ? fabs(value.near) : largest;
@@ -84,7 +84,8 @@ SHARED void add_to_lane(struct kind kind, struct moments *moments, union tallies
     moments->sum_tails[at] = sum_tail;
     moments->square_heads[at] = square_head;
     moments->square_tails[at] = square_tail;
-    moments->largest[at] = largest;
+    if (size_of(kind.dtype) == 8)
+        moments->largest[at] = largest;
     if (kind.skip_nan)
         tallies->real.skipped[at] += skipped;
 }
@@ -92,15 +93,17 @@ SHARED void add_to_lane(struct kind kind, struct moments *moments, union tallies
 SHARED void add_tile(struct kind kind, struct moments *moments, union tallies *tallies,
                      struct tile tile)
 {
-    struct walk walk = {SIZE, STEP, BLOCK_BYTES / SIZE, true, 0, 0};
+    const size_t size = size_of(kind.dtype);
+    struct walk walk = {size, STEP, BLOCK_BYTES / size, true, 0, 0};
     struct padded_steps padded;
     for (struct block block; next_block(&block, &walk, &tile, &padded);) {
         for (size_t i = 0; kind.is_centred && i < BLOCK_ROWS; i++)
             if (block.row + i >= tile.rows) /* so that a missing row adds zeros */
                 block.rows[i] = tallies->real.centres + block.lane;
         for (size_t at = 0; at < block.lanes; at += STEP) {
-            fetch_ahead(&block, at * SIZE);
-            fetch_ahead(&block, at * SIZE + CACHE_LINE);
+            fetch_ahead(&block, at * size);
+            if (size == 8)
+                fetch_ahead(&block, at * size + CACHE_LINE);
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
                 add_to_lane(kind, moments, tallies, block, at + i);
@@ -108,31 +111,19 @@ SHARED void add_tile(struct kind kind, struct moments *moments, union tallies *t
     }
 }
 
-/* With u = 2^-53, and in units of u times the most that the head can be: a tail grows by at most 2
- * a row, and each addition to it loses u of its size. The 3 covers the rows' own roundings. */
-SHARED struct estimate bounded(double head, double tail, double most, double rows, double largest)
-{
-    const double lost = (rows + 3) * (rows + 3) * 0x1p-106;
-    return (struct estimate){head, tail, fma(lost, most, underflow_slack(largest != 0))};
-}
-
-SHARED void add_to_tally(bool is_first, struct estimates *totals, size_t lane, struct estimate more)
-{
-    if (!is_first)
-        estimate_merge(&more, lane_estimate(totals, lane));
-    set_lane_estimate(totals, lane, more);
-}
-
 SHARED void end_lane(bool is_first, union tallies *tallies, const struct moments *moments,
                      size_t lane, double rows)
 {
     const double largest = moments->largest[lane];
     const double squares = moments->square_heads[lane];
+    const double underflow = underflow_slack(largest != 0);
+    const double loss = largest != 0 ? tail_loss(rows) : 0;
+    add_to_tally(is_first, &tallies->real.sums, lane,
+                 (struct estimate){moments->sum_heads[lane], moments->sum_tails[lane],
+                                   fma(loss * rows, largest, underflow)});
     add_to_tally(
-        is_first, &tallies->real.sums, lane,
-        bounded(moments->sum_heads[lane], moments->sum_tails[lane], rows * largest, rows, largest));
-    add_to_tally(is_first, &tallies->real.squares, lane,
-                 bounded(squares, moments->square_tails[lane], squares, rows, largest));
+        is_first, &tallies->real.squares, lane,
+        (struct estimate){squares, moments->square_tails[lane], fma(loss, squares, underflow)});
 }
 
 /* The lanes that pad a step are left out, since they may be a wider tile's. */
@@ -144,25 +135,34 @@ SHARED void end_tile(bool is_first, union tallies *tallies, const struct moments
         end_lane(is_first, tallies, moments, lane, (double)tile.rows);
 }
 
+SHARED bool has_centres(const union tallies *tallies, size_t lanes)
+{
+    uint64_t any = 0;
+    for (size_t lane = 0; lane < lanes; lane++)
+        any |= tallies->real.centres[lane];
+    return any != 0;
+}
+
 tile_kernel VARIANT;
 size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
                void *answers)
 {
     (void)answers;
     struct moments moments;
-    uint64_t any_centre = 0;
-    for (size_t lane = 0; lane < padded_lanes(tile->lanes, STEP); lane++) {
+    for (size_t lane = 0; lane < padded_lanes(tile->lanes, STEP); lane++)
         moments.sum_heads[lane] = moments.sum_tails[lane] = moments.square_heads[lane] =
             moments.square_tails[lane] = moments.largest[lane] = 0;
-        any_centre |= tallies->real.centres[lane];
-    }
-    if (query->dtype == ANYN_I64)
+    if (query->dtype == ANYN_I32)
+        add_tile((struct kind){ANYN_I32, false, false}, &moments, tallies, *tile);
+    else if (query->dtype == ANYN_U32)
+        add_tile((struct kind){ANYN_U32, false, false}, &moments, tallies, *tile);
+    else if (query->dtype == ANYN_I64)
         add_tile((struct kind){ANYN_I64, true, false}, &moments, tallies, *tile);
     else if (query->dtype == ANYN_U64)
         add_tile((struct kind){ANYN_U64, true, false}, &moments, tallies, *tile);
     else if (query->skip_nan)
         add_tile((struct kind){ANYN_F64, true, true}, &moments, tallies, *tile);
-    else if (any_centre)
+    else if (has_centres(tallies, tile->lanes))
         add_tile((struct kind){ANYN_F64, true, false}, &moments, tallies, *tile);
     else
         add_tile((struct kind){ANYN_F64, false, false}, &moments, tallies, *tile);

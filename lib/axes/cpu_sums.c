@@ -1,106 +1,40 @@
-/* The sums of each lane of a tile of floats, and the squares of types of up to 4 bytes. */
-#include "axes/cpu_blocks.h"
-#include "axes/cpu_decode.h"
+/* The sums of each lane of a tile of floats, and the squares of types that an f32 holds. */
 #include "axes/cpu_magnitudes.h"
+#include "axes/cpu_tails.h"
+#include "axes/cpu_values.h"
 
 enum { STEP = FLOAT_STEP };
 
-/* A block's rows fit this once they are decoded. */
-union decoded {
-    _Alignas(CACHE_LINE) float floats[BLOCK_ROWS][BLOCK_BYTES / sizeof(float)];
-    double doubles[BLOCK_ROWS][BLOCK_BYTES / sizeof(double)];
-};
+/* ---- Sums that measure their errors -------------------------------------------------------- */
 
-struct reader {
-    struct padded_steps padded;
-    union decoded decoded;
-};
-
-static void decode_rows(const void **rows, union decoded *to, anyn_dtype dtype, size_t lanes,
-                        uint64_t *skipped)
-{
-    for (int i = 0; i < BLOCK_ROWS; i++) {
-        if (has_narrow_values(dtype))
-            rows[i] = float_row(to->floats[i], dtype, rows[i], lanes, skipped);
-        else
-            rows[i] = double_row(to->doubles[i], dtype, rows[i], lanes, skipped);
-    }
-}
-
-SHARED struct walk start_walk(bool is_narrow, const struct query *query)
-{
-    size_t most = BLOCK_BYTES / (is_narrow ? sizeof(float) : sizeof(double));
-    return (struct walk){size_of(query->dtype), STEP, most, true, 0, 0};
-}
-
-/* A block of f32 if the values are narrow, or else of f64. */
-SHARED bool next_values(bool is_narrow, struct block *block, struct walk *walk,
-                        struct reader *reader, const struct query *query, const struct tile *tile,
-                        uint64_t *skipped)
-{
-    if (!next_block(block, walk, tile, &reader->padded))
-        return false;
-    if (query->dtype == (is_narrow ? ANYN_F32 : ANYN_F64) && !query->skip_nan)
-        return true;
-    const void *rows[BLOCK_ROWS];
-    memcpy(rows, block->rows, sizeof rows);
-    decode_rows(rows, &reader->decoded, query->dtype, block->lanes,
-                query->skip_nan ? skipped + block->lane : NULL);
-    memcpy(block->rows, rows, sizeof rows);
-    return true;
-}
-
-SHARED double value_at(bool is_narrow, struct block block, int row, size_t lane)
-{
-    return is_narrow ? ((const loose_f32 *)block.rows[row])[lane]
-                     : ((const loose_f64 *)block.rows[row])[lane];
-}
-
-/* ---- Sums that keep their errors ----------------------------------------------------------- */
-
-SHARED void add_to_lane(bool is_narrow, bool squared, struct estimates *sums, struct block block,
-                        size_t lane)
+SHARED void add_to_lane(bool is_narrow, struct estimates *sums, struct block block, size_t lane)
 {
     struct estimate sum = lane_estimate(sums, block.lane + lane);
 #pragma GCC unroll 4
-    for (int i = 0; i < BLOCK_ROWS; i++) {
-        double value = value_at(is_narrow, block, i, lane);
-        if (squared && !is_narrow)
-            estimate_add_product(&sum, value, value);
-        else
-            estimate_add(&sum, squared ? value * value : value);
-    }
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        estimate_add(&sum, value_at(is_narrow, block, i, lane));
     set_lane_estimate(sums, block.lane + lane, sum);
 }
 
-SHARED void add_step(bool is_narrow, bool squared, struct estimates *sums, struct block block,
-                     size_t at)
+SHARED void add_step(bool is_narrow, struct estimates *sums, struct block block, size_t at)
 {
 #pragma omp simd
     for (size_t i = 0; i < STEP; i++)
-        add_to_lane(is_narrow, squared, sums, block, at + i);
+        add_to_lane(is_narrow, sums, block, at + i);
 }
 
-/* From f32, a step's values come in one cache line; from f64, in two. */
-SHARED void fetch_step(bool is_narrow, const struct block *block, size_t offset)
-{
-    fetch_ahead(block, offset);
-    if (!is_narrow)
-        fetch_ahead(block, offset + CACHE_LINE);
-}
+/* A few rows of f64 would gain little from a bound, and their sums are often ties. */
+enum { MOST_MEASURED_ROWS = 32 };
 
-static void add_wide(const struct query *given, struct tile tile, union tallies *tallies)
+static void add_few_rows(const struct query *query, struct tile tile, union tallies *tallies)
 {
-    const struct query query = *given;
-    struct walk walk = start_walk(false, &query);
+    struct walk walk = start_walk(false, query);
     struct reader reader;
     for (struct block block;
-         next_values(false, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
+         next_values(false, &block, &walk, &reader, query, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
-            fetch_step(false, &block, at * walk.size);
-            add_step(false, false, &tallies->real.sums, block, at);
-            if (query.work == ADD_SQUARES)
-                add_step(false, true, &tallies->real.squares, block, at);
+            fetch_step(false, &block, at * sizeof(double));
+            add_step(false, &tallies->real.sums, block, at);
         }
     }
 }
@@ -119,14 +53,80 @@ static void add_again(const struct query *query, struct tile tile, union tallies
          next_values(true, &block, &walk, &reader, query, &tile, counted_already);) {
         block.lane = lane;
         fetch_ahead(&block, 0);
-        add_step(true, false, &tallies->real.sums, block, 0);
+        add_step(true, &tallies->real.sums, block, 0);
     }
+}
+
+/* ---- Sums of f64, with plain tails --------------------------------------------------------- */
+
+struct wide_sums {
+    _Alignas(CACHE_LINE) double heads[LANE_ROOM];
+    double tails[LANE_ROOM], largest[LANE_ROOM];
+    double below_smallest[LANE_ROOM]; /* zeros aside */
+};
+
+SHARED void add_widely(struct wide_sums *wide, struct block block, size_t lane)
+{
+    const size_t at = block.lane + lane;
+    double head = wide->heads[at];
+    double tail = wide->tails[at];
+    double largest = wide->largest[at];
+    double smallest = wide->below_smallest[at];
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK_ROWS; i++) {
+        const double value = value_at(false, block, i, lane);
+        const double below = just_below(value);
+        tail += add_with_error(&head, value);
+        largest = fabs(value) > largest ? fabs(value) : largest;
+        smallest = below < smallest ? below : smallest;
+    }
+    wide->heads[at] = head;
+    wide->tails[at] = tail;
+    wide->largest[at] = largest;
+    wide->below_smallest[at] = smallest;
+}
+
+/* Every error is a multiple of the smallest value's last bit, so a tail that stays below that value
+ * loses nothing, and can prove a tie. */
+SHARED struct estimate wide_estimate(const struct wide_sums *wide, size_t lane, double rows)
+{
+    const double largest = wide->largest[lane];
+    const bool is_exact = tail_reach(rows) * rows * largest <= wide->below_smallest[lane];
+    return (struct estimate){wide->heads[lane], wide->tails[lane],
+                             is_exact ? 0 : tail_loss(rows) * rows * largest};
+}
+
+static void add_wide(const struct query *given, struct tile tile, union tallies *tallies)
+{
+    const struct query query = *given;
+    const size_t lanes = padded_lanes(tile.lanes, STEP);
+    struct walk walk = start_walk(false, &query);
+    struct reader reader;
+    struct wide_sums wide;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        wide.heads[lane] = wide.tails[lane] = wide.largest[lane] = 0;
+        wide.below_smallest[lane] = INFINITY;
+    }
+    for (struct block block;
+         next_values(false, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
+        for (size_t at = 0; at < block.lanes; at += STEP) {
+            fetch_step(false, &block, at * walk.size);
+#pragma omp simd
+            for (size_t i = 0; i < STEP; i++)
+                add_widely(&wide, block, at + i);
+        }
+    }
+#pragma omp simd
+    for (size_t lane = 0; lane < lanes; lane++)
+        add_to_tally(tile.first == 0, &tallies->real.sums, lane,
+                     wide_estimate(&wide, lane, (double)tile.rows));
 }
 
 /* ---- Plain sums of narrow values ----------------------------------------------------------- */
 
 struct plain_sums {
     _Alignas(CACHE_LINE) double sums[LANE_ROOM];
+    double square_heads[LANE_ROOM], square_tails[LANE_ROOM];
     uint32_t largest[TILE_LANES + CACHE_LINE], negated_smallest[TILE_LANES];
 };
 
@@ -147,6 +147,29 @@ SHARED void add_plainly(struct plain_sums *plain, struct block block, size_t lan
     plain->sums[at] += sum_plainly(block, lane, &largest, &negated_smallest);
     plain->largest[at] = largest;
     plain->negated_smallest[at] = negated_smallest;
+}
+
+SHARED void add_squares(struct plain_sums *plain, struct block block, size_t lane)
+{
+    const size_t at = block.lane + lane;
+    double head = plain->square_heads[at];
+    double tail = plain->square_tails[at];
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK_ROWS; i++)
+        tail +=
+            add_magnitude(&head, value_at(true, block, i, lane) * value_at(true, block, i, lane));
+    plain->square_heads[at] = head;
+    plain->square_tails[at] = tail;
+}
+
+/* As for f64; but a square's 48 bits leave the tail room to be 2^5 times larger. */
+SHARED struct estimate squares_estimate(const struct plain_sums *plain, size_t lane, double rows)
+{
+    const double head = plain->square_heads[lane];
+    const double smallest = f32_from_bits(-plain->negated_smallest[lane]);
+    const bool is_exact = tail_reach(rows) * head <= 0x1p5 * smallest * smallest;
+    return (struct estimate){head, plain->square_tails[lane],
+                             is_exact ? 0 : tail_loss(rows) * head};
 }
 
 /* A sum with a NaN or an infinity is as exact as it can be. */
@@ -177,6 +200,9 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
     memset(plain.sums, 0, lanes * sizeof *plain.sums);
     memset(plain.largest, 0, lanes * sizeof *plain.largest);
     memset(plain.negated_smallest, 0, lanes * sizeof *plain.negated_smallest);
+    const size_t squared = query.work == ADD_SQUARES ? lanes : 0;
+    for (size_t lane = 0; lane < squared; lane++)
+        plain.square_heads[lane] = plain.square_tails[lane] = 0;
     for (struct block block;
          next_values(true, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
@@ -184,10 +210,17 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
                 add_plainly(&plain, block, at + i);
-            if (query.work == ADD_SQUARES)
-                add_step(true, true, &tallies->real.squares, block, at);
+            if (query.work != ADD_SQUARES)
+                continue;
+#pragma omp simd
+            for (size_t i = 0; i < STEP; i++)
+                add_squares(&plain, block, at + i);
         }
     }
+#pragma omp simd
+    for (size_t lane = 0; lane < squared; lane++)
+        add_to_tally(tile.first == 0, &tallies->real.squares, lane,
+                     squares_estimate(&plain, lane, (double)tile.rows));
 
     bool all_exact = are_exact(&plain, 0, lanes, tile.rows);
     if (all_exact && tile.first == 0) { /* there is nothing to add them to */
@@ -263,6 +296,9 @@ size_t VARIANT(const struct query *query, const struct tile *tile, union tallies
     if (answers)
         return is_narrow ? answer_sums(true, query, *tile, answers)
                          : answer_sums(false, query, *tile, answers);
-    (is_narrow ? add_narrow : add_wide)(query, *tile, tallies);
+    if (is_narrow)
+        add_narrow(query, *tile, tallies);
+    else
+        (tile->rows <= MOST_MEASURED_ROWS ? add_few_rows : add_wide)(query, *tile, tallies);
     return tile->lanes;
 }

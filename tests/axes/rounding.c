@@ -71,6 +71,22 @@ static void the_smallest_square_can_decide(void **state)
     }
 }
 
+/* The first two squares make 2^55, and the next four half of its last bit. */
+static void the_smallest_narrow_square_can_decide(void **state)
+{
+    enum { ROWS = 8, COLUMNS = 2 };
+    static const float values[ROWS][COLUMNS] = {
+        {0x1p27F, 0x1p27F}, {-0x1p27F, -0x1p27F}, {1, 1},        {-1, -1}, {1, 1},
+        {-1, -1},           {0, 0x1p-40F},        {0, -0x1p-40F}};
+    void *matrix = filled(&(float){0}, (uint64_t)ROWS * COLUMNS, ANYN_F32);
+    assert_ok(anyn_copy(matrix, values, sizeof values));
+    anyn_view x = {matrix, ANYN_F32, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
+    double variances[COLUMNS];
+    assert_ok(anyn_reduce_axes(&x, 1, ANYN_VARIANCE, variances, ANYN_F64, NULL));
+    assert_true(variances[0] == 0x1p52 && variances[1] == 0x1p52 + 1);
+    assert_ok(anyn_free(matrix));
+}
+
 /* Each column has one value and its negative among zeros. A GPU scales the largest and smallest. */
 static void spreads_of_every_size(void **state)
 {
@@ -144,6 +160,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(the_smallest_term_can_decide),
                                        ON_EACH_DEVICE(the_smallest_square_can_decide),
+                                       ON_EACH_DEVICE(the_smallest_narrow_square_can_decide),
                                        ON_EACH_DEVICE(spreads_of_every_size),
                                        ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),
                                        ON_EACH_DEVICE(only_elements_make_a_sum_infinite)};
