@@ -14,6 +14,15 @@ struct moments {
     double largest[LANE_ROOM];
 };
 
+SHARED void clear_moments(struct moments *moments, size_t lanes)
+{
+    memset(moments->sum_heads, 0, lanes * sizeof(double));
+    memset(moments->sum_tails, 0, lanes * sizeof(double));
+    memset(moments->square_heads, 0, lanes * sizeof(double));
+    memset(moments->square_tails, 0, lanes * sizeof(double));
+    memset(moments->largest, 0, lanes * sizeof(double));
+}
+
 /* Each has a loop of its own. */
 struct kind {
     anyn_dtype dtype;
@@ -149,9 +158,7 @@ size_t VARIANT(const struct query *query, const struct tile *tile, union tallies
 {
     (void)answers;
     struct moments moments;
-    for (size_t lane = 0; lane < padded_lanes(tile->lanes, STEP); lane++)
-        moments.sum_heads[lane] = moments.sum_tails[lane] = moments.square_heads[lane] =
-            moments.square_tails[lane] = moments.largest[lane] = 0;
+    clear_moments(&moments, padded_lanes(tile->lanes, STEP));
     if (query->dtype == ANYN_I32)
         add_tile((struct kind){ANYN_I32, false, false}, &moments, tallies, *tile);
     else if (query->dtype == ANYN_U32)
