@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 enum { PATIENCE_MILLISECONDS = 50, SMALL_BYTES = 1 << 18 };
 
@@ -69,7 +70,9 @@ static void read_answer(int connection)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int connection = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    require(connect(connection, &address.any, sizeof address.v4) == 0, "the server still listens");
+    /* libFuzzer's timer is a signal, which may come at any moment. */
+    require(TEMP_FAILURE_RETRY(connect(connection, &address.any, sizeof address.v4)) == 0,
+            "the server still listens");
     send_request(connection, data, size);
     read_answer(connection);
     close(connection);
