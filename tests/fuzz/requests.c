@@ -53,17 +53,24 @@ static void send_request(int connection, const uint8_t *data, size_t size)
     send(connection, data + size - body, body, 0);
 }
 
+static bool contains(const char *piece, ssize_t bytes, const char *text)
+{
+    return bytes > 0 && memmem(piece, bytes, text, strlen(text));
+}
+
 /* Leaving is what ends a long job, or a wait for more of the request. */
 static void read_answer(int connection)
 {
     char piece[4096];
+    bool is_refused = false; /* a report in text may repeat any words of the request */
     poll(&(struct pollfd){.fd = connection, .events = POLLIN}, 1, PATIENCE_MILLISECONDS);
     shutdown(connection, SHUT_WR);
     for (ssize_t got; (got = recv(connection, piece, sizeof piece, 0)) != 0;) {
         if (got < 0 && errno != EINTR)
             break;
-        static const char crash[] = "\"code\": \"decoder_failed\"";
-        require(got < 0 || !memmem(piece, got, crash, strlen(crash)), "no decoder crashes");
+        is_refused |= contains(piece, got, "HTTP/1.1 422 ");
+        require(!is_refused || !contains(piece, got, "\"code\": \"decoder_failed\""),
+                "no decoder crashes");
     }
 }
 
