@@ -12,6 +12,7 @@ ISA_TABLE(integers_of_1, tile_kernel, axes_integers_1);
 ISA_TABLE(integers_of_2, tile_kernel, axes_integers_2);
 ISA_TABLE(integers_of_4, tile_kernel, axes_integers_4);
 ISA_TABLE(integers_of_8, tile_kernel, axes_integers_8);
+ISA_TABLE(plain_kernels, tile_kernel, axes_plain);
 ISA_TABLE(run_kernels, tile_kernel, axes_runs);
 ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
 ISA_TABLE(square_kernels, tile_kernel, axes_squares);
@@ -31,6 +32,11 @@ static tile_kernel *kernel_for(const struct query *query, const struct tile *til
     if (query->work >= ADD_FLOATS)
         return (tile->runs ? run_kernels : sum_kernels)[current_isa()];
     return by_size[query->work][trailing_zeros(size_of(query->dtype))][current_isa()];
+}
+
+static bool may_add_plainly(const struct query *query, const struct misses *misses)
+{
+    return query->work == ADD_FLOATS && !query->skip_nan && is_worth_a_try(misses);
 }
 
 static bool are_adjacent(const struct lines *lines)
@@ -196,7 +202,8 @@ static void choose_centres(const struct bundle *bundle, struct open_tallies *ope
         centres[lane] = centres[lane - bundle->count];
 }
 
-void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to)
+void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to,
+                struct misses *misses)
 {
     const struct query *query = &bundle->lines->query;
     _Alignas(CACHE_LINE) char copy[COPY_BYTES];
@@ -204,10 +211,13 @@ void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t
         struct tile tile = tile_of(
             bundle, patch_at(bundle->lines, bundle->offsets, bundle->count, from, to), false, copy);
         tile.first = from;
+        tile.misses = misses;
         if (can_be_centred(query) && tile.lanes > open->lanes)
             choose_centres(bundle, open, tile.lanes);
         use_lanes(query->work, open, tile.lanes);
-        kernel_for(query, &tile)(query, &tile, &open->tallies, NULL);
+        if (tile.runs || !may_add_plainly(query, misses) ||
+            !plain_kernels[current_isa()](query, &tile, &open->tallies, NULL))
+            kernel_for(query, &tile)(query, &tile, &open->tallies, NULL);
         from += tile.rows * tile.spacing;
     }
 }
@@ -286,34 +296,45 @@ unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open, b
     return troubles;
 }
 
+/* Narrower rows are folded, and longer dense lines are read as runs. */
+static uint64_t longest_answered_sum(const struct lines *lines)
+{
+    const bool are_wide = are_adjacent(lines) && lines->kept[0].extent >= TILE_LANES / 4;
+    return are_wide ? TILE_ROWS : FLOAT_STEP - 1;
+}
+
 /* Long lines are read more quickly too, if that makes rows longer than a tile's. */
-static bool needs_no_tallies(const struct lines *lines, uint64_t count, bool may_be_long)
+static bool needs_no_tallies(const struct lines *lines, uint64_t count, bool may_be_long,
+                             const struct misses *misses)
 {
     const struct query *query = &lines->query;
     if (query->skip_nan || lines->reduced_count > 1 || lines->kept[0].step != 1)
         return false;
-    if (query->work == ADD_FLOATS && query->figure == ANYN_SUM)
-        return lines->positions <= BLOCK_ROWS && lines->repeats == 1 &&
-               (query->dtype != ANYN_F64 || query->out_dtype == ANYN_F64);
+    if (query->figure == ANYN_SUM)
+        return may_add_plainly(query, misses) && lines->positions <= longest_answered_sum(lines) &&
+               lines->repeats == 1 && (query->dtype != ANYN_F64 || query->out_dtype == ANYN_F64);
     bool are_wide =
         may_be_long && lines->kept_count == 1 && are_adjacent(lines) && count > TILE_LANES;
     return (query->figure & (ANYN_MIN | ANYN_MAX)) && (lines->positions <= COPIED_ROWS || are_wide);
 }
 
-size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long)
+size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long,
+                      struct misses *misses)
 {
     const struct query *query = &lines->query;
-    if (!needs_no_tallies(lines, end - line, may_be_long))
+    if (!needs_no_tallies(lines, end - line, may_be_long, misses))
         return 0;
+    const bool is_sum = query->figure == ANYN_SUM;
+    const size_t widest = is_sum ? TILE_LANES : WIDEST_ANSWERED_BYTES / size_of(query->dtype);
     struct bundle bundle;
-    size_t most =
-        are_adjacent(lines) ? WIDEST_ANSWERED_BYTES / size_of(query->dtype) : COPIED_LANES;
-    take_lines(&bundle, lines, line, min_u64(most, end - line));
+    take_lines(&bundle, lines, line,
+               min_u64(are_adjacent(lines) ? widest : COPIED_LANES, end - line));
     if (!bundle.in_sequence)
         return 0;
     _Alignas(CACHE_LINE) char copy[COPY_BYTES];
     struct tile tile = tile_of(
         &bundle, patch_at(lines, bundle.offsets, bundle.count, 0, lines->positions), true, copy);
-    return kernel_for(query, &tile)(query, &tile, NULL,
-                                    (char *)lines->out + bundle.slots[0] * query->out_bytes);
+    tile.misses = misses;
+    tile_kernel *kernel = is_sum ? plain_kernels[current_isa()] : kernel_for(query, &tile);
+    return kernel(query, &tile, NULL, (char *)lines->out + bundle.slots[0] * query->out_bytes);
 }

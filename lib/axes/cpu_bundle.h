@@ -39,7 +39,8 @@ struct open_tallies {
 };
 
 /* Adds each line's positions from `from` up to `to`, which come after all that were added. */
-void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to);
+void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to,
+                struct misses *misses);
 
 /* Leaves each line's tally in its first lane. */
 void bundle_close(const struct bundle *bundle, struct open_tallies *open);
@@ -60,6 +61,7 @@ unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open, b
 
 /* Answers some of the lines from `line` up to `end`, if they are better done without tallies.
  * Returns how many, which may be none. */
-size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long);
+size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bool may_be_long,
+                      struct misses *misses);
 
 #endif

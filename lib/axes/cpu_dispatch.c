@@ -68,10 +68,11 @@ static void tally_pieces(void *context, uint64_t task, unsigned worker)
     (void)task;
     struct pass *pass = context;
     struct open_tallies own;
+    struct misses misses = {0};
     own.lanes = 0;
     for (uint64_t from, to; take_piece(pass, worker, &from, &to);) {
         float_mode callers = use_default_float_mode();
-        bundle_add(pass->bundle, &own, from, to);
+        bundle_add(pass->bundle, &own, from, to, &misses);
         end_arithmetic(pass, &callers);
     }
     if (own.lanes == 0)
@@ -137,7 +138,7 @@ static void choose_all(struct chosen *chosen, size_t count)
 }
 
 static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
-                                  struct chosen *unproven)
+                                  struct chosen *unproven, struct misses *misses)
 {
     struct open_tallies open;
     struct pass pass = {job, bundle->count, .bundle = bundle, .tallies = &open};
@@ -146,7 +147,7 @@ static unsigned answer_by_tallies(struct job *job, const struct bundle *bundle,
         return 0;
     float_mode callers = use_default_float_mode();
     if (job->lines_a_task != 0) {
-        bundle_add(bundle, &open, 0, job->lines.positions);
+        bundle_add(bundle, &open, 0, job->lines.positions, misses);
         bundle_close(bundle, &open);
     }
     const bool overflowed = pass.overflowed || has_overflowed();
@@ -192,9 +193,10 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
     unsigned troubles = 0;
     struct bundle bundle;
     struct chosen rest;
+    struct misses misses = {0};
     while (line < end && job->status == ANYN_OK) {
         float_mode callers = use_default_float_mode();
-        size_t answered = answer_at_once(&job->lines, line, end, job->lines_a_task != 0);
+        size_t answered = answer_at_once(&job->lines, line, end, job->lines_a_task != 0, &misses);
         restore_float_mode(&callers);
         line += answered;
         if (answered != 0)
@@ -204,7 +206,7 @@ static void answer_lines(struct job *job, uint64_t line, uint64_t end)
         if (singly)
             choose_all(&rest, bundle.count);
         else
-            troubles |= answer_by_tallies(job, &bundle, &rest);
+            troubles |= answer_by_tallies(job, &bundle, &rest, &misses);
         size_t together = singly ? 1 : EXACT_LINES;
         for (size_t done = 0; done < rest.count && job->status == ANYN_OK; done += together)
             troubles |= answer_exactly(job, &bundle, rest.lanes + done,

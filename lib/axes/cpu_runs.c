@@ -2,6 +2,7 @@
 #include "axes/cpu_decode.h"
 #include "axes/cpu_magnitudes.h"
 #include "axes/cpu_tile.h"
+#include "cpu/plain_sums.h"
 
 enum { STEP = FLOAT_STEP, LOG2_STRETCH = 9, STRETCH = 1 << LOG2_STRETCH };
 
@@ -157,11 +158,12 @@ SHARED struct estimate sum_of_floats(struct stretch stretch)
 }
 
 /* `as` is the type, or ANYN_F16 for any that must be decoded. */
-SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, struct estimates *sums)
+SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, size_t first, size_t end,
+                     struct estimates *sums)
 {
     const size_t size = size_of(as == ANYN_F16 ? dtype : as);
     _Alignas(CACHE_LINE) float decoded[STRETCH];
-    for (size_t lane = 0; lane < tile.lanes; lane++) {
+    for (size_t lane = first; lane < end; lane++) {
         for (size_t at = 0, count; at < tile.rows; at += count) {
             const size_t left = tile.rows - at;
             count = left <= STRETCH ? left : left < STRETCH + STEP ? STRETCH - STEP : STRETCH;
@@ -177,16 +179,46 @@ SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, struct e
     }
 }
 
+/* ---- A first try, which the processor vouches for ------------------------------------------ */
+
+/* For runs that start their lines. The sums are junk unless this returns true. */
+SHARED bool add_plainly(anyn_dtype dtype, struct tile tile, size_t first, size_t end,
+                        struct estimates *sums)
+{
+    watch_for_loss();
+    for (size_t lane = first; lane < end; lane++) {
+        const char *run = tile.data + tile.runs[lane];
+        const struct plain_total total =
+            sum_plainly(dtype == ANYN_F32, run, tile.rows,
+                        hints_along((uintptr_t)run + tile.ahead, CACHE_LINE));
+        set_lane_estimate(sums, lane, (struct estimate){total.head, total.tail, 0});
+    }
+    return lost_nothing(sums);
+}
+
+/* A group of runs shares one look at the flag, and is soon done again if that is raised. */
+SHARED void add_groups(anyn_dtype dtype, struct tile tile, struct estimates *sums)
+{
+    enum { GROUP_VALUES = 2048 };
+    const size_t group = divide_up(GROUP_VALUES, tile.rows);
+    for (size_t first = 0; first < tile.lanes; first += group) {
+        const size_t end = min_u64(first + group, tile.lanes);
+        if (tile.first != 0 || !is_worth_a_try(tile.misses) ||
+            !note_try(tile.misses, add_plainly(dtype, tile, first, end, sums)))
+            add_runs(dtype, dtype, tile, first, end, sums);
+    }
+}
+
 tile_kernel VARIANT;
 size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
                void *answers)
 {
     (void)answers;
     if (query->dtype == ANYN_F64)
-        add_runs(ANYN_F64, ANYN_F64, *tile, &tallies->real.sums);
+        add_groups(ANYN_F64, *tile, &tallies->real.sums);
     else if (query->dtype == ANYN_F32)
-        add_runs(ANYN_F32, ANYN_F32, *tile, &tallies->real.sums);
+        add_groups(ANYN_F32, *tile, &tallies->real.sums);
     else
-        add_runs(ANYN_F16, query->dtype, *tile, &tallies->real.sums);
+        add_runs(ANYN_F16, query->dtype, *tile, 0, tile->lanes, &tallies->real.sums);
     return tile->lanes;
 }

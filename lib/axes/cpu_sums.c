@@ -26,15 +26,16 @@ SHARED void add_step(bool is_narrow, struct estimates *sums, struct block block,
 /* A few rows of f64 would gain little from a bound, and their sums are often ties. */
 enum { MOST_MEASURED_ROWS = 32 };
 
-static void add_few_rows(const struct query *query, struct tile tile, union tallies *tallies)
+SHARED void add_few_rows(bool is_narrow, const struct query *query, struct tile tile,
+                         union tallies *tallies)
 {
-    struct walk walk = start_walk(false, query);
+    struct walk walk = start_walk(is_narrow, query);
     struct reader reader;
     for (struct block block;
-         next_values(false, &block, &walk, &reader, query, &tile, tallies->real.skipped);) {
+         next_values(is_narrow, &block, &walk, &reader, query, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
-            fetch_step(false, &block, at * sizeof(double));
-            add_step(false, &tallies->real.sums, block, at);
+            fetch_step(is_narrow, &block, at * walk.size);
+            add_step(is_narrow, &tallies->real.sums, block, at);
         }
     }
 }
@@ -65,7 +66,7 @@ struct wide_sums {
     double below_smallest[LANE_ROOM]; /* zeros aside */
 };
 
-SHARED void add_widely(struct wide_sums *wide, struct block block, size_t lane)
+SHARED void add_widely(bool is_narrow, struct wide_sums *wide, struct block block, size_t lane)
 {
     const size_t at = block.lane + lane;
     double head = wide->heads[at];
@@ -74,7 +75,7 @@ SHARED void add_widely(struct wide_sums *wide, struct block block, size_t lane)
     double smallest = wide->below_smallest[at];
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_ROWS; i++) {
-        const double value = value_at(false, block, i, lane);
+        const double value = value_at(is_narrow, block, i, lane);
         const double below = just_below(value);
         tail += add_with_error(&head, value);
         largest = fabs(value) > largest ? fabs(value) : largest;
@@ -96,11 +97,12 @@ SHARED struct estimate wide_estimate(const struct wide_sums *wide, size_t lane, 
                              is_exact ? 0 : tail_loss(rows) * rows * largest};
 }
 
-static void add_wide(const struct query *given, struct tile tile, union tallies *tallies)
+SHARED void add_wide(bool is_narrow, const struct query *given, struct tile tile,
+                     union tallies *tallies)
 {
     const struct query query = *given;
     const size_t lanes = padded_lanes(tile.lanes, STEP);
-    struct walk walk = start_walk(false, &query);
+    struct walk walk = start_walk(is_narrow, &query);
     struct reader reader;
     struct wide_sums wide;
     for (size_t lane = 0; lane < lanes; lane++) {
@@ -108,12 +110,12 @@ static void add_wide(const struct query *given, struct tile tile, union tallies 
         wide.below_smallest[lane] = INFINITY;
     }
     for (struct block block;
-         next_values(false, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
+         next_values(is_narrow, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
-            fetch_step(false, &block, at * walk.size);
+            fetch_step(is_narrow, &block, at * walk.size);
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
-                add_widely(&wide, block, at + i);
+                add_widely(is_narrow, &wide, block, at + i);
         }
     }
 #pragma omp simd
@@ -238,67 +240,25 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
         add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
 }
 
-/* ---- Lines that one block holds, and that need no tallies ---------------------------------- */
-
-/* The sum, rounded to an f64 if the values are wide; or an infinity, if it is not sure. */
-SHARED double whole_sum(bool is_narrow, struct block block, size_t lane)
+SHARED void add_far_apart(bool is_narrow, const struct query *query, struct tile tile,
+                          union tallies *tallies)
 {
-    const double nan = f64_from_bits(canonical_nan(ANYN_F64));
-    if (is_narrow) {
-        uint32_t largest = 0;
-        uint32_t negated_smallest = 0;
-        double sum = sum_plainly(block, lane, &largest, &negated_smallest);
-        double doubt = adds_exactly(largest, negated_smallest, BLOCK_ROWS) ? 0 : INFINITY;
-        return sum != sum ? nan : fabs(sum) < INFINITY ? sum + doubt : INFINITY;
-    }
-    const double values[] = {value_at(false, block, 0, lane), value_at(false, block, 1, lane),
-                             value_at(false, block, 2, lane), value_at(false, block, 3, lane)};
-    struct estimate sum = {values[0], 0, 0};
-    sum.tail = add_with_error(&sum.head, values[1]);
-    estimate_add(&sum, values[2]);
-    estimate_add(&sum, values[3]);
-    const double sure = sum.slack == 0 ? sum.head + sum.tail : INFINITY;
-    return isunordered(values[0], values[1]) | isunordered(values[2], values[3]) ? nan : sure;
-}
-
-SHARED size_t answer_sums(bool is_narrow, const struct query *query, struct tile tile,
-                          void *answers)
-{
-    struct walk walk = start_walk(is_narrow, query);
-    struct reader reader;
-    _Alignas(CACHE_LINE) double sums[BLOCK_BYTES / sizeof(float)];
-    for (struct block block; next_values(is_narrow, &block, &walk, &reader, query, &tile, NULL);) {
-        for (size_t at = 0; at < block.lanes; at += STEP) {
-            fetch_step(is_narrow, &block, at * walk.size);
-#pragma omp simd
-            for (size_t i = 0; i < STEP; i++)
-                sums[at + i] = whole_sum(is_narrow, block, at + i);
-        }
-        const size_t lanes = min_u64(block.lanes, tile.lanes - block.lane);
-        uint64_t unsure = 0;
-        for (size_t i = 0; i < block.lanes; i++)
-            unsure |= fabs(sums[i]) == INFINITY;
-        if (unsure)
-            return block.lane;
-        if (query->out_dtype == ANYN_F64)
-            memcpy((double *)answers + block.lane, sums, lanes * sizeof *sums);
-        for (size_t i = 0; query->out_dtype == ANYN_F32 && i < lanes; i++)
-            ((float *)answers)[block.lane + i] = (float)sums[i];
-    }
-    return tile.lanes;
+    if (tile.rows <= MOST_MEASURED_ROWS)
+        add_few_rows(is_narrow, query, tile, tallies);
+    else
+        add_wide(is_narrow, query, tile, tallies);
 }
 
 tile_kernel VARIANT;
 size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
                void *answers)
 {
-    const bool is_narrow = has_narrow_values(query->dtype);
-    if (answers)
-        return is_narrow ? answer_sums(true, query, *tile, answers)
-                         : answer_sums(false, query, *tile, answers);
-    if (is_narrow)
-        add_narrow(query, *tile, tallies);
+    (void)answers;
+    if (!has_narrow_values(query->dtype))
+        add_far_apart(false, query, *tile, tallies);
+    else if (!is_worth_a_try(tile->misses))
+        add_far_apart(true, query, *tile, tallies);
     else
-        (tile->rows <= MOST_MEASURED_ROWS ? add_few_rows : add_wide)(query, *tile, tallies);
+        add_narrow(query, *tile, tallies);
     return tile->lanes;
 }

@@ -4,6 +4,7 @@
 #define ANYN_AXES_CPU_TILE_H
 
 #include "axes/lines.h"
+#include "cpu/misses.h"
 #include "cpu/prefetch.h"
 
 enum {
@@ -27,6 +28,7 @@ struct tile {
     int64_t ahead;           /* from its data to the next tile's; or in runs, to what is fetched */
     /* Or, if the runs are long enough: each lane is a dense run, at this offset. */
     const int64_t *runs;
+    struct misses *misses; /* of plain sums, in the tiles before it */
 };
 
 SHARED size_t padded_lanes(size_t lanes, size_t step)

@@ -3,7 +3,7 @@ add_library(anyn_cpu OBJECT
   axes/cpu_bundle.c axes/cpu_dispatch.c axes/cpu_exact.c axes/cpu_patch.c
   compare/cpu.c compare/cpu_dispatch.c compare/cpu_meter.c
   count/cpu.c
-  cpu/ceiling.c cpu/copy.c cpu/isa.c cpu/threads.c
+  cpu/ceiling.c cpu/copy.c cpu/float_mode.c cpu/isa.c cpu/threads.c
   find/cpu.c find/cpu_blocks.c find/cpu_crew.c find/cpu_distances.c find/cpu_fold.c
   find/cpu_plan.c find/cpu_planes.c find/cpu_tiles.c find/cpu_transforms.c
   map/cpu_dispatch.c
@@ -15,6 +15,7 @@ set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 # The loops, each built for every instruction set.
 anyn_isa_variants(axes_answers axes/cpu_answers.c)
 anyn_isa_variants(axes_centred axes/cpu_centred.c)
+anyn_isa_variants(axes_plain axes/cpu_plain.c)
 anyn_isa_variants(axes_runs axes/cpu_runs.c)
 anyn_isa_variants(axes_squares axes/cpu_squares.c)
 anyn_isa_variants(axes_sums axes/cpu_sums.c)
@@ -49,16 +50,16 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_runs.c
-  axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_plain.c
+  axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
   cpu/ceiling_kernel.c find/cpu_loops.c find/cpu_runs.c histogram/cpu.c map/cpu.c
   primes/primality_cpu.c primes/sieve_window.c reduce/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS ${lane_options})
 
 # Only then may a comparison become a mask. No trap is ever enabled while it runs.
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_runs.c
-  axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_plain.c
+  axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
   find/cpu_loops.c find/cpu_runs.c histogram/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 

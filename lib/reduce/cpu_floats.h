@@ -2,6 +2,7 @@
 #ifndef ANYN_REDUCE_CPU_FLOATS_H
 #define ANYN_REDUCE_CPU_FLOATS_H
 
+#include "cpu/plain_sums.h"
 #include "reduce/cpu_bins.h"
 #include "reduce/cpu_digits.h"
 #include "reduce/cpu_estimates.h"
@@ -49,6 +50,19 @@ PASS uint64_t remove_nonfinite(const struct block *block, struct partial *partia
     if (nans != 0)
         note_first_nan(partial, block);
     return found;
+}
+
+/* For f32 and f64. Returns false, and adds nothing, unless the sum is finite and exact. */
+PASS bool add_plainly(int64_t *limbs, const struct block *block)
+{
+    watch_for_loss();
+    const struct plain_total total =
+        sum_plainly(DTYPE == ANYN_F32, block->data, row_count(block) * LANES, block->hints);
+    if (!lost_nothing(&total) || !isfinite(total.head))
+        return false;
+    add_total(limbs, total.head, real_origin());
+    add_total(limbs, total.tail, real_origin());
+    return true;
 }
 
 /* `sums` come from a first try at the block, and leave with the guess for the next one. */
@@ -101,6 +115,10 @@ static bool add_finite(struct partial *partial, struct partial *slack, struct bl
 {
     if (!one_window_fits_all() && guess->is_wide)
         return add_estimates(partial, slack, block, &guess->top);
+    if (DTYPE_BYTES >= 4 && !(partial->question.figures & NEEDS_SQUARES) &&
+        is_worth_a_try(&guess->misses) &&
+        note_try(&guess->misses, add_plainly(partial->sum, &block)))
+        return true;
     struct digit_sums sums = {.top = guess->top};
     sum_digits(&block, &sums);
     end_pass(&block);

@@ -2,6 +2,7 @@
 #ifndef ANYN_REDUCE_CPU_KERNEL_H
 #define ANYN_REDUCE_CPU_KERNEL_H
 
+#include "cpu/misses.h"
 #include "reduce/rule.h"
 
 /* What the next block of floats is expected to be like. It starts as zeros. */
@@ -10,6 +11,7 @@ struct guess {
     bool nonfinite;
     bool is_wide; /* and so is estimated, as all after it will be */
     int top;
+    struct misses misses; /* of plain sums */
 };
 
 /* Consecutive elements, of which data[0] has the index `first`. A kernel carries only at its end,
