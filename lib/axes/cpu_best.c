@@ -10,51 +10,61 @@ static const struct walk start_of_walk = {DTYPE_BYTES, STEP, BLOCK_BYTES / DTYPE
 /* ---- Ranks --------------------------------------------------------------------------------- */
 
 /* A rank is a cheaper score, which orders even the elements that tie. So only a winner needs its
- * score. A float's is turned, until the NaNs of both signs lie at one end. */
+ * score. A float's is turned, until the NaNs of both signs lie at one end. It has a sign, since
+ * AVX2 compares only so. */
+typedef signed_element rank;
+#define LOWEST_RANK ((rank)((element)1 << SIGN))
+
 struct ranking {
-    element flip, also_if_negative, turn;
+    element flip, flip_if_negative, turn;
 };
 
 SHARED struct ranking ranking_of(const struct scoring *scoring, bool has_floats)
 {
-    element sign = (element)scoring->float_sign;
-    element nans = (element)(sign - scoring->highest_doubled / 2 - 1);
+    const element flip = (element)scoring->flip_positive;
+    const element sign = (element)LOWEST_RANK;
+    const element nans = (element)(sign - scoring->highest_doubled / 2 - 1);
     if (!has_floats)
-        return (struct ranking){(element)scoring->flip_positive, 0, 0};
-    return (struct ranking){(element)(scoring->flip_positive ^ sign), (element)(sign - 1),
+        return (struct ranking){flip ^ sign, flip ^ sign, 0};
+    return (struct ranking){flip, flip ^ (element)~sign,
                             (element)(scoring->nan_score ? -nans : nans)};
 }
 
-/* Either way round, since this leaves the sign alone. */
-SHARED element mirrored(struct ranking ranking, element bits)
+SHARED element flip_for(struct ranking ranking, element bits)
 {
-    return bits ^ ((element)(0 - (bits >> SIGN)) & ranking.also_if_negative);
+    return (signed_element)bits < 0 ? ranking.flip_if_negative : ranking.flip;
 }
 
-SHARED element rank_of(struct ranking ranking, element bits)
+SHARED rank rank_of(struct ranking ranking, element bits)
 {
-    return (element)((mirrored(ranking, bits) ^ ranking.flip) + ranking.turn);
+    return (rank)((bits ^ flip_for(ranking, bits)) + ranking.turn);
 }
 
-SHARED element element_of_rank(struct ranking ranking, element rank)
+/* Both flips do the same to the sign. */
+SHARED element element_of_rank(struct ranking ranking, rank ranked)
 {
-    return mirrored(ranking, (element)(rank - ranking.turn) ^ ranking.flip);
+    const element flipped = (element)((element)ranked - ranking.turn);
+    return flipped ^ flip_for(ranking, flipped ^ ranking.flip);
 }
 
-SHARED element higher(element a, element b)
+SHARED rank higher(rank a, rank b)
 {
     return a > b ? a : b;
 }
 
 /* ---- Runs. The last step may overlap the one before, and so leave no tail ------------------ */
 
+/* A long stretch has less to do at its ends, but more if it wins and is searched. That is slow for
+ * bytes. */
+enum { STRETCH_BYTES = DTYPE_BYTES == 1 ? 1024 : 3072 };
+
 struct stretch {
     const loose_element *start, *last; /* step */
 };
 
-SHARED element highest_rank(struct ranking ranking, struct stretch stretch, int64_t ahead)
+SHARED rank highest_rank(struct ranking ranking, struct stretch stretch, int64_t ahead)
 {
-    element ranks[STEP];
+    rank ranks[STEP];
     prefetch((uintptr_t)stretch.last + ahead);
 #pragma omp simd
     for (size_t i = 0; i < STEP; i++)
@@ -65,11 +75,11 @@ SHARED element highest_rank(struct ranking ranking, struct stretch stretch, int6
         for (size_t i = 0; i < STEP; i++)
             ranks[i] = higher(ranks[i], rank_of(ranking, step[i]));
     }
-    element rank = 0;
+    rank highest = LOWEST_RANK;
 #pragma GCC unroll 1
     for (size_t i = 0; i < STEP; i++)
-        rank = higher(rank, ranks[i]);
-    return rank;
+        highest = higher(highest, ranks[i]);
+    return highest;
 }
 
 SHARED struct stretch run_of(const struct tile *tile, size_t lane)
@@ -81,13 +91,13 @@ SHARED struct stretch run_of(const struct tile *tile, size_t lane)
 #if DTYPE_BYTES == 1
 typedef uint16_t place;
 #else
-typedef element place;
+typedef signed_element place;
 #endif
 
 /* Of the first element that is `wanted`, or that has it as its score if there is a scoring. */
 SHARED size_t place_of(element wanted, const struct scoring *scoring, struct stretch stretch)
 {
-    enum { NOWHERE = 2 * BLOCK_BYTES };
+    enum { NOWHERE = 2 * STRETCH_BYTES };
     place starts[STEP]; /* of the step in which each lane first has it */
     size_t at = stretch.last - stretch.start;
 #pragma omp simd
@@ -125,7 +135,7 @@ __attribute__((noinline)) static size_t place_of_score(element score, const stru
 SHARED element narrow_run(struct stretch *run, struct ranking ranking,
                           const struct scoring *scoring, int64_t ahead)
 {
-    enum { STRETCH = BLOCK_BYTES / DTYPE_BYTES };
+    enum { STRETCH = STRETCH_BYTES / DTYPE_BYTES };
     const struct stretch whole = *run;
     const size_t last = whole.last - whole.start;
     element best = 0;
@@ -141,26 +151,41 @@ SHARED element narrow_run(struct stretch *run, struct ranking ranking,
     return best;
 }
 
+SHARED void search_run(bool has_floats, const struct query *query, const struct scoring *scoring,
+                       struct tile tile, size_t lane, element best, struct stretch stretch,
+                       union tallies *tallies)
+{
+    const element score = score_of(scoring, best);
+    if (score <= tallies->best.scores[lane])
+        return;
+    const bool has_ties = has_floats ? (element)(best << 1) == 0 || has_nan_bits(scoring, best)
+                                     : DTYPE_BYTES == 1 && query->dtype == ANYN_BOOL;
+    tallies->best.scores[lane] = score;
+    tallies->best.indices[lane] = tile.first + (stretch.start - run_of(&tile, lane).start) +
+                                  (has_ties ? place_of_score(score, &query->scoring, stretch)
+                                            : place_of(best, NULL, stretch));
+}
+
+/* A search must wait for its run's best, so the next run's is found meanwhile. */
 SHARED void search_runs(bool has_floats, bool are_long, const struct query *query, struct tile tile,
                         union tallies *tallies)
 {
     const struct scoring scoring = query->scoring;
     const struct ranking ranking = ranking_of(&scoring, has_floats);
-    const bool has_bools = DTYPE_BYTES == 1 && query->dtype == ANYN_BOOL;
-    for (size_t lane = 0; lane < tile.lanes; lane++) {
-        const struct stretch run = run_of(&tile, lane);
-        struct stretch stretch = run;
-        element best = are_long ? narrow_run(&stretch, ranking, &scoring, tile.ahead)
-                                : element_of_rank(ranking, highest_rank(ranking, run, tile.ahead));
-        element score = score_of(&scoring, best);
-        if (score <= tallies->best.scores[lane])
-            continue;
-        bool has_ties =
-            has_floats ? (element)(best << 1) == 0 || has_nan_bits(&scoring, best) : has_bools;
-        tallies->best.scores[lane] = score;
-        tallies->best.indices[lane] = tile.first + (stretch.start - run.start) +
-                                      (has_ties ? place_of_score(score, &query->scoring, stretch)
-                                                : place_of(best, NULL, stretch));
+    element waiting = 0;
+    struct stretch waiting_stretch = {0};
+    for (size_t lane = 0; lane <= tile.lanes; lane++) {
+        const element best = waiting;
+        const struct stretch stretch = waiting_stretch;
+        if (lane < tile.lanes) {
+            waiting_stretch = run_of(&tile, lane);
+            waiting =
+                are_long
+                    ? narrow_run(&waiting_stretch, ranking, &scoring, tile.ahead)
+                    : element_of_rank(ranking, highest_rank(ranking, waiting_stretch, tile.ahead));
+        }
+        if (lane > 0)
+            search_run(has_floats, query, &scoring, tile, lane - 1, best, stretch, tallies);
     }
 }
 
@@ -170,7 +195,7 @@ SHARED void consider(element *best, element *best_row, element score, element ro
 {
     element better = score > *best ? (element)-1 : 0;
     *best_row ^= (*best_row ^ row) & better;
-    *best = higher(*best, score);
+    *best = score > *best ? score : *best;
 }
 
 SHARED void search_lane(const struct scoring *scoring, struct block block, size_t lane,
@@ -215,23 +240,24 @@ static void search_rows(const struct query *query, const struct tile *given, uni
 
 /* ---- A min or max, which goes to the tallies or else straight to the answers --------------- */
 
-SHARED void rank_runs(struct ranking ranking, struct tile tile, element *ranks)
+SHARED void rank_runs(struct ranking ranking, struct tile tile, rank *ranks)
 {
     for (size_t lane = 0; lane < tile.lanes; lane++)
         ranks[lane] = highest_rank(ranking, run_of(&tile, lane), tile.ahead);
 }
 
-SHARED void raise_lane(struct ranking ranking, struct block block, size_t lane, element *ranks)
+SHARED void raise_lane(struct ranking ranking, struct block block, size_t lane, rank *ranks)
 {
-    element rank = ranks[lane];
+    rank highest = ranks[lane];
     for (size_t i = 0; i < BLOCK_ROWS; i++)
-        rank = higher(rank, rank_of(ranking, ((const loose_element *)block.rows[i])[lane]));
-    ranks[lane] = rank;
+        highest = higher(highest, rank_of(ranking, ((const loose_element *)block.rows[i])[lane]));
+    ranks[lane] = highest;
 }
 
-SHARED void rank_rows(struct ranking ranking, struct tile tile, element *ranks)
+SHARED void rank_rows(struct ranking ranking, struct tile tile, rank *ranks)
 {
-    memset(ranks, 0, padded_lanes(tile.lanes, STEP) * sizeof(element));
+    for (size_t lane = 0; lane < padded_lanes(tile.lanes, STEP); lane++)
+        ranks[lane] = LOWEST_RANK;
     struct walk walk = start_of_walk;
     struct padded_steps padded;
     for (struct block block; next_block(&block, &walk, &tile, &padded);) {
@@ -249,7 +275,7 @@ SHARED void find_extremes(bool has_floats, const struct query *query, struct til
 {
     const struct scoring scoring = query->scoring;
     const struct ranking ranking = ranking_of(&scoring, has_floats);
-    _Alignas(CACHE_LINE) element ranks[WIDEST_ANSWERED_BYTES / DTYPE_BYTES];
+    _Alignas(CACHE_LINE) rank ranks[WIDEST_ANSWERED_BYTES / DTYPE_BYTES];
     if (tile.runs)
         rank_runs(ranking, tile, ranks);
     else
@@ -276,7 +302,7 @@ SHARED void take_tile(bool has_floats, const struct query *query, const struct t
 {
     if (!(query->figure & NEEDS_INDEX))
         find_extremes(has_floats, query, *tile, tallies, answers);
-    else if (tile->rows * DTYPE_BYTES > BLOCK_BYTES)
+    else if (tile->rows * DTYPE_BYTES > STRETCH_BYTES)
         search_runs(has_floats, true, query, *tile, tallies);
     else
         search_runs(has_floats, false, query, *tile, tallies);
