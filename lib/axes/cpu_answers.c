@@ -1,5 +1,6 @@
 /* From tallies to answers. Rounding is long, and each step waits for the last, so many lines go
  * through each step abreast. Any that this does not settle is then answered alone. */
+#include "axes/cpu_rough.h"
 #include "axes/cpu_tile.h"
 #include "axes/scales.h"
 
@@ -11,6 +12,30 @@ SHARED void find_spread(struct estimates *figures, const union tallies *tallies,
     set_lane_estimate(figures, line,
                       estimate_spread(lane_estimate(&tallies->real.sums, line),
                                       lane_estimate(&tallies->real.squares, line), values));
+}
+
+SHARED void find_rough_variance(struct estimates *figures, const union tallies *tallies,
+                                size_t line, double values, double divisor)
+{
+    const struct estimate spread =
+        rough_spread(lane_estimate(&tallies->real.sums, line),
+                     lane_estimate(&tallies->real.squares, line), values);
+    set_lane_estimate(figures, line, rough_quotient(spread, divisor));
+}
+
+/* Says whether it is too large for this, which lays it in the fraction of a power of two. */
+SHARED uint64_t take_small_integer(struct estimates *sums, const union tallies *tallies,
+                                   size_t line)
+{
+    const uint64_t low = tallies->words[0][line];
+    const double head = f64_from_bits(low + f64_bits(0x1.8p52)) - 0x1.8p52;
+    set_lane_estimate(sums, line, (struct estimate){head, 0, 0});
+    return (low + (1ULL << 51)) >> 52 | (tallies->words[1][line] + (low >> 63));
+}
+
+SHARED void tidy(struct estimates *figures, const struct estimates *from, size_t line)
+{
+    set_lane_estimate(figures, line, estimate_tidied(lane_estimate(from, line)));
 }
 
 SHARED void divide(struct estimates *figures, const struct estimates *from, size_t line, double n)
@@ -30,11 +55,17 @@ SHARED uint64_t put_head(void *answers, anyn_dtype as, const struct estimates *s
     return !is_plain(lane_estimate(sums, line));
 }
 
+SHARED uint64_t put_quotient(void *answers, const struct estimates *sums, size_t line, double n)
+{
+    put_answer(answers, sizeof n, line, f64_bits(sums->heads[line] / n));
+    return !is_plain(lane_estimate(sums, line));
+}
+
 SHARED uint64_t put_rounded(void *answers, anyn_dtype as, const struct estimates *figures,
                             size_t line)
 {
     uint64_t bits;
-    bool proven = estimate_round(estimate_tidied(lane_estimate(figures, line)), as, &bits);
+    bool proven = estimate_round(lane_estimate(figures, line), as, &bits);
     put_answer(answers, size_of(as), line, proven ? bits : unproven_mark(size_of(as)));
     return !proven;
 }
@@ -59,70 +90,114 @@ SHARED uint64_t put_nonfinite(void *answers, anyn_dtype as, uint32_t figure, con
 
 /* ---- Lines that have all their values, abreast --------------------------------------------- */
 
-/* figure_of, for each line. */
-static void find_figures(struct estimates *figures, const struct query *query,
-                         const union tallies *tallies, size_t count)
+/* Some lines, and where their answers go. */
+struct batch {
+    const struct query *query;
+    const union tallies *tallies;
+    size_t count;
+    void *answers;
+};
+
+static void take_integers(struct estimates *sums, struct batch batch)
 {
+    uint64_t too_large = 0;
+#pragma omp simd reduction(| : too_large)
+    for (size_t line = 0; line < batch.count; line++)
+        too_large |= take_small_integer(sums, batch.tallies, line);
+    for (size_t line = 0; too_large && line < batch.count; line++)
+        set_lane_estimate(
+            sums, line, estimate_of_integer(lane_tally(ADD_INTEGERS, batch.tallies, line).integer));
+}
+
+/* Sums that are just their heads need one rounding, or one division. Says whether all were. */
+SHARED bool answer_plain(struct batch batch, anyn_dtype as, const struct estimates *sums)
+{
+    const struct query *query = batch.query;
     const double values = (double)query->length;
-    const struct estimates *from = &tallies->real.sums;
-    if (query->work == ADD_SQUARES) {
-#pragma omp simd
-        for (size_t line = 0; line < count; line++)
-            find_spread(figures, tallies, line, values);
-        from = figures;
+    uint64_t doubts = 0;
+    if (query->figure == ANYN_SUM) {
+#pragma omp simd reduction(| : doubts)
+        for (size_t line = 0; line < batch.count; line++)
+            doubts |= put_head(batch.answers, as, sums, line);
+    } else if (query->figure == ANYN_MEAN && as == ANYN_F64) {
+#pragma omp simd reduction(| : doubts)
+        for (size_t line = 0; line < batch.count; line++)
+            doubts |= put_quotient(batch.answers, sums, line, values);
+    } else {
+        return false;
     }
-    for (struct divisors left = divisors_for(query->work, query->ddof, query->length);
-         from != figures || left.first != 1; left = (struct divisors){left.second, 1}) {
+    return !doubts;
+}
+
+/* figure_of, for each line. */
+static void find_figures(struct estimates *figures, const struct estimates *from,
+                         struct batch batch, bool is_rough)
+{
+    const struct query *query = batch.query;
+    const double values = (double)query->length;
+    struct divisors left = divisors_for(query->work, query->ddof, query->length);
+    if (is_rough) {
 #pragma omp simd
-        for (size_t line = 0; line < count; line++)
-            divide(figures, from, line, left.first);
+        for (size_t line = 0; line < batch.count; line++)
+            find_rough_variance(figures, batch.tallies, line, values, left.first);
+        left = (struct divisors){left.second, 1};
+    } else if (query->work == ADD_SQUARES) {
+#pragma omp simd
+        for (size_t line = 0; line < batch.count; line++)
+            find_spread(figures, batch.tallies, line, values);
+    } else if (query->figure == ANYN_SUM || values == 1) {
+#pragma omp simd
+        for (size_t line = 0; line < batch.count; line++)
+            tidy(figures, from, line);
+        return;
+    }
+    if (query->work == ADD_SQUARES)
         from = figures;
+    for (; left.first != 1; left = (struct divisors){left.second, 1}) {
+#pragma omp simd
+        for (size_t line = 0; line < batch.count; line++)
+            divide(figures, from, line, left.first);
     }
     if (query->figure == ANYN_STD) {
 #pragma omp simd
-        for (size_t line = 0; line < count; line++)
+        for (size_t line = 0; line < batch.count; line++)
             take_root(figures, line);
     }
 }
 
-/* Says whether all are proven. The others are marked. */
-SHARED bool round_all(void *restrict answers, anyn_dtype as, const struct query *query,
-                      const struct estimates *figures, const double *sums, size_t count)
+SHARED size_t round_all(struct batch batch, anyn_dtype as, const struct estimates *figures,
+                        const double *sums)
 {
-    const uint32_t figure = query->figure;
+    const uint32_t figure = batch.query->figure;
     uint64_t doubts = 0;
-    if (figure == ANYN_SUM && query->dtype != ANYN_F64) {
-#pragma omp simd reduction(| : doubts)
-        for (size_t line = 0; line < count; line++)
-            doubts |= put_head(answers, as, figures, line);
-        if (!doubts)
-            return true;
-    }
+#pragma omp simd reduction(+ : doubts)
+    for (size_t line = 0; line < batch.count; line++)
+        doubts += put_rounded(batch.answers, as, figures, line);
+    if (!doubts || !batch.query->is_guarded)
+        return doubts;
     doubts = 0;
-#pragma omp simd reduction(| : doubts)
-    for (size_t line = 0; line < count; line++)
-        doubts |= put_rounded(answers, as, figures, line);
-    if (!doubts || !query->is_guarded)
-        return !doubts;
-    doubts = 0;
-#pragma omp simd reduction(| : doubts)
-    for (size_t line = 0; line < count; line++)
-        doubts |= put_nonfinite(answers, as, figure, sums, line);
-    return !doubts;
+#pragma omp simd reduction(+ : doubts)
+    for (size_t line = 0; line < batch.count; line++)
+        doubts += put_nonfinite(batch.answers, as, figure, sums, line);
+    return doubts;
 }
 
-static bool answer_abreast(void *answers, const struct query *query, const union tallies *tallies,
-                           size_t count)
+/* Returns how many lines are unproven. Those are marked. */
+static size_t answer_abreast(struct batch batch, bool is_rough)
 {
+    const bool as_f64 = batch.query->out_dtype == ANYN_F64;
     _Alignas(CACHE_LINE) struct estimates found;
-    const struct estimates *figures = &tallies->real.sums;
-    const double *sums = tallies->real.sums.heads;
-    if (query->figure != ANYN_SUM) {
-        find_figures(&found, query, tallies, count);
-        figures = &found;
+    const struct estimates *sums = &batch.tallies->real.sums;
+    if (batch.query->work == ADD_INTEGERS) {
+        take_integers(&found, batch);
+        sums = &found;
     }
-    return query->out_dtype == ANYN_F64 ? round_all(answers, ANYN_F64, query, figures, sums, count)
-                                        : round_all(answers, ANYN_F32, query, figures, sums, count);
+    if (batch.query->dtype != ANYN_F64 &&
+        (as_f64 ? answer_plain(batch, ANYN_F64, sums) : answer_plain(batch, ANYN_F32, sums)))
+        return 0;
+    find_figures(&found, sums, batch, is_rough);
+    return as_f64 ? round_all(batch, ANYN_F64, &found, sums->heads)
+                  : round_all(batch, ANYN_F32, &found, sums->heads);
 }
 
 /* ---- Lines alone --------------------------------------------------------------------------- */
@@ -170,8 +245,16 @@ static unsigned answer_integers(anyn_dtype out_dtype, const union tallies *talli
 static unsigned answer_reals(const struct query *query, const union tallies *tallies, size_t count,
                              void *answers, struct chosen *unproven)
 {
+    enum { LINES_TO_ONE_ALONE = 8 }; /* in the same time */
+    const struct batch batch = {query, tallies, count, answers};
     const bool abreast = !is_too_few(query->figure, query->ddof, query->length);
-    if (abreast && answer_abreast(answers, query, tallies, count) && !query->skip_nan)
+    bool is_rough = query->work == ADD_SQUARES;
+    size_t doubts = abreast ? answer_abreast(batch, is_rough) : count;
+    if (abreast && is_rough && doubts > count / LINES_TO_ONE_ALONE) {
+        is_rough = false;
+        doubts = answer_abreast(batch, false);
+    }
+    if (doubts == 0 && !query->skip_nan)
         return 0;
     const enum work work = query->work == ADD_FLOATS ? ADD_FLOATS : ADD_SQUARES;
     const unsigned bytes = query->out_bytes;
@@ -188,7 +271,7 @@ static unsigned answer_reals(const struct query *query, const union tallies *tal
         const size_t line = left.lanes[i];
         const uint64_t values = query->length - tallies->real.skipped[line];
         struct answer answer =
-            values == query->length
+            values == query->length && !is_rough
                 ? answer_without_proof(query, tallies->real.sums.heads[line], values)
                 : answer_alone(work, query, tallies, line);
         troubles |= record(work, answer, line, answers, bytes, unproven);
@@ -221,6 +304,9 @@ unsigned VARIANT(const struct query *query, const union tallies *tallies, const 
         return answer_reals(query, tallies, count, answers, unproven);
     if (query->work == ADD_INTEGERS && !is_float(query->out_dtype))
         return answer_integers(query->out_dtype, tallies, count, answers);
+    if (query->work == ADD_INTEGERS && is_countable(query) &&
+        answer_abreast((struct batch){query, tallies, count, answers}, false) == 0)
+        return 0;
     if (query->work == ADD_INTEGERS)
         return answer_each(ADD_INTEGERS, *query, tallies, count, answers, query->out_bytes,
                            unproven);

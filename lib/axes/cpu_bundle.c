@@ -16,6 +16,7 @@ ISA_TABLE(plain_kernels, tile_kernel, axes_plain);
 ISA_TABLE(run_kernels, tile_kernel, axes_runs);
 ISA_TABLE(sum_kernels, tile_kernel, axes_sums);
 ISA_TABLE(square_kernels, tile_kernel, axes_squares);
+ISA_TABLE(centre_kernels, centre_kernel, axes_centres);
 ISA_TABLE(centring_kernels, centring_kernel, axes_centred);
 ISA_TABLE(answer_kernels, answer_kernel, axes_answers);
 
@@ -174,34 +175,6 @@ static struct tile tile_of(const struct bundle *bundle, struct patch patch, bool
     return tile;
 }
 
-/* A line's first element, if its middle and last are so near that its variance would cancel; or
- * else zero, from which every deviation is exact. Those of integers are as exact from either. */
-static uint64_t centre_of(anyn_dtype dtype, const char *line, int64_t middle, int64_t last)
-{
-    const uint64_t bits = element_at(ANYN_U64, line, 0);
-    if (dtype != ANYN_F64)
-        return bits;
-    const double first = f64_from_bits(bits);
-    const double apart = fabs(f64_from_bits(element_at(ANYN_U64, line + middle, 0)) - first) +
-                         fabs(f64_from_bits(element_at(ANYN_U64, line + last, 0)) - first);
-    return bits & -(uint64_t)(apart < fabs(first) * 0x1p-11); /* a branch would often be wrong */
-}
-
-/* For the lanes that come into use, and those that pad them. Every thread chooses the same. */
-static void choose_centres(const struct bundle *bundle, struct open_tallies *open, size_t lanes)
-{
-    const struct lines *lines = bundle->lines;
-    const int64_t middle = locate_position(lines, lines->positions / 2);
-    const int64_t last = locate_position(lines, lines->positions - 1);
-    uint64_t *centres = open->tallies.real.centres;
-    size_t lane = open->lanes;
-    for (; lane < bundle->count; lane++)
-        centres[lane] = centre_of(lines->query.dtype,
-                                  lines->data + bundle_spot(bundle, lane).offset, middle, last);
-    for (; lane < padded_lanes(lanes, FLOAT_STEP); lane++)
-        centres[lane] = centres[lane - bundle->count];
-}
-
 void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to,
                 struct misses *misses)
 {
@@ -213,7 +186,7 @@ void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t
         tile.first = from;
         tile.misses = misses;
         if (can_be_centred(query) && tile.lanes > open->lanes)
-            choose_centres(bundle, open, tile.lanes);
+            centre_kernels[current_isa()](bundle, open, tile.lanes);
         use_lanes(query->work, open, tile.lanes);
         if (tile.runs || !may_add_plainly(query, misses) ||
             !plain_kernels[current_isa()](query, &tile, &open->tallies, NULL))

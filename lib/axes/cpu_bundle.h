@@ -38,6 +38,10 @@ struct open_tallies {
     size_t lanes; /* those in use; start from 0 */
 };
 
+/* Chooses centres for the lanes that come into use, up to `lanes`, and for those that pad them.
+ * Every thread chooses the same. */
+typedef void centre_kernel(const struct bundle *bundle, struct open_tallies *open, size_t lanes);
+
 /* Adds each line's positions from `from` up to `to`, which come after all that were added. */
 void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t from, uint64_t to,
                 struct misses *misses);

@@ -26,14 +26,21 @@ SHARED void add_halves(partial_sum *low, partial_sum *high, element bits)
         *high += (uint64_t)bits >> 32;
 }
 
+/* Of two words, since a loop over 128-bit integers would not be vectorised. */
 SHARED void add_to_tally(union tallies *tallies, size_t lane, uint64_t low, uint64_t high,
                          int128 biases)
 {
-    int128 sum =
-        DTYPE_BYTES < 8 ? (int64_t)(low - (uint64_t)biases) : ((int128)high << 32) + low - biases;
-    uint64_t total = tallies->words[0][lane] + (uint64_t)sum;
+    const anyn_int128 offset = halves_of(-biases);
+    uint64_t sum = low + offset.low;
+    uint64_t above = (uint64_t)((int64_t)sum >> 63);
+    if (DTYPE_BYTES == 8) { /* the biases are multiples of 2^63 */
+        const uint64_t upper = high + (low >> 32) + (offset.low >> 32);
+        sum = upper << 32 | (uint32_t)low;
+        above = (upper >> 32) + (uint64_t)offset.high;
+    }
+    const uint64_t total = tallies->words[0][lane] + sum;
     tallies->words[0][lane] = total;
-    tallies->words[1][lane] += (uint64_t)(sum >> 64) + (total < (uint64_t)sum);
+    tallies->words[1][lane] += above + (total < sum);
 }
 
 static void add_runs(struct scoring scoring, struct tile tile, union tallies *tallies)
@@ -87,6 +94,7 @@ static void add_rows(struct scoring scoring, struct tile tile, union tallies *ta
         }
     }
     const int128 biases = (int128)scoring.flip_positive * padded_lanes(tile.rows, BLOCK_ROWS);
+#pragma omp simd
     for (size_t lane = 0; lane < tile.lanes; lane++)
         add_to_tally(tallies, lane, columns.lows[lane], DTYPE_BYTES == 8 ? columns.highs[lane] : 0,
                      biases);

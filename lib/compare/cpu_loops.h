@@ -4,6 +4,7 @@
 #define ANYN_COMPARE_CPU_LOOPS_H
 
 #include "compare/partial.h"
+#include "cpu/misses.h"
 #include "cpu/prefetch.h"
 
 /* A block's arrays stay in the first-level cache. A row is the pairs of one word of marks. */
@@ -50,6 +51,8 @@ struct block {
 
     size_t length; /* in pairs, and whole rows */
     struct ahead a_ahead, b_ahead;
+
+    struct misses misses; /* of the blocks before, whose squares needed too many digits */
 
     uint64_t unequal, most_steps;
     double largest_size;

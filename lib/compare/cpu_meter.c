@@ -20,6 +20,7 @@ void meter_start(struct meter *meter, const struct rule *rule)
     meter->f64_loops = element_loops_of[ANYN_F64][isa]();
     meter->gap_loops = gap_loops_of[isa]();
     meter->nonfinite = (struct nonfinite){0};
+    meter->block.misses = (struct misses){0};
     meter->has_large = false;
 }
 

@@ -15,6 +15,7 @@ set_property(GLOBAL APPEND PROPERTY ANYN_OBJECTS $<TARGET_OBJECTS:anyn_cpu>)
 # The loops, each built for every instruction set.
 anyn_isa_variants(axes_answers axes/cpu_answers.c)
 anyn_isa_variants(axes_centred axes/cpu_centred.c)
+anyn_isa_variants(axes_centres axes/cpu_centres.c)
 anyn_isa_variants(axes_plain axes/cpu_plain.c)
 anyn_isa_variants(axes_runs axes/cpu_runs.c)
 anyn_isa_variants(axes_squares axes/cpu_squares.c)
@@ -50,16 +51,18 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   list(APPEND lane_options -mllvm -unroll-full-max-count=4 -Wno-pass-failed)
 endif()
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_plain.c
-  axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_centres.c axes/cpu_integers.c
+  axes/cpu_plain.c axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c
+  compare/cpu_elements.c compare/cpu_gaps.c count/cpu_tasks.c
   cpu/ceiling_kernel.c find/cpu_loops.c find/cpu_runs.c histogram/cpu.c map/cpu.c
   primes/primality_cpu.c primes/sieve_window.c reduce/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS ${lane_options})
 
 # Only then may a comparison become a mask. No trap is ever enabled while it runs.
 set_property(SOURCE
-  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_integers.c axes/cpu_plain.c
-  axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c compare/cpu_elements.c compare/cpu_gaps.c
+  axes/cpu_answers.c axes/cpu_best.c axes/cpu_centred.c axes/cpu_centres.c axes/cpu_integers.c
+  axes/cpu_plain.c axes/cpu_runs.c axes/cpu_squares.c axes/cpu_sums.c
+  compare/cpu_elements.c compare/cpu_gaps.c
   find/cpu_loops.c find/cpu_runs.c histogram/cpu.c
   APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 
