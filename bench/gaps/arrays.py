@@ -155,7 +155,7 @@ def axes(place: Place) -> Cases:
         for count, shape in cases:
             known = [length if length > 0 else count // -math.prod(shape) for length in shape]
             for axis in (0, 1) if len(shape) == 2 else (1,):
-                for job in "max", "argmax", "sum", "var":
+                for job in "max", "argmax", "sum", "mean", "var":
                     name = f"{job} {dtype} {known} along {axis}"
                     yield name, partial(case, job, dtype, count, shape, axis)
 
@@ -163,15 +163,16 @@ def axes(place: Place) -> Cases:
 def hard_lines(place: Place) -> Cases:
     """Lines whose first sums prove nothing."""
 
-    def case(job: str, values: str, shape: tuple[int, int], axis: int) -> Race:
-        x = place.array("f64", elements(place, "f64"), values)
+    def case(job: str, dtype: str, values: str, shape: tuple[int, int], axis: int) -> Race:
+        x = place.array(dtype, elements(place, dtype), values)
         return reading(place, job, shaped(x, *shape), axis=axis)
 
-    for job, values in ("var", "timestamps"), ("var", "constant"), ("sum", "1% NaN"):
+    kinds = [("var", "f64", "timestamps"), ("var", "f64", "constant"), ("sum", "f64", "1% NaN")]
+    for job, dtype, values in (*kinds, ("sum", "f64", "softmax"), ("sum", "f32", "softmax")):
         for length in 11, 101, 3001:
             for axis, shape in enumerate([(length, -1), (-1, length)]):
-                name = f"{job} f64 {values} in lines of {length} along {axis}"
-                yield name, partial(case, job, values, shape, axis)
+                name = f"{job} {dtype} {values} in lines of {length} along {axis}"
+                yield name, partial(case, job, dtype, values, shape, axis)
 
 
 def mixed(place: Place) -> Cases:

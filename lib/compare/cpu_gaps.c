@@ -29,8 +29,22 @@ SHARED bool has_top_bit(const uint64_t *lanes)
 
 /* ---- Two types ----------------------------------------------------------------------------- */
 
+enum mix { INTEGERS, INTEGER_AND_FLOAT, FLOATS };
+
+/* steps_on, which is half the work on an integer's grid: the exact distance, rounded up. */
+SHARED uint64_t steps_between(enum mix mix, struct grid grid, double a, double b)
+{
+    if (mix == FLOATS)
+        return steps_on(grid, a, b);
+    const struct split apart = split_sum(a, -b);
+    const double size = fabs(apart.near);
+    const double rest = f64_from_bits(f64_bits(apart.rest) ^ f64_bits(apart.near) ^ f64_bits(size));
+    const double raised = size + 0x1p52;
+    return f64_bits(raised) - f64_bits(0x1p52) + (mix != INTEGERS && raised - 0x1p52 - size < rest);
+}
+
 SHARED bool measure(struct block *restrict block, const double *a, const double *b,
-                    const struct rule *rule, bool between_integers)
+                    const struct rule *rule, enum mix mix)
 {
     const struct grid grid = rule->grid;
     const uint64_t below_limit = f64_bits(plain_limit(rule)) - 1;
@@ -46,13 +60,11 @@ SHARED bool measure(struct block *restrict block, const double *a, const double 
             size_t i = start + lane;
             double size = block->sizes[i] = fabs(a[i] - b[i]);
             block->references[i] = fabs(b[i]);
-            uint64_t steps = block->steps[i] = between_integers
-                                                   ? f64_bits(size + 0x1p52) - f64_bits(0x1p52)
-                                                   : steps_on(grid, a[i], b[i]);
+            uint64_t steps = block->steps[i] = steps_between(mix, grid, a[i], b[i]);
             most_steps[lane] = max_u64(most_steps[lane], steps);
             unequal[lane] += steps != 0;
             largest[lane] = larger(largest[lane], size);
-            tiny[lane] |= between_integers ? 0 : tiny_sign(size);
+            tiny[lane] |= mix == INTEGERS ? 0 : tiny_sign(size);
             large[lane] |=
                 (below_limit - f64_bits(fabs(a[i]))) | (below_limit - f64_bits(fabs(b[i])));
         }
@@ -70,8 +82,9 @@ SHARED bool measure(struct block *restrict block, const double *a, const double 
 static bool measure_reals(struct block *block, const double *a, const double *b,
                           const struct rule *rule)
 {
-    return are_integers(rule) ? measure(block, a, b, rule, true)
-                              : measure(block, a, b, rule, false);
+    return are_integers(rule)        ? measure(block, a, b, rule, INTEGERS)
+           : counts_ones(rule->grid) ? measure(block, a, b, rule, INTEGER_AND_FLOAT)
+                                     : measure(block, a, b, rule, FLOATS);
 }
 
 static void remove_large(uint64_t *marks, double *restrict a, double *restrict b, size_t length,
@@ -183,23 +196,18 @@ SHARED double take_digit(int64_t *limbs, struct block *restrict block, double la
     return largest_lane(rests);
 }
 
-SHARED uint64_t nonzero_marks(const double *row)
-{
-    uint64_t marks = 0;
-    for (size_t i = 0; i < ROW_PAIRS; i++)
-        marks |= lane_bits[i] & mask_of(f64_bits(row[i]) != 0);
-    return marks;
-}
-
 #define FRACTION (((uint64_t)1 << 52) - 1)
 
 /* Moves those that are not zero to the start of `to`, which may be the same, and counts them. */
 SHARED size_t pack_nonzeros(double *to, const double *values, size_t length)
 {
     size_t count = 0;
-    for (const double *row = values; row < values + length; row += ROW_PAIRS)
-        for (uint64_t left = nonzero_marks(row); left != 0; left &= left - 1)
-            to[count++] = row[trailing_zeros(left)];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < length; i++) {
+        const uint64_t bits = element_at(ANYN_U64, values, i);
+        memcpy(to + count, &bits, sizeof bits);
+        count += bits != 0;
+    }
     return count;
 }
 

@@ -60,6 +60,8 @@ SHARED pair unsigned_pair(const char *row, size_t lane)
  * of the high ones. */
 PASS void sum_integers(const struct block *block, int64_t *limbs)
 {
+    /* Raising a whole word is adding to it, which can wait. */
+    const pair late = DTYPE == ANYN_I64 ? (pair)SIGN_BIT : 0;
     pair wholes[PAIR_LANES] = {0};
     pair highs[PAIR_LANES] = {0};
 #pragma GCC unroll 2
@@ -67,7 +69,7 @@ PASS void sum_integers(const struct block *block, int64_t *limbs)
         const char *row = fetch_row(block, r);
 #pragma omp simd
         for (size_t lane = 0; lane < PAIR_LANES; lane++) {
-            wholes[lane] += unsigned_pair(row, lane);
+            wholes[lane] += unsigned_pair(row, lane) ^ late;
             highs[lane] += unsigned_pair(row, lane) >> HALF_BITS;
         }
     }
@@ -75,7 +77,7 @@ PASS void sum_integers(const struct block *block, int64_t *limbs)
     lane_square high = 0;
 #pragma omp simd reduction(+ : low, high)
     for (size_t lane = 0; lane < PAIR_LANES; lane++) {
-        low += (pair)(wholes[lane] - (highs[lane] << HALF_BITS));
+        low += (pair)(wholes[lane] + late * row_count(block) - (highs[lane] << HALF_BITS));
         high += highs[lane];
     }
     int64_t raised =

@@ -156,6 +156,27 @@ static void only_elements_make_a_sum_infinite(void **state)
     }
 }
 
+/* Sums below 2^51 take a shorter way to an f64. Past 2^53, converting one would round it. */
+static void means_of_integers_of_every_size(void **state)
+{
+    enum { COLUMNS = 19, ROWS = 3 };
+    int64_t *matrix = filled(&(int64_t){0}, ROWS * COLUMNS, ANYN_I64);
+    anyn_view x = {matrix, ANYN_I64, 2, (uint64_t[]){ROWS, COLUMNS}, NULL};
+    for (int shift = 0; shift < 2 * 11; shift++) {
+        const int64_t scale = (shift % 2 ? -1 : 1) * ((int64_t)1 << shift / 2);
+        for (int log2_mean = 48; log2_mean <= 52; log2_mean++) {
+            const int64_t mean = (((int64_t)1 << log2_mean) + 1) * scale;
+            double means[COLUMNS];
+            for (int row = 0; row < ROWS; row++)
+                assert_ok(
+                    anyn_copy(matrix + row * COLUMNS + 1, &(int64_t){mean + row - 1}, sizeof mean));
+            assert_ok(anyn_reduce_axes(&x, 1, ANYN_MEAN, means, ANYN_F64, NULL));
+            assert_true(means[0] == 0 && means[1] == (double)mean);
+        }
+    }
+    assert_ok(anyn_free(matrix));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(the_smallest_term_can_decide),
@@ -163,6 +184,7 @@ int main(int argc, char **argv)
                                        ON_EACH_DEVICE(the_smallest_narrow_square_can_decide),
                                        ON_EACH_DEVICE(spreads_of_every_size),
                                        ON_EACH_DEVICE(long_lines_that_overflow_on_the_way),
-                                       ON_EACH_DEVICE(only_elements_make_a_sum_infinite)};
+                                       ON_EACH_DEVICE(only_elements_make_a_sum_infinite),
+                                       ON_EACH_DEVICE(means_of_integers_of_every_size)};
     return run_chosen(tests, COUNT_OF(tests), argc, argv);
 }
