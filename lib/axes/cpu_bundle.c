@@ -270,8 +270,14 @@ unsigned bundle_centre(const struct bundle *bundle, struct open_tallies *open, b
 }
 
 /* Narrower rows are folded, and longer dense lines are read as runs. */
-static uint64_t longest_answered_sum(const struct lines *lines)
+static uint64_t longest_answered_sum(const struct lines *lines, const struct misses *misses)
 {
+    const struct query *query = &lines->query;
+    const bool as_f64 = query->out_dtype == ANYN_F64;
+    if (query->work != ADD_FLOATS || lines->repeats > 1 || (query->dtype == ANYN_F64 && !as_f64))
+        return 0;
+    if (!is_worth_a_try(misses))
+        return as_f64 ? BLOCK_ROWS : 0;
     const bool are_wide = are_adjacent(lines) && lines->kept[0].extent >= TILE_LANES / 4;
     return are_wide ? TILE_ROWS : FLOAT_STEP - 1;
 }
@@ -284,8 +290,7 @@ static bool needs_no_tallies(const struct lines *lines, uint64_t count, bool may
     if (query->skip_nan || lines->reduced_count > 1 || lines->kept[0].step != 1)
         return false;
     if (query->figure == ANYN_SUM)
-        return may_add_plainly(query, misses) && lines->positions <= longest_answered_sum(lines) &&
-               lines->repeats == 1 && (query->dtype != ANYN_F64 || query->out_dtype == ANYN_F64);
+        return lines->positions <= longest_answered_sum(lines, misses);
     bool are_wide =
         may_be_long && lines->kept_count == 1 && are_adjacent(lines) && count > TILE_LANES;
     return (query->figure & (ANYN_MIN | ANYN_MAX)) && (lines->positions <= COPIED_ROWS || are_wide);
@@ -308,6 +313,7 @@ size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bo
     struct tile tile = tile_of(
         &bundle, patch_at(lines, bundle.offsets, bundle.count, 0, lines->positions), true, copy);
     tile.misses = misses;
-    tile_kernel *kernel = is_sum ? plain_kernels[current_isa()] : kernel_for(query, &tile);
+    tile_kernel *kernel =
+        may_add_plainly(query, misses) ? plain_kernels[current_isa()] : kernel_for(query, &tile);
     return kernel(query, &tile, NULL, (char *)lines->out + bundle.slots[0] * query->out_bytes);
 }

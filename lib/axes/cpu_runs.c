@@ -23,7 +23,7 @@ SHARED double total_of(const double *sums)
     return (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
 }
 
-/* ---- f64: a slice, and a plain sum of the rest ---------------------------------------------- */
+/* ---- A slice, and a plain sum of the rest -------------------------------------------------- */
 
 struct extremes {
     double largest, smallest; /* of the magnitudes other than zero; the second may be an ulp low */
@@ -65,58 +65,65 @@ SHARED void add_to_slice(double *slices, double *rests, size_t lane, double valu
     slices[lane] = slice;
 }
 
-SHARED void fetch_doubles(struct stretch stretch, size_t at)
+/* Floats have been fetched by the pass that found their extremes. */
+SHARED void fetch_doubles(bool is_narrow, struct stretch stretch, size_t at)
 {
+    if (is_narrow)
+        return;
     prefetch(stretch.ahead + at * stretch.size);
     prefetch(stretch.ahead + at * stretch.size + CACHE_LINE);
 }
 
-SHARED struct estimate sum_of_doubles(struct stretch stretch)
+SHARED double value_in(bool is_narrow, struct stretch stretch, size_t at)
+{
+    return is_narrow ? ((const loose_f32 *)stretch.values)[at]
+                     : ((const loose_f64 *)stretch.values)[at];
+}
+
+SHARED struct estimate sum_by_slice(bool is_narrow, struct stretch stretch,
+                                    struct extremes extremes)
 {
     enum { HIGHEST_TOP = 1021 - LOG2_STRETCH, BITS_HELD = 105 - 2 * LOG2_STRETCH };
-    const loose_f64 *values = stretch.values;
-    const struct extremes extremes = extremes_of(values, stretch.count);
     const int top = batch_top(ANYN_F64, f64_bits(extremes.largest));
     const double start = slice_start(top < HIGHEST_TOP ? top : HIGHEST_TOP, LOG2_STRETCH);
     double slices[STEP];
     double rests[STEP];
     const size_t last = stretch.count - STEP;
     const int64_t repeats = (int64_t)(-last % STEP);
-    fetch_doubles(stretch, last);
+    fetch_doubles(is_narrow, stretch, last);
 #pragma omp simd
     for (int64_t i = 0; i < STEP; i++) {
         double slice = start;
-        rests[i] = slice_add(&slice,
-                             f64_from_bits(f64_bits(values[last + i]) & -(uint64_t)(i >= repeats)));
+        rests[i] =
+            slice_add(&slice, f64_from_bits(f64_bits(value_in(is_narrow, stretch, last + i)) &
+                                            -(uint64_t)(i >= repeats)));
         slices[i] = slice;
     }
     for (size_t at = 0; at < last; at += STEP) {
-        fetch_doubles(stretch, at);
+        fetch_doubles(is_narrow, stretch, at);
 #pragma omp simd
         for (size_t i = 0; i < STEP; i++)
-            add_to_slice(slices, rests, i, values[at + i]);
+            add_to_slice(slices, rests, i, value_in(is_narrow, stretch, at + i));
     }
 #pragma omp simd
     for (size_t i = 0; i < STEP; i++)
         slices[i] -= start;
     /* Each addition of the rests loses less than 2^-53 of the most that they can come to. */
     const double loss = start * 0x1p-53 * STRETCH * STRETCH * 0x1p-53 + underflow_slack(true);
-    const int span = batch_span(ANYN_F64, f64_bits(extremes.largest), f64_bits(extremes.smallest));
+    const int span = batch_span(ANYN_F64, f64_bits(extremes.largest), f64_bits(extremes.smallest)) -
+                     (is_narrow ? fraction_bits(ANYN_F64) - fraction_bits(ANYN_F32) : 0);
     return (struct estimate){total_of(slices), total_of(rests),
                              top > HIGHEST_TOP   ? INFINITY
                              : span <= BITS_HELD ? 0
                                                  : loss};
 }
 
-/* ---- f32: a plain sum, or else as f64 ------------------------------------------------------ */
+/* ---- f32: a plain sum, or else by a slice -------------------------------------------------- */
 
-static struct estimate sum_as_doubles(const loose_f32 *values, size_t count)
+static struct estimate sum_far_apart(struct stretch stretch, uint32_t largest, uint32_t smallest)
 {
-    _Alignas(CACHE_LINE) double doubles[STRETCH];
-#pragma omp simd
-    for (size_t i = 0; i < count; i++)
-        doubles[i] = values[i];
-    return sum_of_doubles((struct stretch){doubles, count, (uintptr_t)doubles, sizeof(double)});
+    return sum_by_slice(true, stretch,
+                        (struct extremes){f32_from_bits(largest), f32_from_bits(smallest)});
 }
 
 SHARED uint32_t highest_of(const uint32_t *lanes)
@@ -152,8 +159,11 @@ SHARED struct estimate sum_of_floats(struct stretch stretch)
             sums[i] += values[at + i];
         }
     }
-    if (!adds_exactly(highest_of(largest), highest_of(negated_smallest), stretch.count))
-        return sum_as_doubles(values, stretch.count);
+    const uint32_t high = highest_of(largest);
+    const uint32_t negated_low = highest_of(negated_smallest);
+    /* A sum with a NaN or an infinity is as exact as it can be. */
+    if (!adds_exactly(high, negated_low, stretch.count) && high < lowest_nonfinite(ANYN_F32))
+        return sum_far_apart(stretch, high, -negated_low);
     return (struct estimate){total_of(sums) + 0, 0, 0}; /* never -0 */
 }
 
@@ -171,7 +181,9 @@ SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, size_t f
             struct stretch stretch = {start, count, (uintptr_t)start + tile.ahead, size};
             if (as == ANYN_F16)
                 stretch.values = as_floats(dtype, decoded, start, count);
-            struct estimate sum = as == ANYN_F64 ? sum_of_doubles(stretch) : sum_of_floats(stretch);
+            struct estimate sum =
+                as == ANYN_F64 ? sum_by_slice(false, stretch, extremes_of(stretch.values, count))
+                               : sum_of_floats(stretch);
             if (tile.first + at != 0)
                 estimate_merge(&sum, lane_estimate(sums, lane));
             set_lane_estimate(sums, lane, sum);

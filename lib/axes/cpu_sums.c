@@ -23,7 +23,7 @@ SHARED void add_step(bool is_narrow, struct estimates *sums, struct block block,
         add_to_lane(is_narrow, sums, block, at + i);
 }
 
-/* A few rows of f64 would gain little from a bound, and their sums are often ties. */
+/* A few rows would gain little from a bound, and their sums are often ties. */
 enum { MOST_MEASURED_ROWS = 32 };
 
 SHARED void add_few_rows(bool is_narrow, const struct query *query, struct tile tile,
@@ -58,7 +58,7 @@ static void add_again(const struct query *query, struct tile tile, union tallies
     }
 }
 
-/* ---- Sums of f64, with plain tails --------------------------------------------------------- */
+/* ---- Sums with plain tails ---------------------------------------------------------------- */
 
 struct wide_sums {
     _Alignas(CACHE_LINE) double heads[LANE_ROOM];
@@ -240,6 +240,47 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
         add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
 }
 
+/* ---- Lines that one block holds, and that need no tallies ---------------------------------- */
+
+/* Says whether the sum is in doubt. A NaN's is not. */
+SHARED uint64_t put_sum(bool is_narrow, uint64_t *sums, struct block block, size_t lane)
+{
+    const double values[] = {
+        value_at(is_narrow, block, 0, lane), value_at(is_narrow, block, 1, lane),
+        value_at(is_narrow, block, 2, lane), value_at(is_narrow, block, 3, lane)};
+    struct estimate sum = {values[0], 0, 0};
+    sum.tail = add_with_error(&sum.head, values[1]);
+    estimate_add(&sum, values[2]);
+    estimate_add(&sum, values[3]);
+    uint64_t bits;
+    const bool is_proven = estimate_round(sum, ANYN_F64, &bits);
+    const bool has_nan = isunordered(values[0], values[1]) | isunordered(values[2], values[3]);
+    sums[lane] = has_nan ? canonical_nan(ANYN_F64) : bits;
+    return !(is_proven | has_nan);
+}
+
+/* As f64. */
+SHARED size_t answer_sums(bool is_narrow, const struct query *query, struct tile tile,
+                          double *answers)
+{
+    struct walk walk = start_walk(is_narrow, query);
+    struct reader reader;
+    _Alignas(CACHE_LINE) uint64_t sums[BLOCK_BYTES / sizeof(float)];
+    for (struct block block; next_values(is_narrow, &block, &walk, &reader, query, &tile, NULL);) {
+        uint64_t doubts = 0;
+        for (size_t at = 0; at < block.lanes; at += STEP)
+            fetch_step(is_narrow, &block, at * walk.size);
+#pragma omp simd reduction(| : doubts)
+        for (size_t lane = 0; lane < block.lanes; lane++)
+            doubts |= put_sum(is_narrow, sums, block, lane);
+        if (doubts)
+            return block.lane;
+        memcpy(answers + block.lane, sums,
+               min_u64(block.lanes, tile.lanes - block.lane) * sizeof *sums);
+    }
+    return tile.lanes;
+}
+
 SHARED void add_far_apart(bool is_narrow, const struct query *query, struct tile tile,
                           union tallies *tallies)
 {
@@ -253,8 +294,11 @@ tile_kernel VARIANT;
 size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
                void *answers)
 {
-    (void)answers;
-    if (!has_narrow_values(query->dtype))
+    const bool is_narrow = has_narrow_values(query->dtype);
+    if (answers)
+        return is_narrow ? answer_sums(true, query, *tile, answers)
+                         : answer_sums(false, query, *tile, answers);
+    if (!is_narrow)
         add_far_apart(false, query, *tile, tallies);
     else if (!is_worth_a_try(tile->misses))
         add_far_apart(true, query, *tile, tallies);
