@@ -155,7 +155,7 @@ static void find_figures(struct estimates *figures, const struct estimates *from
     }
     if (query->work == ADD_SQUARES)
         from = figures;
-    for (; left.first != 1; left = (struct divisors){left.second, 1}) {
+    for (; left.first != 1; left = (struct divisors){left.second, 1}, from = figures) {
 #pragma omp simd
         for (size_t line = 0; line < batch.count; line++)
             divide(figures, from, line, left.first);

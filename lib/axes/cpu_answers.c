@@ -42,13 +42,20 @@ static unsigned answer_integers(anyn_dtype out_dtype, const union tallies *talli
     return troubles;
 }
 
+/* The spread of f32 is often just too long for an f64, and a power of two does not lengthen it. */
+static bool has_many_ties(const struct query *query)
+{
+    return query->dtype == ANYN_F32 && query->figure == ANYN_VARIANCE && query->ddof == 0 &&
+           (query->length & (query->length - 1)) == 0;
+}
+
 static unsigned answer_reals(const struct query *query, const union tallies *tallies, size_t count,
                              void *answers, struct chosen *unproven)
 {
     enum { ABREAST_GAIN = 8 }; /* in speed, over lines alone */
     const struct batch batch = {query, tallies, count, answers};
     const bool abreast = !is_too_few(query->figure, query->ddof, query->length);
-    bool is_rough = query->work == ADD_SQUARES;
+    bool is_rough = query->work == ADD_SQUARES && !has_many_ties(query);
     size_t doubts = abreast ? answer_abreast(batch, is_rough) : count;
     if (abreast && is_rough && doubts > count / ABREAST_GAIN) {
         is_rough = false;

@@ -189,7 +189,7 @@ SHARED void search_runs(bool has_floats, bool are_long, const struct query *quer
     }
 }
 
-/* ---- Rows, for an index--------------------------------------------------------------------- */
+/* ---- Rows, for an index -------------------------------------------------------------------- */
 
 SHARED void consider(element *best, element *best_row, element score, element row)
 {

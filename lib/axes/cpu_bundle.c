@@ -35,9 +35,18 @@ static tile_kernel *kernel_for(const struct query *query, const struct tile *til
     return by_size[query->work][trailing_zeros(size_of(query->dtype))][current_isa()];
 }
 
-static bool may_add_plainly(const struct query *query, const struct misses *misses)
+/* Floats are first added plainly, which may not do. Runs see to that themselves. */
+static size_t take_tile(const struct query *query, const struct tile *tile, union tallies *tallies,
+                        void *answers)
 {
-    return query->work == ADD_FLOATS && !query->skip_nan && is_worth_a_try(misses);
+    if (query->work == ADD_FLOATS && !query->skip_nan && !tile->runs &&
+        note_chance(tile->misses, is_worth_a_try(tile->misses) &&
+                                      plain_kernels[current_isa()](query, tile, tallies, answers)))
+        return tile->lanes;
+    const bool needs_tallies =
+        query->work == ADD_FLOATS &&
+        (tile->runs || tile->rows > BLOCK_ROWS || query->out_dtype != ANYN_F64);
+    return answers && needs_tallies ? 0 : kernel_for(query, tile)(query, tile, tallies, answers);
 }
 
 static bool are_adjacent(const struct lines *lines)
@@ -188,9 +197,7 @@ void bundle_add(const struct bundle *bundle, struct open_tallies *open, uint64_t
         if (can_be_centred(query) && tile.lanes > open->lanes)
             centre_kernels[current_isa()](bundle, open, tile.lanes);
         use_lanes(query->work, open, tile.lanes);
-        if (tile.runs || !may_add_plainly(query, misses) ||
-            !plain_kernels[current_isa()](query, &tile, &open->tallies, NULL))
-            kernel_for(query, &tile)(query, &tile, &open->tallies, NULL);
+        take_tile(query, &tile, &open->tallies, NULL);
         from += tile.rows * tile.spacing;
     }
 }
@@ -276,7 +283,7 @@ static uint64_t longest_answered_sum(const struct lines *lines, const struct mis
     const bool as_f64 = query->out_dtype == ANYN_F64;
     if (query->work != ADD_FLOATS || lines->repeats > 1 || (query->dtype == ANYN_F64 && !as_f64))
         return 0;
-    if (!is_worth_a_try(misses))
+    if (are_habitual(misses))
         return as_f64 ? BLOCK_ROWS : 0;
     const bool are_wide = are_adjacent(lines) && lines->kept[0].extent >= TILE_LANES / 4;
     return are_wide ? TILE_ROWS : FLOAT_STEP - 1;
@@ -313,7 +320,5 @@ size_t answer_at_once(const struct lines *lines, uint64_t line, uint64_t end, bo
     struct tile tile = tile_of(
         &bundle, patch_at(lines, bundle.offsets, bundle.count, 0, lines->positions), true, copy);
     tile.misses = misses;
-    tile_kernel *kernel =
-        may_add_plainly(query, misses) ? plain_kernels[current_isa()] : kernel_for(query, &tile);
-    return kernel(query, &tile, NULL, (char *)lines->out + bundle.slots[0] * query->out_bytes);
+    return take_tile(query, &tile, NULL, (char *)lines->out + bundle.slots[0] * query->out_bytes);
 }

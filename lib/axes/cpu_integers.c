@@ -19,7 +19,7 @@ SHARED element biased(const struct scoring *scoring, element bits)
     return counted_as(scoring, bits) ^ (element)scoring->flip_positive;
 }
 
-SHARED void add_halves(partial_sum *low, partial_sum *high, element bits)
+SHARED void add_in_parts(partial_sum *low, partial_sum *high, element bits)
 {
     *low += DTYPE_BYTES == 8 ? (uint32_t)bits : bits;
     if (DTYPE_BYTES == 8)
@@ -27,7 +27,7 @@ SHARED void add_halves(partial_sum *low, partial_sum *high, element bits)
 }
 
 /* Of two words, since a loop over 128-bit integers would not be vectorised. */
-SHARED void add_to_tally(union tallies *tallies, size_t lane, uint64_t low, uint64_t high,
+SHARED void add_to_total(union tallies *tallies, size_t lane, uint64_t low, uint64_t high,
                          int128 biases)
 {
     const anyn_int128 offset = halves_of(-biases);
@@ -55,8 +55,8 @@ static void add_runs(struct scoring scoring, struct tile tile, union tallies *ta
             for (size_t at = 0; at < count; at += STEP)
                 prefetch((uintptr_t)(run + start + at) + tile.ahead);
             for (size_t at = 0; at < count; at++)
-                add_halves(&low, &high, biased(&scoring, run[start + at]));
-            add_to_tally(tallies, lane, low, high, (int128)scoring.flip_positive * count);
+                add_in_parts(&low, &high, biased(&scoring, run[start + at]));
+            add_to_total(tallies, lane, low, high, (int128)scoring.flip_positive * count);
         }
     }
 }
@@ -71,7 +71,7 @@ SHARED void add_lane(const struct scoring *scoring, struct columns *columns, str
     partial_sum low = 0;
     partial_sum high = 0;
     for (int i = 0; i < BLOCK_ROWS; i++)
-        add_halves(&low, &high, biased(scoring, ((const loose_element *)block.rows[i])[lane]));
+        add_in_parts(&low, &high, biased(scoring, ((const loose_element *)block.rows[i])[lane]));
     columns->lows[block.lane + lane] += low;
     if (DTYPE_BYTES == 8)
         columns->highs[block.lane + lane] += high;
@@ -96,7 +96,7 @@ static void add_rows(struct scoring scoring, struct tile tile, union tallies *ta
     const int128 biases = (int128)scoring.flip_positive * padded_lanes(tile.rows, BLOCK_ROWS);
 #pragma omp simd
     for (size_t lane = 0; lane < tile.lanes; lane++)
-        add_to_tally(tallies, lane, columns.lows[lane], DTYPE_BYTES == 8 ? columns.highs[lane] : 0,
+        add_to_total(tallies, lane, columns.lows[lane], DTYPE_BYTES == 8 ? columns.highs[lane] : 0,
                      biases);
 }
 

@@ -1,5 +1,5 @@
 /* The first try at the sums of each lane of a tile of floats: see cpu/plain_sums.h. It does all of
- * the lanes or none. */
+ * the lanes or none, and takes no runs. */
 #include "axes/cpu_tails.h"
 #include "axes/cpu_values.h"
 #include "cpu/plain_sums.h"
@@ -12,9 +12,9 @@ struct lane_sums {
     double tails[LANE_ROOM];
 };
 
-/* Each has loops of its own. */
+/* The first two choose the loops. */
 struct kind {
-    bool is_narrow, is_halved;
+    bool is_narrow, is_halved, may_round;
 };
 
 SHARED struct halves add_two_rows(struct kind kind, const void *const *rows, size_t at)
@@ -46,7 +46,7 @@ SHARED void add_block(struct kind kind, bool is_first, struct lane_sums *sums, s
 
 /* Wide data is given up early: the flag is read at each doubling of the rows. */
 SHARED bool add_tile(struct kind kind, struct lane_sums *sums, const struct query *query,
-                     struct tile tile, bool may_round)
+                     struct tile tile)
 {
     struct walk walk = start_walk(kind.is_narrow, query);
     struct reader reader;
@@ -60,7 +60,7 @@ SHARED bool add_tile(struct kind kind, struct lane_sums *sums, const struct quer
         else
             add_block(kind, false, sums, block, walk.size);
     }
-    return may_round || lost_nothing(sums);
+    return kind.may_round || lost_nothing(sums);
 }
 
 /* Adding the tail rounds the sum, and even as a zero it turns -0 into 0. */
@@ -92,7 +92,7 @@ SHARED size_t take_tile(struct kind kind, const struct query *query, struct tile
                         union tallies *tallies, void *answers)
 {
     struct lane_sums sums;
-    if (!note_try(tile.misses, add_tile(kind, &sums, query, tile, answers && tile.rows <= 2)))
+    if (!add_tile(kind, &sums, query, tile))
         return 0;
     if (answers && kind.is_narrow && query->out_dtype == ANYN_F32)
         put_sums(kind, ANYN_F32, answers, &sums, tile.lanes);
@@ -110,9 +110,10 @@ tile_kernel VARIANT;
 size_t VARIANT(const struct query *query, const struct tile *tile, union tallies *tallies,
                void *answers)
 {
+    const bool may_round = answers && tile->rows <= 2;
     if (has_narrow_values(query->dtype))
-        return take_tile((struct kind){true, false}, query, *tile, tallies, answers);
-    if (answers && tile->rows <= 2)
-        return take_tile((struct kind){false, false}, query, *tile, NULL, answers);
-    return take_tile((struct kind){false, true}, query, *tile, tallies, answers);
+        return take_tile((struct kind){true, false, may_round}, query, *tile, tallies, answers);
+    if (may_round)
+        return take_tile((struct kind){false, false, true}, query, *tile, NULL, answers);
+    return take_tile((struct kind){false, true, false}, query, *tile, tallies, answers);
 }

@@ -194,8 +194,8 @@ SHARED void add_runs(anyn_dtype as, anyn_dtype dtype, struct tile tile, size_t f
 /* ---- A first try, which the processor vouches for ------------------------------------------ */
 
 /* For runs that start their lines. The sums are junk unless this returns true. */
-SHARED bool add_plainly(anyn_dtype dtype, struct tile tile, size_t first, size_t end,
-                        struct estimates *sums)
+SHARED bool try_group(anyn_dtype dtype, struct tile tile, size_t first, size_t end,
+                      struct estimates *sums)
 {
     watch_for_loss();
     for (size_t lane = first; lane < end; lane++) {
@@ -215,8 +215,8 @@ SHARED void add_groups(anyn_dtype dtype, struct tile tile, struct estimates *sum
     const size_t group = divide_up(GROUP_VALUES, tile.rows);
     for (size_t first = 0; first < tile.lanes; first += group) {
         const size_t end = min_u64(first + group, tile.lanes);
-        if (tile.first != 0 || !is_worth_a_try(tile.misses) ||
-            !note_try(tile.misses, add_plainly(dtype, tile, first, end, sums)))
+        const bool may_try = tile.first == 0 && is_worth_a_try(tile.misses);
+        if (!note_chance(tile.misses, may_try && try_group(dtype, tile, first, end, sums)))
             add_runs(dtype, dtype, tile, first, end, sums);
     }
 }

@@ -124,15 +124,15 @@ SHARED void add_wide(bool is_narrow, const struct query *given, struct tile tile
                      wide_estimate(&wide, lane, (double)tile.rows));
 }
 
-/* ---- Plain sums of narrow values ----------------------------------------------------------- */
+/* ---- Sums of narrow values, which their magnitudes show to be exact ------------------------ */
 
-struct plain_sums {
+struct narrow_sums {
     _Alignas(CACHE_LINE) double sums[LANE_ROOM];
     double square_heads[LANE_ROOM], square_tails[LANE_ROOM];
     uint32_t largest[TILE_LANES + CACHE_LINE], negated_smallest[TILE_LANES];
 };
 
-SHARED double sum_plainly(struct block block, size_t lane, uint32_t *largest,
+SHARED double sum_of_rows(struct block block, size_t lane, uint32_t *largest,
                           uint32_t *negated_smallest)
 {
     for (int i = 0; i < BLOCK_ROWS; i++)
@@ -141,47 +141,47 @@ SHARED double sum_plainly(struct block block, size_t lane, uint32_t *largest,
            (value_at(true, block, 2, lane) + value_at(true, block, 3, lane));
 }
 
-SHARED void add_plainly(struct plain_sums *plain, struct block block, size_t lane)
+SHARED void add_narrowly(struct narrow_sums *narrow, struct block block, size_t lane)
 {
     const size_t at = block.lane + lane;
-    uint32_t largest = plain->largest[at];
-    uint32_t negated_smallest = plain->negated_smallest[at];
-    plain->sums[at] += sum_plainly(block, lane, &largest, &negated_smallest);
-    plain->largest[at] = largest;
-    plain->negated_smallest[at] = negated_smallest;
+    uint32_t largest = narrow->largest[at];
+    uint32_t negated_smallest = narrow->negated_smallest[at];
+    narrow->sums[at] += sum_of_rows(block, lane, &largest, &negated_smallest);
+    narrow->largest[at] = largest;
+    narrow->negated_smallest[at] = negated_smallest;
 }
 
-SHARED void add_squares(struct plain_sums *plain, struct block block, size_t lane)
+SHARED void add_squares(struct narrow_sums *narrow, struct block block, size_t lane)
 {
     const size_t at = block.lane + lane;
-    double head = plain->square_heads[at];
-    double tail = plain->square_tails[at];
+    double head = narrow->square_heads[at];
+    double tail = narrow->square_tails[at];
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_ROWS; i++)
         tail +=
             add_magnitude(&head, value_at(true, block, i, lane) * value_at(true, block, i, lane));
-    plain->square_heads[at] = head;
-    plain->square_tails[at] = tail;
+    narrow->square_heads[at] = head;
+    narrow->square_tails[at] = tail;
 }
 
 /* As for f64; but a square's 48 bits leave the tail room to be 2^5 times larger. */
-SHARED struct estimate squares_estimate(const struct plain_sums *plain, size_t lane, double rows)
+SHARED struct estimate squares_estimate(const struct narrow_sums *narrow, size_t lane, double rows)
 {
-    const double head = plain->square_heads[lane];
-    const double smallest = f32_from_bits(-plain->negated_smallest[lane]);
+    const double head = narrow->square_heads[lane];
+    const double smallest = f32_from_bits(-narrow->negated_smallest[lane]);
     const bool is_exact = tail_reach(rows) * head <= 0x1p5 * smallest * smallest;
-    return (struct estimate){head, plain->square_tails[lane],
+    return (struct estimate){head, narrow->square_tails[lane],
                              is_exact ? 0 : tail_loss(rows) * head};
 }
 
 /* A sum with a NaN or an infinity is as exact as it can be. */
-SHARED bool are_exact(const struct plain_sums *plain, size_t first, size_t lanes, size_t rows)
+SHARED bool are_exact(const struct narrow_sums *narrow, size_t first, size_t lanes, size_t rows)
 {
     uint32_t inexact = 0;
 #pragma GCC unroll 1
     for (size_t lane = first; lane < first + lanes; lane++)
-        inexact |= !adds_exactly(plain->largest[lane], plain->negated_smallest[lane], rows) &
-                   (plain->largest[lane] < (uint32_t)lowest_nonfinite(ANYN_F32));
+        inexact |= !adds_exactly(narrow->largest[lane], narrow->negated_smallest[lane], rows) &
+                   (narrow->largest[lane] < (uint32_t)lowest_nonfinite(ANYN_F32));
     return !inexact;
 }
 
@@ -198,46 +198,46 @@ static void add_narrow(const struct query *given, struct tile tile, union tallie
     const size_t lanes = padded_lanes(tile.lanes, STEP);
     struct walk walk = start_walk(true, &query);
     struct reader reader;
-    struct plain_sums plain;
-    memset(plain.sums, 0, lanes * sizeof *plain.sums);
-    memset(plain.largest, 0, lanes * sizeof *plain.largest);
-    memset(plain.negated_smallest, 0, lanes * sizeof *plain.negated_smallest);
+    struct narrow_sums narrow;
+    memset(narrow.sums, 0, lanes * sizeof *narrow.sums);
+    memset(narrow.largest, 0, lanes * sizeof *narrow.largest);
+    memset(narrow.negated_smallest, 0, lanes * sizeof *narrow.negated_smallest);
     const size_t squared = query.work == ADD_SQUARES ? lanes : 0;
     for (size_t lane = 0; lane < squared; lane++)
-        plain.square_heads[lane] = plain.square_tails[lane] = 0;
+        narrow.square_heads[lane] = narrow.square_tails[lane] = 0;
     for (struct block block;
          next_values(true, &block, &walk, &reader, given, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
             fetch_step(true, &block, at * walk.size);
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
-                add_plainly(&plain, block, at + i);
+                add_narrowly(&narrow, block, at + i);
             if (query.work != ADD_SQUARES)
                 continue;
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
-                add_squares(&plain, block, at + i);
+                add_squares(&narrow, block, at + i);
         }
     }
 #pragma omp simd
     for (size_t lane = 0; lane < squared; lane++)
         add_to_tally(tile.first == 0, &tallies->real.squares, lane,
-                     squares_estimate(&plain, lane, (double)tile.rows));
+                     squares_estimate(&narrow, lane, (double)tile.rows));
 
-    bool all_exact = are_exact(&plain, 0, lanes, tile.rows);
+    bool all_exact = are_exact(&narrow, 0, lanes, tile.rows);
     if (all_exact && tile.first == 0) { /* there is nothing to add them to */
-        memcpy(tallies->real.sums.heads, plain.sums, lanes * sizeof *plain.sums);
+        memcpy(tallies->real.sums.heads, narrow.sums, lanes * sizeof *narrow.sums);
         return;
     }
     for (size_t lane = 0; !all_exact && lane < lanes; lane += STEP) {
-        if (!are_exact(&plain, lane, STEP, tile.rows)) {
+        if (!are_exact(&narrow, lane, STEP, tile.rows)) {
             add_again(given, tile, tallies, lane);
-            memset(plain.sums + lane, 0, STEP * sizeof *plain.sums);
+            memset(narrow.sums + lane, 0, STEP * sizeof *narrow.sums);
         }
     }
 #pragma omp simd
     for (size_t lane = 0; lane < lanes; lane++)
-        add_to_estimate(&tallies->real.sums, lane, plain.sums[lane]);
+        add_to_estimate(&tallies->real.sums, lane, narrow.sums[lane]);
 }
 
 /* ---- Lines that one block holds, and that need no tallies ---------------------------------- */
@@ -300,7 +300,7 @@ size_t VARIANT(const struct query *query, const struct tile *tile, union tallies
                          : answer_sums(false, query, *tile, answers);
     if (!is_narrow)
         add_far_apart(false, query, *tile, tallies);
-    else if (!is_worth_a_try(tile->misses))
+    else if (query->work == ADD_FLOATS && are_habitual(tile->misses))
         add_far_apart(true, query, *tile, tallies);
     else
         add_narrow(query, *tile, tallies);

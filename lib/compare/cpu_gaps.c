@@ -271,7 +271,7 @@ static bool add_squares(int64_t *limbs, struct block *block, uint64_t best_ratio
     const int most = is_worth_a_try(&block->misses) ? MOST_DIGITS : 1;
     for (int digits = 1; digits < most && rest != 0; digits++)
         rest = take_digit(limbs, block, rest, NULL, NULL);
-    if (!note_try(&block->misses, rest == 0))
+    if (!note_chance(&block->misses, rest == 0))
         add_singly(limbs, block, false);
     return is_cleared;
 }

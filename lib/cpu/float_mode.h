@@ -1,5 +1,6 @@
 /* Exact sums need IEEE 754's defaults: rounding to nearest, subnormals, and no traps. Compilers
- * move arithmetic across these calls, so the work between them belongs in another source file. */
+ * move arithmetic across these calls, so the work between them belongs in another source file;
+ * watch_for_loss and lost_nothing alone hold it in place. */
 #ifndef ANYN_CPU_FLOAT_MODE_H
 #define ANYN_CPU_FLOAT_MODE_H
 

@@ -116,8 +116,8 @@ static bool add_finite(struct partial *partial, struct partial *slack, struct bl
     if (!one_window_fits_all() && guess->is_wide)
         return add_estimates(partial, slack, block, &guess->top);
     if (DTYPE_BYTES >= 4 && !(partial->question.figures & NEEDS_SQUARES) &&
-        is_worth_a_try(&guess->misses) &&
-        note_try(&guess->misses, add_plainly(partial->sum, &block)))
+        note_chance(&guess->misses,
+                    is_worth_a_try(&guess->misses) && add_plainly(partial->sum, &block)))
         return true;
     struct digit_sums sums = {.top = guess->top};
     sum_digits(&block, &sums);

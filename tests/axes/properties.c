@@ -50,7 +50,8 @@ static void choose_shape(struct trial *trial, uint64_t *random, uint64_t most)
     }
 }
 
-/* Half are dense. The rest have axes in any order, reversed or repeating, with a gap somewhere. */
+/* Half are dense. The rest have axes in any order, reversed, repeating or overlapping, with a gap
+ * somewhere. */
 static void choose_strides(struct trial *trial, uint64_t *random)
 {
     bool plain = one_in(random, 2);
@@ -75,7 +76,7 @@ static void choose_strides(struct trial *trial, uint64_t *random)
         trial->strides[order[i]] = reversed ? -(int64_t)stride : (int64_t)stride;
         trial->origin += reversed ? last * stride : 0;
         trial->bytes += last * stride;
-        stride *= last + 1;
+        stride *= !plain && one_in(random, 4) ? 1 : last + 1;
     }
 }
 

@@ -230,6 +230,24 @@ static void bad_arguments_are_refused(void **state)
                        ANYN_INVALID, cases[i].cause);
 }
 
+/* Both the lines and their elements are adjacent. The counts leave a last bundle of any size. */
+static void sums_of_sliding_windows(void **state)
+{
+    enum { MOST_WINDOWS = 1100, LONGEST = 130 };
+    double *ramp = filled(&(double){0}, MOST_WINDOWS + LONGEST, ANYN_F64);
+    assert_ok(anyn_iota(ramp, 0, MOST_WINDOWS + LONGEST, ANYN_F64, NULL));
+    for (uint64_t windows = 1020; windows <= MOST_WINDOWS; windows += 10) {
+        for (uint64_t length = 4; length <= LONGEST; length += 6) {
+            double sums[MOST_WINDOWS];
+            anyn_view x = {ramp, ANYN_F64, 2, (uint64_t[]){windows, length}, (int64_t[]){8, 8}};
+            assert_ok(anyn_reduce_axes(&x, 2, ANYN_SUM, sums, ANYN_F64, NULL));
+            for (uint64_t i = 0; i < windows; i++)
+                assert_true(2 * sums[i] == (double)(length * (2 * i + length - 1)));
+        }
+    }
+    assert_ok(anyn_free(ramp));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {ON_EACH_DEVICE(bytes_add_up_past_32_bits),
@@ -238,6 +256,7 @@ int main(int argc, char **argv)
                                        ON_EACH_DEVICE(many_answers_keep_their_order),
                                        ON_EACH_DEVICE(long_columns_of_any_width),
                                        ON_EACH_DEVICE(repeats_are_read_once),
+                                       ON_EACH_DEVICE(sums_of_sliding_windows),
                                        ON_EACH_DEVICE(long_work_can_be_cancelled),
                                        ON_EACH_DEVICE(elements_are_staged_for_the_other_device),
                                        cmocka_unit_test(lines_without_a_figure_are_reported),
