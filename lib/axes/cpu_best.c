@@ -280,6 +280,8 @@ SHARED void find_extremes(bool has_floats, const struct query *query, struct til
         rank_runs(ranking, tile, ranks);
     else
         rank_rows(ranking, tile, ranks);
+    /* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): padding only adds to the lanes that are set
+     */
     if (answers) {
 #pragma omp simd
         for (size_t lane = 0; lane < tile.lanes; lane++) {
@@ -295,6 +297,7 @@ SHARED void find_extremes(bool has_floats, const struct query *query, struct til
                 max_u64(tallies->best.scores[lane],
                         score_of(&scoring, element_of_rank(ranking, ranks[lane])));
     }
+    /* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 }
 
 SHARED void take_tile(bool has_floats, const struct query *query, const struct tile *tile,

@@ -2,6 +2,7 @@
 #ifndef ANYN_AXES_CPU_MAGNITUDES_H
 #define ANYN_AXES_CPU_MAGNITUDES_H
 
+#include "axes/estimate.h"
 #include "core/slices.h"
 
 #include <math.h>
@@ -21,6 +22,15 @@ SHARED bool adds_exactly(uint32_t largest, uint32_t negated_smallest, size_t cou
 {
     return batch_span(ANYN_F32, largest, -negated_smallest) + highest_bit(2 * count - 1) <=
            fraction_bits(ANYN_F64) + 1;
+}
+
+/* What the plain sum of a slice's rests may lose: at each addition, less than 2^-53 of the most
+ * that they can come to. */
+SHARED double slice_slack(double start, int span, int log2_batch)
+{
+    const double batch = 1 << log2_batch;
+    const double loss = start * (0x1p-53 * batch * batch * 0x1p-53) + underflow_slack(true);
+    return span <= 105 - 2 * log2_batch ? 0 : loss;
 }
 
 /* The magnitude of the f64 next nearer to zero; or for zero, a NaN. */

@@ -63,6 +63,8 @@ SHARED bool add_tile(struct kind kind, struct lane_sums *sums, const struct quer
     return kind.may_round || lost_nothing(sums);
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.Undefined*): a tile has a first row, which sets every lane */
+
 /* Adding the tail rounds the sum, and even as a zero it turns -0 into 0. */
 SHARED void put_sums(struct kind kind, anyn_dtype as, void *restrict answers,
                      const struct lane_sums *sums, size_t lanes)
@@ -87,6 +89,8 @@ SHARED void add_to_tallies(struct kind kind, bool is_first, union tallies *talli
             is_first, &tallies->real.sums, lane,
             (struct estimate){sums->heads[lane] + 0, kind.is_halved ? sums->tails[lane] : 0, 0});
 }
+
+/* NOLINTEND(clang-analyzer-core.Undefined*) */
 
 SHARED size_t take_tile(struct kind kind, const struct query *query, struct tile tile,
                         union tallies *tallies, void *answers)

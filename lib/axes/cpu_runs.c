@@ -83,7 +83,7 @@ SHARED double value_in(bool is_narrow, struct stretch stretch, size_t at)
 SHARED struct estimate sum_by_slice(bool is_narrow, struct stretch stretch,
                                     struct extremes extremes)
 {
-    enum { HIGHEST_TOP = 1021 - LOG2_STRETCH, BITS_HELD = 105 - 2 * LOG2_STRETCH };
+    enum { HIGHEST_TOP = 1021 - LOG2_STRETCH };
     const int top = batch_top(ANYN_F64, f64_bits(extremes.largest));
     const double start = slice_start(top < HIGHEST_TOP ? top : HIGHEST_TOP, LOG2_STRETCH);
     double slices[STEP];
@@ -108,14 +108,10 @@ SHARED struct estimate sum_by_slice(bool is_narrow, struct stretch stretch,
 #pragma omp simd
     for (size_t i = 0; i < STEP; i++)
         slices[i] -= start;
-    /* Each addition of the rests loses less than 2^-53 of the most that they can come to. */
-    const double loss = start * 0x1p-53 * STRETCH * STRETCH * 0x1p-53 + underflow_slack(true);
     const int span = batch_span(ANYN_F64, f64_bits(extremes.largest), f64_bits(extremes.smallest)) -
                      (is_narrow ? fraction_bits(ANYN_F64) - fraction_bits(ANYN_F32) : 0);
     return (struct estimate){total_of(slices), total_of(rests),
-                             top > HIGHEST_TOP   ? INFINITY
-                             : span <= BITS_HELD ? 0
-                                                 : loss};
+                             top > HIGHEST_TOP ? INFINITY : slice_slack(start, span, LOG2_STRETCH)};
 }
 
 /* ---- f32: a plain sum, or else by a slice -------------------------------------------------- */
