@@ -4,14 +4,14 @@
 #define ANYN_AXES_CPU_NARROW_H
 
 #include "axes/cpu_magnitudes.h"
+#include "axes/cpu_measured.h"
 #include "axes/cpu_tails.h"
-#include "axes/cpu_values.h"
 
 enum { STEP = FLOAT_STEP };
 
 struct narrow_sums {
     _Alignas(CACHE_LINE) double sums[LANE_ROOM];
-    double rests[LANE_ROOM], square_heads[LANE_ROOM], square_tails[LANE_ROOM];
+    double square_heads[LANE_ROOM], square_tails[LANE_ROOM];
     uint32_t largest[TILE_LANES + CACHE_LINE], negated_smallest[TILE_LANES];
 };
 
@@ -96,70 +96,92 @@ SHARED void make_first_pass(bool adds, struct narrow_sums *narrow, const struct 
 
 enum { LOG2_TILE_ROWS = __builtin_ctz(TILE_ROWS) };
 
-SHARED double start_of_lane(const struct narrow_sums *narrow, size_t lane)
+/* A step whose starts are zero has no slices, and measures its errors instead. */
+struct slices {
+    _Alignas(CACHE_LINE) struct estimates sums;
+    double starts[LANE_ROOM];
+};
+
+/* Says whether the lane is too wide to be exact. */
+SHARED uint64_t start_slice(struct slices *slices, size_t at, const struct narrow_sums *narrow,
+                            size_t lane)
 {
-    return slice_start(batch_top(ANYN_F32, narrow->largest[lane]), LOG2_TILE_ROWS);
+    const uint32_t largest = narrow->largest[lane];
+    const int span = batch_span(ANYN_F32, largest, -narrow->negated_smallest[lane]);
+    const double start = slice_start(batch_top(ANYN_F32, largest), LOG2_TILE_ROWS);
+    const double slack = slice_slack(start, span, LOG2_TILE_ROWS);
+    slices->starts[at] = start;
+    set_lane_estimate(&slices->sums, at, (struct estimate){start, 0, slack});
+    return f64_bits(slack);
 }
 
-SHARED void add_to_slice(struct narrow_sums *narrow, struct block block, size_t first, size_t lane)
+SHARED void start_slices(struct slices *slices, const struct narrow_sums *narrow, size_t first,
+                         size_t count, size_t rows)
 {
-    const size_t at = first + block.lane + lane;
-    double slice = narrow->sums[at];
-    double rest = narrow->rests[at];
+    for (size_t step = 0; step < count; step += STEP) {
+        uint64_t too_wide = 0;
+#pragma omp simd reduction(| : too_wide)
+        for (size_t at = step; at < step + STEP; at++)
+            too_wide |= start_slice(slices, at, narrow, first + at);
+        if (!too_wide || rows > MOST_MEASURED_ROWS)
+            continue;
+        memset(slices->starts + step, 0, STEP * sizeof(double));
+        memset(slices->sums.heads + step, 0, STEP * sizeof(double));
+        memset(slices->sums.slacks + step, 0, STEP * sizeof(double));
+    }
+}
+
+SHARED void add_to_slice(struct estimates *sums, struct block block, size_t lane)
+{
+    double slice = sums->heads[block.lane + lane];
+    double rest = sums->tails[block.lane + lane];
 #pragma GCC unroll 4
     for (int i = 0; i < BLOCK_ROWS; i++)
         rest += slice_add(&slice, value_at(true, block, i, lane));
-    narrow->sums[at] = slice;
-    narrow->rests[at] = rest;
+    sums->heads[block.lane + lane] = slice;
+    sums->tails[block.lane + lane] = rest;
 }
 
-SHARED void end_slice(bool is_first, struct estimates *sums, const struct narrow_sums *narrow,
-                      size_t lane)
-{
-    const double start = start_of_lane(narrow, lane);
-    const int span = batch_span(ANYN_F32, narrow->largest[lane], -narrow->negated_smallest[lane]);
-    add_to_tally(is_first, sums, lane,
-                 (struct estimate){narrow->sums[lane] - start, narrow->rests[lane],
-                                   slice_slack(start, span, LOG2_TILE_ROWS)});
-}
-
-SHARED void end_slices(bool is_first, struct estimates *sums, const struct narrow_sums *narrow,
-                       size_t first, size_t end)
+SHARED void end_slices(bool is_first, struct estimates *sums, size_t first,
+                       const struct slices *slices, size_t count)
 {
 #pragma omp simd
-    for (size_t lane = first; lane < end; lane++)
-        end_slice(is_first, sums, narrow, lane);
+    for (size_t at = 0; at < count; at++)
+        add_to_tally(is_first, sums, first + at,
+                     (struct estimate){slices->sums.heads[at] - slices->starts[at],
+                                       slices->sums.tails[at], slices->sums.slacks[at]});
 }
 
 /* The lanes from `first` up to `end`, which are whole steps. Their sums go to the tallies. */
-static void add_by_slices(struct narrow_sums *narrow, const struct query *query, struct tile tile,
-                          size_t first, size_t end, struct estimates *sums)
+static void add_by_slices(const struct narrow_sums *narrow, const struct query *query,
+                          struct tile tile, size_t first, size_t end, struct estimates *sums)
 {
     uint64_t counted_already[LANE_ROOM];
     struct walk walk = start_walk(true, query);
     struct reader reader;
+    struct slices slices;
     tile.data += first * walk.size;
     tile.lanes = min_u64(end, tile.lanes) - first;
     if (query->skip_nan)
         memset(counted_already, 0, (end - first) * sizeof *counted_already);
-#pragma omp simd
-    for (size_t lane = first; lane < end; lane++) {
-        narrow->sums[lane] = start_of_lane(narrow, lane);
-        narrow->rests[lane] = 0;
-    }
+    start_slices(&slices, narrow, first, end - first, tile.rows);
     for (struct block block;
          next_values(true, &block, &walk, &reader, query, &tile, counted_already);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
             fetch_ahead(&block, at * walk.size);
+            if (slices.starts[block.lane + at] == 0) {
+                add_measuring(true, &slices.sums, block, at);
+                continue;
+            }
 #pragma omp simd
             for (size_t i = 0; i < STEP; i++)
-                add_to_slice(narrow, block, first, at + i);
+                add_to_slice(&slices.sums, block, at + i);
         }
     }
     if (tile.first == 0)
-        end_slices(true, sums, narrow, first, end);
+        end_slices(true, sums, first, &slices, end - first);
     else
-        end_slices(false, sums, narrow, first, end);
+        end_slices(false, sums, first, &slices, end - first);
 }
 
 /* ---- A tile -------------------------------------------------------------------------------- */

@@ -3,25 +3,6 @@
 
 /* ---- Sums of f64 that measure their errors ------------------------------------------------- */
 
-SHARED void add_to_lane(struct estimates *sums, struct block block, size_t lane)
-{
-    struct estimate sum = lane_estimate(sums, block.lane + lane);
-#pragma GCC unroll 4
-    for (int i = 0; i < BLOCK_ROWS; i++)
-        estimate_add(&sum, value_at(false, block, i, lane));
-    set_lane_estimate(sums, block.lane + lane, sum);
-}
-
-SHARED void add_step(struct estimates *sums, struct block block, size_t at)
-{
-#pragma omp simd
-    for (size_t i = 0; i < STEP; i++)
-        add_to_lane(sums, block, at + i);
-}
-
-/* A few rows would gain little from a bound, and their sums are often ties. */
-enum { MOST_MEASURED_ROWS = 32 };
-
 static void add_few_rows(const struct query *query, struct tile tile, union tallies *tallies)
 {
     struct walk walk = start_walk(false, query);
@@ -30,7 +11,7 @@ static void add_few_rows(const struct query *query, struct tile tile, union tall
          next_values(false, &block, &walk, &reader, query, &tile, tallies->real.skipped);) {
         for (size_t at = 0; at < block.lanes; at += STEP) {
             fetch_step(false, &block, at * walk.size);
-            add_step(&tallies->real.sums, block, at);
+            add_measuring(false, &tallies->real.sums, block, at);
         }
     }
 }
