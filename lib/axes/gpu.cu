@@ -37,6 +37,8 @@ DEVICE void reduce_short_lines(enum form form, const struct axes_launch *launch)
 #pragma unroll 1
         for (unsigned line = threadIdx.x; line < count; line += AXES_THREADS) {
             union tally tally = {};
+            if (HAS_CENTRES)
+                batch.centre = centre_of(lines->query.dtype, batch.words[0], batch.words[1]);
             add_batch(&lines->query, &tally, 1, batch, 0, true);
             if (WORK == FIND_BEST)
                 tally.best.index = (uint32_t)tally.best.index / PACK;
@@ -58,6 +60,7 @@ DEVICE void tally_piece(int together, bool in_pieces, const struct axes_launch *
     __shared__ uint32_t claims[2]; /* in turn, which needs only one barrier a chunk */
     uint32_t next = task.piece + launch->pieces;
     unsigned turn = 0;
+    word centre = 0;
 #pragma unroll 1
     for (uint32_t number = task.piece; number < launch->chunks; turn ^= 1) {
         /* One claim for each chunk brings the counter round to zero again. */
@@ -73,6 +76,9 @@ DEVICE void tally_piece(int together, bool in_pieces, const struct axes_launch *
                     : load_strided(launch, together > 1, together > 1 ? pack.lines : 1,
                                    chunk.run_data, chunk.start, rank,
                                    in_pieces ? next - number : 1);
+            if (HAS_CENTRES && number == task.piece) /* while the first batch is on its way */
+                centre = load_centre(launch, launch->lines.data + pack.spot.offset);
+            batch.centre = centre;
             add_batch(&launch->lines.query, tallies, together, batch,
                       (uint64_t)number * (BATCH * PACK), false);
         }

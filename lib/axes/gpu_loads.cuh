@@ -17,8 +17,10 @@ enum {
 /* What was not loaded is filler. */
 struct batch {
     word words[BATCH];
-    int present;    /* a multiple of QUAD, past which there is only filler */
-    bool is_packed; /* or else only the lowest element of each word counts */
+    int present;     /* a multiple of QUAD, past which there is only filler */
+    bool is_packed;  /* or else only the lowest element of each word counts */
+    unsigned absent; /* a bit for each word of 8 bytes that is filler */
+    word centre;     /* see gpu_centres.cuh */
 };
 
 /* For a loop that is unrolled, so that a short batch costs less. */
@@ -91,6 +93,7 @@ DEVICE struct batch load_short_lines(const struct axes_launch *launch, int least
                         : lines->data + locate_line(lines, first + line).offset;
     }
     struct batch batch = filler_batch(launch, false, QUAD, least_depth == QUAD ? QUAD : positions);
+    batch.absent = UINT32_MAX << positions;
     const char *from = NULL;
     if (launch->loading == BY_QUADS) {
 #pragma unroll
@@ -165,6 +168,9 @@ DEVICE struct batch load_strided(const struct axes_launch *launch, bool is_packe
     const int rows = (int)min(rest, BATCH * launch->team);
     const int left = rows - rank;
     struct batch batch = filler_batch(launch, is_packed, QUAD * team, left);
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        batch.absent |= (i * team >= left) << i;
     if (is_aligned) {
 #pragma unroll
         for (int i = 0; i < BATCH; i++, from += launch->step)
@@ -234,6 +240,9 @@ DEVICE struct batch load_vectors(const struct axes_launch *launch, const char *r
     int before = start == 0 && rank == 0 ? skew : 0;
     int left = rest + skew - rank * VECTOR_BYTES;
     struct batch batch = filler_batch(launch, true, word_offset(step, QUAD), left);
+#pragma unroll
+    for (int i = 0; i < BATCH; i++)
+        batch.absent |= (word_offset(step, i) < before || word_offset(step, i) >= left) << i;
     if (launch->is_ragged &&
         (run - skew < launch->begin || run + extent * DTYPE_BYTES + VECTOR_BYTES > launch->end)) {
 #pragma unroll 1

@@ -2,7 +2,7 @@
 #ifndef ANYN_AXES_GPU_REALS_CUH
 #define ANYN_AXES_GPU_REALS_CUH
 
-#include "axes/gpu_scales.cuh"
+#include "axes/gpu_centres.cuh"
 #include "axes/score.h"
 #include "cuda/halves.cuh"
 
@@ -223,6 +223,9 @@ DEVICE void add_narrow(union tally *tally, const struct batch *batch, bool is_al
 DEVICE void add_reals(const struct query *query, union tally *tally, struct batch batch,
                       bool is_all)
 {
+    anyn_dtype dtype = query->dtype;
+    if (HAS_CENTRES && batch.centre != 0)
+        dtype = centre_batch(dtype, tally, &batch, is_all);
     if (query->skip_nan)
         skip_nans(query, tally, &batch);
     if (DTYPE_BYTES < 8) {
@@ -231,7 +234,7 @@ DEVICE void add_reals(const struct query *query, union tally *tally, struct batc
         return;
     }
     if (WORK == ADD_SQUARES)
-        convert_batch(query->dtype, &batch);
+        convert_batch(dtype, &batch);
     const int top = fit_batch(tally, &batch, is_all);
     if (is_all)
         add_with_errors(tally, batch);

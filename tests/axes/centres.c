@@ -13,18 +13,23 @@
 
 enum { LONGEST = 40009, MOST_REPEATS = 3, MOST_ELEMENTS = 1 << 20 };
 
-/* Elements are the line's base with some of its low bits changed. A few are strangers. */
+/* Elements are the line's base with some of its low bits changed. A few are strangers. Some lines
+ * only seem close, at the places that are sampled for a centre. */
 static void fill_line(uint64_t *line, uint64_t length, anyn_dtype dtype, uint64_t *random)
 {
     static const double strangers[] = {NAN, NAN, NAN, INFINITY, -INFINITY, DBL_MAX, -DBL_MAX, 0};
     const uint64_t usual = f64_bits(1.7e9) + (random_bits(random) >> 8);
     const uint64_t base = one_in(random, 4) ? random_bits(random) : usual;
-    const uint64_t changing = (UINT64_MAX >> random_below(random, 64)) >> 1;
+    const bool deceives = one_in(random, 4);
+    const uint64_t changing = deceives ? UINT64_MAX >> random_below(random, 13)
+                                       : (UINT64_MAX >> random_below(random, 64)) >> 1;
     for (uint64_t i = 0; i < length; i++) {
         line[i] = base ^ (random_bits(random) & changing);
         if (one_in(random, 4 * length))
             line[i] = f64_bits(strangers[random_below(random, COUNT_OF(strangers))]);
     }
+    if (deceives)
+        line[0] = line[1] = line[length / 2] = line[length - 1] = base;
     if (dtype == ANYN_F64) /* so that no line is too short to have a figure */
         line[length / 2] = f64_bits(isnan(f64_from_bits(base)) ? 1 : f64_from_bits(base));
     for (uint64_t i = 0; dtype == ANYN_F32 && i < length; i++)
