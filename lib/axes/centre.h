@@ -24,21 +24,15 @@ SHARED struct split deviation_from(anyn_dtype dtype, uint64_t centre, uint64_t b
                      (double)(uint32_t)bits - (uint32_t)centre);
 }
 
-/* What a deviation adds beyond its nearest f64. The square of the rest is less than the rounding of
- * the cross term. */
-SHARED void add_rest(struct estimate *sum, struct estimate *squares, struct split value)
-{
-    const double cross = 2 * value.near * value.rest;
-    estimate_add_small(sum, value.rest);
-    estimate_add_small(squares, cross);
-    squares->slack += fabs(cross) * 0x1p-52 + underflow_slack(value.rest != 0);
-}
-
+/* The square of the rest is less than the rounding of the cross term. */
 SHARED void add_deviation(struct estimate *sum, struct estimate *squares, struct split value)
 {
+    const double cross = 2 * value.near * value.rest;
     estimate_add(sum, value.near);
+    estimate_add_small(sum, value.rest);
     estimate_add_product(squares, value.near, value.near);
-    add_rest(sum, squares, value);
+    estimate_add_small(squares, cross);
+    squares->slack += fabs(cross) * 0x1p-52 + underflow_slack(value.rest != 0);
 }
 
 SHARED bool is_skipped(anyn_dtype dtype, bool skip_nan, uint64_t bits)

@@ -38,7 +38,7 @@ DEVICE void reduce_short_lines(enum form form, const struct axes_launch *launch)
         for (unsigned line = threadIdx.x; line < count; line += AXES_THREADS) {
             union tally tally = {};
             if (HAS_CENTRES)
-                batch.centre = centre_of(lines->query.dtype, batch.words[0], batch.words[1]);
+                batch.centre = centre_in(lines->query.dtype, &batch);
             add_batch(&lines->query, &tally, 1, batch, 0, true);
             if (WORK == FIND_BEST)
                 tally.best.index = (uint32_t)tally.best.index / PACK;

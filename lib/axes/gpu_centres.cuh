@@ -8,27 +8,38 @@
 
 enum { HAS_CENTRES = WORK == ADD_SQUARES && DTYPE_BYTES == 8 };
 
-/* From any one other element. Between these bounds, a deviation that rounds is at the usual level
- * or above, and none overflows. */
-DEVICE word centre_of(anyn_dtype dtype, word first, word other)
+/* A first tally proves a variance until the mean is some 2^20 stds. Between these sizes, a
+ * deviation that rounds is at the usual level or above, and none overflows. */
+DEVICE bool suggests_centre(anyn_dtype dtype, word first, word other)
 {
+    enum { CLOSE_BITS = 16 };
     const double size = fabs(f64_from_bits(first));
     const word magnitude = dtype == ANYN_I64 && (int64_t)first < 0 ? -first : first;
-    const bool is_near = dtype == ANYN_F64
-                             ? fabs(f64_from_bits(other) - f64_from_bits(first)) < size * 0x1p-11 &&
-                                   size > 0x1p-200 && size < 0x1p300
-                             : min(first - other, other - first) < magnitude >> 11;
-    return is_near ? first : 0;
+    if (dtype != ANYN_F64)
+        return min(first - other, other - first) < magnitude >> CLOSE_BITS;
+    return fabs(f64_from_bits(other) - f64_from_bits(first)) < size * (1.0 / (1 << CLOSE_BITS)) &&
+           size > 0x1p-200 && size < 0x1p300;
 }
 
-/* Every thread of a line finds the same. */
+/* Of the short line at the front of a batch. */
+DEVICE word centre_in(anyn_dtype dtype, const struct batch *batch)
+{
+    return suggests_centre(dtype, batch->words[0], batch->words[1]) ? batch->words[0] : 0;
+}
+
+/* Every thread of a line finds the same. It takes two samples, since one long line that is centred
+ * by chance would hold up the whole grid. */
 DEVICE word load_centre(const struct axes_launch *launch, const char *line)
 {
+    const anyn_dtype dtype = launch->lines.query.dtype;
     const struct line_axis *run = &launch->lines.reduced[0];
     if (launch->loading == BY_BYTES)
         return 0;
-    return centre_of(launch->lines.query.dtype, load_word(false, line),
-                     load_word(false, line + (int64_t)(run->extent / 2) * run->stride));
+    const word first = load_word(false, line);
+    const word quarter = load_word(false, line + (int64_t)(run->extent / 4) * run->stride);
+    const word middle = load_word(false, line + (int64_t)(run->extent / 2) * run->stride);
+    return suggests_centre(dtype, first, quarter) & suggests_centre(dtype, first, middle) ? first
+                                                                                          : 0;
 }
 
 DEVICE bool is_absent(const struct batch *batch, int i)
@@ -49,22 +60,31 @@ DEVICE bool are_close(const struct batch *batch)
     return all;
 }
 
-/* The batch goes once round, and so needs no more registers. */
-DEVICE void add_rests(union tally *tally, struct batch *batch)
+/* Adds what the deviations lose as they round, as add_deviation does, but with one bound. A NaN may
+ * yet be skipped. */
+DEVICE void add_rests(union tally *tally, const struct batch *batch)
 {
-#pragma unroll 1
+    double rests = 0, crosses = 0;
+    double rest_sizes = 0, cross_sizes = 0;
+#pragma unroll
     for (int i = 0; i < BATCH; i++) {
-        const word bits = batch->words[0];
-        const struct split deviation = deviation_from(ANYN_F64, batch->centre, bits);
-        drop_front(batch, 1);
-        batch->words[BATCH - 1] = bits;
-        if (is_absent(batch, i) || !isfinite(deviation.near) || deviation.rest == 0)
-            continue;
-        raise_to_level(tally, USUAL_LEVEL);
-        add_rest(&tally->real.sum, &tally->real.squares, deviation);
-        if (level_of(tally) != USUAL_LEVEL)
-            tally->real.squares.slack = INFINITY;
+        const bool counts = !is_absent(batch, i) && !is_skipped(ANYN_F64, true, batch->words[i]);
+        const struct split deviation =
+            deviation_from(ANYN_F64, batch->centre, counts ? batch->words[i] : batch->centre);
+        rests += deviation.rest;
+        rest_sizes += fabs(deviation.rest);
+        crosses = fma(deviation.near, deviation.rest, crosses);
+        cross_sizes = fma(fabs(deviation.near), fabs(deviation.rest), cross_sizes);
     }
+    if (rest_sizes == 0)
+        return;
+    raise_to_level(tally, USUAL_LEVEL);
+    estimate_add_small(&tally->real.sum, rests);
+    estimate_add_small(&tally->real.squares, 2 * crosses);
+    tally->real.sum.slack += rest_sizes * 0x1p-50;
+    tally->real.squares.slack += level_of(tally) == USUAL_LEVEL
+                                     ? fma(cross_sizes, 0x1p-48, underflow_slack(true))
+                                     : INFINITY;
 }
 
 /* One that is too far to fit becomes the lowest, which is too large to convert. */

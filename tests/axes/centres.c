@@ -29,7 +29,7 @@ static void fill_line(uint64_t *line, uint64_t length, anyn_dtype dtype, uint64_
             line[i] = f64_bits(strangers[random_below(random, COUNT_OF(strangers))]);
     }
     if (deceives)
-        line[0] = line[1] = line[length / 2] = line[length - 1] = base;
+        line[0] = line[1] = line[length / 4] = line[length / 2] = line[length - 1] = base;
     if (dtype == ANYN_F64) /* so that no line is too short to have a figure */
         line[length / 2] = f64_bits(isnan(f64_from_bits(base)) ? 1 : f64_from_bits(base));
     for (uint64_t i = 0; dtype == ANYN_F32 && i < length; i++)
